@@ -1,0 +1,1 @@
+"""When things happen: the process, its state and its command line."""

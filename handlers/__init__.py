@@ -1,0 +1,1 @@
+"""What happens: values in, values out. Nothing here knows of the daemon or its libraries."""

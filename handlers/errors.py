@@ -1,0 +1,20 @@
+"""The errors that a person can act on."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from .messages import t
+
+
+class WardenError(Exception):
+    """Its text, already translated, names the file, the cause and the fix."""
+
+
+class MissingFileError(WardenError):
+    """The file does not exist, which is often an ordinary state."""
+
+
+def did_you_mean(name: str, known: Iterable[str], limit: int = 3) -> str:
+    """A sentence to append to an error, offering the nearest known names, or nothing."""
+    nearest = get_close_matches(name.lower(), sorted(set(known)), n=limit, cutoff=0.5)
+    return t("files.did_you_mean", names=", ".join(nearest)) if nearest else ""

@@ -1,0 +1,1 @@
+"""Notifications and the three places they go: a file, the desktop and a command."""

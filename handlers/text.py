@@ -1,0 +1,48 @@
+"""Keeps other people's text inert in a terminal, a page, a command or a file name."""
+
+import os
+import re
+import shlex
+import zlib
+from pathlib import Path
+
+# Control characters, line separators, bidirectional overrides and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|~&$#!]|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)")
+_PLAIN_FILE_NAME = re.compile(r"\w[\w.-]{0,63}")
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    """The text as one printable line, cut to `limit` characters."""
+    line = " ".join(_UNPRINTABLE.sub(" ", text).split())
+    return line if limit is None or len(line) <= limit else line[: limit - 1] + "…"
+
+
+def printable(text: str) -> str:
+    """The text without control characters, keeping its lines and their indentation."""
+    return "\n".join(_UNPRINTABLE.sub(" ", line).rstrip() for line in text.split("\n"))
+
+
+def markdown(text: str) -> str:
+    """The text as it must be written to read the same in a Markdown line or table cell."""
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", one_line(text))
+
+
+def command_line(*arguments: str | Path) -> str:
+    """A skillwarden command that is safe to paste into a shell."""
+    return shlex.join(["skillwarden", *(one_line(str(argument)) for argument in arguments)])
+
+
+def file_name(name: str) -> str:
+    """One path segment for any name. Plain names stay as they are."""
+    if _PLAIN_FILE_NAME.fullmatch(name) and len(name.encode()) < 200:
+        return name
+    readable = re.sub(r"[^A-Za-z0-9_-]+", "_", name)[:40]
+    return f"{readable}~{zlib.crc32(name.encode(errors='backslashreplace')):08x}"
+
+
+def short_path(path: str | Path) -> str:
+    """The path with the user's home folder written as ~."""
+    home = os.path.expanduser("~").rstrip("/")  # noqa: PTH111
+    text = str(path)
+    return "~" + text[len(home) :] if home and text.startswith(home + "/") else text
