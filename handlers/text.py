@@ -43,6 +43,6 @@ def file_name(name: str) -> str:
 
 def short_path(path: str | Path) -> str:
     """The path with the user's home folder written as ~."""
-    home = os.path.expanduser("~").rstrip("/")  # noqa: PTH111
+    home = os.path.expanduser("~").rstrip("/")
     text = str(path)
     return "~" + text[len(home) :] if home and text.startswith(home + "/") else text

@@ -1,0 +1,68 @@
+"""The command line. A command's module is imported only when it is called."""
+
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...handlers.errors import WardenError
+from ...handlers.messages import t
+from ...handlers.text import printable
+
+CANNOT_EVALUATE = 2
+INTERRUPTED = 130
+
+_MODULE_OF_COMMAND = {
+    "run": "daemon",
+    "status": "daemon",
+    "init": "setup",
+    "record": "feedback",
+    "evaluate": "feedback",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULE_OF_COMMAND)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if module := _MODULE_OF_COMMAND.get(cmd_name):
+            return getattr(import_module(f".{module}", __name__), cmd_name.replace("-", "_"))
+        return None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (KeyboardInterrupt, click.Abort, EOFError):
+            click.echo(err=True)
+            raise SystemExit(INTERRUPTED) from None
+        except WardenError as error:
+            message = str(error)
+        except OSError as error:
+            path = os.fsdecode(error.filename or "-")
+            message = t("files.os_error", path=path, cause=error.strerror or error)
+        click.echo(printable(t("cli.error", message=message)), err=True)
+        raise SystemExit(CANNOT_EVALUATE)
+
+
+@click.group(
+    cls=_Commands,
+    help=t("cli.about"),
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.option("--config", type=click.Path(path_type=Path, dir_okay=False), help=t("cli.config"))
+@click.version_option(package_name="skillwarden", help=t("cli.version"))
+@click.pass_context
+def skillwarden(ctx: click.Context, config: Path | None) -> None:
+    ctx.obj = config
+
+
+def main() -> None:
+    # A terminal that cannot show a character should not cost the rest of the output.
+    sys.stdout.reconfigure(errors="replace")  # pyright: ignore[reportAttributeAccessIssue]
+    skillwarden(prog_name="skillwarden")

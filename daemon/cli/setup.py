@@ -1,0 +1,36 @@
+"""init."""
+
+from pathlib import Path
+
+import click
+
+from ...handlers.errors import WardenError
+from ...handlers.files import write_atomically
+from ...handlers.messages import t
+from ...handlers.text import command_line, short_path
+from ..config import Config
+from .common import Folder, config_source, say
+
+
+@click.command(help=t("cli.init"))
+@click.option("--workspace", "workspaces", type=Folder, multiple=True, help=t("cli.init_workspace"))
+def init(workspaces: tuple[Path, ...]) -> None:
+    import tomli_w
+
+    source, defaults = config_source(), Config()
+    if source.path.exists():
+        raise WardenError(t("config.exists", path=source.path))
+    settings = {
+        "watch": {
+            "agent_homes": [short_path(path) for path in defaults.watch.agent_homes],
+            "workspaces": [short_path(path) for path in workspaces],
+            "feedback_files": [],
+        },
+        "notify": {"desktop": defaults.notify.desktop, "command": defaults.notify.command},
+    }
+    write_atomically(
+        source.path, f"{t('config.header')}\n\n{tomli_w.dumps(settings)}", durable=True
+    )
+    say(t("config.written", path=source.path))
+    option = ("--config", source.path) if source.named else ()
+    say(t("config.start_hint", command=command_line(*option, "run")))

@@ -1,0 +1,46 @@
+"""`status` for people."""
+
+from collections.abc import Iterator
+
+from ...handlers.library.verdicts import local_time, parse_time
+from ...handlers.messages import t
+from ...handlers.notify.notice import Severity
+from ...handlers.text import short_path
+from ..overview import Overview
+
+_SIGNS = {Severity.NEWS: "✅", Severity.WARNING: "⚠️", Severity.CRITICAL: "❌"}
+
+
+def render_status(overview: Overview) -> str:
+    since = local_time(parse_time(overview.started) or 0)
+    running = t("status.running", pid=overview.pid, since=since)
+    sections = [
+        [running if overview.running else t("status.stopped")],
+        [t("status.watching"), *_watched(overview)],
+        list(_attention(overview)),
+        [t("status.reports", path=short_path(overview.reports_dir))],
+    ]
+    return "\n\n".join("\n".join(lines) for lines in sections if lines)
+
+
+def _watched(overview: Overview) -> Iterator[str]:
+    for home in overview.homes:
+        contents = t("status.skills", count=home.skills) if home.exists else t("status.absent")
+        yield f"  {short_path(home.path)}: {contents}"
+        if home.broken_lines.count:
+            yield f"    {t('library.broken_lines', count=home.broken_lines.count)}"
+            yield from (f"    {line}" for line in home.broken_lines.listed[:3])
+    yield from (f"  {short_path(path)}: {t('status.workspace')}" for path in overview.workspaces)
+    yield from (f"  {short_path(path)}: {t('status.captures')}" for path in overview.feedback_files)
+
+
+def _attention(overview: Overview) -> Iterator[str]:
+    if not overview.attention:
+        yield t("notify.all_well_body")
+        return
+    yield t("notify.summary", count=len(overview.attention)) + ":"
+    for concern in overview.attention:
+        yield f"  {_SIGNS[concern.severity]} {concern.title}"
+        yield from (f"     {line}" for line in concern.reason.split("\n"))
+        if concern.command:
+            yield f"     {t('notify.next', command=concern.command)}"

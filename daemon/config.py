@@ -1,0 +1,87 @@
+"""The settings, and where they come from. config.toml explains each one."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import platformdirs
+from msgspec import Meta, Struct, field
+
+from ..handlers.errors import MissingFileError, WardenError
+from ..handlers.files import MB, read_text
+from ..handlers.library.homes import AGENTS, homes_at
+from ..handlers.library.skills import Library
+from ..handlers.messages import Language, t
+from ..handlers.schema import convert_table
+
+APP = "skillwarden"
+CONFIG_LIMIT = MB
+
+Seconds = Annotated[float, Meta(gt=0, le=1e7)]
+
+
+class Watch(Struct, frozen=True):
+    agent_homes: list[Path] = field(
+        default_factory=lambda: [Path.home() / f".{agent}" for agent in AGENTS]
+    )
+    workspaces: list[Path] = []
+    feedback_files: list[Path] = []
+
+
+class Notify(Struct, frozen=True):
+    desktop: bool = True
+    command: list[str] = []
+    command_timeout: Seconds = 30
+
+
+class Reports(Struct, frozen=True):
+    dir: Path | None = None
+
+
+class Config(Struct, frozen=True):
+    state_dir: Path = field(default_factory=lambda: platformdirs.user_state_path(APP))
+    language: Language | None = None
+    watch: Watch = field(default_factory=Watch)
+    notify: Notify = field(default_factory=Notify)
+    reports: Reports = field(default_factory=Reports)
+
+    @property
+    def reports_dir(self) -> Path:
+        return self.reports.dir or self.state_dir / "reports"
+
+    @property
+    def notifications_file(self) -> Path:
+        return self.state_dir / "notifications.jsonl"
+
+    def library(self) -> Library:
+        return Library(homes_at(self.watch.agent_homes), self.watch.workspaces)
+
+
+class ConfigSource(msgspec.Struct, frozen=True):
+    path: Path
+    # A file that someone named must exist. The default one need not.
+    named: bool
+
+    @classmethod
+    def choose(cls, option: Path | None) -> "ConfigSource":
+        if named := option or os.environ.get("SKILLWARDEN_CONFIG"):
+            return cls(Path(named).expanduser().absolute(), named=True)
+        return cls(platformdirs.user_config_path(APP) / "config.toml", named=False)
+
+    def load(self) -> Config:
+        try:
+            table = read_toml(self.path)
+        except MissingFileError as error:
+            if self.named:
+                raise WardenError(t("config.missing", path=self.path)) from error
+            table = {}
+        return convert_table(table, Config, self.path)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path, CONFIG_LIMIT))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise WardenError(t("config.not_toml", path=path, cause=error)) from error

@@ -1,0 +1,37 @@
+"""What the daemon's parts share, and what the daemon asks of each."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from ..handlers.library.skills import Library
+from .attention import Attention
+from .config import Config
+from .store.state import State
+from .watcher import Watcher
+
+
+@dataclass
+class Context:
+    """A reload replaces `config` and `library`, so parts read them from here each time."""
+
+    config: Config
+    library: Library
+    state: State
+    watcher: Watcher
+    attention: Attention
+
+
+class Part(Protocol):
+    @property
+    def busy(self) -> bool:
+        """Whether it has work in hand, which `run --once` waits for."""
+        ...
+
+    def configure(self) -> None:
+        """Take up the config, at the start and after each reload."""
+
+    def rescan(self) -> None:
+        """Look for what inotify may have missed. It is called often, so it must be cheap."""
+
+    async def run(self) -> None:
+        """Work until cancelled. An exception ends the daemon, which must not live on deaf."""

@@ -1,0 +1,1 @@
+"""Delivers notifications once the results behind them are committed."""

@@ -1,0 +1,49 @@
+"""The channel that runs notify.command."""
+
+from ...handlers.errors import WardenError
+from ...handlers.messages import t
+from ...handlers.notify.command import run_notify_command
+from ...handlers.notify.file import notice_json
+from ..alarm import Alarm
+from ..context import Context
+from .queue import Outbox
+
+CHANNEL = "command"
+_TOPIC = "notify command"
+
+
+class CommandChannel:
+    def __init__(self, context: Context, outbox: Outbox) -> None:
+        self._context = context
+        self._outbox = outbox
+        self._alarm = Alarm()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._outbox.pending(CHANNEL, limit=1))
+
+    def configure(self) -> None:
+        wanted = self._context.config.notify.command
+        self._outbox.subscribe(CHANNEL, self._alarm.ring if wanted else None)
+        if not wanted:
+            self._context.attention.clear("", _TOPIC)
+
+    def rescan(self) -> None:
+        """It reads no files."""
+
+    async def run(self) -> None:
+        while True:
+            await self._alarm.wait()
+            while pending := self._outbox.pending(CHANNEL, limit=1):
+                position, notice = pending[0]
+                await self._deliver(notice_json(notice))
+                self._outbox.done(position)
+
+    async def _deliver(self, payload: bytes) -> None:
+        settings, attention = self._context.config.notify, self._context.attention
+        try:
+            await run_notify_command(settings.command, payload, settings.command_timeout)
+        except WardenError as error:
+            attention.raise_trouble("", _TOPIC, t("daemon.command_failed"), str(error))
+        else:
+            attention.clear("", _TOPIC)

@@ -1,0 +1,103 @@
+"""What `status` shows, whether or not the daemon runs."""
+
+import msgspec
+
+from ..handlers.errors import WardenError
+from ..handlers.feedback.evaluation import concern_of, losses_concern
+from ..handlers.feedback.survey import evaluate_skills
+from ..handlers.library.events import BrokenLines
+from ..handlers.library.folders import skills_in
+from ..handlers.library.homes import Home
+from ..handlers.library.skills import Library
+from ..handlers.library.verdicts import format_time
+from ..handlers.messages import t
+from ..handlers.notify.notice import Concern, Severity, worst_first
+from .config import Config
+from .instance import running_daemon
+from .store.database import reading
+from .store.state import LogPosition, State
+
+
+class HomeOverview(msgspec.Struct):
+    path: str
+    label: str
+    exists: bool
+    skills: int
+    broken_lines: BrokenLines
+
+
+class Overview(msgspec.Struct):
+    running: bool
+    pid: int | None
+    started: str | None
+    state_dir: str
+    reports_dir: str
+    homes: list[HomeOverview]
+    workspaces: list[str]
+    feedback_files: list[str]
+    attention: list[Concern]
+
+
+def take_overview(config: Config) -> Overview:
+    library, daemon = config.library(), running_daemon(config.state_dir)
+    with reading(config.state_dir) as database:
+        state = State(database)
+        concerns = list(state.concerns.everything().values())
+        # A daemon that is still on its first read has stored nothing to show.
+        if daemon and state.rendered_for.everything():
+            homes = [_as_stored(home, state) for home in library.homes]
+        else:
+            homes, fresh = _as_on_disk(library)
+            outdated = ("promote", "refine", "health")
+            concerns = fresh + [concern for concern in concerns if concern.kind not in outdated]
+    return Overview(
+        running=daemon is not None,
+        pid=daemon.pid if daemon else None,
+        started=format_time(daemon.started) if daemon else None,
+        state_dir=str(config.state_dir),
+        reports_dir=str(config.reports_dir),
+        homes=homes,
+        workspaces=[str(path) for path in library.workspaces],
+        feedback_files=[str(path) for path in config.watch.feedback_files],
+        attention=worst_first(concerns),
+    )
+
+
+def _as_stored(home: Home, state: State) -> HomeOverview:
+    position = state.log_positions.get(str(home.path)) or LogPosition()
+    return _home_overview(home, set(state.evaluations.within(str(home.path))), position.broken)
+
+
+def _as_on_disk(library: Library) -> tuple[list[HomeOverview], list[Concern]]:
+    skills, unreadable = library.survey()
+    homes: list[HomeOverview] = []
+    concerns = [_trouble("registry", home, error) for home, error in unreadable.items()]
+    for home in library.homes:
+        own = [skill for skill in skills if skill.home == home and home not in unreadable]
+        try:
+            survey = evaluate_skills(own)
+        except WardenError as error:
+            concerns.append(_trouble("log", home, error))
+            survey = evaluate_skills([])
+        evaluations = [evaluation for _, evaluation in survey.evaluations]
+        concerns += filter(None, (concern_of(each, home, library) for each in evaluations))
+        if lost := {each.name: each.lost_verdicts for each in evaluations if each.lost_verdicts}:
+            concerns.append(losses_concern(home, lost))
+        names = {skill.name for skill in own if skill.registered}
+        homes.append(_home_overview(home, names, survey.broken_lines.get(home, BrokenLines())))
+    return homes, concerns
+
+
+def _home_overview(home: Home, registered: set[str], broken: BrokenLines) -> HomeOverview:
+    names = registered | {folder.name for folder in skills_in(home.skills)}
+    return HomeOverview(str(home.path), home.label, home.path.is_dir(), len(names), broken)
+
+
+def _trouble(file: str, home: Home, error: WardenError) -> Concern:
+    return Concern(
+        kind="health",
+        severity=Severity.WARNING,
+        title=t(f"daemon.{file}_unreadable", home=home.label),
+        reason=str(error),
+        home=str(home.path),
+    )

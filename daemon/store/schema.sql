@@ -1,0 +1,24 @@
+-- What the log and its archive now hold. `key` identifies an event; `rowid` keeps their order.
+CREATE TABLE events (
+    home TEXT NOT NULL,
+    skill TEXT NOT NULL,
+    key INTEGER NOT NULL,
+    body BLOB NOT NULL,
+    UNIQUE (home, skill, key)
+);
+
+-- Cursors, results and what was announced, as JSON. `shelf` says which kind.
+CREATE TABLE documents (
+    shelf TEXT NOT NULL,
+    scope TEXT NOT NULL,
+    name TEXT NOT NULL,
+    body BLOB NOT NULL,
+    UNIQUE (shelf, scope, name)
+);
+
+-- Notifications that a channel has yet to deliver.
+CREATE TABLE outbox (
+    position INTEGER PRIMARY KEY AUTOINCREMENT,
+    channel TEXT NOT NULL,
+    body BLOB NOT NULL
+);

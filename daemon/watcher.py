@@ -1,0 +1,182 @@
+"""Turns file events into hints, and keeps watching paths that come, go and move."""
+
+import asyncio
+import errno
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import ObservedWatch
+
+# Without opens and read-only closes, or the daemon's own reading would wake it for ever.
+_EVENTS: list[type[events.FileSystemEvent]] = [
+    events.FileModifiedEvent,
+    events.FileClosedEvent,
+    events.FileCreatedEvent,
+    events.FileMovedEvent,
+    events.FileDeletedEvent,
+    events.DirCreatedEvent,
+    events.DirMovedEvent,
+    events.DirDeletedEvent,
+    events.EventsLostEvent,
+]
+
+
+class Hint(NamedTuple):
+    # With symlinks resolved. None: anything under the target may have changed.
+    path: str | None = None
+    # False while a writer may still have the file open.
+    finished: bool = True
+
+
+class Target(NamedTuple):
+    path: Path
+    on_hint: Callable[[Hint], None]
+    reach: Literal["file", "children", "tree"] = "file"
+
+
+class _Place(NamedTuple):
+    folder: str
+    recursive: bool
+
+
+class Watcher(events.FileSystemEventHandler):
+    def __init__(self) -> None:
+        self.failures: dict[str, OSError] = {}
+        self._loop = asyncio.get_running_loop()
+        self._observer = Observer()
+        self._targets: dict[object, list[Target]] = {}
+        self._by_path: dict[str, list[Target]] = {}
+        # Paths whose coming or going changes what must be watched.
+        self._turning_points: set[str] = set()
+        self._watches: dict[_Place, tuple[ObservedWatch, int]] = {}
+        self._refresh_planned = False
+        self._observer.start()
+
+    @property
+    def alive(self) -> bool:
+        return self._observer.is_alive()
+
+    @property
+    def out_of_watches(self) -> bool:
+        return any(error.errno in (errno.ENOSPC, errno.EMFILE) for error in self.failures.values())
+
+    def follow(self, owner: object, targets: Iterable[Target]) -> None:
+        """Replace the owner's targets."""
+        self._targets[owner] = list(targets)
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Put the watches where the targets now are. inotify is silent about a moved folder."""
+        self._refresh_planned = False
+        wanted: dict[_Place, list[Target]] = defaultdict(list)
+        self._by_path, self._turning_points = defaultdict(list), set()
+        for target in (target for targets in self._targets.values() for target in targets):
+            for place in self._locate(target):
+                wanted[place].append(target)
+        emitting = {each.watch for each in list(self._observer.emitters) if each.is_alive()}
+        for place, (watch, inode) in list(self._watches.items()):
+            if place not in wanted or watch not in emitting or _inode(place.folder) != inode:
+                self._unwatch(place)
+        self.failures = {}
+        for place in wanted.keys() - self._watches.keys():
+            if self._watch(place):
+                # What happened before the watch stood raised no event.
+                for target in wanted[place]:
+                    target.on_hint(Hint())
+                self._plan_refresh()
+
+    def stop(self) -> None:
+        self._observer.stop()
+        self._observer.join(timeout=2)
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        # On the observer's thread, which any exception would end.
+        with suppress(RuntimeError):
+            self._loop.call_soon_threadsafe(self._route, event)
+
+    def _locate(self, target: Target) -> Iterator[_Place]:
+        real = os.path.realpath(target.path)
+        self._by_path[real].append(target)
+        if target.reach != "file" and os.path.isdir(real):
+            self._turning_points.add(real)
+            yield _Place(real, target.reach == "tree")
+            return
+        # A link can be replaced where it stands, and its file can change where that stands.
+        link = os.path.join(os.path.realpath(target.path.parent), target.path.name)
+        if link != real:
+            self._by_path[link].append(target)
+        for path in {real, link}:
+            child, folder = _nearest_folder(path)
+            self._turning_points.add(folder)
+            if child != real or target.reach != "file":
+                self._turning_points.add(child)
+            yield _Place(folder, recursive=False)
+
+    def _watch(self, place: _Place) -> bool:
+        inode = _inode(place.folder)
+        try:
+            watch = self._observer.schedule(
+                self, place.folder, recursive=place.recursive, event_filter=_EVENTS
+            )
+        except OSError as error:
+            self.failures[place.folder] = error
+            return False
+        self._watches[place] = watch, inode
+        return True
+
+    def _unwatch(self, place: _Place) -> None:
+        watch, _ = self._watches.pop(place)
+        with suppress(KeyError):
+            self._observer.unschedule(watch)
+
+    def _route(self, event: events.FileSystemEvent) -> None:
+        if isinstance(event, events.EventsLostEvent):
+            # Among the lost may be new folders, which a tree's watch then does not cover.
+            for place in list(self._watches):
+                self._unwatch(place)
+            self._plan_refresh()
+            return
+        finished = not isinstance(event, events.FileModifiedEvent)
+        for path in map(os.fsdecode, filter(None, (event.src_path, event.dest_path))):
+            if isinstance(event, events.DirDeletedEvent):
+                # A new folder in its place may well get the same inode.
+                for place in {_Place(path, True), _Place(path, False)} & self._watches.keys():
+                    self._unwatch(place)
+            if finished and path in self._turning_points:
+                self._plan_refresh()
+            for target in self._targets_of(path):
+                target.on_hint(Hint(path, finished))
+
+    def _targets_of(self, path: str) -> Iterator[Target]:
+        reaches = ("file", "children", "tree")
+        depth = 0
+        while path:
+            yield from (
+                t for t in self._by_path.get(path, ()) if t.reach in reaches[min(depth, 2) :]
+            )
+            path, depth = path.rpartition("/")[0], depth + 1
+
+    def _plan_refresh(self) -> None:
+        if not self._refresh_planned:
+            self._refresh_planned = True
+            self._loop.call_soon(self.refresh)
+
+
+def _nearest_folder(path: str) -> tuple[str, str]:
+    """The step towards `path` from the nearest folder above it that exists, and that folder."""
+    while not os.path.isdir(folder := os.path.dirname(path)):
+        path = folder
+    return path, folder
+
+
+def _inode(folder: str) -> int:
+    try:
+        return os.stat(folder).st_ino
+    except OSError:
+        return 0

@@ -1,0 +1,147 @@
+"""One skill's evaluation, and the concerns that follow from it."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from ..library.events import Event
+from ..library.homes import Home
+from ..library.registry import WORKSPACE, Entry
+from ..library.skills import Library
+from ..library.verdicts import BROKEN
+from ..messages import t
+from ..notify.notice import Concern, Severity
+from ..text import command_line, one_line
+from . import rules
+from .advice import Advice, Effect, advise, refinement_effect
+from .metrics import Metrics, grade, measure, score
+from .pairing import Unpaired
+
+NOTES_KEPT = 20
+
+
+class Note(msgspec.Struct, frozen=True):
+    timestamp: str | None
+    verdict: str
+    note: str
+
+
+class Evaluation(msgspec.Struct, frozen=True, kw_only=True):
+    """The objects of `evaluate --json`."""
+
+    name: str
+    home: str
+    source_repo: str
+    ok_count: int
+    broken_count: int
+    problem_count: int
+    total_feedback: int
+    maturity_stage: rules.Maturity
+    pending_refinement: bool
+    recommendation: rules.Recommendation
+    marker: rules.Recommendation | None
+    reason: str
+    quality_score: float | None
+    grade: str | None
+    metrics: Metrics
+    advice: list[Advice]
+    last_refinement: Effect | None
+    open_notes: list[Note]
+    lost_verdicts: int
+    # A problem is in the log and not in the registry, so `promote` is not to be trusted.
+    promotion_held: bool
+
+    @property
+    def on_trial(self) -> bool:
+        return self.source_repo == WORKSPACE
+
+    @property
+    def label(self) -> str:
+        refining_a_trial = self.recommendation == "refine" and self.on_trial
+        return t(f"feedback.{'refine_then_promote' if refining_a_trial else self.recommendation}")
+
+
+def evaluate(
+    home: Home,
+    entry: Entry,
+    events: Sequence[Event],
+    unpaired: Unpaired,
+    now: float,
+    refinement_observed_at: int | None = None,
+) -> Evaluation:
+    problems = rules.open_problems(entry)
+    recommendation = rules.recommend(entry)
+    metrics = measure(events, entry.metrics, now)
+    points = score(metrics)
+    effect = refinement_effect(entry, refinement_observed_at)
+    held = recommendation == "promote" and unpaired.has_problem
+    return Evaluation(
+        name=entry.name,
+        home=str(home.path),
+        source_repo=entry.source_repo or "",
+        ok_count=rules.ok_count(entry),
+        broken_count=sum(problem.verdict == BROKEN for problem in problems),
+        problem_count=len(problems),
+        total_feedback=len(entry.history),
+        maturity_stage=rules.maturity(entry),
+        pending_refinement=bool(entry.pending_refinement),
+        recommendation=recommendation,
+        marker=rules.marker(entry),
+        reason=t("feedback.reason_held") if held else _reason(entry, recommendation),
+        quality_score=points,
+        grade=grade(points),
+        metrics=metrics,
+        advice=advise(entry, effect),
+        last_refinement=effect,
+        open_notes=[
+            Note(problem.timestamp, problem.verdict, one_line(problem.note or "", 2000))
+            for problem in problems[-NOTES_KEPT:]
+        ],
+        lost_verdicts=len(unpaired.lost),
+        promotion_held=held,
+    )
+
+
+def concern_of(evaluation: Evaluation, home: Home, library: Library) -> Concern | None:
+    """The decision that the evaluation asks for, if any."""
+    kind = evaluation.recommendation
+    if kind not in ("promote", "refine") or evaluation.promotion_held:
+        return None
+    reason = evaluation.reason
+    if latest := next((each.note for each in reversed(evaluation.open_notes) if each.note), None):
+        reason += "\n" + t("feedback.latest_note", note=one_line(latest, 160))
+    severity = Severity.WARNING if kind == "refine" else Severity.NEWS
+    return Concern(
+        kind=kind,
+        severity=Severity.CRITICAL if evaluation.broken_count else severity,
+        title=f"{one_line(evaluation.name, 64)}: {evaluation.label}",
+        reason=reason,
+        command=library.command(kind, home, evaluation.name),
+        home=evaluation.home,
+        skill=evaluation.name,
+    )
+
+
+def losses_concern(home: Home, lost_by_skill: dict[str, int]) -> Concern:
+    return Concern(
+        kind="health",
+        severity=Severity.WARNING,
+        title=t("feedback.lost_title", home=home.label),
+        reason=t(
+            "feedback.lost_reason",
+            count=sum(lost_by_skill.values()),
+            skills=one_line(", ".join(sorted(lost_by_skill)), 160),
+        ),
+        command=command_line("doctor", "--repair"),
+        home=str(home.path),
+    )
+
+
+def _reason(entry: Entry, recommendation: rules.Recommendation) -> str:
+    oks, problems = rules.ok_count(entry), rules.open_problems(entry)
+    if recommendation != "refine":
+        key = f"reason_{recommendation}" if entry.history else "reason_no_verdicts"
+        return t(f"feedback.{key}", count=oks, needed=rules.OKS_TO_PROMOTE)
+    if broken := sum(problem.verdict == BROKEN for problem in problems):
+        return t("feedback.reason_broken", count=len(problems), broken=broken)
+    return t(f"feedback.reason_{'problems' if problems else 'pending'}", count=len(problems))

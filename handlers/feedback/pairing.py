@@ -1,0 +1,71 @@
+"""Finds the log's events that the registry does not hold. The two share no id."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..library.events import Event
+from ..library.registry import Entry
+from ..library.verdicts import OK, parse_time
+
+# How long a verdict may take from the log to the registry.
+GRACE_SECONDS = 2.0
+
+
+class Unpaired(NamedTuple):
+    lost: list[Event]
+    on_the_way: list[Event]
+
+    @property
+    def has_problem(self) -> bool:
+        return any(event.verdict != OK for event in (*self.lost, *self.on_the_way))
+
+
+def find_unpaired(entry: Entry, events: Sequence[Event], now: float) -> Unpaired:
+    # A reinstall wipes the history on purpose.
+    installed = parse_time(entry.installed_at) or -math.inf
+    unpaired = Unpaired([], [])
+    for event in _without_a_pair(entry, events):
+        if event.time > installed:
+            age = abs(now - (event.arrived or event.time))
+            (unpaired.lost if age > GRACE_SECONDS else unpaired.on_the_way).append(event)
+    return unpaired
+
+
+def _without_a_pair(entry: Entry, events: Sequence[Event]) -> list[Event]:
+    logged: dict[tuple[str, str], list[Event]] = defaultdict(list)
+    for event in events:
+        logged[event.verdict, event.note].append(event)
+    registered: dict[tuple[str, str], list[float]] = defaultdict(list)
+    for feedback in entry.history:
+        time = parse_time(feedback.timestamp)
+        registered[feedback.verdict, feedback.note or ""].append(time or math.inf)
+    left = [event for key, alike in logged.items() for event in _pair(alike, registered[key])]
+    return sorted(left, key=_time)
+
+
+def _pair(events: list[Event], registered: list[float]) -> list[Event]:
+    """Give each registry time the nearest earlier event, and return the events left over."""
+    upcoming = sorted(events, key=_time, reverse=True)
+    waiting: list[Event] = []
+    spare: list[float] = []
+    for time in sorted(registered):
+        while upcoming and upcoming[-1].time <= time:
+            waiting.append(upcoming.pop())
+        if waiting:
+            waiting.pop()
+        else:
+            spare.append(time)
+    # A registry time that was cut to whole seconds lies just before its event.
+    left = []
+    for event in upcoming + waiting[::-1]:
+        if spare and spare[-1] >= event.time - GRACE_SECONDS:
+            spare.pop()
+        else:
+            left.append(event)
+    return left
+
+
+def _time(event: Event) -> float:
+    return event.time

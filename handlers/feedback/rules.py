@@ -1,0 +1,46 @@
+"""What a skill's history in the registry recommends."""
+
+from typing import Literal
+
+from ..library.registry import Entry, Feedback
+from ..library.verdicts import OK
+
+Recommendation = Literal["promote", "refine", "continue", "ok"]
+Maturity = Literal["initial", "evaluable", "mature"]
+
+OKS_TO_PROMOTE = 2
+
+
+def open_problems(entry: Entry) -> list[Feedback]:
+    return [feedback for feedback in entry.history if feedback.is_open]
+
+
+def ok_count(entry: Entry) -> int:
+    return sum(feedback.verdict == OK for feedback in entry.history)
+
+
+def refine_threshold(entry: Entry) -> int:
+    """How many open problems set `pending_refinement`."""
+    if entry.refine_threshold is not None:
+        return entry.refine_threshold
+    return 1 if entry.on_trial else 3
+
+
+def recommend(entry: Entry) -> Recommendation:
+    if entry.pending_refinement or open_problems(entry):
+        return "refine"
+    if not entry.on_trial:
+        return "ok"
+    return "promote" if ok_count(entry) >= OKS_TO_PROMOTE else "continue"
+
+
+def marker(entry: Entry) -> Recommendation | None:
+    """What follows EVAL_RECOMMEND after a verdict, if that line is printed at all."""
+    if entry.on_trial:
+        return recommend(entry)
+    return "refine" if entry.pending_refinement else None
+
+
+def maturity(entry: Entry) -> Maturity:
+    verdicts = len(entry.history)
+    return "mature" if verdicts >= 5 else "evaluable" if verdicts >= 2 else "initial"

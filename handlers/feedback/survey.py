@@ -1,0 +1,35 @@
+"""Evaluates skills straight from their homes' files, with no daemon."""
+
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from ..library.events import BrokenLines, Event, read_events
+from ..library.homes import Home
+from ..library.skills import Skill
+from .evaluation import Evaluation, evaluate
+from .pairing import find_unpaired
+
+
+@dataclass(frozen=True)
+class Survey:
+    evaluations: list[tuple[Skill, Evaluation]]
+    events: dict[Home, dict[str, list[Event]]]
+    broken_lines: dict[Home, BrokenLines]
+
+
+def evaluate_skills(
+    skills: Iterable[Skill], refinements_observed: Mapping[tuple[str, str], int] | None = None
+) -> Survey:
+    """`refinements_observed` is what the daemon saw, by home path and name."""
+    survey = Survey([], {}, {})
+    for skill in skills:
+        home = skill.home
+        if home not in survey.events:
+            survey.events[home], survey.broken_lines[home] = read_events(home)
+        events, now = survey.events[home].get(skill.name, []), time.time()
+        observed = (refinements_observed or {}).get((str(home.path), skill.name))
+        unpaired = find_unpaired(skill.entry, events, now)
+        evaluation = evaluate(home, skill.entry, events, unpaired, now, observed)
+        survey.evaluations.append((skill, evaluation))
+    return survey

@@ -1,0 +1,1 @@
+"""Agent homes, skills, the registry and the log: each format is read in one place."""

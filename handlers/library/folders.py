@@ -1,0 +1,54 @@
+"""Where skills lie on disk."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+SKILL_FILE = "SKILL.md"
+WORKSPACE_AGENT_FOLDERS = (".github", ".claude", ".agents", ".codex", ".kiro")
+
+
+def workspace_roots(workspace: Path) -> list[Path]:
+    return [workspace / agent_folder / "skills" for agent_folder in WORKSPACE_AGENT_FOLDERS]
+
+
+def is_skill(folder: Path) -> bool:
+    return os.path.lexists(folder / SKILL_FILE)
+
+
+def subfolders(root: Path) -> list[Path]:
+    """The visible folders in `root`, links to folders included; none if it cannot be listed."""
+    try:
+        names = sorted(name for name in os.listdir(root) if not name.startswith("."))
+    except OSError:
+        return []
+    return [root / name for name in names if os.path.isdir(root / name)]
+
+
+def skills_in(root: Path) -> list[Path]:
+    return [folder for folder in subfolders(root) if is_skill(folder)]
+
+
+def skill_named(root: Path, name: str) -> Path | None:
+    """The skill of that name in `root`. A name such as ../x names no folder."""
+    if not name or name.startswith(".") or "/" in name or "\0" in name:
+        return None
+    return root / name if is_skill(root / name) else None
+
+
+def distinct(folders: Iterable[Path]) -> list[Path]:
+    """Without those that are links to an earlier one."""
+    by_target: dict[str, Path] = {}
+    for folder in folders:
+        by_target.setdefault(os.path.realpath(folder), folder)
+    return list(by_target.values())
+
+
+def enclosing_project(folder: Path) -> Path | None:
+    """The nearest folder from here up that has workspace skills, short of the user's home."""
+    for candidate in (folder, *folder.parents):
+        if candidate == Path.home():
+            return None
+        if any(map(os.path.isdir, workspace_roots(candidate))):
+            return candidate
+    return None

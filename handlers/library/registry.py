@@ -1,0 +1,142 @@
+"""skill-registry.json. Entries stay undecoded until needed, as their histories are most of it."""
+
+import codecs
+import json
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ..errors import WardenError
+from ..files import MB, read_bytes, signature
+from ..messages import t
+from ..text import one_line
+from .verdicts import BROKEN, NEEDS_IMPROVEMENT, normal_verdict
+
+REGISTRY_LIMIT = 128 * MB
+WORKSPACE = "workspace"
+LOCAL = "local"
+ENTRIES_KEY = "installed_skills"
+# Other tools rewrite the file in place. Invalid for this long with no write, it is not torn.
+SETTLE_SECONDS = 2.0
+
+
+class InvalidRegistryError(WardenError):
+    """The file is being rewritten, or is damaged."""
+
+    def __init__(self, path: Path, cause: object) -> None:
+        super().__init__(t("library.invalid_registry", path=path, cause=one_line(str(cause), 200)))
+
+
+class Feedback(msgspec.Struct, gc=False):
+    verdict: str = ""
+    timestamp: str | None = None
+    note: str | None = None
+    refined: bool | None = False
+
+    def __post_init__(self) -> None:
+        self.verdict = normal_verdict(self.verdict)
+
+    @property
+    def is_problem(self) -> bool:
+        return self.verdict in (NEEDS_IMPROVEMENT, BROKEN)
+
+    @property
+    def is_open(self) -> bool:
+        return self.is_problem and not self.refined
+
+
+class Entry(msgspec.Struct):
+    name: str
+    source_repo: str | None = None
+    source_path: str | None = None
+    installed_at: str | None = None
+    pending_refinement: bool | None = False
+    refine_threshold: int | None = None
+    metrics: dict[str, Any] | None = None
+    feedback_history: list[Feedback] | None = None
+
+    def __post_init__(self) -> None:
+        self.name = self.name.strip()
+
+    @property
+    def history(self) -> list[Feedback]:
+        return self.feedback_history or []
+
+    @property
+    def on_trial(self) -> bool:
+        return self.source_repo == WORKSPACE
+
+    @property
+    def repository(self) -> str | None:
+        """The repository that it was installed from, if any."""
+        return self.source_repo if self.source_repo not in (WORKSPACE, LOCAL, "") else None
+
+
+@dataclass(frozen=True)
+class Registry:
+    path: Path
+    raw_entries: list[msgspec.Raw]
+    # The whole document with an empty list of entries: other tools' keys, in their order.
+    frame: dict[str, Any]
+
+    def entry_at(self, position: int) -> Entry:
+        try:
+            return decode_entry(self.raw_entries[position])
+        except (ValueError, RecursionError) as error:
+            cause = f"{ENTRIES_KEY}[{position}]: {error}"
+            raise InvalidRegistryError(self.path, cause) from error
+
+    def entries(self) -> dict[str, Entry]:
+        """By name. Of two with one name, the first counts, as it is the one that writers update."""
+        entries: dict[str, Entry] = {}
+        for position in range(len(self.raw_entries)):
+            entry = self.entry_at(position)
+            entries.setdefault(entry.name, entry)
+        return entries
+
+
+decode_entry = msgspec.json.Decoder(Entry, strict=False).decode
+_decode_shallow = msgspec.json.Decoder(
+    dict[str, list[msgspec.Raw] | dict[str, msgspec.Raw] | str | int | float | bool | None]
+).decode
+
+
+def read_registry(path: Path) -> Registry:
+    content = read_bytes(path, REGISTRY_LIMIT).removeprefix(codecs.BOM_UTF8)
+    try:
+        document = _decode(content)
+    except (ValueError, RecursionError) as error:
+        raise InvalidRegistryError(path, error) from error
+    raw_entries = document.get(ENTRIES_KEY) or []
+    if not isinstance(raw_entries, list):
+        raise InvalidRegistryError(path, t("library.entries_not_list", key=ENTRIES_KEY))
+    return Registry(path, raw_entries, document | {ENTRIES_KEY: []})
+
+
+def read_settled_registry(path: Path) -> Registry:
+    """As `read_registry`, but it waits for a writer that is half-way through."""
+    give_up = time.monotonic() + 5 * SETTLE_SECONDS
+    while True:
+        try:
+            return read_registry(path)
+        except InvalidRegistryError:
+            written = signature(path)
+            quiet_for = abs(time.time() - written[2] / 1e9) if written else 0
+            if quiet_for > SETTLE_SECONDS or time.monotonic() > give_up:
+                raise
+            time.sleep(0.05)
+
+
+def _decode(content: bytes) -> dict[str, Any]:
+    try:
+        return _decode_shallow(content)
+    except msgspec.DecodeError as error:
+        if "truncated" in str(error):
+            raise
+    # Python's parser names the line of a mistake, and takes the NaN and the lone surrogates
+    # that Python's own writer produces.
+    document = json.loads(content.decode(), parse_constant=lambda _: None)
+    return _decode_shallow(json.dumps(document, ensure_ascii=False).encode(errors="replace"))

@@ -1,0 +1,141 @@
+"""The library: the skills of every home and workspace, found by name."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..errors import MissingFileError, WardenError, did_you_mean
+from ..messages import t
+from ..text import command_line, one_line, short_path
+from .folders import distinct, skill_named, skills_in, workspace_roots
+from .homes import Home
+from .registry import LOCAL, WORKSPACE, Entry, read_settled_registry
+
+
+@dataclass(frozen=True)
+class Skill:
+    home: Home
+    entry: Entry
+    registered: bool = True
+
+    @property
+    def name(self) -> str:
+        return self.entry.name
+
+
+@dataclass(frozen=True)
+class Library:
+    homes: Sequence[Home]
+    workspaces: Sequence[Path] = ()
+
+    def narrowed(self, home: str | None = None, workspace: Path | None = None) -> "Library":
+        """Only that home, given as a label or a path, and only that workspace."""
+        library = replace(self, workspaces=[workspace]) if workspace else self
+        if home is None:
+            return library
+        if chosen := [each for each in self.homes if each.is_called(home)]:
+            return replace(library, homes=chosen[:1])
+        labels = ", ".join(f"{each.label} ({short_path(each.path)})" for each in self.homes)
+        raise WardenError(t("library.unknown_home", home=one_line(home), choices=labels))
+
+    def with_workspace(self, workspace: Path | None) -> "Library":
+        extra = [workspace] if workspace else []
+        return replace(self, workspaces=distinct([*extra, *self.workspaces]))
+
+    def command(self, verb: str, home: Home, name: str, *more: str) -> str:
+        """The command that acts on this skill and on no namesake in another home."""
+        several = sum(each.path.is_dir() for each in self.homes) > 1
+        options = [*more, *(("--home", home.label) if several else ())]
+        if name.startswith("-"):
+            return command_line(verb, *options, "--", name)
+        return command_line(verb, name, *options)
+
+    def folders(self, home: Home, entry: Entry) -> list[Path]:
+        """Where the skill may be. The registry does not say which workspace holds a trial."""
+        if not entry.on_trial:
+            return list(filter(None, [skill_named(home.skills, entry.name)]))
+        found = []
+        for workspace in self.workspaces:
+            copies = [skill_named(root, entry.name) for root in workspace_roots(workspace)]
+            recorded = workspace / (entry.source_path or "").replace("\\", "/")
+            found += [recorded] if recorded in copies else list(filter(None, copies))[:1]
+        return distinct(found)
+
+    def only_folder(self, skill: Skill) -> Path:
+        folders = self.folders(skill.home, skill.entry)
+        if len(folders) == 1:
+            return folders[0]
+        name = one_line(skill.name)
+        if folders:
+            choices = "".join(f"\n  --workspace {folder.parents[2]}" for folder in folders)
+            raise WardenError(t("library.several_workspaces", name=name, choices=choices))
+        if skill.entry.on_trial:
+            raise WardenError(t("library.no_workspace_folder", name=name))
+        raise WardenError(t("library.no_home_folder", name=name, path=skill.home.skills))
+
+    def unregistered(self, home: Home, name: str) -> Entry | None:
+        """The empty entry of a skill that is on disk and not in the registry."""
+        for source in (LOCAL, WORKSPACE):
+            entry = Entry(name, source_repo=source)
+            if self.folders(home, entry):
+                return entry
+        return None
+
+    def survey(self) -> tuple[list[Skill], dict[Home, WardenError]]:
+        """Every skill, and the homes whose registries cannot be read."""
+        skills: list[Skill] = []
+        unreadable: dict[Home, WardenError] = {}
+        for home in self.homes:
+            try:
+                entries = read_settled_registry(home.registry).entries()
+            except MissingFileError:
+                entries = {}
+            except WardenError as error:
+                entries, unreadable[home] = {}, error
+            skills += [Skill(home, entry) for entry in entries.values()]
+            skills += [
+                Skill(home, Entry(folder.name, source_repo=LOCAL), registered=False)
+                for folder in skills_in(home.skills)
+                if folder.name not in entries
+            ]
+        names = {skill.name for skill in skills}
+        for root in self.workspace_roots() if self.homes else ():
+            for folder in skills_in(root):
+                if folder.name not in names:
+                    names.add(folder.name)
+                    entry = Entry(folder.name, source_repo=WORKSPACE)
+                    skills.append(Skill(self.home_for(root), entry, registered=False))
+        return skills, unreadable
+
+    def find(self, name: str) -> Skill:
+        skills, unreadable = self.survey()
+        matches = [skill for skill in skills if skill.name == name]
+        if len(matches) > 1:
+            choices = "".join(
+                f"\n  --home {match.home.label}  ({short_path(match.home.path)})"
+                for match in matches
+            )
+            raise WardenError(t("library.several_homes", name=one_line(name), choices=choices))
+        if matches and matches[0].registered:
+            return matches[0]
+        if unreadable:
+            # It may well be in the registry that cannot be read.
+            raise next(iter(unreadable.values()))
+        if matches:
+            return matches[0]
+        nearest = one_line(did_you_mean(name, (skill.name for skill in skills)))
+        raise WardenError(
+            t("library.unknown_skill", name=one_line(name), nearest=nearest and f" {nearest}")
+        )
+
+    def workspace_roots(self) -> list[Path]:
+        return [root for workspace in self.workspaces for root in workspace_roots(workspace)]
+
+    def home_for(self, workspace_root: Path) -> Home:
+        """The home that takes a workspace skill's first verdict: its own agent's, if in use."""
+        folder = workspace_root.parent.name
+        agent = {".github": "copilot", ".agents": "codex"}.get(folder, folder.lstrip("."))
+        return max(
+            self.homes,
+            key=lambda home: (home.registry.exists(), home.path.is_dir(), home.agent == agent),
+        )

@@ -1,0 +1,103 @@
+"""Records one verdict in the log and the registry, in git-skill-manager's formats."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ..errors import WardenError
+from ..feedback import rules
+from ..files import MB, open_private
+from ..library.registry import Entry
+from ..library.skills import Library, Skill
+from ..library.tail import LINE_LIMIT
+from ..library.verdicts import OK
+from ..messages import t
+from .registry_edit import editing, new_entry
+
+
+@dataclass(frozen=True)
+class Verdict:
+    verdict: str
+    note: str = ""
+    duration: float | None = None
+    subagent_calls: int | None = None
+    co_skills: Sequence[str] = ()
+    sprint_id: str | None = None
+
+
+def record(library: Library, skill: Skill, verdict: Verdict) -> Entry:
+    """Returns the skill's entry with the verdict in it."""
+    with editing(skill.home) as registry:
+        entry = registry.entry(skill.name) or registry.add(
+            new_entry(library, skill, datetime.now(UTC).isoformat())
+        )
+        now = datetime.now(UTC)
+        node = registry.frame.get("node")
+        line = _log_line(
+            skill.name, verdict, now, node.get("id") if isinstance(node, dict) else None
+        )
+        # The note as the log holds it: an argument that is not UTF-8 must pair up all the same.
+        updated = add_to_history(entry, now.isoformat(), verdict.verdict, json.loads(line)["note"])
+        _update_running_metrics(entry, updated, verdict, now)
+        # The log first: a verdict that reaches only the log can be restored, and is noticed.
+        _append(skill.home.log, line)
+    return updated
+
+
+def add_to_history(entry: dict[str, Any], timestamp: str, verdict: str, note: str) -> Entry:
+    feedback = {"timestamp": timestamp, "verdict": verdict, "note": note, "refined": False}
+    entry["feedback_history"] = [*(entry.get("feedback_history") or []), feedback]
+    updated = msgspec.convert(entry, Entry, strict=False)
+    if verdict != OK and len(rules.open_problems(updated)) >= rules.refine_threshold(updated):
+        entry["pending_refinement"] = updated.pending_refinement = True
+    return updated
+
+
+def _log_line(name: str, verdict: Verdict, now: datetime, node_id: object) -> bytes:
+    event = {
+        "event_id": f"evt-{now:%Y%m%dT%H%M%S}-{os.urandom(3).hex()}",
+        "skill_name": name,
+        "timestamp": now.isoformat(),
+        "duration_sec": verdict.duration,
+        "verdict": verdict.verdict,
+        "note": verdict.note,
+        "subagent_calls": verdict.subagent_calls,
+        "co_executed_skills": list(verdict.co_skills),
+        "context": {"sprint_id": verdict.sprint_id, "node_id": node_id},
+    }
+    line = json.dumps(event, ensure_ascii=False).encode(errors="replace") + b"\n"
+    if len(line) > LINE_LIMIT:
+        raise WardenError(t("record.too_long", limit=LINE_LIMIT // MB))
+    return line
+
+
+def _append(log: Path, line: bytes) -> None:
+    with open(log, "a+b", opener=open_private) as file:
+        size = file.tell()
+        unfinished = size and os.pread(file.fileno(), 1, size - 1) != b"\n"
+        file.write(b"\n" + line if unfinished else line)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _update_running_metrics(
+    entry: dict[str, Any], updated: Entry, verdict: Verdict, now: datetime
+) -> None:
+    """For git-skill-manager, which scores from these. skillwarden measures the log instead."""
+    metrics = entry["metrics"] = entry.get("metrics") or {}
+    total = len(updated.history)
+    metrics["total_executions"] = total
+    metrics["ok_rate"] = round(rules.ok_count(updated) / total, 3)
+    metrics["last_executed_at"] = now.isoformat()
+    averaged = {"avg_duration_sec": verdict.duration, "avg_subagent_calls": verdict.subagent_calls}
+    for key, value in averaged.items():
+        if value is not None:
+            before = metrics.get(key)
+            known = isinstance(before, int | float)
+            metrics[key] = round(before + (value - before) / total, 1) if known else value

@@ -1,0 +1,109 @@
+"""Changes a registry under a lock, keeping whatever other tools stored in it."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ..errors import MissingFileError, WardenError
+from ..files import make_private_folder, open_private, write_atomically
+from ..library.homes import Home
+from ..library.registry import ENTRIES_KEY, Registry, read_settled_registry
+from ..library.skills import Library, Skill
+from ..locks import acquire
+from ..messages import t
+
+LOCK_SECONDS = 60
+
+
+class RegistryEdit:
+    """Hands out entries as plain dicts. The others are written back as they were."""
+
+    def __init__(self, registry: Registry) -> None:
+        self._path = registry.path
+        self.frame = json.loads(msgspec.json.encode(registry.frame))
+        self._entries: list[msgspec.Raw | dict[str, Any]] = list(registry.raw_entries)
+        self._positions: dict[str, int] = {}
+        for position in range(len(self._entries)):
+            self._positions.setdefault(registry.entry_at(position).name, position)
+
+    def entry(self, name: str) -> dict[str, Any] | None:
+        if (position := self._positions.get(name)) is None:
+            return None
+        entry = self._entries[position]
+        if isinstance(entry, msgspec.Raw):
+            entry = self._entries[position] = json.loads(bytes(entry))
+        return entry
+
+    def add(self, entry: dict[str, Any]) -> dict[str, Any]:
+        self._positions[entry["name"]] = len(self._entries)
+        self._entries.append(entry)
+        return entry
+
+    def save(self) -> None:
+        document = {key: _ascii(value) for key, value in self.frame.items()}
+        whole = document | {ENTRIES_KEY: [_ascii(entry) for entry in self._entries]}
+        content = msgspec.json.format(msgspec.json.encode(whole), indent=2)
+        write_atomically(self._path, content + b"\n", durable=True)
+
+
+@contextmanager
+def locked(home: Home) -> Iterator[None]:
+    """Keeps skillwarden's writers apart. git-skill-manager's scripts take no lock."""
+    make_private_folder(home.path)
+    # Beside the real file, so that two homes that link to one registry share the lock.
+    path = Path(os.path.realpath(home.registry)).with_name(".skill-registry.lock")
+    with open(path, "ab", opener=open_private) as file:
+        if not acquire(file, LOCK_SECONDS):
+            raise WardenError(t("record.locked", path=path, seconds=LOCK_SECONDS))
+        yield
+
+
+@contextmanager
+def editing(home: Home) -> Iterator[RegistryEdit]:
+    """The home's registry, or a new one. It is saved if the block ends without an error."""
+    with locked(home):
+        try:
+            registry = read_settled_registry(home.registry)
+        except MissingFileError:
+            registry = new_registry(home)
+        edit = RegistryEdit(registry)
+        yield edit
+        edit.save()
+
+
+def new_registry(home: Home) -> Registry:
+    # Version 1, so that git-skill-manager migrates it and fills in its own defaults.
+    frame = {
+        "version": 1,
+        "repositories": [],
+        ENTRIES_KEY: [],
+        "agent_type": home.agent,
+        "skill_home": str(home.skills),
+    }
+    return Registry(home.registry, [], frame)
+
+
+def new_entry(library: Library, skill: Skill, installed_at: str) -> dict[str, Any]:
+    """The entry of a skill that so far is only on disk."""
+    folder = library.only_folder(skill)
+    source_path = folder.relative_to(folder.parents[2]) if skill.entry.on_trial else folder
+    return {
+        "name": skill.name,
+        "source_repo": skill.entry.source_repo,
+        "source_path": str(source_path),
+        "commit_hash": "-",
+        "installed_at": installed_at,
+        "enabled": True,
+        "pinned_commit": None,
+        "feedback_history": [],
+        "pending_refinement": False,
+    }
+
+
+def _ascii(value: object) -> msgspec.Raw:
+    return value if isinstance(value, msgspec.Raw) else msgspec.Raw(json.dumps(value).encode())

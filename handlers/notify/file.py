@@ -1,0 +1,42 @@
+"""notifications.jsonl: one notification a line."""
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from ..files import open_private
+from .notice import Notice
+
+# Far more than any line: titles and bodies are cut to a few hundred characters.
+_LONGEST_LINE = 1 << 16
+_ID = re.compile(rb'^\{"id": "(\w+)"', re.MULTILINE)
+
+
+def notice_json(notice: Notice) -> bytes:
+    fields = msgspec.structs.asdict(notice) | {"severity": notice.severity.name.lower()}
+    return json.dumps(fields, ensure_ascii=False).encode(errors="replace") + b"\n"
+
+
+def append_notices(path: Path, notices: Iterable[Notice]) -> None:
+    try:
+        with open(path, "ab", opener=open_private) as file:
+            file.write(b"".join(map(notice_json, notices)))
+    except OSError as error:
+        error.filename = path  # a failed write names no file
+        raise
+
+
+def ids_at_end(path: Path, lines: int) -> set[str]:
+    """The ids of at least the last `lines` lines. Half a line, left by a crash, is removed."""
+    if not lines or not path.exists():
+        return set()
+    with path.open("r+b") as file:
+        start = file.seek(max(0, file.seek(0, os.SEEK_END) - (lines + 1) * _LONGEST_LINE))
+        end = file.read()
+        whole = end[: end.rfind(b"\n") + 1]
+        file.truncate(start + len(whole))
+    return {found.decode() for found in _ID.findall(whole)}

@@ -1,0 +1,43 @@
+"""The wording of an evaluation that every kind of report shares."""
+
+import shlex
+
+from ..feedback.evaluation import Evaluation
+from ..library.registry import Entry
+from ..messages import t
+from ..text import one_line
+
+SIGNS = {"promote": "✅", "ok": "✅", "refine": "⚠️", "continue": "🔄"}
+
+
+def score_text(evaluation: Evaluation) -> str:
+    # With its decimal, so that 79.6 never reads as "80 (B)".
+    points = evaluation.quality_score
+    return "-" if points is None else f"{points:g}/100({evaluation.grade})"
+
+
+def percent(ratio: float | None) -> str:
+    return "-" if ratio is None else f"{round(ratio * 100, 1):g}%"
+
+
+def push_hint(entry: Entry) -> str | None:
+    if not entry.repository:
+        return None
+    name, repo = (shlex.quote(one_line(word)) for word in (entry.name, entry.repository))
+    return t("feedback.push_hint", name=name, repo=repo)
+
+
+def advice_lines(evaluation: Evaluation) -> list[str]:
+    lines = [
+        t("feedback.advice", cause=each.cause, suggestion=each.suggestion)
+        for each in evaluation.advice
+    ]
+    if evaluation.last_refinement:
+        lines.append(t(f"feedback.effect_{evaluation.last_refinement}"))
+    if evaluation.promotion_held:
+        lines.append(evaluation.reason)
+    if evaluation.lost_verdicts:
+        lines.append(t("feedback.lost_note", count=evaluation.lost_verdicts))
+    if evaluation.recommendation == "refine":
+        lines += filter(None, [push_hint(Entry(evaluation.name, evaluation.source_repo))])
+    return lines

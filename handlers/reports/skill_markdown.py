@@ -1,0 +1,68 @@
+"""One skill's Markdown report."""
+
+import time
+from collections.abc import Iterable
+
+from ..feedback.evaluation import Evaluation, Note
+from ..library.verdicts import local_time, parse_time
+from ..messages import t
+from ..text import markdown, short_path
+from .markdown import bullets, code_block, document, table
+from .phrases import SIGNS, advice_lines, percent, score_text
+
+
+def render_skill_report(evaluation: Evaluation, command: str, more: Iterable[str] = ()) -> str:
+    """`command` is the next one to run, if any; `more` are further Markdown sections."""
+    sign = SIGNS[evaluation.recommendation]
+    advice = advice_lines(evaluation)
+    return document(
+        [
+            f"# {markdown(evaluation.name)}",
+            f"{sign} **{evaluation.label}**: {markdown(evaluation.reason)}",
+            code_block(command) if command else None,
+            table((t("report.figure"), t("report.value")), figures(evaluation)),
+            f"## {t('report.advice')}\n\n{bullets(advice)}" if advice else None,
+            open_problems_section(evaluation),
+            *more,
+            t("report.written", time=local_time(time.time())),
+        ]
+    )
+
+
+def figures(evaluation: Evaluation) -> list[tuple[str, object]]:
+    metrics = evaluation.metrics
+    last_run = parse_time(metrics.last_executed_at)
+    week = metrics.trend_7d
+    values = {
+        "home": short_path(evaluation.home),
+        "source": evaluation.source_repo or None,
+        "score": score_text(evaluation),
+        "maturity": t(f"feedback.{evaluation.maturity_stage}"),
+        "verdicts": evaluation.total_feedback,
+        "oks": evaluation.ok_count,
+        "problems": evaluation.problem_count,
+        "runs": metrics.total_executions,
+        "pass_rate": percent(metrics.ok_rate) if metrics.total_executions else None,
+        "week": f"{week.executions} ({percent(week.ok_rate)} ok)" if week.executions else 0,
+        "retries": metrics.avg_subagent_calls,
+        "mean_seconds": metrics.avg_duration_sec,
+        "p90_seconds": metrics.p90_duration_sec,
+        "last_run": last_run and local_time(last_run),
+        "used_with": ", ".join(metrics.top_co_skills) or None,
+    }
+    return [(t(f"report.{key}"), value) for key, value in values.items() if value is not None]
+
+
+def open_problems_section(evaluation: Evaluation) -> str | None:
+    if not evaluation.open_notes:
+        return None
+    header = (t("report.time"), t("report.verdict"), t("report.note"))
+    rows = [note_row(note) for note in reversed(evaluation.open_notes)]
+    older = evaluation.problem_count - len(rows)
+    more = f"\n\n{t('notify.and_more', count=older)}" if older else ""
+    return f"## {t('report.problems')}\n\n{table(header, rows)}{more}"
+
+
+def note_row(note: Note) -> tuple[str, str, str]:
+    seconds = parse_time(note.timestamp)
+    return local_time(seconds) if seconds else "-", note.verdict, note.note

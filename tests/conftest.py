@@ -1,0 +1,35 @@
+import os
+
+import pytest
+
+from skillwarden.handlers.messages import set_language
+from support.desktop import PrivateDesktop
+from support.world import World
+
+
+@pytest.fixture(autouse=True)
+def throw_away_home(tmp_path, monkeypatch):
+    """No test sees the real home, bus, locale or credentials."""
+    kept = {name: os.environ[name] for name in ("PATH", "CI") if name in os.environ}
+    for name in list(os.environ):
+        if name not in kept and not name.startswith("PYTEST_"):
+            monkeypatch.delenv(name)
+    (tmp_path / "user").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    yield
+    set_language(None)
+
+
+@pytest.fixture
+def world(tmp_path):
+    with World(tmp_path) as world:
+        yield world
+
+
+@pytest.fixture
+def screen(tmp_path_factory, world):
+    """A private desktop, not yet started, that the world's commands use."""
+    with PrivateDesktop(tmp_path_factory.mktemp("desktop")) as desktop:
+        world.env.update(desktop.env)
+        yield desktop

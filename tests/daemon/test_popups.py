@@ -1,0 +1,82 @@
+"""The real daemon with a private bus, display and dunst."""
+
+import time
+
+from support.programs import wait_for
+
+
+def test_a_verdict_pops_up_and_its_button_opens_the_report(world, screen):
+    opened = world.root / "opened"
+    world.install_program("xdg-open", f'echo "$1" > {opened}')
+    screen.start()
+    world.start()
+    world.home.register("pdf-tools")
+
+    # The pause is the writer's own, between its log line and its registry.
+    world.home.record("pdf-tools", "broken", "Vec<String> & more", between=lambda: time.sleep(0.3))
+
+    [popup] = wait_for(screen.shown)
+    assert (popup.summary, popup.urgency) == ("pdf-tools: refine, then promote", 2)
+    assert "Vec&lt;String&gt; &amp; more\nNext: skillwarden refine pdf-tools" in popup.body
+    screen.press("Open report")
+    report = world.reports / "skills/copilot/pdf-tools.md"
+    wait_for(lambda: opened.exists() and opened.read_text() == f"{report}\n")
+
+
+def test_a_skill_has_one_popup_which_goes_when_it_is_dealt_with(world, screen):
+    screen.start()
+    world.start()
+    world.home.register("a")
+
+    for count, note in enumerate(["first", "second"], 1):
+        world.home.record("a", "needs-improvement", note)
+        wait_for(lambda count=count: len(screen.shown()) == count)
+
+    assert screen.shown()[1].replaces_id != 0
+    assert (screen.displayed_count(), screen.shown()[1].urgency) == (1, 1)
+    world.home.mark_refined("a")
+    wait_for(lambda: screen.displayed_count() == 0)
+
+
+def test_a_desktop_that_appears_gets_one_summary_of_what_still_needs_attention(world, screen):
+    daemon = world.start()
+    for name in ("a", "b", "fixed"):
+        world.home.register(name)
+        world.home.record(name, "broken")
+    world.wait_for_notification("refine", 3)
+    daemon.evaluating("fixed", lambda: world.home.mark_refined("fixed"))
+
+    screen.start()
+
+    [popup] = wait_for(screen.shown)
+    assert popup.summary == "2 things need attention"
+    assert "fixed" not in popup.body
+    assert len(daemon.events("no_desktop")) == 1
+
+
+def test_popups_resume_after_the_server_restarts(world, screen):
+    screen.start()
+    daemon = world.start()
+    daemon.wait_for_event("desktop_found")
+
+    screen.stop_server()
+    daemon.wait_for_event("no_desktop")
+    screen.start_server()
+    daemon.wait_for_event("desktop_found", 2)
+    world.home.register("a")
+    world.home.record("a", "broken")
+
+    assert wait_for(screen.shown)[-1].summary == "a: refine, then promote"
+
+
+def test_the_desktop_can_be_turned_off(world, screen):
+    screen.start()
+    world.home.register("a")
+    world.run("run", "--once")
+    assert len(screen.shown()) == 1
+
+    world.configure(notify={"desktop": False})
+    world.home.record("a", "broken")
+    world.run("run", "--once")
+
+    assert (len(world.notifications()), len(screen.shown())) == (2, 1)
