@@ -8,7 +8,7 @@ from ..library.events import Event
 from ..library.homes import Home
 from ..library.registry import WORKSPACE, Entry
 from ..library.skills import Library
-from ..library.verdicts import BROKEN
+from ..library.verdicts import BROKEN, VERDICTS
 from ..messages import t
 from ..notify.notice import Concern, Severity
 from ..text import command_line, one_line
@@ -48,6 +48,8 @@ class Evaluation(msgspec.Struct, frozen=True, kw_only=True):
     last_refinement: Effect | None
     open_notes: list[Note]
     lost_verdicts: int
+    # Words in the registry's history that are no verdict, and count as neither ok nor a problem.
+    unknown_verdicts: list[str]
     # A problem is in the log and not in the registry, so `promote` is not to be trusted.
     promotion_held: bool
 
@@ -98,6 +100,7 @@ def evaluate(
             for problem in problems[-NOTES_KEPT:]
         ],
         lost_verdicts=len(unpaired.lost),
+        unknown_verdicts=sorted({each.verdict for each in entry.history}.difference(VERDICTS)),
         promotion_held=held,
     )
 

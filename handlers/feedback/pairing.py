@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 from ..library.events import Event
 from ..library.registry import Entry
@@ -36,11 +37,12 @@ def find_unpaired(entry: Entry, events: Sequence[Event], now: float) -> Unpaired
 def _without_a_pair(entry: Entry, events: Sequence[Event]) -> list[Event]:
     logged: dict[tuple[str, str], list[Event]] = defaultdict(list)
     for event in events:
-        logged[event.verdict, event.note].append(event)
+        logged[event.verdict, normalize("NFKC", event.note)].append(event)
     registered: dict[tuple[str, str], list[float]] = defaultdict(list)
     for feedback in entry.history:
         time = parse_time(feedback.timestamp)
-        registered[feedback.verdict, feedback.note or ""].append(time or math.inf)
+        note = normalize("NFKC", feedback.note or "")
+        registered[feedback.verdict, note].append(time or math.inf)
     left = [event for key, alike in logged.items() for event in _pair(alike, registered[key])]
     return sorted(left, key=_time)
 

@@ -1,6 +1,7 @@
 """The values that the log and the registry share."""
 
 from datetime import UTC, datetime
+from unicodedata import normalize
 
 OK = "ok"
 NEEDS_IMPROVEMENT = "needs-improvement"
@@ -13,7 +14,7 @@ _LAST_TIME = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 def normal_verdict(written: str) -> str:
     if written in VERDICTS:
         return written
-    return "-".join(written.lower().replace("_", " ").split())
+    return "-".join(normalize("NFKC", written).lower().replace("_", " ").split()).rstrip(".")
 
 
 def parse_time(timestamp: str | None) -> float | None:

@@ -38,6 +38,9 @@ def advice_lines(evaluation: Evaluation) -> list[str]:
         lines.append(evaluation.reason)
     if evaluation.lost_verdicts:
         lines.append(t("feedback.lost_note", count=evaluation.lost_verdicts))
+    if evaluation.unknown_verdicts:
+        words = one_line(", ".join(map(repr, evaluation.unknown_verdicts)), 100)
+        lines.append(t("feedback.unknown_verdicts", words=words))
     if evaluation.recommendation == "refine":
         lines += filter(None, [push_hint(Entry(evaluation.name, evaluation.source_repo))])
     return lines

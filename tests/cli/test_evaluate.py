@@ -86,3 +86,12 @@ class TestWithSkills:
 def test_no_skills_is_an_empty_list(world):
     assert world.json("evaluate") == []
     assert "No skills to evaluate" in world.run("evaluate").stdout
+
+
+def test_an_unknown_verdict_in_the_registry_is_named(world):
+    world.home.register("a", feedback_history=[{"verdict": "ＯＫ."}, {"verdict": "great"}])
+
+    listing = world.run("evaluate").stdout
+
+    assert "ok:1" in listing
+    assert "count for nothing: 'great'" in listing

@@ -1,0 +1,1 @@
+"""Fixture suites: run a skill on known projects, and score what it reports."""

@@ -1,0 +1,92 @@
+"""What scoring finds. Ratios run from 0 to 1, and 0/0 is None."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Verdict = Literal["PASS", "FAIL", "ERROR"]
+FixtureKind = Literal["standard", "clean", "tricky"]
+
+
+class Finding(Struct, frozen=True):
+    """One thing that a report says is wrong."""
+
+    category: str | None
+    text: str
+
+
+class Issue(Struct, frozen=True):
+    """An expected issue or non-issue of a ground truth."""
+
+    description: str
+    category: str | None = None
+    file: str | None = None
+    keywords: tuple[str, ...] = ()
+
+
+class Match(Struct, frozen=True):
+    issue: Issue
+    finding: Finding
+    evidence: str
+    by_judge: bool = False
+
+
+class Miss(Struct, frozen=True):
+    issue: Issue
+    # Why the nearest finding did not do, or that none came near.
+    evidence: str
+
+
+class Stray(Struct, frozen=True):
+    """A finding that is no hit. In a tricky fixture, `decoy` is the non-issue that it fell for."""
+
+    finding: Finding
+    evidence: str
+    decoy: Issue | None = None
+    by_judge: bool = False
+
+
+class CategoryScore(Struct, frozen=True):
+    category: str | None
+    tp: int
+    fn: int
+    fp: int
+    recall: float | None
+    precision: float | None
+
+
+class RunScore(Struct, frozen=True, kw_only=True):
+    """One report against one ground truth. With ERROR, only `error` means anything."""
+
+    verdict: Verdict
+    error: str | None = None
+    findings: int = 0
+    hits: list[Match] = []
+    misses: list[Miss] = []
+    false_positives: list[Stray] = []
+    # Repeats, findings that the judge excused, and a tricky fixture's other findings.
+    uncounted: list[Stray] = []
+    recall: float | None = None
+    precision: float | None = None
+    categories: list[CategoryScore] = []
+
+
+class Statistics(Struct, frozen=True):
+    """Over the runs of a standard fixture that were not ERROR."""
+
+    runs: int
+    mean_recall: float
+    stdev: float | None
+    min_recall: float
+    max_recall: float
+    stability: float | None
+
+
+class FixtureScore(Struct, frozen=True, kw_only=True):
+    verdict: Verdict
+    kind: FixtureKind
+    min_recall: float
+    max_false_positives: int | None
+    non_issues: list[Issue]
+    runs: list[RunScore]
+    statistics: Statistics | None
