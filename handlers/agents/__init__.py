@@ -1,0 +1,1 @@
+"""Runs commands and agent CLIs in isolation, and reads what they did."""

@@ -1,0 +1,38 @@
+"""What is asked of an agent, and what came of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+AgentName = Literal["claude", "codex", "copilot"]
+Purpose = Literal["work", "trigger", "judge"]
+Cause = Literal["missing", "login", "rate_limit", "timeout", "denied", "limit", "api", "crash"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    purpose: Purpose
+    prompt: str
+    timeout: float
+    skill: str | None = None  # its folder's name
+    model: str | None = None
+    allow: Sequence[str] = ()  # extra permissions for work, in the CLI's own syntax
+    extra_args: Sequence[str] = ()
+    max_cost_usd: float | None = None
+    schema: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgentRun:
+    error: str | None = None  # translated, with the cause and the remedy
+    cause: Cause | None = None
+    text: str = ""
+    structured: Any = None
+    skills_used: list[str] = field(default_factory=list)  # in order of first use
+    denials: list[str] = field(default_factory=list)
+    actions: list[str] = field(default_factory=list)  # the input of every tool call
+    transcript: str = ""
+    cost_usd: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    seconds: float = 0.0
