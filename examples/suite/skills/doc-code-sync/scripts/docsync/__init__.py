@@ -1,0 +1,1 @@
+"""Finds where the documentation of a project and its code disagree."""
