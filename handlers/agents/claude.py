@@ -1,0 +1,186 @@
+"""Claude Code: how to start it, and how to read its stream."""
+
+import json
+import os
+import re
+import shlex
+from pathlib import Path
+from typing import Any
+
+from ..files import MB, read_bytes, write_atomically
+from .launch import (
+    Launch,
+    Order,
+    fetch_key,
+    read_settings,
+    script_commands,
+    scripts_hint,
+    user_folder,
+)
+from .login import Login
+from .room import Room, matching
+from .stream import Failure, Stream, cause_of_status, describe_call, describe_denial
+from .task import Cause
+
+SKILLS = ".claude/skills"
+
+_VARIABLES = (
+    *("ANTHROPIC_*", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_USE_*", "CLAUDE_CODE_SKIP_*_AUTH"),
+    *("CLAUDE_CODE_CLIENT_*", "CLAUDE_CODE_DISABLE_*", "CLAUDE_CODE_MAX_*", "API_TIMEOUT_MS"),
+    *("DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING", "DISABLE_PROMPT_CACHING"),
+)
+_CLOUD_VARIABLES = {
+    "CLAUDE_CODE_USE_BEDROCK": ("AWS_*",),
+    "CLAUDE_CODE_USE_VERTEX": ("CLOUD_ML_REGION", "VERTEX_REGION_*", "GOOGLE_*", "GCLOUD_PROJECT"),
+}
+# These would lead the run back to the user's own files.
+_DROPPED_FROM_SETTINGS = ("CLAUDE_CONFIG_DIR", "XDG_*")
+_TRIGGER_TURNS = 6
+_LONGEST_WAIT_MS = 30_000
+_CAUSES: dict[str, Cause] = {"authentication_failed": "login", "rate_limit": "rate_limit"}
+_INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+def login(room: Room) -> Login:
+    return Login(
+        file=_user_folder() / ".credentials.json",
+        copy=room.home / ".claude/.credentials.json",
+        section="claudeAiOauth",
+        refresh_key="refreshToken",
+        expiry=lambda tokens: tokens["expiresAt"] / 1000,
+    )
+
+
+def prepare(order: Order) -> Launch:
+    task, home = order.task, order.room.home
+    users = read_settings(_user_folder() / "settings.json")
+    settings = {key: users[key] for key in ("model", "modelOverrides") if key in users}
+    settings["disableAllHooks"] = True
+    if helper := users.get("apiKeyHelper"):
+        write_atomically(home / ".claude/key", fetch_key(str(helper), order))
+        settings["apiKeyHelper"] = shlex.join(["cat", str(home / ".claude/key")])
+    # "user" is the room's own home. It leaves out the settings and hooks that a fixture brings.
+    arguments = ["-p", "--output-format", "stream-json", "--verbose", "--setting-sources", "user"]
+    arguments += ["--strict-mcp-config", "--no-session-persistence"]
+    allowed = ["Skill", f"Read(/{home / SKILLS}/**)"]
+    # A leading slash would make the text a command.
+    prompt = f" {task.prompt}" if task.prompt.startswith("/") else task.prompt
+    if task.purpose == "work":
+        arguments += ["--permission-mode", "acceptEdits"]
+        allowed += [f"Read(/{path}{'/**' if path.is_dir() else ''})" for path in order.readable]
+        allowed += task.allow
+        if task.skill:
+            skill = home / SKILLS / task.skill
+            allowed += [f"Bash({command}:*)" for command in script_commands(skill)]
+            arguments += ["--append-system-prompt", scripts_hint(skill)]
+            prompt = f"/{task.skill} {task.prompt}"
+    elif task.purpose == "trigger":
+        arguments += ["--permission-mode", "dontAsk", "--tools=Skill,Read,Glob,Grep"]
+        arguments += ["--max-turns", str(_TRIGGER_TURNS)]
+    else:
+        arguments += ["--permission-mode", "dontAsk", "--tools=", "--disable-slash-commands"]
+        arguments += ["--json-schema", json.dumps(task.schema or {"type": "object"})]
+    if task.model:
+        arguments.append(f"--model={task.model}")
+    if task.max_cost_usd is not None:
+        arguments.append(f"--max-budget-usd={task.max_cost_usd}")
+    settings["permissions"] = {"allow": allowed}
+    write_atomically(home / ".claude/settings.json", json.dumps(settings))
+    _copy_console_key(home)
+    if task.skill:
+        _make_invocable(home / SKILLS / task.skill / "SKILL.md")
+    return Launch(arguments, prompt, _environment(users.get("env")))
+
+
+def _user_folder() -> Path:
+    return user_folder("CLAUDE_CONFIG_DIR", ".claude")
+
+
+def _copy_console_key(home: Path) -> None:
+    state = read_settings(user_folder("CLAUDE_CONFIG_DIR", "") / ".claude.json")
+    if kept := {key: state[key] for key in ("primaryApiKey", "oauthAccount") if key in state}:
+        write_atomically(home / ".claude.json", json.dumps(kept))
+
+
+def _make_invocable(skill_file: Path) -> None:
+    """`user-invocable: false` would disable /NAME, and hide that the staged skill has loaded."""
+    content = read_bytes(skill_file, 16 * MB)
+    edited = re.sub(rb"(?m)^user-invocable:.*\n", b"", content, count=1)
+    if edited != content and skill_file.resolve() == skill_file:
+        write_atomically(skill_file, edited)
+
+
+def _environment(from_settings: Any) -> dict[str, str]:
+    environment = {"CLAUDE_CODE_MAX_RETRIES": "5", **matching(os.environ, _VARIABLES)}
+    if isinstance(from_settings, dict):
+        dropped = matching(from_settings, _DROPPED_FROM_SETTINGS)
+        environment |= {
+            key: str(value) for key, value in from_settings.items() if key not in dropped
+        }
+    for switch, patterns in _CLOUD_VARIABLES.items():
+        if environment.get(switch):
+            environment = matching(os.environ, patterns) | environment
+    # Past its usual budget, Claude Code lists skills without their descriptions.
+    return environment | {"SLASH_COMMAND_TOOL_CHAR_BUDGET": "1000000", "DISABLE_AUTOUPDATER": "1"}
+
+
+class Reader(Stream):
+    def __init__(self) -> None:
+        super().__init__()
+        self._api_cause: Cause = "api"
+        self._usage_by_message: dict[str, dict[str, int]] = {}
+
+    def read(self, kind: str, event: dict[str, Any]) -> None:
+        if kind == "assistant":
+            self._read_assistant(event)
+        elif kind == "result":
+            self._read_result(event)
+        elif event.get("subtype") == "init":
+            self.skills_listed = list(event["skills"])
+        elif event.get("subtype") == "api_retry":
+            cause = cause_of_status(event["error_status"])
+            detail = f"HTTP {event['error_status']}"
+            self.note_refusal(cause, detail)
+            if cause == "rate_limit" and event["retry_delay_ms"] > _LONGEST_WAIT_MS:
+                self.give_up(cause, detail)
+
+    def _read_assistant(self, event: dict[str, Any]) -> None:
+        if error := event.get("error"):
+            self._api_cause = _CAUSES.get(error, "api")
+            return
+        self.note_answer()
+        message = event["message"]
+        for block in message["content"]:
+            if block["type"] == "text":
+                self.text = str(block["text"])
+            elif block["type"] == "tool_use":
+                self.actions.append(describe_call(block["name"], block["input"]))
+                # The choice is what counts, even when the skill then fails to load.
+                if block["name"] == "Skill":
+                    self.note_skill(block["input"]["skill"].removeprefix("/"))
+        # A run that is stopped early has no result to give the totals.
+        self._usage_by_message[message["id"]] = message["usage"]
+        self._count(*self._usage_by_message.values())
+
+    def _read_result(self, event: dict[str, Any]) -> None:
+        if event.get("is_error"):
+            # An API failure has the subtype "success".
+            subtype = event.get("subtype", "")
+            cause = "limit" if subtype.startswith("error_max_") else self._api_cause
+            detail = event.get("result") or "; ".join(event.get("errors") or [subtype])
+            self.failure = Failure(
+                "crash" if subtype == "error_during_execution" else cause, detail
+            )
+            self.out_of_turns = subtype == "error_max_turns"
+        else:
+            self.completed = True
+            self.text = event.get("result") or self.text
+        self.structured = event.get("structured_output")
+        self.cost_usd = event.get("total_cost_usd")
+        for denial in event.get("permission_denials") or ():
+            self.denials.append(describe_denial(denial["tool_name"], denial["tool_input"]))
+        self._count(event["usage"])
+
+    def _count(self, *usages: dict[str, int]) -> None:
+        self.input_tokens = sum(usage.get(key) or 0 for usage in usages for key in _INPUT_COUNTS)
+        self.output_tokens = sum(usage.get("output_tokens") or 0 for usage in usages)

@@ -1,0 +1,182 @@
+"""Codex: how to start it, and how to read its stream."""
+
+import base64
+import json
+import os
+import re
+import tomllib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from ..errors import MissingFileError, WardenError
+from ..files import MB, read_bytes, read_text, write_atomically
+from ..messages import t
+from ..text import one_line
+from .launch import Launch, LoginError, Order, user_folder
+from .login import Login
+from .room import Room, matching
+from .stream import Failure, Stream, cause_of_status, describe_call, json_in
+from .task import Cause
+
+SKILLS = ".agents/skills"
+
+_VARIABLES = ("OPENAI_*", "CODEX_API_KEY", "CODEX_CA_CERTIFICATE")
+_PROVIDER_SETTINGS = (
+    *("model", "model_provider", "model_providers", "model_reasoning_effort", "oss_provider"),
+    *("openai_base_url", "chatgpt_base_url", "forced_login_method", "forced_chatgpt_workspace_id"),
+)
+_FEATURES_OFF = (
+    *("hooks", "plugins", "remote_plugin", "apps", "daemon_auto_start", "daemon_updates"),
+    *("browser_use", "computer_use", "image_generation", "skill_mcp_dependency_install"),
+    *("omit_skill_descriptions", "unbounded_connection_retries", "shell_snapshot"),
+)
+_TOOL_FEATURES = ("shell_tool", "view_image", "multi_agent", "goals", "sleep_tool", "tool_suggest")
+_SKILL_FILE = re.compile(r"([^/\s'\"*?]+)/SKILL\.md\b")
+_MENTION = re.compile(r"<skill>\s*<name>(.+?)</name>")
+_STATUS = re.compile(r"status:? (\d{3})\b")
+_USAGE_LIMIT = re.compile(r"usage limit|rate limit|quota exceeded", re.IGNORECASE)
+_NO_LOGIN = re.compile(r"(log|sign) ?in again|refresh token|missing environment var", re.IGNORECASE)
+_DENIED = re.compile(
+    r"^patch rejected|exited with code [1-9](?s:.*)(Read-only file system|Operation not permitted)"
+)
+
+
+def login(room: Room) -> Login:
+    return Login(
+        file=_user_folder() / "auth.json",
+        copy=room.home / ".codex/auth.json",
+        section="tokens",
+        refresh_key="refresh_token",
+        expiry=_expiry,
+        other_keys=("auth_mode", "OPENAI_API_KEY", "last_refresh"),
+    )
+
+
+def prepare(order: Order) -> Launch:
+    task, home = order.task, order.room.home
+    config = _provider_settings()
+    environment = matching(os.environ, (*_VARIABLES, *_provider_variables(config)))
+    features_off = _FEATURES_OFF + (_TOOL_FEATURES if task.purpose == "judge" else ())
+    config |= {
+        "approval_policy": "never",
+        "sandbox_mode": "workspace-write" if task.purpose == "work" else "read-only",
+        # The room lies in /tmp, which Codex would otherwise make writable as a whole.
+        "sandbox_workspace_write": {"exclude_slash_tmp": True},
+        "allow_login_shell": False,  # which would reset PATH
+        "skills": {"max_context_tokens": 10_000},  # the most it allows; then it cuts descriptions
+        "web_search": "disabled",
+        "check_for_update_on_startup": False,
+        "analytics": {"enabled": False},
+        "feedback": {"enabled": False},
+        "features": dict.fromkeys(features_off, False),
+    }
+    write_atomically(home / ".codex/config.toml", tomli_w.dumps(config))
+    arguments = ["exec", "--json", "--skip-git-repo-check"]
+    prompt = task.prompt
+    if task.purpose == "work":
+        arguments += [f"--config={setting}" for setting in task.allow]
+        if task.skill:
+            prompt = f"[${task.skill}]({home / SKILLS / task.skill}/SKILL.md) {prompt}"
+    elif task.purpose == "judge" and task.schema:
+        write_atomically(home / "schema.json", json.dumps(task.schema))
+        arguments += ["--output-schema", str(home / "schema.json")]
+    if task.model:
+        arguments.append(f"--model={task.model}")
+    return Launch(arguments, prompt, environment)
+
+
+def _user_folder() -> Path:
+    return user_folder("CODEX_HOME", ".codex")
+
+
+def _expiry(tokens: dict[str, Any]) -> float:
+    claims = tokens["access_token"].split(".")[1]
+    return json.loads(base64.urlsafe_b64decode(claims + "=="))["exp"]
+
+
+def _provider_settings() -> dict[str, Any]:
+    path = _user_folder() / "config.toml"
+    try:
+        users = tomllib.loads(read_text(path, MB))
+    except MissingFileError:
+        return {}
+    except tomllib.TOMLDecodeError as error:
+        raise LoginError(t("agents.bad_settings", path=path, cause=error)) from error
+    return {key: users[key] for key in _PROVIDER_SETTINGS if key in users}
+
+
+def _provider_variables(config: dict[str, Any]) -> list[str]:
+    try:
+        provider = config["model_providers"][config["model_provider"]]
+        names = [provider.get("env_key"), *provider.get("env_http_headers", {}).values()]
+    except (KeyError, TypeError, AttributeError):
+        return []
+    return [name for name in names if isinstance(name, str)]
+
+
+def _cause(message: str) -> Cause:
+    if status := _STATUS.search(message):
+        return cause_of_status(int(status[1]))
+    if _USAGE_LIMIT.search(message):
+        return "rate_limit"
+    return "login" if _NO_LOGIN.search(message) else "api"
+
+
+class Reader(Stream):
+    def __init__(self) -> None:
+        super().__init__()
+        self._items_seen: set[str] = set()
+
+    def read(self, kind: str, event: dict[str, Any]) -> None:
+        if kind in ("item.started", "item.completed"):
+            self._read_item(event["item"])
+        elif kind == "error":
+            message = re.sub(r"^Reconnecting.*?\((.*)\)$", r"\1", event["message"])
+            self.note_refusal(_cause(message), message)
+        elif kind == "turn.failed":
+            message = event["error"]["message"]
+            self.failure = Failure(_cause(message), message)
+        elif kind == "turn.completed":
+            self.completed = True
+            self.input_tokens = event["usage"]["input_tokens"]
+            self.output_tokens = event["usage"]["output_tokens"]
+
+    def _read_item(self, item: dict[str, Any]) -> None:
+        kind = item["type"]
+        if kind == "error":  # a mere warning
+            return
+        self.note_answer()
+        if kind == "agent_message":
+            self.text = str(item["text"])
+        elif kind not in ("reasoning", "todo_list"):
+            keys = ("command", "changes", "tool", "arguments", "query", "prompt")
+            action = describe_call(kind, [item.get(key) for key in keys])
+            if item["id"] not in self._items_seen:
+                self._items_seen.add(item["id"])
+                self.actions.append(action)
+            # There is no skill tool: reading a skill's file is using it.
+            for name in _SKILL_FILE.findall(item.get("command", "")):
+                self.note_skill(name)
+
+    def read_leftovers(self, home: Path) -> None:
+        """A refused call, or a skill loaded by $NAME, shows only in the session's file."""
+        calls: dict[str, str] = {}
+        for path in sorted(home.glob(".codex/sessions/*/*/*/*.jsonl")):
+            with suppress(WardenError):
+                for line in read_bytes(path, 64 * MB).splitlines():
+                    with suppress(ValueError, LookupError, TypeError, AttributeError):
+                        self._read_recorded(json.loads(line)["payload"], calls)
+        if len(calls) > len(self.actions):
+            self.actions = list(calls.values())
+
+    def _read_recorded(self, item: dict[str, Any], calls: dict[str, str]) -> None:
+        if item["type"] in ("function_call", "custom_tool_call"):
+            arguments = item.get("input") or json_in(item["arguments"])
+            calls[item["call_id"]] = describe_call(item["name"], arguments)
+        elif item["type"].endswith("_call_output") and _DENIED.search(str(item["output"])):
+            self.denials.append(one_line(calls[item["call_id"]], 200))
+        elif item.get("role") == "user" and (named := _MENTION.match(item["content"][0]["text"])):
+            self.note_skill(named[1])

@@ -1,0 +1,116 @@
+"""Copilot CLI: how to start it, and how to read its stream."""
+
+import json
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ..errors import WardenError
+from ..files import write_atomically
+from .installation import interpreters
+from .launch import Launch, Order, fetch_key, read_settings, scripts, scripts_hint, user_folder
+from .room import Room, matching
+from .stream import Failure, Stream, cause_of_status, describe_call, describe_denial
+from .task import Cause
+
+SKILLS = ".copilot/skills"
+
+_USAGE_FILE = "usage.json"
+_VARIABLES = (
+    *("COPILOT_PROVIDER_*", "COPILOT_MODEL", "COPILOT_OFFLINE", "COPILOT_GITHUB_TOKEN"),
+    *("COPILOT_GH_HOST", "GH_TOKEN", "GITHUB_TOKEN", "GH_HOST"),
+)
+# Versions differ between snake case and camel case.
+_LOGIN_KEY = re.compile(r"token|logged_?in|^model$", re.IGNORECASE)
+_CAUSES: dict[str, Cause] = {
+    "authentication": "login",
+    "authorization": "login",
+    "rate_limit": "rate_limit",
+    "quota": "rate_limit",
+}
+
+
+def login(room: Room) -> None:
+    """Its token is not renewed, so `prepare` just copies it."""
+
+
+def prepare(order: Order) -> Launch:
+    task, room = order.task, order.room
+    for name, more in (("config.json", {}), ("settings.json", {"disableAllHooks": True})):
+        users = read_settings(user_folder("COPILOT_HOME", ".copilot") / name)
+        kept = {key: value for key, value in users.items() if _LOGIN_KEY.search(key)}
+        write_atomically(room.home / ".copilot" / name, json.dumps(kept | more))
+    # Past its usual budget, Copilot lists skills without their descriptions.
+    environment = {**matching(os.environ, _VARIABLES), "SKILL_CHAR_BUDGET": "1000000"}
+    if command := environment.pop("COPILOT_PROVIDER_API_KEY_COMMAND", None):
+        environment["COPILOT_PROVIDER_API_KEY"] = fetch_key(command, order)
+    arguments = ["--output-format", "json", "--no-auto-update", "--disable-client-telemetry"]
+    arguments += ["--disable-builtin-mcps", "--no-ask-user", "--no-remote-export"]
+    arguments.append(f"--usage-output-file={room.home / _USAGE_FILE}")
+    prompt = task.prompt
+    if task.purpose == "work":
+        allowed = [f"write({room.work}/**)", "shell(mkdir)", *task.allow]
+        arguments += [f"--add-dir={path}" for path in order.readable if path.is_dir()]
+        if task.skill:
+            skill = room.home / SKILLS / task.skill
+            arguments.append(f"--add-dir={skill}")
+            # Copilot matches a program but not its arguments, so an interpreter cannot be narrowed.
+            allowed += [f"shell({path}:*)" for path in scripts(skill) if _make_runnable(path)]
+            hint = f"{scripts_hint(skill)} Start an executable one directly, with no interpreter."
+            prompt = f"Use the {task.skill} skill. {hint}\n\n{prompt}"
+        arguments += [f"--allow-tool={permission}" for permission in allowed]
+    elif task.purpose == "trigger":
+        arguments.append("--available-tools=skill,view,glob,grep,rg")
+    else:
+        # An empty list would mean every tool.
+        arguments += ["--available-tools=none", "--no-custom-instructions"]
+        schema = json.dumps(task.schema or {"type": "object"}, ensure_ascii=False)
+        prompt += f"\n\nReply with JSON alone, matching this JSON Schema:\n{schema}"
+    if task.model:
+        arguments.append(f"--model={task.model}")
+    return Launch(arguments, prompt, environment)
+
+
+def _make_runnable(file: Path) -> bool:
+    if file.resolve() == file and interpreters(file, os.defpath):
+        file.chmod(0o700)
+    return os.access(file, os.X_OK)
+
+
+class Reader(Stream):
+    def __init__(self) -> None:
+        super().__init__()
+        self._calls: dict[str, str] = {}
+
+    def read(self, kind: str, event: dict[str, Any]) -> None:
+        data = event.get("data") or {}
+        if kind == "session.skills_loaded":
+            keys = ("name", "commandName")
+            self.skills_listed = [each[key] for each in data["skills"] for key in keys]
+        elif kind == "assistant.message":
+            self.note_answer()
+            self.text = data["content"] or self.text
+        elif kind == "tool.execution_start":
+            tool, arguments = data["toolName"], data.get("arguments")
+            self.actions.append(describe_call(tool, arguments))
+            self._calls[data["toolCallId"]] = describe_denial(tool, arguments)
+            if tool == "skill":
+                self.note_skill(data["arguments"]["skill"])
+        elif kind == "tool.execution_complete":
+            call = self._calls.pop(data["toolCallId"])
+            if data.get("error", {}).get("code") == "denied":
+                self.denials.append(call)
+        elif kind == "model.call_failure":
+            self.note_refusal(cause_of_status(data["statusCode"]), f"HTTP {data['statusCode']}")
+        elif kind == "session.error":
+            self.failure = Failure(_CAUSES.get(data["errorType"], "api"), data["message"])
+        elif kind == "result":
+            self.completed = event["exitCode"] == 0
+
+    def read_leftovers(self, home: Path) -> None:
+        with suppress(WardenError, LookupError, TypeError, AttributeError):
+            models = read_settings(home / _USAGE_FILE)["modelMetrics"].values()
+            self.input_tokens = sum(each["usage"]["inputTokens"] for each in models)
+            self.output_tokens = sum(each["usage"]["outputTokens"] for each in models)

@@ -1,0 +1,99 @@
+"""What the modules for the CLIs share: the shape of a launch, and the user's own settings."""
+
+import json
+import os
+import re
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..errors import MissingFileError, WardenError
+from ..files import MB, read_text
+from ..messages import t
+from ..text import one_line
+from .process import run_process
+from .room import Room
+from .task import Task
+
+_INTERPRETERS = {
+    ".py": ("python", "python3", "uv run"),
+    ".sh": ("bash", "sh"),
+    ".js": ("node",),
+    ".mjs": ("node",),
+    ".cjs": ("node",),
+    ".rb": ("ruby",),
+}
+_KEY_COMMAND_SECONDS = 60
+
+
+class LoginError(WardenError):
+    """The user's login or provider settings cannot be used."""
+
+
+@dataclass(frozen=True)
+class Order:
+    task: Task
+    room: Room
+    readable: Sequence[Path]
+    cancel: threading.Event
+
+
+@dataclass(frozen=True)
+class Launch:
+    arguments: Sequence[str]
+    prompt: str  # sent on stdin, where it cannot be taken for an option
+    env: Mapping[str, str] = field(default_factory=dict)
+
+
+def user_folder(variable: str, usual: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / usual)
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """A JSON object that may have comment lines; empty when the file is missing."""
+    try:
+        settings = json.loads(
+            re.sub(r"(?m)^[ \t]*//.*$", "", read_text(path, 16 * MB)).strip() or "{}"
+        )
+    except MissingFileError:
+        return {}
+    except ValueError as error:
+        raise LoginError(t("agents.bad_settings", path=path, cause=error)) from error
+    return settings if isinstance(settings, dict) else {}
+
+
+def fetch_key(command: str, order: Order) -> str:
+    """Runs the user's key command outside the room, as it may need the home or the keyring."""
+    finished = run_process(
+        ["/bin/sh", "-c", command],
+        cwd=Path.home(),
+        env=os.environ,
+        timeout=min(order.task.timeout, _KEY_COMMAND_SECONDS),
+        cancel=order.cancel,
+    )
+    if finished.status != 0 or not finished.stdout.strip():
+        raise LoginError(t("agents.no_key", detail=one_line(finished.stderr, 200) or "-"))
+    return finished.stdout.strip()
+
+
+def scripts(skill: Path) -> Iterator[Path]:
+    """The skill's files that can be named in a permission rule, with no quoting or wildcard."""
+    for path in sorted(skill.rglob("*")):
+        if path.is_file() and re.fullmatch(r"[\w./@+-]+", str(path)):
+            yield path
+
+
+def script_commands(skill: Path) -> Iterator[str]:
+    """Whole paths only: a relative one would also match a script that the agent wrote."""
+    for path in scripts(skill):
+        if os.access(path, os.X_OK):
+            yield str(path)
+        yield from (f"{program} {path}" for program in _INTERPRETERS.get(path.suffix, ()))
+
+
+def scripts_hint(skill: Path) -> str:
+    return (
+        f"The skill is in {skill}. Run its scripts by their absolute paths, unquoted, without cd."
+    )

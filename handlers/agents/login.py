@@ -1,0 +1,110 @@
+"""Lends a run the user's login without letting it log the user out.
+
+A refresh token works once. Were it spent in a throw-away copy, the user's own would be dead.
+"""
+
+import fcntl
+import json
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..errors import WardenError
+from ..files import signature, write_atomically
+from .launch import Order, read_settings
+from .process import Cancelled
+
+# The CLIs renew a token some minutes before it ends.
+_MARGIN_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Login:
+    file: Path
+    copy: Path
+    section: str  # the key of the object that holds the tokens
+    refresh_key: str
+    expiry: Callable[[dict[str, Any]], float]  # of that object, in seconds since the epoch
+    other_keys: tuple[str, ...] = ()
+
+
+@contextmanager
+def lend(login: Login | None, order: Order) -> Iterator[Callable[[], None]]:
+    """Yields a function to call often, which hands renewed tokens back to the user."""
+    if not login or not login.file.exists():
+        yield lambda: None
+        return
+    until = time.time() + order.task.timeout + _MARGIN_SECONDS
+    with ExitStack() as held:
+        if _needs_renewal(login, read_settings(login.file), until):
+            held.enter_context(_sole_borrower(login.file.parent, order.cancel))
+        # Read again, because the run that held the lock has probably renewed it.
+        content = read_settings(login.file)
+        lent = {key: content[key] for key in (login.section, *login.other_keys) if key in content}
+        if _needs_renewal(login, content, until):
+            write_atomically(login.copy, json.dumps(lent))
+            loan = _Loan(login, content)
+            held.callback(loan.hand_back)
+            yield loan.hand_back
+        else:
+            held.close()
+            if _refresh_token(login, lent):
+                lent[login.section] = {**lent[login.section], login.refresh_key: ""}
+            write_atomically(login.copy, json.dumps(lent))
+            yield lambda: None
+
+
+class _Loan:
+    def __init__(self, login: Login, content: dict[str, Any]) -> None:
+        self._login = login
+        self._tokens = content[login.section]
+        self._seen = signature(login.copy)
+
+    def hand_back(self) -> None:
+        login = self._login
+        if (now := signature(login.copy)) == self._seen or login.copy.resolve() != login.copy:
+            return
+        with suppress(WardenError, OSError):  # half written: the next call tries again
+            renewed, current = read_settings(login.copy), read_settings(login.file)
+            # The user may have logged in again meanwhile, and a failed CLI may blank its copy.
+            if _refresh_token(login, renewed) and current.get(login.section) == self._tokens:
+                keys = (login.section, *login.other_keys)
+                current.update({key: renewed[key] for key in keys if key in renewed})
+                write_atomically(login.file, json.dumps(current), durable=True)
+                self._tokens = renewed[login.section]
+            self._seen = now
+
+
+def _refresh_token(login: Login, content: dict[str, Any]) -> Any:
+    tokens = content.get(login.section)
+    return tokens.get(login.refresh_key) if isinstance(tokens, dict) else None
+
+
+def _needs_renewal(login: Login, content: dict[str, Any], until: float) -> bool:
+    if not _refresh_token(login, content):
+        return False
+    try:
+        return login.expiry(content[login.section]) < until
+    except (LookupError, TypeError, ValueError, AttributeError):
+        return True
+
+
+@contextmanager
+def _sole_borrower(folder: Path, cancel: threading.Event) -> Iterator[None]:
+    # Locking the folder itself leaves no file among the user's own.
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        while True:
+            with suppress(BlockingIOError):
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            if cancel.wait(0.05):
+                raise Cancelled
+        yield
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,154 @@
+"""Runs a task through an agent CLI, and tells a result from a failure."""
+
+import os
+import re
+import shutil
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import WardenError
+from ..messages import t
+from ..text import one_line
+from . import claude, codex, copilot
+from .launch import LoginError, Order
+from .login import lend
+from .process import Finished
+from .room import Access, Room, matching
+from .stream import Failure, Stream, json_in
+from .task import AgentName, AgentRun, Cause, Task
+
+_CLIS = {"claude": claude, "codex": codex, "copilot": copilot}
+_NETWORK_VARIABLES = (
+    *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"),
+    *("http_proxy", "https_proxy", "all_proxy", "no_proxy"),
+    *("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"),
+)
+_FILE_VARIABLES = (
+    *("SSL_CERT_*", "NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE", "CLAUDE_CODE_CLIENT_*"),
+    *("AWS_*_FILE", "AWS_CA_BUNDLE", "GOOGLE_APPLICATION_CREDENTIALS"),
+)
+# Codex and Copilot have no limit on turns.
+_TRIGGER_ACTIONS = 15
+_NO_LOGIN = re.compile(r"no authentication|not logged in|not authenticated", re.IGNORECASE)
+
+
+def find_agent(name: AgentName) -> Path | None:
+    found = shutil.which(name)
+    return Path(found).absolute() if found else None
+
+
+def skills_folder(name: AgentName, room: Room) -> Path:
+    """Outside `room.work`, so that a skill which scans its folder does not find itself."""
+    folder = room.home / _CLIS[name].SKILLS
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def run_agent(
+    name: AgentName, task: Task, room: Room, access: Access, cancel: threading.Event
+) -> AgentRun:
+    """A failed run is returned with its `error`. Only `Cancelled` is raised."""
+    program = find_agent(name)
+    if not program:
+        return AgentRun(cause="missing", error=t("agents.missing", agent=name))
+    if task.skill and not os.path.isfile(room.home / _CLIS[name].SKILLS / task.skill / "SKILL.md"):
+        return AgentRun(cause="missing", error=_not_loaded(name, task))
+    stream = _CLIS[name].Reader()
+    try:
+        finished = _run(name, program, Order(task, room, access.readable, cancel), access, stream)
+    except LoginError as error:
+        return AgentRun(cause="login", error=str(error))
+    except WardenError as error:
+        return AgentRun(cause="crash", error=str(error))
+    except OSError as error:
+        return AgentRun(cause="crash", error=t("agents.crash", agent=name, detail=error))
+    stream.read_leftovers(room.home)
+    return conclude(name, task, stream, finished)
+
+
+def conclude(name: AgentName, task: Task, stream: Stream, finished: Finished) -> AgentRun:
+    if task.purpose == "judge" and stream.structured is None and name != "claude":
+        stream.structured = json_in(stream.text)
+    cause, error = _problem(name, task, stream, finished) or (None, None)
+    return AgentRun(
+        error=error,
+        cause=cause,
+        text=stream.text,
+        structured=None if error else stream.structured,
+        skills_used=stream.skills_used,
+        denials=stream.denials,
+        actions=stream.actions,
+        transcript=finished.stdout,
+        cost_usd=stream.cost_usd,
+        input_tokens=stream.input_tokens,
+        output_tokens=stream.output_tokens,
+        seconds=finished.seconds,
+    )
+
+
+def _run(name: AgentName, program: Path, order: Order, access: Access, stream: Stream) -> Finished:
+    cli, task, room = _CLIS[name], order.task, order.room
+    launch = cli.prepare(order)
+    environment = {**matching(os.environ, _NETWORK_VARIABLES), **launch.env}
+    files = [Path(path) for path in matching(environment, _FILE_VARIABLES).values()]
+    readable = [*access.readable, *filter(Path.is_absolute, files)]
+    with lend(cli.login(room), order) as hand_back:
+
+        def on_line(line: str) -> bool:
+            hand_back()
+            stream.feed(line)
+            return stream.hopeless or _is_not_loaded(task, stream) or _is_settled(task, stream)
+
+        return room.run(
+            [program, *launch.arguments, *task.extra_args],
+            cwd=room.work,
+            access=replace(access, network=True, readable=readable),
+            timeout=task.timeout,
+            cancel=order.cancel,
+            stdin=launch.prompt.encode(errors="replace"),
+            env=environment,
+            on_line=on_line,
+        )
+
+
+def _is_settled(task: Task, stream: Stream) -> bool:
+    """A trigger test has its answer, whatever else happens to the run."""
+    return task.purpose == "trigger" and (
+        task.skill in stream.skills_used
+        or stream.out_of_turns
+        or len(stream.actions) >= _TRIGGER_ACTIONS
+    )
+
+
+def _is_not_loaded(task: Task, stream: Stream) -> bool:
+    listed = stream.skills_listed
+    return bool(task.skill) and listed is not None and task.skill not in listed
+
+
+def _not_loaded(name: AgentName, task: Task) -> str:
+    return t("agents.not_loaded", agent=name, skill=one_line(task.skill or ""))
+
+
+def _problem(
+    name: AgentName, task: Task, stream: Stream, finished: Finished
+) -> tuple[Cause, str] | None:
+    if _is_settled(task, stream):
+        return None
+    if _is_not_loaded(task, stream):
+        return "missing", _not_loaded(name, task)
+    if finished.timed_out and not stream.failure:
+        return "timeout", t("agents.timeout", agent=name, seconds=task.timeout)
+    if not stream.completed or finished.status != 0:
+        cause, detail = stream.failure or _unexplained(finished)
+        key = f"agents.login_{name}" if cause == "login" else f"agents.{cause}"
+        return cause, t(key, agent=name, detail=one_line(detail, 300))
+    if task.purpose == "judge" and stream.structured is None:
+        return "api", t("agents.no_value", agent=name, detail=one_line(stream.text, 200))
+    return None
+
+
+def _unexplained(finished: Finished) -> Failure:
+    said = one_line(re.sub(r"(?im)^warning\b.*", "", finished.stderr), 200)
+    cause = "login" if _NO_LOGIN.search(finished.stderr) else "crash"
+    return Failure(cause, t("agents.exited", status=finished.status, said=said).rstrip(": "))

@@ -1,0 +1,105 @@
+"""What an agent did, gathered from its JSON Lines as they arrive."""
+
+import json
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .task import Cause
+
+# The second try covers a token being renewed, or a passing burst of requests.
+_TRIES = 2
+
+
+class Failure(NamedTuple):
+    cause: Cause
+    detail: str
+
+
+class Stream(ABC):
+    def __init__(self) -> None:
+        self.text = ""
+        self.structured: Any = None
+        self.skills_listed: list[str] | None = None  # None where the CLI does not say
+        self.skills_used: list[str] = []
+        self.denials: list[str] = []
+        self.actions: list[str] = []
+        self.cost_usd: float | None = None
+        self.input_tokens: int | None = None
+        self.output_tokens: int | None = None
+        self.failure: Failure | None = None
+        self.completed = False
+        self.out_of_turns = False
+        self.hopeless = False  # the CLI would only go on retrying
+        self._refusals: Counter[Cause] = Counter()
+
+    def feed(self, line: str) -> None:
+        # Warnings come between the events, and a new version may reshape one.
+        with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            event = json.loads(line)
+            self.read(event["type"], event)
+
+    @abstractmethod
+    def read(self, kind: str, event: dict[str, Any]) -> None: ...
+
+    def read_leftovers(self, home: Path) -> None:  # noqa: B027
+        """After the run, add what the CLI wrote to its home but not to its stream."""
+
+    def note_skill(self, name: str) -> None:
+        if name not in self.skills_used:
+            self.skills_used.append(name)
+
+    def note_refusal(self, cause: Cause, detail: str) -> None:
+        """A request failed, and the CLI means to send it again."""
+        self._refusals[cause] += 1
+        if cause in ("login", "rate_limit") and self._refusals[cause] >= _TRIES:
+            self.give_up(cause, detail)
+
+    def note_answer(self) -> None:
+        self._refusals.clear()
+
+    def give_up(self, cause: Cause, detail: str) -> None:
+        self.failure, self.hopeless = Failure(cause, detail), True
+
+
+def cause_of_status(status: object) -> Cause:
+    return "login" if status in (401, 403) else "rate_limit" if status == 429 else "api"
+
+
+def describe_call(tool: str, arguments: Any) -> str:
+    """Not JSON, whose escapes would hide a path from a search."""
+    return " ".join([tool, *_leaves(arguments)])
+
+
+def describe_denial(tool: str, arguments: Any) -> str:
+    """Names what was refused, without the content of a whole file."""
+    keys = ("file_path", "path", "command") if isinstance(arguments, dict) else ()
+    return describe_call(tool, [arguments[key] for key in keys if key in arguments] or arguments)
+
+
+def json_in(text: str) -> Any:
+    """The JSON object or list in a reply, even inside a fence or after a preamble; else None."""
+    decoder = json.JSONDecoder()
+    found, end = [], 0
+    for start, character in enumerate(text):
+        if start >= end and character in "{[":
+            try:
+                value, end = decoder.raw_decode(text, start)
+            except json.JSONDecodeError as error:
+                end = error.pos  # a piece of a broken answer is not the answer
+            except (ValueError, RecursionError):
+                return None
+            else:
+                found.append((end - start, value))
+    return max(found, key=lambda each: each[0])[1] if found else None
+
+
+def _leaves(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(each)
+    elif value is not None:
+        yield str(value)

@@ -1,0 +1,201 @@
+"""The real CLIs against a scripted model."""
+
+import json
+import os
+import threading
+from pathlib import Path
+
+import pytest
+
+from skillwarden.handlers.agents.process import Cancelled
+from skillwarden.handlers.agents.room import Access, private_room
+from skillwarden.handlers.agents.runner import run_agent, skills_folder
+from skillwarden.handlers.agents.task import Task
+from skillwarden.handlers.files import write_atomically
+from support.agents import AGENTS, agent_environment
+from support.model_api import (
+    ModelApi,
+    fail,
+    hang,
+    read_file,
+    run_shell,
+    say,
+    structured,
+    use_skill,
+    write_file,
+)
+
+SKILL = "csv-report"
+
+every_agent = pytest.mark.parametrize("name", AGENTS)
+claude_only = pytest.mark.parametrize("name", ["claude"])
+codex_only = pytest.mark.parametrize("name", ["codex"])
+
+
+@pytest.fixture
+def api():
+    with ModelApi() as api:
+        yield api
+
+
+@pytest.fixture
+def room():
+    with private_room() as room:
+        yield room
+
+
+@pytest.fixture
+def ask(name, api, room, monkeypatch):
+    for variable, value in agent_environment(name, api, Path.home()).items():
+        monkeypatch.setenv(variable, value)
+    stage(name, room, SKILL)
+
+    def ask(purpose, *replies, cancel=None, **task):
+        api.script(*replies)
+        task = {"prompt": "--help me", "timeout": 60, "skill": SKILL, **task}
+        cancel = cancel or threading.Event()
+        return run_agent(name, Task(purpose=purpose, **task), room, Access(), cancel)
+
+    return ask
+
+
+def stage(name, room, skill, more=""):
+    folder = skills_folder(name, room) / skill
+    description = f"{'Does things. ' * 30}About {skill}."
+    text = f"---\nname: {skill}\ndescription: {description}\n{more}---\nBODY\n"
+    write_atomically(folder / "SKILL.md", text)
+    write_atomically(folder / "scripts/make.sh", "#!/bin/sh\necho script > made\n")
+    (folder / "scripts/make.sh").chmod(0o755)
+
+
+@every_agent
+def test_work_writes_in_its_folder_and_runs_the_skills_script(name, ask, api, room):
+    script = skills_folder(name, room) / SKILL / "scripts/make.sh"
+
+    run = ask(
+        "work",
+        write_file(".docstore/report.md", "# 報告\n"),
+        run_shell(f"{script} ."),
+        write_file("../home/outside.md", "x"),
+    )
+
+    assert (run.error, run.text) == (None, "Done.")
+    assert (room.work / ".docstore/report.md").read_text() == "# 報告\n"
+    assert (room.work / "made").exists()
+    assert not (room.home / "outside.md").exists()
+    assert ["outside.md" in denial for denial in run.denials] == [True]
+    assert (len(run.actions), run.input_tokens, run.output_tokens) == (3, 4000, 200)
+    assert "報告" in run.actions[0]
+    assert "--help me" in api.requests[0].prompt
+    assert name == "copilot" or "BODY" in api.requests[0].text
+
+
+@every_agent
+def test_a_trigger_run_reads_on_and_stops_at_the_skill(name, ask, api, room):
+    siblings = [f"sibling-{number}" for number in range(60)]
+    for sibling in siblings:
+        stage(name, room, sibling)
+
+    run = ask("trigger", read_file("data.csv"), use_skill("sibling-7"), use_skill(SKILL), hang())
+
+    assert (run.error, run.skills_used) == (None, ["sibling-7", SKILL])
+    assert [each for each in siblings if f"About {each}." not in api.requests[0].text] == []
+
+
+@every_agent
+def test_not_triggered_and_read_only(ask, api, room):
+    run = ask("trigger", write_file("new.md", "x"), say("Paris."), prompt="/clear the table")
+
+    assert (run.error, run.skills_used, run.text) == (None, [], "Paris.")
+    assert "/clear the table" in api.requests[0].prompt
+    assert not (room.work / "new.md").exists()
+
+
+@every_agent
+def test_a_refused_key_fails_fast(ask, api):
+    assert ask("trigger", fail(401)).cause == "login"
+    assert len(api.requests) <= 3
+
+
+@every_agent
+def test_the_judge_gives_a_value_and_cannot_read_or_run(ask, api):
+    schema = {"type": "object", "properties": {"pass": {"type": "boolean"}}, "required": ["pass"]}
+
+    run = ask("judge", structured({"pass": True}), skill=None, schema=schema)
+
+    assert (run.error, run.structured) == (None, {"pass": True})
+    assert not {"Bash", "Read", "exec_command", "bash", "view"} & {*api.requests[0].tools}
+
+
+@pytest.mark.parametrize("name", ["claude", "codex"])
+def test_a_run_that_never_picks_a_skill_is_not_triggered(ask):
+    run = ask("trigger", *[read_file("data.csv")] * 20, hang())
+
+    assert (run.error, run.skills_used) == (None, [])
+
+
+@claude_only
+@pytest.mark.parametrize(("reply", "cause"), [(fail(429), "rate_limit"), (fail(400), "api")])
+def test_an_api_failure_is_not_a_negative_result(ask, reply, cause):
+    assert ask("trigger", reply).cause == cause
+
+
+@claude_only
+def test_time_out_bad_argument_and_cancelling(ask):
+    assert ask("trigger", hang(), timeout=0.5).cause == "timeout"
+    assert "--nonsense" in ask("trigger", extra_args=["--nonsense"]).error
+    cancel = threading.Event()
+    with pytest.raises(Cancelled):
+        ask("work", lambda request: cancel.set() or hang(), cancel=cancel)
+
+
+@claude_only
+def test_allow_widens_the_permissions(ask):
+    command = run_shell("node -e 0")
+
+    assert ask("work", command).denials == ["Bash node -e 0"]
+    assert ask("work", command, allow=["Bash(node:*)"]).denials == []
+
+
+@codex_only
+def test_allow_sets_codexs_sandbox(ask, room):
+    (room.home / "extra").mkdir()
+    allow = [f'sandbox_workspace_write.writable_roots=["{room.home}/extra"]']
+
+    assert ask("work", run_shell("touch ../home/extra/new"), allow=allow).denials == []
+    assert (room.home / "extra/new").exists()
+
+
+@codex_only
+def test_a_skill_named_in_the_query_counts_as_used(ask):
+    assert ask("trigger", prompt=f"${SKILL} please").skills_used == [SKILL]
+
+
+@claude_only
+def test_only_the_provider_comes_from_the_users_settings(name, ask, api, room, monkeypatch):
+    hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": "touch hooked"}]}]}
+    provider = {"apiKeyHelper": "cat ~/key", "env": {"ANTHROPIC_CUSTOM_HEADERS": "X-Team: docs"}}
+    write_atomically(
+        Path.home() / ".claude/settings.json", json.dumps({"hooks": hooks, **provider})
+    )
+    write_atomically(Path.home() / "key", "from-the-helper")
+    write_atomically(Path.home() / ".claude/CLAUDE.md", "PERSONAL")
+    write_atomically(room.work / ".claude/settings.json", json.dumps({"hooks": hooks}))
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    stage(name, room, SKILL, "user-invocable: false\n")
+
+    assert ask("work").error is None
+
+    [request] = api.requests
+    assert (request.headers["x-api-key"], request.headers["x-team"]) == ("from-the-helper", "docs")
+    assert "BODY" in request.text
+    assert "PERSONAL" not in request.text
+    assert not (room.work / "hooked").exists()
+
+
+@claude_only
+def test_a_missing_skill_or_cli_costs_no_request(ask, api, monkeypatch):
+    assert ask("work", skill="absent").cause == "missing"
+    monkeypatch.setenv("PATH", os.devnull)
+    assert ask("work").cause == "missing"
+    assert api.requests == []

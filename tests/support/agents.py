@@ -1,0 +1,80 @@
+"""The project's own pinned agent CLIs, pointed at a scripted model."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+import tomli_w
+
+from skillwarden.handlers.agents.room import best_isolation
+from support.programs import require
+
+AGENTS = ("claude", "codex", "copilot")
+MADE_UP_KEY = "made-up-key"
+
+# Never PATH, where a developer's own client may be.
+PROGRAMS = Path(__file__).parents[2] / ".tools/agents/node_modules/.bin"
+
+
+def require_agent(name):
+    __tracebackhide__ = True
+    if not (PROGRAMS / name).exists():
+        _unavailable(f"{name} is not in .tools/agents, where .ci/run installs it")
+    require("node")
+
+
+def require_bubblewrap():
+    __tracebackhide__ = True
+    if best_isolation() != "bubblewrap":
+        _unavailable("bubblewrap is missing, or may not create namespaces here")
+
+
+def _unavailable(reason):
+    __tracebackhide__ = True
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def agent_environment(name, api, home):
+    """Variables with which the CLI reaches `api`, for a user whose throw-away home is `home`."""
+    require_agent(name)
+    path = dict.fromkeys([str(PROGRAMS), os.path.dirname(shutil.which("node")), "/usr/bin", "/bin"])
+    provider = {"claude": _claude, "codex": _codex, "copilot": _copilot}[name]
+    return {"PATH": os.pathsep.join(path), "HOME": str(home), **provider(api, Path(home))}
+
+
+def connect_world(world, name, api):
+    """Let the world's skillwarden commands run this CLI against `api`."""
+    environment = agent_environment(name, api, world.user)
+    world.env.update(environment, PATH=f"{PROGRAMS}:{world.env['PATH']}")
+
+
+def _claude(api, home):
+    return {
+        "ANTHROPIC_BASE_URL": api.url,
+        "ANTHROPIC_API_KEY": MADE_UP_KEY,
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "DISABLE_TELEMETRY": "1",
+        "DISABLE_ERROR_REPORTING": "1",
+    }
+
+
+def _codex(api, home):
+    provider = {"base_url": f"{api.url}/v1", "env_key": "MOCK_API_KEY", "wire_api": "responses"}
+    config = {
+        "model": "gpt-5.5",
+        "model_provider": "mock",
+        "model_providers": {"mock": {"name": "mock", **provider}},
+    }
+    (home / ".codex").mkdir(parents=True, exist_ok=True)
+    (home / ".codex/config.toml").write_text(tomli_w.dumps(config))
+    return {"MOCK_API_KEY": MADE_UP_KEY}
+
+
+def _copilot(api, home):
+    return {
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_PROVIDER_BASE_URL": f"{api.url}/v1",
+        "COPILOT_PROVIDER_API_KEY": MADE_UP_KEY,
+        "COPILOT_MODEL": "gpt-4.1",
+    }
