@@ -13,6 +13,8 @@ class Finding(Struct, frozen=True):
 
     category: str | None
     text: str
+    # Its suggested fix and code samples, which also name things that it is not about.
+    support: str = ""
 
 
 class Issue(Struct, frozen=True):

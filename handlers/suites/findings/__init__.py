@@ -1,0 +1,72 @@
+"""Reads the findings out of a report, in whatever layout its author chose."""
+
+import re
+from pathlib import Path
+
+from ...errors import WardenError
+from ...messages import t
+from ..categories import Categories
+from ..results import Finding
+from . import phrases
+from .json_report import findings_in_json, looks_like_json
+from .outline import Node, outline
+from .sections import findings_in_outline
+
+LINE_LIMIT = 20_000
+FINDING_LIMIT = 5000
+
+_FENCE = re.compile(r"^(?:`{3,}|~{3,})[ \t]*+(\w*)[^\n`]*$", re.M)
+_STRUCTURE = re.compile(r"^ *(?:#{1,6} |[-*+] |\d+[.)] |\|)", re.M)
+
+
+def read_findings(text: str, categories: Categories, path: Path) -> list[Finding]:
+    """Raises WardenError for anything that a crashed run could have left, lest it pass as clean."""
+    text = _unwrapped(text.replace("\r", "\n"))
+    if not text.strip():
+        raise WardenError(t("scoring.report_empty", path=path))
+    if looks_like_json(text):
+        findings = findings_in_json(text, categories, path)
+    else:
+        findings = _findings_in_markdown(text, categories, path)
+    if len(findings) > FINDING_LIMIT:
+        raise WardenError(t("scoring.too_many_findings", path=path, limit=FINDING_LIMIT))
+    return findings
+
+
+def _unwrapped(text: str) -> str:
+    """The report itself, where an agent has put all of it in a fence."""
+    fences = list(_FENCE.finditer(text))
+    if len(fences) < 2:
+        return text
+    inside = text[fences[0].end() : fences[-1].start()]
+    outside = text[: fences[0].start()] + text[fences[-1].end() :]
+    is_report = fences[0][1].lower() in ("", "markdown", "md", "json", "text")
+    return inside if is_report and not _STRUCTURE.search(outside) else text
+
+
+def _findings_in_markdown(text: str, categories: Categories, path: Path) -> list[Finding]:
+    if text.count("\n") > LINE_LIMIT or text.count("|") > 10 * LINE_LIMIT:
+        raise WardenError(t("scoring.too_many_lines", path=path, limit=LINE_LIMIT))
+    root = outline(text)
+    if not any(_is_structure(node, categories) for node in root.walk()):
+        raise WardenError(t("scoring.report_is_prose", path=path))
+    findings = findings_in_outline(root, categories)
+    if not findings and (fenced := _json_under_a_title(root)):
+        return findings_in_json(fenced, categories, path)
+    return findings
+
+
+def _is_structure(node: Node, categories: Categories) -> bool:
+    if node.kind == "label":
+        return bool(categories.find(node.text) or phrases.UPPER_SNAKE.search(node.text))
+    return node.kind in ("heading", "item", "row")
+
+
+def _json_under_a_title(root: Node) -> str | None:
+    """Findings given as fenced JSON, unless the text around calls it a sample or reports none."""
+    blocks = [node.text for node in root.walk() if node.kind == "code"]
+    around = [node.text for node in root.walk() if node.kind != "code"]
+    if any(phrases.SAMPLE.search(text) or phrases.is_all_clear(text) for text in around):
+        return None
+    lists = (text for text in blocks if re.search(r'"(?:findings|category)"\s*:', text))
+    return next(filter(looks_like_json, lists), None)

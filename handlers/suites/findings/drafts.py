@@ -1,0 +1,148 @@
+"""A finding in the making, and the test of whether it is one."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ...text import one_line
+from ..categories import Categories
+from ..matching.terms import read_terms
+from ..results import Finding
+from . import phrases
+from .fields import Field, field_in, role_of
+from .outline import TEXT_LIMIT, Node
+from .titles import Title, read_title
+
+
+class Context(NamedTuple):
+    """What the headings above say about everything under them."""
+
+    category: str | None = None
+    is_certain: bool = False
+    file: str | None = None
+    in_summary: bool = False
+    in_findings: bool = False
+
+    def under(self, title: Title) -> "Context":
+        paths = title.reading.paths
+        return Context(
+            title.category or self.category,
+            title.is_certain if title.category else self.is_certain,
+            paths[0].written if paths else self.file,
+            title.purpose == "summary" or (self.in_summary and not title.category),
+            self.in_findings or title.announces_findings,
+        )
+
+
+class Draft:
+    def __init__(self, context: Context, categories: Categories, *, is_prose: bool = False) -> None:
+        self.context = context
+        self.categories = categories
+        # Running text has to say that something is wrong; a list item only has to be listed.
+        self.is_prose = is_prose
+        self.category: str | None = None
+        self.lines: list[str] = []
+        self.support: list[str] = []
+        self.fields: set[str] = set()
+        self.is_cleared = False
+        self.is_described = False
+
+    def add_title(self, title: Title) -> None:
+        self.category = self.category or title.category
+        self.lines.append(title.text)
+        self.is_described = True
+
+    def add_field(self, field: Field) -> None:
+        self.fields.add(field.name)
+        value = field.value.strip("* ")
+        if field.role == "category":
+            self._add_category(value)
+        elif field.role == "advice":
+            self.support.append(value)
+        elif field.role == "line":
+            self.lines.append(f"L{value}" if value[:1].isdigit() else value)
+        elif field.role == "status" and (phrases.is_all_clear(value) or value in ("✅", "✓")):
+            self.is_cleared = True
+        elif field.role in ("file", "detail", "status"):
+            self.lines.append(value)
+            self.is_described |= field.role != "file"
+
+    def add_cells(self, cells: Iterable[tuple[str, str]]) -> None:
+        """A table's row or a JSON object. Any cell may hold the category."""
+        for name, value in cells:
+            role = role_of(name) or "detail"
+            if role != "category" and not self.category and self.categories.named(value):
+                role = "category"
+            elif role == "detail" and phrases.SEVERITY.fullmatch(value.strip("* ")):
+                role = "severity"
+            self.add_field(Field(role, name, value))
+
+    def add_nodes(self, nodes: Iterable[Node]) -> None:
+        for node in nodes:
+            field = field_in(node.text)
+            is_title = node.kind in ("heading", "label", "lead")
+            role = field.role if field else role_of(node.text) if is_title else None
+            if node.kind == "code" or role == "advice":
+                self.support += [each.text for each in (node, *node.walk())]
+                continue
+            if field and not field.value and node.children and role == "category":
+                self._add_category(node.children[0].text)
+                continue
+            if field:
+                self.add_field(field)
+            elif not role:
+                self.lines += [node.text, *(value for _, value in node.cells)]
+            self.add_nodes(node.children)
+
+    def _add_category(self, value: str) -> None:
+        mention = self.categories.find(value)
+        if mention:
+            self.category = mention.category
+            self.lines.append(value[mention.end :].strip("`*]) "))
+        elif self.category or self.context.is_certain:
+            # Under a category, "Type: function" is about something else.
+            self.lines.append(value)
+        else:
+            self.category = one_line(value.strip("`[] "), 100) or None
+
+    def finding(self) -> Finding:
+        lines = [line.replace("**", "") for line in self.lines if re.search(r"[^\W_]", line)]
+        text = one_line(" · ".join(lines), TEXT_LIMIT)
+        if self.context.file and self.context.file not in text:
+            text = f"{self.context.file}: {text}"
+        support = one_line(" ".join(self.support), TEXT_LIMIT)
+        return Finding(self.category or self.context.category or self._named(), text, support)
+
+    def _named(self) -> str | None:
+        """A category that the text only mentions, as in "oldTotal is undocumented"."""
+        mention = self.categories.find(" | ".join(self.lines))
+        return mention and mention.category
+
+    def says_all_clear(self) -> bool:
+        said = [line for line in self.lines if line.strip()]
+        if self.is_cleared or phrases.is_all_clear(" | ".join(said)[:TEXT_LIMIT]):
+            return True
+        # "README.md | none", or a title with "None found." under it.
+        rest = [line for line in said if not phrases.is_bare_none(line)]
+        reading = read_terms(" ".join(rest)[:TEXT_LIMIT])
+        specific = reading.cites_line or any(term.kind != "path" for term in reading.terms)
+        cleared = len(rest) < len(said) or (len(said) == 2 and phrases.is_all_clear(said[1]))
+        return cleared and not specific
+
+    def is_finding(self) -> bool:
+        text = " ".join(self.lines)[:TEXT_LIMIT]
+        title = read_title(text, self.categories, is_heading=False, inherits=True)
+        located = bool(title.reading.paths or self.context.file)
+        is_count = title.is_bare and (not title.reading.paths or phrases.COUNT.search(text))
+        if is_count or self.says_all_clear() or phrases.is_narration(text):
+            return False
+        if not title.is_concrete and phrases.ADVICE.search(text):
+            return False
+        complains = bool(phrases.PROBLEM.search(text))
+        if self.context.in_summary:
+            return located and not self.is_prose and (complains or bool(self.category))
+        if self.category or self.context.category:
+            return not self.is_prose or title.is_concrete or complains
+        if self.is_prose or not self.is_described:
+            return located and (complains or title.reading.cites_line)
+        return located or (self.context.in_findings and title.names_code and complains)

@@ -1,0 +1,106 @@
+"""Reads findings from a JSON report."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ...errors import WardenError
+from ...messages import t
+from ..categories import Categories
+from ..results import Finding
+from . import phrases
+from .drafts import Context, Draft
+from .fields import role_of
+from .titles import read_title
+
+ENTRY_LIMIT = 20_000
+_LIST_KEYS = ("findings", "issues", "problems", "results")
+
+
+def looks_like_json(text: str) -> bool:
+    return bool(re.match(r'\s*+(?:\{\s*+(?:["}]|$)|\[\s*+(?:[{"\]]|$))', text))
+
+
+def findings_in_json(text: str, categories: Categories, path: Path) -> list[Finding]:
+    try:
+        entries = list(_entries(_list_of(_decode(text)), Context(), categories))
+        if len(entries) > ENTRY_LIMIT:
+            raise WardenError(t("scoring.too_many_findings", path=path, limit=ENTRY_LIMIT))
+        drafts = [_draft(entry, context, categories) for entry, context in entries]
+    except (ValueError, RecursionError) as error:
+        raise WardenError(t("scoring.report_bad_json", path=path, cause=error)) from error
+    except TypeError as error:
+        raise WardenError(t("scoring.report_no_list", path=path)) from error
+    return [draft.finding() for draft in drafts if not _is_placeholder(draft)]
+
+
+def _decode(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        if error.msg != "Extra data":
+            raise
+        return [json.loads(line) for line in text.split("\n") if line.strip()]
+
+
+def _list_of(document: Any) -> Any:
+    if isinstance(document, list):
+        return document
+    by_name = {key.lower(): value for key, value in document.items()}
+    listed = next((by_name[key] for key in _LIST_KEYS if key in by_name), None)
+    # An empty list beside an error is a run that failed, not a clean result.
+    if not isinstance(listed, list | dict) or (not listed and by_name.get("error")):
+        raise TypeError
+    return listed
+
+
+def _entries(
+    listed: Any, context: Context, categories: Categories
+) -> Iterator[tuple[Any, Context]]:
+    """Findings may be grouped under a category, a file or a severity."""
+    if isinstance(listed, dict):
+        for key, group in listed.items():
+            title = read_title(key, categories, is_heading=True, inherits=context.is_certain)
+            yield from _entries(group, context.under(title), categories)
+        return
+    if not isinstance(listed, list):
+        raise TypeError
+    for entry in listed:
+        if not isinstance(entry, dict | str):
+            raise TypeError
+        nested = [key for key in _LIST_KEYS if isinstance(entry, dict) and key in entry]
+        if isinstance(entry, dict) and nested and isinstance(entry[nested[0]], list):
+            shared = _draft({k: v for k, v in entry.items() if k != nested[0]}, context, categories)
+            title = read_title(" ".join(shared.lines), categories, is_heading=False, inherits=True)
+            inside = context.under(title._replace(category=shared.category))
+            yield from _entries(entry[nested[0]], inside, categories)
+        else:
+            yield entry, context
+
+
+def _draft(entry: dict[str, Any] | str, context: Context, categories: Categories) -> Draft:
+    draft = Draft(context, categories)
+    if isinstance(entry, str):
+        draft.add_title(read_title(entry, categories, is_heading=False, inherits=False))
+    else:
+        # `category` comes before `type`, which may then mean something else.
+        draft.add_cells(sorted(_cells("", entry), key=lambda cell: cell[0].lower() != "category"))
+    return draft
+
+
+def _cells(name: str, value: Any) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        inherited = role_of(name) in ("advice", "line")
+        for key, inner in value.items():
+            yield from _cells(name if inherited else key, inner)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _cells(name, inner)
+    elif isinstance(value, str) or (type(value) in (int, float) and role_of(name)):
+        yield name, str(value)
+
+
+def _is_placeholder(draft: Draft) -> bool:
+    return draft.is_cleared or (bool(draft.lines) and phrases.is_bare_none(" ".join(draft.lines)))

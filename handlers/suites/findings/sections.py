@@ -1,0 +1,224 @@
+"""Walks a report's outline, telling a group of findings from one finding with its details."""
+
+import re
+
+from ..categories import Categories
+from ..matching.places import PATH
+from ..results import Finding
+from . import phrases
+from .drafts import Context, Draft
+from .fields import Field, field_in, role_of
+from .outline import Node
+from .titles import Title, read_title
+
+_TITLES = ("heading", "label", "lead")
+_ENTRIES = ("item", "row")
+
+
+def findings_in_outline(root: Node, categories: Categories) -> list[Finding]:
+    drafts = [draft for draft in _Reader(root, categories).drafts if draft.is_finding()]
+    # A summary repeats the findings, unless it is all that there is.
+    detailed = [draft for draft in drafts if not draft.context.in_summary]
+    return [draft.finding() for draft in detailed or drafts]
+
+
+class _Reader:
+    def __init__(self, root: Node, categories: Categories) -> None:
+        self._categories = categories
+        headings = [node for node in root.children if node.kind == "heading"]
+        self._document_title = headings[0] if len(headings) == 1 else None
+        self.drafts = self._siblings(root.children, Context())
+
+    def _siblings(self, nodes: list[Node], context: Context) -> list[Draft]:
+        drafts: list[Draft] = []
+        # The draft that a field, a sample or a further sentence would belong to.
+        current: Draft | None = None
+        has_entries = any(node.kind in _ENTRIES and not self._field(node) for node in nodes)
+        for node in nodes:
+            field = self._field(node)
+            if node.kind == "code" or (field and field.role == "advice"):
+                if current:
+                    current.add_nodes([node])
+            elif node.kind == "row":
+                drafts += self._row(node, context, drafts[-1] if drafts else None)
+                current = None
+            elif field and field.role in ("meta", "count"):
+                continue
+            elif field and _continues(current, field, node):
+                assert current
+                current.add_nodes([node])
+                current.is_prose &= field.role not in ("file", "category")
+            elif field and not node.children:
+                drafts.append(current := Draft(context, self._categories))
+                current.add_field(field)
+            else:
+                title = self._title(node, context)
+                if current and current.fields and not current.is_described and node.kind == "item":
+                    # "File: src/auth.ts" above a list applies to all of it.
+                    context = self._hoisted(drafts.pop(), context)
+                if node.kind == "paragraph" and current and _runs_on(current, title):
+                    current.add_nodes([node])
+                elif self._is_aside(node, title, has_entries):
+                    current = None
+                elif self._is_group(node, title, context):
+                    drafts += self._siblings(node.children, self._inside(node, title, context))
+                    current = None
+                else:
+                    drafts.append(current := self._whole(node, title, context))
+        if any(node.kind == "paragraph" and phrases.is_bare_none(node.text) for node in nodes):
+            return [draft for draft in drafts if not draft.is_prose]
+        return drafts
+
+    def _field(self, node: Node) -> Field | None:
+        field = field_in(node.text) if node.kind not in ("heading", "row", "code") else None
+        return None if field and self._categories.named(field.name) else field
+
+    def _title(self, node: Node, context: Context) -> Title:
+        field = field_in(node.text)
+        text = node.text
+        if field and field.role in ("file", "category", "severity") and field.value:
+            text = field.value
+        is_heading = node.kind in _TITLES or (node.kind == "item" and _is_label(node))
+        return read_title(
+            text, self._categories, is_heading=is_heading, inherits=context.is_certain
+        )
+
+    def _hoisted(self, draft: Draft, context: Context) -> Context:
+        title = self._title(Node("paragraph", " ".join(draft.lines)), context)
+        return context.under(title._replace(category=draft.category, is_certain=True))
+
+    def _is_aside(self, node: Node, title: Title, beside_entries: bool) -> bool:
+        if node.kind == "paragraph":
+            return beside_entries and not _stands_alone(title)
+        if title.purpose != "aside":
+            return False
+        if node is self._document_title and not phrases.is_all_clear(node.text):
+            return not any(child.kind == "heading" for child in node.children) and not (
+                title.announces_findings
+            )
+        if title.names_code or title.is_certain:
+            return False
+        return node.kind in _TITLES or (node.kind == "item" and _is_label(node))
+
+    def _inside(self, node: Node, title: Title, context: Context) -> Context:
+        if node is self._document_title and not (title.is_certain and title.is_bare):
+            # "Security review of src/app.ts" names the job, not each finding's category.
+            alone = not any(child.kind == "heading" for child in node.children)
+            inside = context.under(title) if alone else context
+            return inside._replace(file=None, category=title.category if title.is_bare else None)
+        return context.under(title)
+
+    def _whole(self, node: Node, title: Title, context: Context) -> Draft:
+        structured = node.kind == "item" or title.is_serial
+        structured |= any(child.kind in _ENTRIES or self._field(child) for child in node.children)
+        if title.purpose == "summary" and node.kind in _TITLES and not title.is_concrete:
+            context = context._replace(in_summary=True)
+        draft = Draft(context, self._categories, is_prose=not structured)
+        draft.add_title(title)
+        draft.add_nodes(node.children)
+        if field := self._field(node):
+            draft.fields.add(field.name)
+        return draft
+
+    def _row(self, node: Node, context: Context, previous: Draft | None) -> list[Draft]:
+        values = [value for name, value in node.cells if role_of(name) not in ("serial", "line")]
+        title = self._title(Node("paragraph", " ".join(values)), context)
+        counted = any(role_of(name) == "count" for name, _ in node.cells)
+        if not title.is_concrete or (title.reading.paths and not title.names_code):
+            counted |= any(value.strip("*件 ").isdigit() for value in values) and not (
+                phrases.PROBLEM.search(title.text) and title.is_concrete
+            )
+        if counted and not (title.reading.cites_line or title.names_code):
+            return []
+        draft = Draft(context, self._categories)
+        draft.add_cells(node.cells)
+        if not draft.category and title.category:
+            draft.category = title.category
+        elif previous and any(role_of(name) == "category" and not v for name, v in node.cells):
+            # A blank cell repeats the one above.
+            draft.category = previous.category
+        return [draft]
+
+    def _is_group(self, node: Node, title: Title, context: Context) -> bool:
+        if not node.children:
+            return node.kind in _TITLES and not (title.is_concrete and not title.is_bare)
+        if node is self._document_title and not title.is_certain:
+            return True
+        if title.purpose == "summary" and not title.is_concrete and node.kind in _TITLES:
+            return True
+        parts = [
+            (child, self._title(child, context.under(title)))
+            for child in node.children
+            if child.kind != "code" and not self._field(child) and not role_of(child.text)
+        ]
+        tagged = [own for child, own in parts if own.is_certain and not own.is_bare]
+        tagged += [own for child, own in parts if own.is_certain and child.children]
+        if len(tagged) > (1 if title.category or title.names_code else 0):
+            return True
+        if title.is_serial:
+            return False
+        entries = [(child, own) for child, own in parts if child.kind != "paragraph"]
+        if node.kind == "item":
+            return _item_is_group(node, title, entries)
+        if title.is_bare:
+            return True
+        is_claim = title.names_code or title.reading.cites_line or len(title.reading.paths) > 1
+        if is_claim:
+            return len(entries) > 1 and bool(phrases.LISTING.search(title.reading.prose))
+        if any(child.kind == "heading" and not own.purpose for child, own in entries):
+            return True
+        fields = [field.name for child in node.children if (field := self._field(child))]
+        if fields:
+            return len(set(fields)) < len(fields) or (len(entries) > 1 and not title.category)
+        if not entries:
+            return sum(_stands_alone(own) for _, own in parts) > 1
+        concrete = sum(child.kind != "item" or own.is_concrete for child, own in entries)
+        may_be_finding = title.is_numbered or context.category or title.is_concrete
+        return concrete * 2 > len(entries) or not may_be_finding or node.kind == "lead"
+
+
+def _is_label(item: Node) -> bool:
+    return bool(item.children) and len(item.text.split()) <= 4 and len(item.text) <= 50
+
+
+def _item_is_group(item: Node, title: Title, entries: list[tuple[Node, Title]]) -> bool:
+    """Sub-items belong to their parent, unless it says nothing but what they have in common."""
+    if not entries or title.names_code or title.reading.cites_line:
+        return False
+    if title.is_bare and not title.reading.paths:
+        return True
+    if title.is_bare:
+        return all(child.kind == "row" or own.is_concrete for child, own in entries)
+    introduces = item.text.rstrip("*").endswith((":", "：")) or not title.is_concrete
+    alike = all(_starts_with_subject(own) for _, own in entries)
+    return introduces and len(entries) > 1 and alike and len(title.reading.paths) < 2
+
+
+def _continues(current: Draft | None, field: Field, node: Node) -> bool:
+    """A field belongs to the finding before it, until its name comes round again."""
+    if current is None or field.name in current.fields:
+        return False
+    if node.kind == "lead" and not field.value and field.name.endswith("s"):
+        # "Issues:" starts a list of its own, where "Details:" follows a finding.
+        return field.name not in ("issues", "problems", "findings") and current.is_described
+    return True
+
+
+def _runs_on(current: Draft, title: Title) -> bool:
+    if title.is_certain or phrases.is_all_clear(title.text) or current.says_all_clear():
+        return False
+    return bool(current.fields) or not (title.category or _starts_with_subject(title))
+
+
+def _starts_with_subject(title: Title) -> bool:
+    opening = re.sub(r"^[^\w`./]+", "", title.text)
+    if opening.startswith("`") or PATH.match(opening):
+        return True
+    return any(term.strong and opening.startswith(term.written) for term in title.reading.terms)
+
+
+def _stands_alone(title: Title) -> bool:
+    """Whether a paragraph is a finding, and not an introduction to those around it."""
+    if title.category:
+        return title.is_concrete
+    return _starts_with_subject(title) and (title.reading.cites_line or title.names_code)

@@ -1,0 +1,1 @@
+"""Decides which finding reports which entry of a ground truth, and shows why."""

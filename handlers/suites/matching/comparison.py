@@ -1,0 +1,135 @@
+"""Compares a report's findings with a list of entries, looking only at likely pairs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+
+from ...errors import WardenError
+from ...messages import t
+from ..categories import category_key
+from ..results import Finding, Issue
+from . import places
+from .gist import Gist, shared_gist
+from .pairing import pair_most
+from .target import Claim, Target
+
+COMPARISON_LIMIT = 100_000
+
+
+class Index:
+    """Findings, numbered in an order of their own so that the report's cannot matter."""
+
+    def __init__(self, findings: Sequence[Finding]) -> None:
+        ordered = sorted(findings, key=lambda f: (f.category or "", f.text, f.support))
+        self.claims = [Claim(finding) for finding in ordered]
+        self.by_category: dict[str, set[int]] = defaultdict(set)
+        self.by_term: dict[str, set[int]] = defaultdict(set)
+        self.by_word: dict[str, set[int]] = defaultdict(set)
+        self.with_names: set[int] = set()
+        self._by_file: dict[str, set[int]] = {}
+        self._by_stem: dict[str, set[int]] = defaultdict(set)
+        for number, claim in enumerate(self.claims):
+            self.by_category[claim.category].add(number)
+            for key in chain(claim.by_bucket, claim.plain):
+                self.by_term[key].add(number)
+            for word in claim.words:
+                self.by_word[word].add(number)
+            for path in claim.paths:
+                self._by_stem[path.bucket].add(number)
+            if any(term.kind in ("name", "route") for term in claim.terms):
+                self.with_names.add(number)
+
+    def naming(self, file: str) -> set[int]:
+        if file not in self._by_file:
+            likely = {n for n, claim in enumerate(self.claims) if file in claim.folded}
+            likely |= self._by_stem[places.file_stem(file)]
+            self._by_file[file] = {n for n in likely if self.claims[n].names_file(file)}
+        return self._by_file[file]
+
+
+class Comparison:
+    """`links` has every entry and finding that agree, and `pairs` the most that go one-to-one."""
+
+    def __init__(
+        self,
+        index: Index,
+        issues: Sequence[Issue],
+        aliases: Mapping[str, Iterable[str]],
+        *,
+        decoys: bool = False,
+    ) -> None:
+        self.index = index
+        ordered = sorted(
+            issues, key=lambda i: (i.category or "", i.description, i.file or "", i.keywords)
+        )
+        self.targets = [Target(issue, is_decoy=decoys) for issue in ordered]
+        self._aliases = {
+            category_key(name): {*map(category_key, others)} for name, others in aliases.items()
+        }
+        self._mark_ambiguous_terms()
+        self.links = self._link()
+        self.pairs = pair_most({edge: self._strength(*edge) for edge in self.links})
+
+    def categories_of(self, target: Target) -> set[str]:
+        own = category_key(target.issue.category)
+        return {own} | self._aliases.get(own, set())
+
+    def in_category(self, target: Target) -> set[int]:
+        if target.is_decoy:
+            return set(range(len(self.index.claims)))
+        return set().union(*(self.index.by_category[key] for key in self.categories_of(target)))
+
+    def _mark_ambiguous_terms(self) -> None:
+        """A term cannot tell apart two entries of one category and file that both have it."""
+
+        def uses(target: Target) -> set[tuple[str, str, str]]:
+            category = category_key(target.issue.category)
+            return {(category, target.file, term.bucket) for term in target.terms}
+
+        counts = Counter(chain.from_iterable(map(uses, self.targets)))
+        for target in self.targets:
+            target.ambiguous = {use[2] for use in uses(target) if counts[use] > 1}
+
+    def _link(self) -> dict[tuple[int, int], Gist]:
+        candidates, total = [], 0
+        for target in self.targets:
+            candidates.append(self._candidates(target))
+            total += len(candidates[-1])
+            if total > COMPARISON_LIMIT:
+                raise WardenError(t("scoring.too_alike", limit=COMPARISON_LIMIT))
+        return {
+            (entry, number): gist
+            for entry, numbers in enumerate(candidates)
+            for number in sorted(numbers)
+            if (gist := shared_gist(self.targets[entry], self.index.claims[number]))
+        }
+
+    def _candidates(self, target: Target) -> set[int]:
+        index = self.index
+        allowed = self.in_category(target)
+        if target.file:
+            allowed &= index.naming(target.file)
+        for keyword in target.keywords.values():
+            allowed = {number for number in allowed if keyword in index.claims[number].folded}
+        if target.keywords or target.is_whole_file or target.only_commonplace:
+            return allowed
+        telling = [
+            term
+            for term in target.terms
+            if term.kind in ("name", "route") and term.bucket not in target.ambiguous
+        ]
+        likely: set[int] = set()
+        for term in chain(target.terms, target.plain):
+            holders = index.by_term[term.bucket] & allowed
+            # What entries have in common cannot outweigh a name that differs.
+            common = telling and term.bucket in target.ambiguous
+            likely |= holders - index.with_names if common else holders
+        if not any(term.strong and term.kind != "path" for term in target.terms):
+            likely.update(*(index.by_word[word] & allowed for word in target.words))
+        return likely
+
+    def _strength(self, entry: int, number: int) -> float:
+        target, claim = self.targets[entry], self.index.claims[number]
+        exact_file = any(path.key == target.file for path in claim.paths)
+        own_category = claim.category == category_key(target.issue.category)
+        return self.links[entry, number].strength + exact_file / 10 + own_category / 100

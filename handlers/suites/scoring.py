@@ -1,0 +1,155 @@
+"""Scores reports against a ground truth, and several runs as one fixture."""
+
+import statistics
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..errors import WardenError
+from ..files import MB, read_text
+from .categories import Categories
+from .findings import read_findings
+from .ground_truth import GroundTruth, ensure_scorable
+from .judge import Ask
+from .results import CategoryScore, FixtureScore, RunScore, Statistics, Verdict
+from .tally import Tally, tally
+
+REPORT_LIMIT = MB
+MIN_STABILITY = 0.8
+FLOAT_ERROR = 1e-9
+
+
+def score_report(
+    path: Path, truth: GroundTruth, categories: Collection[str] = (), ask: Ask | None = None
+) -> RunScore:
+    """`categories` are those of the suite's other ground truths. Any failure gives ERROR."""
+    expected = sorted({issue.category for issue in truth.issues if issue.category})
+    known = Categories([*expected, *sorted(truth.categories), *sorted(categories)])
+    try:
+        if ask is None:
+            ensure_scorable(truth)
+        findings = read_findings(read_text(path, REPORT_LIMIT), known, path)
+        result = tally(findings, truth, ask)
+    except WardenError as error:
+        return errored(str(error))
+    tp, fn, fp = len(result.hits), len(result.misses), len(result.false_positives)
+    recall = _ratio(tp, tp + fn)
+    passed = _within_allowance(fp, truth) and (recall is None or _meets(recall, truth.min_recall))
+    return RunScore(
+        verdict="PASS" if passed else "FAIL",
+        findings=len(findings),
+        hits=result.hits,
+        misses=result.misses,
+        false_positives=result.false_positives,
+        uncounted=result.uncounted,
+        recall=recall,
+        precision=_ratio(tp, tp + fp),
+        categories=_by_category(result, truth, known),
+    )
+
+
+def errored(message: str) -> RunScore:
+    return RunScore(verdict="ERROR", error=message)
+
+
+def score_fixture(truth: GroundTruth, runs: Sequence[RunScore]) -> FixtureScore:
+    scored = [run for run in runs if run.verdict != "ERROR"]
+    figures = _statistics([run.recall for run in scored if run.recall is not None])
+    verdicts: list[Verdict] = []
+    if not scored or len(scored) < len(runs):
+        verdicts.append("ERROR")
+    if figures and figures.runs > 1:
+        passed = (
+            _meets(figures.mean_recall, truth.min_recall)
+            and _meets(figures.stability or 0, MIN_STABILITY)
+            and all(_within_allowance(len(run.false_positives), truth) for run in scored)
+        )
+        verdicts.append("PASS" if passed else "FAIL")
+    else:
+        verdicts += [run.verdict for run in scored]
+    return FixtureScore(
+        verdict=worst(verdicts),
+        kind=truth.kind,
+        min_recall=truth.min_recall,
+        max_false_positives=truth.max_false_positives,
+        non_issues=truth.non_issues,
+        runs=list(runs),
+        statistics=figures,
+    )
+
+
+def score_summary(score: FixtureScore) -> dict[str, Any]:
+    """The JSON of `suite score`. What was not measured is null."""
+    if len(score.runs) == 1:
+        return _run_summary(score.runs[0])
+    errors = [run.error for run in score.runs if run.error]
+    names = ("mean_recall", "stdev", "min_recall", "max_recall", "stability")
+    return {
+        "verdict": score.verdict,
+        "runs": sum(run.verdict != "ERROR" for run in score.runs),
+        **{name: getattr(score.statistics, name, None) for name in names},
+        "reports": [_run_summary(run) for run in score.runs],
+        **({"error": errors[0]} if errors else {}),
+    }
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    """A failure that was measured outranks a measurement that could not be made."""
+    seen = set(verdicts)
+    return "FAIL" if "FAIL" in seen else "ERROR" if "ERROR" in seen else "PASS"
+
+
+def _run_summary(run: RunScore) -> dict[str, Any]:
+    figures = {
+        "tp": len(run.hits),
+        "fn": len(run.misses),
+        "fp": len(run.false_positives),
+        "recall": run.recall,
+        "precision": run.precision,
+    }
+    if run.verdict == "ERROR":
+        return {"verdict": run.verdict, **dict.fromkeys(figures), "error": run.error}
+    return {"verdict": run.verdict, **figures}
+
+
+def _ratio(part: int, whole: int) -> float | None:
+    return part / whole if whole else None
+
+
+def _meets(value: float, threshold: float) -> bool:
+    return value >= threshold - FLOAT_ERROR
+
+
+def _within_allowance(false_positives: int, truth: GroundTruth) -> bool:
+    return truth.max_false_positives is None or false_positives <= truth.max_false_positives
+
+
+def _statistics(recalls: list[float]) -> Statistics | None:
+    if not recalls:
+        return None
+    mean = statistics.mean(recalls)
+    stdev = statistics.stdev(recalls) if len(recalls) > 1 else None
+    stability = 1 - stdev / mean if stdev is not None and mean else None
+    return Statistics(len(recalls), mean, stdev, min(recalls), max(recalls), stability)
+
+
+def _by_category(result: Tally, truth: GroundTruth, known: Categories) -> list[CategoryScore]:
+    def spelt(category: str | None) -> str | None:
+        return category and (known.named(category) or category)
+
+    tp = Counter(spelt(hit.issue.category) for hit in result.hits)
+    fn = Counter(spelt(miss.issue.category) for miss in result.misses)
+    fp = Counter(spelt(stray.finding.category) for stray in result.false_positives)
+    names = [*(spelt(issue.category) for issue in truth.issues), *sorted(fp, key=str)]
+    return [
+        CategoryScore(
+            name,
+            tp[name],
+            fn[name],
+            fp[name],
+            recall=_ratio(tp[name], tp[name] + fn[name]),
+            precision=_ratio(tp[name], tp[name] + fp[name]),
+        )
+        for name in dict.fromkeys(names)
+    ]

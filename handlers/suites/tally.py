@@ -1,0 +1,136 @@
+"""Sorts a report's findings into hits, misses, false positives and those that do not count."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from ..messages import t
+from ..text import one_line
+from .ground_truth import GroundTruth
+from .judge import Ask, Decision, decide
+from .matching import evidence
+from .matching.comparison import Comparison, Index
+from .results import Finding, Issue, Match, Miss, Stray
+
+
+class Tally(Struct):
+    hits: list[Match] = []
+    misses: list[Miss] = []
+    false_positives: list[Stray] = []
+    uncounted: list[Stray] = []
+
+
+def tally(findings: Sequence[Finding], truth: GroundTruth, ask: Ask | None) -> Tally:
+    """Each list is in the order of the ground truth or of the report."""
+    if truth.kind == "clean":
+        return Tally(false_positives=[Stray(f, t("scoring.in_clean_fixture")) for f in findings])
+    index = Index(findings)
+    result = (_standard if truth.kind == "standard" else _tricky)(index, truth, ask)
+    place: dict[Issue | Finding, int] = {
+        item: position for position, item in enumerate([*truth.issues, *findings])
+    }
+    result.hits.sort(key=lambda hit: place[hit.issue])
+    result.misses.sort(key=lambda miss: place[miss.issue])
+    result.false_positives.sort(key=lambda stray: place[stray.finding])
+    result.uncounted.sort(key=lambda stray: place[stray.finding])
+    return result
+
+
+def _standard(index: Index, truth: GroundTruth, ask: Ask | None) -> Tally:
+    expected = Comparison(index, truth.issues, truth.aliases)
+    result = Tally(uncounted=_repeats(expected, set(expected.pairs.values())))
+    for entry, number in expected.pairs.items():
+        issue, finding = expected.targets[entry].issue, index.claims[number].finding
+        result.hits.append(Match(issue, finding, evidence.for_link(expected, entry, number)))
+
+    decoys = Comparison(index, truth.non_issues, {}, decoys=True)
+    decoy_of = {number: entry for entry, number in decoys.links}
+    strays = []
+    for number in _unlinked(expected):
+        if number in decoy_of:
+            result.false_positives.append(_fell_for(decoys, decoy_of[number], number))
+        else:
+            strays.append(number)
+
+    missed = [entry for entry in range(len(expected.targets)) if entry not in expected.pairs]
+    decisions = _judged(ask, expected, missed, strays, decoys=False) if strays else {}
+    nearest = evidence.StrayEvidence(expected)
+    found_by_judge = set()
+    for number in strays:
+        claim, decision = index.claims[number], decisions.get(number)
+        if decision is None or decision.decision == "unmatched":
+            result.false_positives.append(Stray(claim.finding, nearest.explain(claim)))
+        elif decision.decision == "excuse":
+            result.uncounted.append(Stray(claim.finding, decision.reason, by_judge=True))
+        else:
+            entry = missed[decision.entry or 0]
+            found_by_judge.add(entry)
+            issue = expected.targets[entry].issue
+            result.hits.append(Match(issue, claim.finding, decision.reason, by_judge=True))
+    result.misses = [
+        Miss(expected.targets[entry].issue, evidence.for_miss(expected, entry))
+        for entry in missed
+        if entry not in found_by_judge
+    ]
+    return result
+
+
+def _tricky(index: Index, truth: GroundTruth, ask: Ask | None) -> Tally:
+    decoys = Comparison(index, truth.non_issues, {}, decoys=True)
+    reported = _reported_decoys(decoys)
+    result = Tally(
+        false_positives=[_fell_for(decoys, entry, number) for entry, number in reported.items()],
+        uncounted=_repeats(decoys, set(reported.values())),
+    )
+    others = _unlinked(decoys)
+    avoided = [entry for entry in range(len(decoys.targets)) if entry not in reported]
+    decisions = _judged(ask, decoys, avoided, others, decoys=True) if others and avoided else {}
+    for number in others:
+        finding, decision = index.claims[number].finding, decisions.get(number)
+        if decision and decision.decision == "match":
+            decoy = decoys.targets[avoided[decision.entry or 0]].issue
+            result.false_positives.append(Stray(finding, decision.reason, decoy, by_judge=True))
+        else:
+            result.uncounted.append(Stray(finding, t("scoring.no_decoy")))
+    return result
+
+
+def _reported_decoys(decoys: Comparison) -> dict[int, int]:
+    """Beyond the pairs, a finding that names several non-issues has reported each of them."""
+    reported = dict(decoys.pairs)
+    spent = {number: set(decoys.links[entry, number].shared) for entry, number in reported.items()}
+    for (entry, number), gist in decoys.links.items():
+        if entry not in reported and spent[number] and set(gist.shared) - spent[number]:
+            reported[entry] = number
+            spent[number].update(gist.shared)
+    return reported
+
+
+def _fell_for(decoys: Comparison, entry: int, number: int) -> Stray:
+    finding, decoy = decoys.index.claims[number].finding, decoys.targets[entry].issue
+    return Stray(finding, evidence.for_link(decoys, entry, number), decoy)
+
+
+def _unlinked(comparison: Comparison) -> list[int]:
+    linked = {number for _, number in comparison.links}
+    return [number for number in range(len(comparison.index.claims)) if number not in linked]
+
+
+def _repeats(comparison: Comparison, counted: set[int]) -> list[Stray]:
+    repeated = {number: entry for entry, number in comparison.links if number not in counted}
+    repeats = []
+    for number, entry in repeated.items():
+        text = one_line(comparison.targets[entry].issue.description, evidence.QUOTE_LIMIT)
+        why = t("scoring.repeat", text=text, evidence=evidence.for_link(comparison, entry, number))
+        repeats.append(Stray(comparison.index.claims[number].finding, why))
+    return repeats
+
+
+def _judged(
+    ask: Ask | None, comparison: Comparison, entries: list[int], numbers: list[int], *, decoys: bool
+) -> dict[int, Decision]:
+    if ask is None:
+        return {}
+    issues = [comparison.targets[entry].issue for entry in entries]
+    findings = [comparison.index.claims[number].finding for number in numbers]
+    return dict(zip(numbers, decide(ask, issues, findings, decoys=decoys), strict=True))

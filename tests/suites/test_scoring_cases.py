@@ -1,0 +1,21 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from skillwarden.handlers.suites.ground_truth import load_ground_truth
+from skillwarden.handlers.suites.scoring import score_fixture, score_report, score_summary
+
+CASES = sorted((Path(__file__).parents[1] / "cases" / "suites").iterdir())
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_each_case_gives_its_expected_result(case):
+    expected = json.loads((case / "expected.json").read_text())
+    why = expected.pop("why")
+    truth = load_ground_truth(case / "ground-truth.json")
+
+    runs = [score_report(report, truth) for report in sorted(case.glob("report-*"))]
+    summary = score_summary(score_fixture(truth, runs))
+
+    assert {key: summary[key] for key in expected} == pytest.approx(expected, abs=1e-3), why
