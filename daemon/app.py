@@ -1,6 +1,7 @@
 """The daemon's process: start, reload, rescan and stop."""
 
 import asyncio
+import itertools
 import signal
 import sqlite3
 from contextlib import closing
@@ -20,11 +21,14 @@ from .logs import log
 from .outbox.command import CommandChannel
 from .outbox.desktop import DesktopChannel
 from .outbox.queue import Outbox
+from .scheduler import Scheduler
 from .store.database import Database, explain, is_damage, open_database, set_aside
 from .store.state import State
+from .suites.lane import SuiteLane
 from .watcher import Watcher
 
 RESCAN_SECONDS = 5
+THOROUGH_EVERY = 360  # rescans: half an hour
 
 
 def serve(source: ConfigSource, config: Config, *, once: bool) -> None:
@@ -81,13 +85,14 @@ class Daemon:
         state = State(database)
         self._outbox = outbox = Outbox(database, config.notifications_file)
         self._context = context = Context(
-            config, config.library(), state, watcher, Attention(state, outbox)
+            config, config.library(), state, watcher, Attention(state, outbox), Scheduler()
         )
         # The channels first, so that they get what the others post while catching up.
         self._parts: list[Part] = [
             DesktopChannel(context, outbox, None if once else Buttons(context)),
             CommandChannel(context, outbox),
             FeedbackLane(context),
+            SuiteLane(context),
         ]
 
     async def run(self, damaged: Path | None) -> None:
@@ -135,15 +140,16 @@ class Daemon:
         log.info("reloaded")
 
     async def _rescan(self) -> None:
-        while True:
+        for number in itertools.count(1):
             await asyncio.sleep(RESCAN_SECONDS)
             self._lock.verify()
             if not self._context.watcher.alive:
                 raise WardenError(t("daemon.watcher_died"))
             self._context.watcher.refresh()
             self._report_watch_limit()
+            self._context.scheduler.check_clock()
             for part in self._parts:
-                part.rescan()
+                part.rescan(thorough=number % THOROUGH_EVERY == 0)
 
     def _report_watch_limit(self) -> None:
         attention = self._context.attention

@@ -15,6 +15,7 @@ from ..handlers.library.homes import AGENTS, homes_at
 from ..handlers.library.skills import Library
 from ..handlers.messages import Language, t
 from ..handlers.schema import convert_table
+from ..handlers.suites.definition import Suite, read_suites
 
 APP = "skillwarden"
 CONFIG_LIMIT = MB
@@ -40,12 +41,27 @@ class Reports(Struct, frozen=True):
     dir: Path | None = None
 
 
-class Config(Struct, frozen=True):
+class Agents(Struct, frozen=True):
+    daily_runs: Annotated[int, Meta(ge=0)] = 50
+    daily_cost_usd: Annotated[float, Meta(ge=0)] = 5.0
+    pause_after_errors: Annotated[int, Meta(ge=1)] = 3
+
+
+class Settings(Struct, frozen=True):
+    """The keys of the file."""
+
     state_dir: Path = field(default_factory=lambda: platformdirs.user_state_path(APP))
     language: Language | None = None
     watch: Watch = field(default_factory=Watch)
     notify: Notify = field(default_factory=Notify)
     reports: Reports = field(default_factory=Reports)
+    agents: Agents = field(default_factory=Agents)
+    # Read one by one later, so that a broken suite does not stop the others.
+    suite: list[dict[str, Any]] = []
+
+
+class Config(Settings, frozen=True, kw_only=True):
+    path: Path
 
     @property
     def reports_dir(self) -> Path:
@@ -54,6 +70,13 @@ class Config(Struct, frozen=True):
     @property
     def notifications_file(self) -> Path:
         return self.state_dir / "notifications.jsonl"
+
+    @property
+    def own_folders(self) -> list[Path]:
+        return [self.state_dir, self.reports_dir]
+
+    def suites(self) -> tuple[dict[str, Suite], dict[str, WardenError]]:
+        return read_suites(self.suite, self.path)
 
     def library(self) -> Library:
         return Library(homes_at(self.watch.agent_homes), self.watch.workspaces)
@@ -77,7 +100,8 @@ class ConfigSource(msgspec.Struct, frozen=True):
             if self.named:
                 raise WardenError(t("config.missing", path=self.path)) from error
             table = {}
-        return convert_table(table, Config, self.path)
+        settings = convert_table(table, Settings, self.path)
+        return Config(**msgspec.structs.asdict(settings), path=self.path)
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import Protocol
 from ..handlers.library.skills import Library
 from .attention import Attention
 from .config import Config
+from .scheduler import Scheduler
 from .store.state import State
 from .watcher import Watcher
 
@@ -19,6 +20,7 @@ class Context:
     state: State
     watcher: Watcher
     attention: Attention
+    scheduler: Scheduler
 
 
 class Part(Protocol):
@@ -30,8 +32,8 @@ class Part(Protocol):
     def configure(self) -> None:
         """Take up the config, at the start and after each reload."""
 
-    def rescan(self) -> None:
-        """Look for what inotify may have missed. It is called often, so it must be cheap."""
+    def rescan(self, *, thorough: bool) -> None:
+        """Look for what inotify may have missed. Unless `thorough`, it must be very cheap."""
 
     async def run(self) -> None:
         """Work until cancelled. An exception ends the daemon, which must not live on deaf."""

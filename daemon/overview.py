@@ -14,8 +14,8 @@ from ..handlers.messages import t
 from ..handlers.notify.notice import Concern, Severity, worst_first
 from .config import Config
 from .instance import running_daemon
-from .store.database import reading
-from .store.state import LogPosition, State
+from .store.state import LogPosition, State, reading
+from .suites.listing import NextRun, next_runs_of
 
 
 class HomeOverview(msgspec.Struct):
@@ -36,12 +36,13 @@ class Overview(msgspec.Struct):
     workspaces: list[str]
     feedback_files: list[str]
     attention: list[Concern]
+    next_runs: list[NextRun]
 
 
 def take_overview(config: Config) -> Overview:
     library, daemon = config.library(), running_daemon(config.state_dir)
-    with reading(config.state_dir) as database:
-        state = State(database)
+    with reading(config.state_dir) as state:
+        next_runs = next_runs_of(config, state)
         concerns = list(state.concerns.everything().values())
         # A daemon that is still on its first read has stored nothing to show.
         if daemon and state.rendered_for.everything():
@@ -60,6 +61,7 @@ def take_overview(config: Config) -> Overview:
         workspaces=[str(path) for path in library.workspaces],
         feedback_files=[str(path) for path in config.watch.feedback_files],
         attention=worst_first(concerns),
+        next_runs=next_runs,
     )
 
 

@@ -1,5 +1,6 @@
 """The errors that a person can act on."""
 
+import os
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -18,3 +19,8 @@ def did_you_mean(name: str, known: Iterable[str], limit: int = 3) -> str:
     """A sentence to append to an error, offering the nearest known names, or nothing."""
     nearest = get_close_matches(name.lower(), sorted(set(known)), n=limit, cutoff=0.5)
     return t("files.did_you_mean", names=", ".join(nearest)) if nearest else ""
+
+
+def describe_os_error(error: OSError) -> str:
+    path = os.fsdecode(error.filename2 or error.filename or "-")
+    return t("files.os_error", path=path, cause=error.strerror or error)

@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from skillwarden.daemon.config import Config, ConfigSource
+from skillwarden.daemon.config import ConfigSource, Settings
 from skillwarden.handlers.errors import WardenError
 
 SAMPLE = Path(__file__).parents[1] / "config.toml"
@@ -34,10 +34,11 @@ def test_the_sample_holds_every_setting_at_its_default(load):
     # Those commented out depend on the machine. Examples after the rule are not settings.
     text = SAMPLE.read_text().partition("\n# ---")[0]
     uncommented = re.sub(r"^# (\w+ = )", r"\1", text, flags=re.MULTILINE)
-    defaults = Config()
+    defaults = load("")
 
     assert load(SAMPLE.read_text()) == defaults
-    assert keys(tomllib.loads(uncommented)) == keys(msgspec.to_builtins(defaults, enc_hook=str))
+    every_key = keys(msgspec.to_builtins(Settings(), enc_hook=str))
+    assert keys(tomllib.loads(uncommented)) == every_key - {"suite"}
     assert load(uncommented).state_dir == defaults.state_dir
     assert load(uncommented).reports_dir == defaults.reports_dir
 

@@ -1,6 +1,5 @@
 """The command line. A command's module is imported only when it is called."""
 
-import os
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any
 
 import click
 
-from ...handlers.errors import WardenError
+from ...handlers.errors import WardenError, describe_os_error
 from ...handlers.messages import t
 from ...handlers.text import printable
 
@@ -21,6 +20,7 @@ _MODULE_OF_COMMAND = {
     "init": "setup",
     "record": "feedback",
     "evaluate": "feedback",
+    "suite": "suites",
 }
 
 
@@ -44,8 +44,7 @@ class _Commands(click.Group):
         except WardenError as error:
             message = str(error)
         except OSError as error:
-            path = os.fsdecode(error.filename or "-")
-            message = t("files.os_error", path=path, cause=error.strerror or error)
+            message = describe_os_error(error)
         click.echo(printable(t("cli.error", message=message)), err=True)
         raise SystemExit(CANNOT_EVALUATE)
 

@@ -106,14 +106,13 @@ def evaluate(
 ) -> None:
     from ...handlers.feedback.survey import evaluate_skills
     from ...handlers.reports.evaluation_text import render_listing, render_report_only
-    from ..store.database import reading
-    from ..store.state import State
+    from ..store.state import reading
 
     config = load_config()
     library = library_here(config, home, workspace)
     skills, unreadable = library.survey() if name is None else ([library.find(name)], {})
-    with reading(config.state_dir) as database:
-        observed = State(database).refinements_observed()
+    with reading(config.state_dir) as state:
+        observed = state.refinements_observed()
     chosen = [
         skill
         for skill in skills

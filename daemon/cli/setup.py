@@ -8,7 +8,7 @@ from ...handlers.errors import WardenError
 from ...handlers.files import write_atomically
 from ...handlers.messages import t
 from ...handlers.text import command_line, short_path
-from ..config import Config
+from ..config import Settings
 from .common import Folder, config_source, say
 
 
@@ -17,7 +17,7 @@ from .common import Folder, config_source, say
 def init(workspaces: tuple[Path, ...]) -> None:
     import tomli_w
 
-    source, defaults = config_source(), Config()
+    source, defaults = config_source(), Settings()
     if source.path.exists():
         raise WardenError(t("config.exists", path=source.path))
     settings = {

@@ -18,6 +18,7 @@ def render_status(overview: Overview) -> str:
         [running if overview.running else t("status.stopped")],
         [t("status.watching"), *_watched(overview)],
         list(_attention(overview)),
+        list(_next_runs(overview)),
         [t("status.reports", path=short_path(overview.reports_dir))],
     ]
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
@@ -44,3 +45,10 @@ def _attention(overview: Overview) -> Iterator[str]:
         yield from (f"     {line}" for line in concern.reason.split("\n"))
         if concern.command:
             yield f"     {t('notify.next', command=concern.command)}"
+
+
+def _next_runs(overview: Overview) -> Iterator[str]:
+    if overview.next_runs:
+        yield t("status.next_runs")
+    for run in overview.next_runs:
+        yield f"  {local_time(parse_time(run.time) or 0)}  {run.name}"

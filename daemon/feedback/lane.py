@@ -43,7 +43,7 @@ class FeedbackLane:
         self._captures_stale = True
         self._step()
 
-    def rescan(self) -> None:
+    def rescan(self, *, thorough: bool) -> None:
         self._capture_changed(Hint())
 
     async def run(self) -> None:

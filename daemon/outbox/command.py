@@ -28,7 +28,7 @@ class CommandChannel:
         if not wanted:
             self._context.attention.clear("", _TOPIC)
 
-    def rescan(self) -> None:
+    def rescan(self, *, thorough: bool) -> None:
         """It reads no files."""
 
     async def run(self) -> None:

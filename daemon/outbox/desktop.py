@@ -42,7 +42,7 @@ class DesktopChannel:
         if wanted:
             self._enabled.set()
 
-    def rescan(self) -> None:
+    def rescan(self, *, thorough: bool) -> None:
         """It reads no files."""
 
     async def run(self) -> None:

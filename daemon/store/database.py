@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from ...handlers.errors import WardenError
@@ -14,6 +14,7 @@ DATABASE_FILE = "state.db"
 # Script N takes the schema from version N to N + 1. A released script never changes.
 MIGRATIONS = ("schema.sql",)
 SCHEMA_VERSION = len(MIGRATIONS)
+_BUSY_SECONDS = 30
 
 
 class Database:
@@ -44,10 +45,12 @@ class Database:
 
 
 def open_database(state_dir: Path) -> Database:
-    """For the daemon: creates or migrates it."""
+    """Creates or migrates it."""
     path = state_dir / DATABASE_FILE
-    path.touch(PRIVATE_FILE)
-    connection = sqlite3.connect(path, isolation_level=None)
+    # Closing any descriptor of the file would drop this process's SQLite locks on it.
+    if not path.exists():
+        path.touch(PRIVATE_FILE)
+    connection = _connect(path)
     try:
         version = _version(connection, path)
         connection.execute("PRAGMA journal_mode = WAL")
@@ -61,23 +64,23 @@ def open_database(state_dir: Path) -> Database:
     return Database(connection)
 
 
-@contextmanager
-def reading(state_dir: Path) -> Iterator[Database]:
-    """For commands, beside a running daemon or without one. With no state it reads as empty."""
+def open_for_reading(state_dir: Path) -> Database:
+    """Creates and migrates nothing on disk. With no database it reads as empty."""
     path = state_dir / DATABASE_FILE
-    connection = sqlite3.connect(path if path.exists() else ":memory:", isolation_level=None)
+    connection = _connect(path if path.exists() else ":memory:")
+    if (version := _version(connection, path)) < SCHEMA_VERSION:
+        with closing(connection) as stored:
+            stored.backup(connection := _connect(":memory:"))
+        _migrate(connection, version)
+    return Database(connection)
+
+
+@contextmanager
+def explaining(state_dir: Path) -> Iterator[None]:
     try:
-        if (version := _version(connection, path)) < SCHEMA_VERSION:
-            # Only the daemon, which holds the lock, migrates the file itself.
-            stored, connection = connection, sqlite3.connect(":memory:", isolation_level=None)
-            stored.backup(connection)
-            stored.close()
-            _migrate(connection, version)
-        yield Database(connection)
+        yield
     except sqlite3.Error as error:
         raise explain(error, state_dir) from error
-    finally:
-        connection.close()
 
 
 def is_damage(error: sqlite3.Error) -> bool:
@@ -96,6 +99,10 @@ def set_aside(state_dir: Path) -> Path:
 def explain(error: sqlite3.Error, state_dir: Path) -> WardenError:
     key = "daemon.database_damaged" if is_damage(error) else "files.os_error"
     return WardenError(t(key, path=state_dir / DATABASE_FILE, cause=error))
+
+
+def _connect(path: Path | str) -> sqlite3.Connection:
+    return sqlite3.connect(path, isolation_level=None, timeout=_BUSY_SECONDS)
 
 
 def _version(connection: sqlite3.Connection, path: Path) -> int:

@@ -1,5 +1,5 @@
 -- What the log and its archive now hold. `key` identifies an event; `rowid` keeps their order.
-CREATE TABLE events (
+CREATE TABLE IF NOT EXISTS events (
     home TEXT NOT NULL,
     skill TEXT NOT NULL,
     key INTEGER NOT NULL,
@@ -8,7 +8,7 @@ CREATE TABLE events (
 );
 
 -- Cursors, results and what was announced, as JSON. `shelf` says which kind.
-CREATE TABLE documents (
+CREATE TABLE IF NOT EXISTS documents (
     shelf TEXT NOT NULL,
     scope TEXT NOT NULL,
     name TEXT NOT NULL,
@@ -17,7 +17,7 @@ CREATE TABLE documents (
 );
 
 -- Notifications that a channel has yet to deliver.
-CREATE TABLE outbox (
+CREATE TABLE IF NOT EXISTS outbox (
     position INTEGER PRIMARY KEY AUTOINCREMENT,
     channel TEXT NOT NULL,
     body BLOB NOT NULL

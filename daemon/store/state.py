@@ -1,16 +1,20 @@
 """Everything that the daemon stores, by name."""
 
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from ...handlers.feedback.announcing import Memory
 from ...handlers.feedback.evaluation import Evaluation
-from ...handlers.files import Signature
+from ...handlers.files import Signature, make_private_folder
 from ...handlers.library.events import BrokenLines
 from ...handlers.library.tail import Cursor
 from ...handlers.notify.notice import Concern
-from .database import Database
+from ...handlers.suites.standing import Standing
+from .database import Database, explaining, open_database, open_for_reading
 from .shelf import Shelf
 
 
@@ -23,6 +27,27 @@ class LogPosition(msgspec.Struct):
 class CapturePosition(msgspec.Struct):
     cursor: Cursor = Cursor()
     named_above: str | None = None
+
+
+class SuiteMemory(msgspec.Struct):
+    """Of the daemon's own runs, not of those by hand."""
+
+    known_since: float
+    last_run: float | None = None
+    announced: Standing | None = None
+    skill: dict[str, str] = {}
+    materials: str | None = None
+    # The skill's files that its own tests wrote.
+    written: list[str] = []
+
+
+class Spending(msgspec.Struct):
+    day: str
+    runs: int = 0
+    cost_usd: float = 0
+    # By agent: how many runs in a row failed, and how the last did.
+    errors: dict[str, int] = {}
+    last_errors: dict[str, str] = {}
 
 
 class State:
@@ -45,7 +70,27 @@ class State:
         self.concerns = Shelf(database, "concern", Concern)
         # By name.
         self.flags = Shelf(database, "flag", bool)
+        self.spending = Shelf(database, "spending", Spending)
+        self.suite_memories = Shelf(database, "suite_memory", SuiteMemory)
+        self.suite_standings = Shelf(database, "suite_standing", Standing)
+        # By suite and time.
+        self.suite_history = Shelf(database, "suite_history", Standing)
 
     def refinements_observed(self) -> dict[tuple[str, str], int]:
         memories = self.memories.everything().items()
         return {key: each.refined_at for key, each in memories if each.refined_at is not None}
+
+
+@contextmanager
+def reading(state_dir: Path) -> Iterator[State]:
+    """For commands, beside a running daemon or without one."""
+    with explaining(state_dir), closing(open_for_reading(state_dir)) as database:
+        yield State(database)
+
+
+@contextmanager
+def writing(state_dir: Path) -> Iterator[State]:
+    """One short transaction from outside the daemon's own process."""
+    make_private_folder(state_dir)
+    with explaining(state_dir), closing(open_database(state_dir)) as db, db.transaction():
+        yield State(db)

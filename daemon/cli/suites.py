@@ -1,0 +1,178 @@
+"""suite run, suite score and suite list."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+import msgspec
+
+from ...handlers.errors import WardenError, did_you_mean
+from ...handlers.files import write_atomically
+from ...handlers.messages import t
+from ...handlers.suites.definition import MOST_RUNS, Suite
+from ..config import Config
+from . import CANNOT_EVALUATE
+from .common import FAILED, json_option, load_config, print_json, say, warn
+
+if TYPE_CHECKING:
+    from ...handlers.suites.outcome import SuiteRun
+    from ...handlers.suites.plan import Plan
+
+EXIT_STATUS = {"PASS": 0, "FAIL": FAILED, "ERROR": CANNOT_EVALUATE}
+
+File = click.Path(path_type=Path, dir_okay=False)
+
+
+@click.group(help=t("cli.suite"))
+def suite() -> None:
+    pass
+
+
+@suite.command("run", help=t("cli.suite_run"))
+@click.argument("name", required=False)
+@click.option("--fixture", metavar="NAME", help=t("cli.fixture"))
+@click.option("--all", "everything", is_flag=True, help=t("cli.all_fixtures"))
+@click.option("--runs", type=click.IntRange(1, MOST_RUNS), help=t("cli.runs"))
+@click.option("--parallel", type=click.IntRange(1, 32), help=t("cli.parallel"))
+@click.option("--output", type=File, help=t("cli.output"))
+@click.option("--junit", type=File, help=t("cli.junit"))
+@json_option
+def run_suites(
+    name: str | None,
+    fixture: str | None,
+    everything: bool,
+    runs: int | None,
+    parallel: int | None,
+    output: Path | None,
+    junit: Path | None,
+    as_json: bool,
+) -> None:
+    from ...handlers.reports.paths import suite_report
+    from ...handlers.reports.suite_data import render_junit, suite_json
+    from ...handlers.reports.suite_markdown import render_suite_report
+    from ...handlers.reports.suite_text import render_suite_summary
+    from ...handlers.suites.scoring import worst
+
+    config = load_config()
+    if fixture and everything:
+        raise WardenError(t("suite.fixture_or_all"))
+    plans, broken = _plan(config, name, parallel, fixture=fixture, everything=everything, runs=runs)
+    results: list[SuiteRun] = []
+    for plan in plans:
+        try:
+            results.append(result := _execute(config, plan))
+        except WardenError as error:
+            broken[plan.suite.name] = str(error)
+            warn(t("cli.error", message=error))
+            continue
+        if not as_json:
+            report = output or suite_report(config.reports_dir, result.suite)
+            say("\n" * (len(results) > 1) + render_suite_summary(result, report))
+    if output and results:
+        write_atomically(output, "\n".join(map(render_suite_report, results)))
+    if junit:
+        write_atomically(junit, render_junit(results, broken))
+    verdict = "ERROR" if broken else worst(result.verdict for result in results)
+    if as_json:
+        failures = [{"name": key, "verdict": "ERROR", "error": why} for key, why in broken.items()]
+        print_json({"verdict": verdict, "suites": [*map(suite_json, results), *failures]})
+    raise SystemExit(EXIT_STATUS[verdict])
+
+
+@suite.command("score", help=t("cli.suite_score"))
+@click.option("--ground-truth", required=True, type=File, help=t("cli.ground_truth"))
+@click.option(
+    "--report", "reports", required=True, multiple=True, type=File, help=t("cli.report_file")
+)
+@click.option("--evidence", is_flag=True, help=t("cli.evidence"))
+@json_option
+def score_reports(
+    ground_truth: Path, reports: tuple[Path, ...], evidence: bool, as_json: bool
+) -> None:
+    from ...handlers.reports.markdown import document
+    from ...handlers.reports.suite_markdown import fixture_blocks
+    from ...handlers.reports.suite_text import fixture_lines
+    from ...handlers.suites.ground_truth import load_ground_truth
+    from ...handlers.suites.scoring import score_fixture, score_report, score_summary
+
+    load_config()
+    truth = load_ground_truth(ground_truth)
+    score = score_fixture(truth, [score_report(report, truth) for report in reports])
+    if as_json:
+        print_json(score_summary(score) | ({"details": score.runs} if evidence else {}))
+        for error in dict.fromkeys(run.error for run in score.runs if run.error):
+            warn(t("cli.error", message=error))
+    elif evidence:
+        say(document(fixture_blocks(ground_truth.stem, score)))
+    else:
+        say("\n".join(fixture_lines(ground_truth.stem, score)))
+    raise SystemExit(EXIT_STATUS[score.verdict])
+
+
+@suite.command("list", help=t("cli.suite_list"))
+@json_option
+def list_suites(as_json: bool) -> None:
+    from ..suites.listing import list_suites
+    from .suites_text import render_listing
+
+    config = load_config()
+    listed = list_suites(config)
+    if as_json:
+        print_json(listed)
+    else:
+        say(render_listing(listed) or t("suite.none", path=config.path))
+    problems = [each.error for each in listed if each.error]
+    for problem in problems:
+        warn(t("cli.error", message=problem))
+    raise SystemExit(CANNOT_EVALUATE if problems else 0)
+
+
+def _plan(
+    config: Config, name: str | None, parallel: int | None, **selection: Any
+) -> tuple[list["Plan"], dict[str, str]]:
+    """Every mistake is shown before anything runs."""
+    from ...handlers.suites.plan import fixture_names, plan_suite
+
+    suites, errors = config.suites()
+    if not suites and not errors:
+        raise WardenError(t("suite.none", path=config.path))
+    if name is not None and name not in suites and name not in errors:
+        nearest = did_you_mean(name, [*suites, *errors])
+        raise WardenError(t("suite.unknown", path=config.path, name=name, nearest=nearest))
+    broken = {key: str(error) for key, error in errors.items() if name in (None, key)}
+    chosen: list[Suite] = [each for key, each in suites.items() if name in (None, key)]
+    chosen = [each for each in chosen if selection["fixture"] in fixture_names(each)] or chosen
+    plans = []
+    for each in chosen:
+        try:
+            sized = msgspec.structs.replace(each, parallel=parallel or each.parallel)
+            plans.append(plan_suite(sized, config.path, **selection))
+        except WardenError as error:
+            broken[each.name] = str(error)
+    for message in broken.values():
+        warn(t("cli.error", message=message))
+    return plans, broken
+
+
+def _execute(config: Config, plan: "Plan") -> "SuiteRun":
+    from ...handlers.suites.running import steps_of
+    from ..store.state import writing
+    from ..suites.execution import execute
+    from ..suites.history import record_manual_run
+    from .progress import interruptible, progress_bar
+
+    name = plan.suite.name
+    if agent := plan.suite.agent:
+        warn(t("suite.announce", name=name, agent=agent, count=plan.detections))
+    with interruptible() as cancel, progress_bar(name, steps_of(plan)) as advance:
+        run = execute(
+            config,
+            plan,
+            cancel,
+            unattended=False,
+            on_step=advance,
+            on_wait=lambda: warn(t("suite.waiting", name=name)),
+        )
+    with writing(config.state_dir) as state:
+        record_manual_run(state, config, run)
+    return run

@@ -1,0 +1,28 @@
+"""`suite list` for people."""
+
+from collections.abc import Iterator, Sequence
+
+from ...handlers.library.verdicts import local_time, parse_time
+from ...handlers.messages import t
+from ..suites.listing import ListedSuite
+
+
+def render_listing(suites: Sequence[ListedSuite]) -> str:
+    return "\n\n".join("\n  ".join(_lines(suite)) for suite in suites)
+
+
+def _lines(suite: ListedSuite) -> Iterator[str]:
+    if suite.error:
+        yield t("suite.title_broken", name=suite.name)
+        return
+    occasions = filter(None, [suite.schedule, t("suite.on_change") if suite.on_change else None])
+    when = ", ".join(occasions) or t("suite.on_demand")
+    yield t("suite.listed", name=suite.name, runner=suite.runner, when=when)
+    yield t("suite.listed_fixtures", names=", ".join(suite.fixtures))
+    if last := parse_time(suite.last_run):
+        stale = t("suite.stale") if suite.stale else ""
+        yield t("suite.last_run", verdict=suite.verdict, time=local_time(last)) + stale
+    else:
+        yield t("suite.never_run")
+    if upcoming := parse_time(suite.next_run):
+        yield t("suite.next_run", time=local_time(upcoming))

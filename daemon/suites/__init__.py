@@ -1,0 +1,1 @@
+"""When suites run, and what is kept of their runs."""

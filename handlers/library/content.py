@@ -1,0 +1,70 @@
+"""The files that make up a skill or a fixture, and whether they changed."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from hashlib import blake2b
+from pathlib import Path
+
+from ..errors import WardenError
+from ..files import MB, read_bytes, signature
+from ..messages import t
+
+FILE_COUNT_LIMIT = 20_000
+_HASHED_BYTES = 4 * MB
+_NOISE = re.compile(
+    r"\.(git|hg|svn|venv|tox|cache|hypothesis|(pytest|mypy|ruff)_cache|DS_Store)"
+    r"|node_modules|__pycache__|Thumbs\.db"
+    # What editors leave while a file is open or being saved.
+    r"|4913|.*~|\.#.*|#.*#|\..*\.sw[a-p]|.*\.(swx|tmp|kate-swp|crswap)|.*\.tmp\.[\d.]+"
+    r"|.*___jb_(tmp|old)___|\.goutputstream-.*",
+    re.DOTALL,
+)
+
+Snapshot = dict[str, str]
+
+
+def is_noise(name: str) -> bool:
+    """Whether a file or folder of this name is a tool's leftover, and no part of the content."""
+    return _NOISE.fullmatch(name) is not None
+
+
+def walk(folder: Path, skip: Callable[[Path], bool] = lambda _: False) -> Iterator[Path]:
+    """Everything but folders and noise, in order. Links to folders are followed, each once."""
+    visited: set[str] = set()
+    count = 0
+    for parent, folders, files in os.walk(folder, followlinks=True):
+        real = os.path.realpath(parent)
+        if real in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        here = Path(parent)
+        folders[:] = sorted(n for n in folders if not (is_noise(n) or skip(here / n)))
+        count += len(files) + 1
+        if count > FILE_COUNT_LIMIT:
+            raise WardenError(t("files.too_many", path=folder, limit=FILE_COUNT_LIMIT))
+        yield from (here / n for n in sorted(files) if not (is_noise(n) or skip(here / n)))
+
+
+def snapshot(folder: Path, skip: Callable[[Path], bool] = lambda _: False) -> Snapshot:
+    """A digest of each file, by its relative path."""
+    return {
+        os.fsencode(path.relative_to(folder)).decode(errors="replace"): _digest(path)
+        for path in walk(folder, skip)
+    }
+
+
+def content_hash(files: Snapshot) -> str:
+    return blake2b(repr(sorted(files.items())).encode(), digest_size=8).hexdigest()
+
+
+def differences(before: Snapshot, after: Snapshot) -> set[str]:
+    return {path for path, _ in before.items() ^ after.items()}
+
+
+def _digest(path: Path) -> str:
+    try:
+        return blake2b(read_bytes(path, _HASHED_BYTES), digest_size=8).hexdigest()
+    except WardenError:
+        return str(signature(path))

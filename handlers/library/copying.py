@@ -1,0 +1,46 @@
+"""Copies a folder without letting its symlinks lead back out of the copy."""
+
+import os
+import shutil
+import stat
+from collections.abc import Callable
+from pathlib import Path
+
+
+def copy_folder(
+    source: Path,
+    destination: Path,
+    *,
+    skip: Callable[[Path], bool],
+    follow_outside: Callable[[Path], bool],
+) -> list[Path]:
+    """Returns what it had to leave out: pipes, devices and links that it did not follow.
+
+    A link within the folder stays a link. What one points to outside is copied in its place if
+    `follow_outside` allows that target.
+    """
+    root = Path(os.path.realpath(source))
+    left_out: list[Path] = []
+
+    def copy(path: Path, to: Path, entered: frozenset[Path]) -> None:
+        real = Path(os.path.realpath(path))
+        if path != root and path.is_symlink():
+            if real.is_relative_to(root):
+                to.symlink_to(os.path.relpath(destination / real.relative_to(root), to.parent))
+                return
+            if real in entered or root.is_relative_to(real) or not follow_outside(real):
+                left_out.append(path)
+                return
+        if os.path.isdir(real):
+            to.mkdir(parents=True)
+            for child in path.iterdir():
+                if not skip(child):
+                    copy(child, to / child.name, entered | {real})
+        elif os.path.isfile(real):
+            shutil.copyfile(real, to)
+            to.chmod(real.stat().st_mode & 0o777 | stat.S_IWUSR)
+        else:
+            left_out.append(path)
+
+    copy(root, destination, frozenset())
+    return left_out

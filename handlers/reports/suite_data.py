@@ -1,0 +1,83 @@
+"""A suite's result for programs: JSON and JUnit XML."""
+
+from collections.abc import Iterable
+from typing import Any
+from xml.etree import ElementTree
+
+from ..library.content import content_hash
+from ..library.verdicts import format_time
+from ..suites.outcome import SuiteRun
+from ..suites.scoring import score_summary
+from ..text import one_line, printable
+from .suite_text import criterion, figures_line, fixture_details
+
+_ELEMENTS = {"FAIL": "failure", "ERROR": "error", "SKIP": "skipped"}
+
+
+def suite_json(run: SuiteRun) -> dict[str, Any]:
+    tests = run.unit_tests
+    return {
+        "name": run.suite,
+        "verdict": run.verdict,
+        "skill": run.skill,
+        "skill_hash": content_hash(run.skill_after),
+        "started": format_time(run.started),
+        "seconds": run.seconds,
+        "runner": run.runner,
+        "isolation": run.isolation,
+        "usage": run.usage,
+        "warnings": run.warnings,
+        "unit_tests": tests
+        and {
+            "verdict": tests.verdict,
+            "passed": tests.passed,
+            "failed": len(tests.failures),
+            "error": tests.problem,
+            "tests": tests.tests,
+        },
+        "fixtures": [
+            {"name": name, "kind": score.kind, **score_summary(score), "details": score.runs}
+            for name, score in run.fixtures.items()
+        ],
+    }
+
+
+def render_junit(runs: Iterable[SuiteRun], not_run: dict[str, str] | None = None) -> bytes:
+    """`not_run` has the error of each suite that could not start."""
+    root = ElementTree.Element("testsuites")
+    for run in runs:
+        cases = [
+            (
+                "layer2",
+                name,
+                s.verdict,
+                f"{figures_line(s)}; {criterion(s)}",
+                "\n".join(fixture_details(s)),
+            )
+            for name, s in run.fixtures.items()
+        ]
+        if tests := run.unit_tests:
+            cases += [("layer1", x.name, x.outcome, x.name, x.output) for x in tests.tests]
+            if tests.problem:
+                cases.append(("layer1", "run", tests.verdict, tests.problem, tests.output))
+        _add_suite(root, run.suite, cases).set("time", str(run.seconds))
+    for name, error in (not_run or {}).items():
+        _add_suite(root, name, [("config", "definition", "ERROR", error, "")])
+    ElementTree.indent(root)
+    return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True) + b"\n"
+
+
+def _add_suite(
+    root: ElementTree.Element, suite: str, cases: list[tuple[str, str, str, str, str]]
+) -> ElementTree.Element:
+    outcomes = [case[2] for case in cases]
+    counts = {"tests": len(cases), "failures": outcomes.count("FAIL")}
+    counts |= {"errors": outcomes.count("ERROR"), "skipped": outcomes.count("SKIP")}
+    element = ElementTree.SubElement(root, "testsuite", name=suite)
+    element.attrib |= {key: str(count) for key, count in counts.items()}
+    for layer, name, outcome, message, details in cases:
+        attributes = {"classname": f"{suite}.{layer}", "name": one_line(name)}
+        case = ElementTree.SubElement(element, "testcase", attributes)
+        if tag := _ELEMENTS.get(outcome):
+            ElementTree.SubElement(case, tag, message=one_line(message)).text = printable(details)
+    return element

@@ -1,0 +1,186 @@
+"""eval-report.md."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ..library.verdicts import local_time
+from ..messages import t
+from ..suites.outcome import SuiteRun, UnitTestRun
+from ..suites.results import FixtureScore, Match, RunScore, Stray
+from ..suites.standing import describe_issue
+from ..text import markdown, one_line
+from .markdown import bullets, code_block, document, table
+from .phrases import percent
+from .suite_text import criterion, figures_line, usage_text
+
+
+def render_suite_report(run: SuiteRun) -> str:
+    facts = {
+        "skill": Path(run.skill).name,
+        "date": local_time(run.started),
+        "fixtures": ", ".join(run.fixtures),
+        "runner": run.runner,
+        "isolation": t(f"evalreport.isolation_{run.isolation}"),
+        "usage": usage_text(run.usage),
+        "verdict": run.verdict,
+    }
+    blocks = ["# Skill Evaluation Report", _facts(**facts), bullets(run.warnings)]
+    blocks += _unit_tests(run.unit_tests)
+    for name, score in run.fixtures.items():
+        blocks += fixture_blocks(name, score)
+    rows = [(name, figures_line(s), criterion(s), s.verdict) for name, s in run.fixtures.items()]
+    if tests := run.unit_tests:
+        rows.insert(0, ("Layer 1", f"{tests.passed}/{tests.total} PASS", "100%", tests.verdict))
+    blocks += [_heading(2, "overall"), _table("fixture result criterion verdict", rows)]
+    return document([*blocks, _facts(verdict=run.verdict)])
+
+
+def fixture_blocks(name: str, score: FixtureScore) -> Iterator[str]:
+    several = len(score.runs) > 1
+    kind = "negative" if score.kind != "standard" else "workflow_n" if several else "workflow"
+    yield f"## Layer 2: {t(f'evalreport.{kind}', runs=len(score.runs))}"
+    yield f"### {t('evalreport.fixture')}: {markdown(name)}"
+    if score.kind != "standard":
+        yield _facts(purpose=t(f"evalreport.purpose_{score.kind}"))
+    if several:
+        yield from _runs_overview(score)
+    shown: list[RunScore] = []
+    for number, run in enumerate(score.runs, 1):
+        if several:
+            yield f"### Run {number}"
+        if run in shown:
+            yield t("evalreport.same_as", run=shown.index(run) + 1)
+        elif run.verdict == "ERROR":
+            yield f"**ERROR**: {markdown(run.error or '')}"
+        else:
+            level = 4 if several else 3
+            yield from _standard(run, level) if score.kind == "standard" else _negative(run, score)
+            yield from _strays(run, level)
+        shown.append(run)
+    yield _heading(3, "verdict")
+    first = score.runs[0]
+    measured = score.kind == "standard" and not several and first.verdict != "ERROR"
+    yield _facts(
+        recall_long=measured and f"{percent(first.recall)} (TP / (TP + FN))",
+        precision_long=measured and f"{percent(first.precision)} (TP / (TP + FP))",
+        criterion=criterion(score),
+        verdict=score.verdict,
+    )
+
+
+def _unit_tests(run: UnitTestRun | None) -> Iterator[str]:
+    yield f"## Layer 1: {t('evalreport.unit_tests')}"
+    if run is None:
+        yield t("evalreport.no_unit_tests")
+        return
+    rows = [(test.name, test.outcome) for test in run.tests]
+    total = (t("evalreport.total"), f"{run.passed}/{run.total} PASS")
+    yield _table("test result", [*rows, total])
+    for test in run.failures:
+        yield f"❌ {markdown(test.name)}"
+        yield code_block(test.output.rstrip()) if test.output else ""
+    yield f"**{run.verdict}**: {markdown(run.problem)}" if run.problem else ""
+    yield code_block(run.output.rstrip()) if run.output else ""
+
+
+def _runs_overview(score: FixtureScore) -> Iterator[str]:
+    if spread := score.statistics:
+        values = {
+            "runs": spread.runs,
+            "mean_recall": percent(spread.mean_recall),
+            "stdev": percent(spread.stdev),
+            "min_recall": percent(spread.min_recall),
+            "max_recall": percent(spread.max_recall),
+            "stability": "-" if spread.stability is None else f"{spread.stability:.2f}",
+        }
+        yield _heading(3, "statistics")
+        yield _table("metric value", [(t(f"evalreport.{k}"), v) for k, v in values.items()])
+    rows = [
+        (number, "-", "-", "-", "-", "ERROR")
+        if run.verdict == "ERROR"
+        else (
+            number,
+            *map(len, (run.hits, run.misses, run.false_positives)),
+            *map(percent, (run.recall, run.precision)),
+        )
+        for number, run in enumerate(score.runs, 1)
+    ]
+    yield _heading(3, "each_run")
+    yield table(("Run", "TP", "FN", "FP", "Recall", "Precision"), rows)
+
+
+def _standard(run: RunScore, level: int) -> Iterator[str]:
+    rows = [
+        (c.category or "-", c.tp + c.fn, c.tp, percent(c.recall), c.fp, percent(c.precision))
+        for c in run.categories
+    ]
+    yield _heading(level, "by_category")
+    yield _table("category expected found recall fp precision", rows)
+    yield _heading(level, "hits")
+    yield _entries(
+        [
+            (f"✅ {describe_issue(hit.issue)}", _reported(hit.finding.text), _evidence(hit))
+            for hit in run.hits
+        ]
+    )
+    yield _heading(level, "misses")
+    yield _entries([(f"❌ {describe_issue(miss.issue)}", miss.evidence) for miss in run.misses])
+
+
+def _negative(run: RunScore, score: FixtureScore) -> Iterator[str]:
+    fallen_for = {stray.decoy for stray in run.false_positives}
+    if score.non_issues:
+        yes, no = (t("evalreport.yes"), "❌"), (t("evalreport.no"), "✅")
+        rows = [(n.description, *(yes if n in fallen_for else no)) for n in score.non_issues]
+        yield _table("pattern reported verdict", rows)
+    values = {
+        "findings": run.findings,
+        "expected_value": 0 if score.kind == "clean" else None,
+        "fp_count": len(run.false_positives),
+        "fp_allowed": score.max_false_positives,
+        "verdict": run.verdict,
+    }
+    rows = [(t(f"evalreport.{key}"), value) for key, value in values.items() if value is not None]
+    yield _table("metric result", rows)
+
+
+def _strays(run: RunScore, level: int) -> Iterator[str]:
+    def entry(sign: str, stray: Stray) -> tuple[str, str]:
+        category = f"{stray.finding.category}: " if stray.finding.category else ""
+        return f"{sign} {category}{one_line(stray.finding.text, 300)}", _evidence(stray)
+
+    yield _heading(level, "false_positives")
+    yield _entries([entry("⚠️", stray) for stray in run.false_positives])
+    if run.uncounted:
+        yield _heading(level, "uncounted")
+        yield _entries([entry("➖", stray) for stray in run.uncounted])
+
+
+def _evidence(item: Match | Stray) -> str:
+    return t("evalreport.by_judge", evidence=item.evidence) if item.by_judge else item.evidence
+
+
+def _reported(text: str) -> str:
+    return t("evalreport.reported_as", text=one_line(text, 300))
+
+
+def _entries(entries: Sequence[Sequence[str]]) -> str:
+    lines = [
+        f"{'  ' if position else ''}- {markdown(text)}"
+        for entry in entries
+        for position, text in enumerate(entry)
+    ]
+    return "\n".join(lines) or f"- {t('evalreport.none')}"
+
+
+def _facts(**facts: str | bool | None) -> str:
+    lines = [f"**{t(f'evalreport.{k}')}**: {markdown(str(v))}" for k, v in facts.items() if v]
+    return "  \n".join(lines)
+
+
+def _heading(level: int, key: str) -> str:
+    return f"{'#' * level} {t(f'evalreport.{key}')}"
+
+
+def _table(keys: str, rows: Sequence[Sequence[object]]) -> str:
+    return table([t(f"evalreport.{key}") for key in keys.split()], rows)

@@ -1,0 +1,103 @@
+"""A suite's result in a few lines, for the terminal."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..messages import t
+from ..suites.outcome import SuiteRun, Usage
+from ..suites.results import FixtureScore
+from ..suites.standing import describe_issue
+from ..text import one_line, short_path
+from .phrases import percent
+
+VERDICT_SIGNS = {"PASS": "✅", "FAIL": "❌", "ERROR": "⚠️"}
+_DETAILS_SHOWN = 8
+
+
+def render_suite_summary(run: SuiteRun, report: Path) -> str:
+    lines = [f"## {t('evalreport.done')}: {run.suite}", ""]
+    if tests := run.unit_tests:
+        lines += [f"### Layer 1: {t('evalreport.unit_tests')}"]
+        lines += [f"{VERDICT_SIGNS[tests.verdict]} {tests.passed}/{tests.total} PASS"]
+        details = [*filter(None, [tests.problem]), *(f"FAIL: {x.name}" for x in tests.failures)]
+        lines += [*_indented(details), ""]
+    lines += [f"### Layer 2: {t('evalreport.workflow')}"]
+    for name, score in run.fixtures.items():
+        lines += fixture_lines(name, score)
+    lines += [
+        "",
+        f"### {t('evalreport.verdict')}",
+        f"{VERDICT_SIGNS[run.verdict]} {run.verdict}",
+        "",
+    ]
+    lines += [*run.warnings, *filter(None, [usage_text(run.usage)])]
+    lines += [f"{t('evalreport.isolation')}: {t(f'evalreport.isolation_{run.isolation}')}"]
+    return "\n".join([*lines, t("evalreport.details", path=short_path(report))])
+
+
+def fixture_lines(name: str, score: FixtureScore) -> list[str]:
+    figures = figures_line(score)
+    needed = f" ({t('evalreport.needs', criterion=criterion(score))})" * (score.verdict == "FAIL")
+    head = f"{VERDICT_SIGNS[score.verdict]} {score.verdict} {one_line(name)}: {figures}{needed}"
+    return [head, *_indented(list(dict.fromkeys(fixture_details(score))))]
+
+
+def fixture_details(score: FixtureScore) -> Iterator[str]:
+    for run in score.runs:
+        yield from filter(None, [run.error])
+        for miss in run.misses:
+            yield t("evalreport.missed", text=one_line(describe_issue(miss.issue), 140))
+        for stray in run.false_positives:
+            yield t("evalreport.false_alarm", text=one_line(stray.finding.text, 140))
+
+
+def figures_line(score: FixtureScore) -> str:
+    measured = [run for run in score.runs if run.verdict != "ERROR"]
+    if not measured:
+        return t("evalreport.unmeasured")
+    if score.kind != "standard":
+        return "FP " + ", ".join(str(len(run.false_positives)) for run in measured)
+    if len(score.runs) > 1 and (spread := score.statistics):
+        return t(
+            "evalreport.spread",
+            mean=percent(spread.mean_recall),
+            stdev=percent(spread.stdev),
+            low=percent(spread.min_recall),
+            high=percent(spread.max_recall),
+            stability="-" if spread.stability is None else f"{spread.stability:.2f}",
+            runs=spread.runs,
+        )
+    run = measured[0]
+    return t(
+        "evalreport.single",
+        recall=percent(run.recall),
+        precision=percent(run.precision),
+        tp=len(run.hits),
+        expected=len(run.hits) + len(run.misses),
+        reported=len(run.hits) + len(run.false_positives),
+    )
+
+
+def criterion(score: FixtureScore) -> str:
+    parts = []
+    if score.kind == "standard":
+        parts.append(t("evalreport.recall_from", value=percent(score.min_recall)))
+        parts += [t("evalreport.stability_from")] * (len(score.runs) > 1)
+    if (allowed := score.max_false_positives) is not None:
+        parts.append(f"FP ≤ {allowed}" if allowed else "FP = 0")
+    return ", ".join(parts)
+
+
+def usage_text(usage: Usage) -> str | None:
+    parts = [t("evalreport.agent_runs", count=usage.agent_runs)] if usage.agent_runs else []
+    if usage.cost_usd is not None:
+        parts.append(f"${usage.cost_usd:.4f}")
+    if usage.input_tokens is not None:
+        parts.append(t("evalreport.tokens", read=usage.input_tokens, written=usage.output_tokens))
+    return ", ".join(parts) or None
+
+
+def _indented(details: list[str]) -> list[str]:
+    extra = len(details) - _DETAILS_SHOWN
+    shown = details[:_DETAILS_SHOWN] + [t("notify.and_more", count=extra)] * (extra > 0)
+    return [f"     {one_line(detail)}" for detail in shown]

@@ -1,0 +1,115 @@
+"""A [[suite]] table of the config. docs/suites.md explains each key."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path, PurePath
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, structs
+
+from ..agents.task import AgentName
+from ..errors import WardenError
+from ..messages import t
+from ..schema import convert_table
+from ..text import one_line
+
+MOST_RUNS = 100
+_USUAL_UNIT_TESTS = "tests/run-tests.sh"
+
+
+class Suite(Struct, frozen=True):
+    name: Annotated[str, Meta(min_length=1)]
+    skill: Path
+    fixtures: Path | None = None
+    ground_truths: Path | None = None
+    default_fixture: str | None = None
+    unit_tests: list[str] | None = None
+    runner: Literal["command"] | AgentName | None = None
+    command: list[str] = []
+    ok_exit_codes: list[int] = []
+    prompt: str | None = None
+    model: str | None = None
+    allow: list[str] = []
+    agent_args: list[str] = []
+    max_cost_usd: Annotated[float, Meta(gt=0)] | None = None
+    judge: AgentName | None = None
+    judge_model: str | None = None
+    report: str = ".docstore/sync-report.md"
+    runs: Annotated[int, Meta(ge=1, le=MOST_RUNS)] = 1
+    parallel: Annotated[int, Meta(ge=1, le=32)] = 2
+    timeout: Annotated[float, Meta(gt=0, le=1e6)] = 600
+    isolation: Literal["bubblewrap", "folder"] | None = None
+    readable: list[Path] = []
+    pass_env: list[str] = []
+    network: bool = True
+    schedule: str | None = None
+    on_change: bool = False
+
+    @property
+    def fixtures_dir(self) -> Path:
+        return self.fixtures or self.skill.parent / "skill-eval/references/fixtures"
+
+    @property
+    def truths_dir(self) -> Path:
+        return self.ground_truths or self.fixtures_dir.parent / "ground-truths"
+
+    @property
+    def agent(self) -> AgentName | None:
+        """None for the command runner."""
+        runner = self.runner or ("command" if self.command else "claude")
+        return None if runner == "command" else runner
+
+    def truth_of(self, fixture: str) -> Path:
+        return self.truths_dir / f"{fixture}.json"
+
+    def unit_test_command(self) -> list[str]:
+        if self.unit_tests is not None:
+            return self.unit_tests
+        return ["bash", _USUAL_UNIT_TESTS] if (self.skill / _USUAL_UNIT_TESTS).exists() else []
+
+
+def read_suites(
+    tables: Sequence[dict[str, Any]], source: Path
+) -> tuple[dict[str, Suite], dict[str, WardenError]]:
+    """The sound suites and the broken ones, by name, so that one cannot stop the others."""
+    suites: dict[str, Suite] = {}
+    broken: dict[str, WardenError] = {}
+    for number, table in enumerate(tables, 1):
+        name = one_line(str(table.get("name") or f"#{number}"))
+        try:
+            if name in suites or name in broken:
+                suites.pop(name, None)
+                raise WardenError(t("suite.named_twice", path=source, name=name))
+            suites[name] = _read_suite(table, name, source)
+        except WardenError as error:
+            broken[name] = error
+    return suites, broken
+
+
+def _read_suite(table: dict[str, Any], name: str, source: Path) -> Suite:
+    prefix = f"suite[{name}]."
+    suite = convert_table(table, Suite, source, prefix)
+    report = PurePath(suite.report)
+    mistakes = {
+        "needs_command": suite.agent is None and not suite.command,
+        "unused_command": suite.agent is not None and bool(suite.command),
+        "report_outside": report.is_absolute() or ".." in report.parts or not report.name,
+    }
+    for mistake, made in mistakes.items():
+        if made:
+            raise WardenError(t(f"suite.{mistake}", path=source, key=prefix))
+    schedule = None if (suite.schedule or "").strip().lower() in ("", "none") else suite.schedule
+    if schedule:
+        # Only here, as it is slow to import and most commands never need it.
+        from ..schedule import check_schedule
+
+        check_schedule(schedule, source, f"{prefix}schedule")
+    command = [_locate(word, source.parent) for word in suite.command]
+    return structs.replace(suite, name=name, command=command, schedule=schedule)
+
+
+def _locate(word: str, folder: Path) -> str:
+    """A script is named from the config's folder, though it runs in another."""
+    path = folder / os.path.expanduser(word)
+    names_a_script = "/" in word or path.suffix in (".py", ".sh", ".js", ".mjs")
+    return os.path.abspath(path) if names_a_script and os.path.isfile(path) else word

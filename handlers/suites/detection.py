@@ -1,0 +1,116 @@
+"""Layer 2's first phase: one run of the skill on one fixture, in isolation."""
+
+import os
+import re
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..agents.metering import MeteredAgents
+from ..agents.room import Access, Room, private_room
+from ..agents.runner import skills_folder
+from ..agents.task import AgentName, Task
+from ..errors import MissingFileError, WardenError, describe_os_error
+from ..files import read_bytes
+from ..messages import t
+from ..text import one_line
+from .definition import Suite
+from .scoring import REPORT_LIMIT
+from .staging import stage_fixture, stage_skill
+
+# For the model, so in one language whatever the user's is.
+DEFAULT_PROMPT = (
+    "Use the {name} skill on the project in {fixture}. Work alone, without asking questions, and "
+    "change none of the project's files. Save the skill's whole report as {report}, also when it "
+    "finds nothing."
+)
+_PLACEHOLDER = re.compile(r"\{(name|skill|fixture|report|prompt|run)\}")
+_TRUTH_NAME = re.compile(r"ground[-_]truth", re.IGNORECASE)
+_TRUTH_KEY = re.compile(r'expected_(non_)?issues\\*"\s*:')
+
+
+@dataclass(frozen=True)
+class Detector:
+    suite: Suite
+    access: Access
+    agents: MeteredAgents
+    cancel: threading.Event
+
+    def detect(self, fixture: str, run: int) -> bytes:
+        """The report that the run left. Raises WardenError when there is none to trust."""
+        suite, agent = self.suite, self.suite.agent
+        with private_room() as room:
+            # Under a neutral name, as "clean-project" would give the answer away.
+            project = room.work / "project"
+            skills = skills_folder(agent, room) if agent else room.work / "skills"
+            skill = skills / suite.skill.name
+            try:
+                stage_fixture(suite, fixture, project, self.access.hidden)
+                stage_skill(suite.skill, skill, [*self.access.hidden, suite.fixtures_dir])
+                (project / suite.report).parent.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise WardenError(describe_os_error(error)) from error
+            values = {"name": skill.name, "skill": skill, "fixture": project, "run": run}
+            values["report"] = project / suite.report
+            values["prompt"] = _fill(suite.prompt or DEFAULT_PROMPT, values)
+            if agent:
+                hint = self._ask(agent, room, values["prompt"])
+            else:
+                hint = self._run(room, project, [_fill(word, values) for word in suite.command])
+            return self._take_report(project, hint)
+
+    def _ask(self, agent: AgentName, room: Room, prompt: str) -> str:
+        """Returns the likely reason, should there be no report."""
+        suite = self.suite
+        task = Task(
+            purpose="work",
+            prompt=prompt,
+            timeout=suite.timeout,
+            skill=suite.skill.name,
+            model=suite.model,
+            allow=suite.allow,
+            extra_args=suite.agent_args,
+            max_cost_usd=suite.max_cost_usd,
+        )
+        run = self.agents.run(agent, task, room, self.access)
+        self._refuse_peeking(run.transcript, run.actions)
+        if run.error:
+            raise WardenError(run.error)
+        if run.denials:
+            return t("suite.denied", tools=one_line("; ".join(run.denials), 300))
+        return t("suite.agent_said", text=one_line(run.text, 300))
+
+    def _run(self, room: Room, project: Path, argv: list[str]) -> str:
+        timeout = self.suite.timeout
+        ended = room.run(argv, cwd=project, access=self.access, timeout=timeout, cancel=self.cancel)
+        self._refuse_peeking(ended.stdout + ended.stderr, ())
+        if ended.timed_out:
+            raise WardenError(t("suite.timed_out", seconds=timeout))
+        if ended.status not in (0, *self.suite.ok_exit_codes):
+            said = (ended.stderr.strip() or ended.stdout.strip()).replace(str(room.work), "…")
+            raise WardenError(
+                t("suite.command_failed", status=ended.status, said=one_line(said[-300:]))
+            )
+        return t("suite.check_report_key")
+
+    def _refuse_peeking(self, transcript: str, actions: Sequence[str]) -> None:
+        truths = self.suite.truths_dir
+        named = any(path in transcript for path in (f"{truths}/", f"{os.path.realpath(truths)}/"))
+        if named or _TRUTH_KEY.search(transcript) or any(map(_TRUTH_NAME.search, actions)):
+            raise WardenError(t("suite.peeked"))
+
+    def _take_report(self, project: Path, hint: str) -> bytes:
+        # This reads from outside the sandbox, so a link could lead anywhere.
+        report = Path(os.path.realpath(project / self.suite.report))
+        if not report.is_relative_to(os.path.realpath(project.parent)):
+            raise WardenError(t("suite.report_is_link", report=self.suite.report))
+        try:
+            return read_bytes(report, REPORT_LIMIT)
+        except MissingFileError as error:
+            raise WardenError(t("suite.no_report", report=self.suite.report, hint=hint)) from error
+
+
+def _fill(template: str, values: dict[str, object]) -> str:
+    """Other braces stay as they are: commands are full of them."""
+    return _PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), template)

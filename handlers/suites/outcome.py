@@ -1,0 +1,56 @@
+"""What one run of a suite gives."""
+
+from msgspec import Struct
+
+from ..library.content import Snapshot
+from .results import FixtureScore, Verdict
+from .unit_output import UnitTest
+
+
+class UnitTestRun(Struct, frozen=True):
+    verdict: Verdict
+    tests: list[UnitTest]
+    # Why it did not pass, where no failing test says so, and the end of what it printed.
+    problem: str | None = None
+    output: str = ""
+
+    @property
+    def passed(self) -> int:
+        return sum(test.outcome == "PASS" for test in self.tests)
+
+    @property
+    def failures(self) -> list[UnitTest]:
+        return [test for test in self.tests if test.outcome == "FAIL"]
+
+    @property
+    def total(self) -> int:
+        return self.passed + len(self.failures)
+
+
+class Usage(Struct, frozen=True):
+    """None where the CLI does not say."""
+
+    agent_runs: int = 0
+    cost_usd: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
+class SuiteRun(Struct, frozen=True, kw_only=True):
+    suite: str
+    skill: str
+    verdict: Verdict
+    started: float
+    seconds: float
+    runner: str
+    isolation: str
+    unit_tests: UnitTestRun | None
+    fixtures: dict[str, FixtureScore]
+    all_fixtures: list[str]
+    usage: Usage
+    warnings: list[str]
+    # The skill's files before and after its own tests ran, which may write there.
+    skill_before: Snapshot
+    skill_after: Snapshot
+    # The fixtures and the ground truths as one hash.
+    materials: str

@@ -1,0 +1,189 @@
+"""Runs a suite: the skill's tests, then every detection, and only then the scoring."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..agents.metering import Allowance, MeteredAgents
+from ..agents.room import Access, best_isolation, private_room
+from ..agents.task import AgentRun, Task
+from ..errors import WardenError
+from ..files import signature, write_atomically
+from ..library.content import Snapshot, content_hash, snapshot
+from ..messages import t
+from ..parallel import run_parallel
+from ..reports.paths import run_report
+from .definition import Suite
+from .detection import Detector
+from .ground_truth import load_ground_truth
+from .outcome import SuiteRun, Usage
+from .plan import Plan
+from .results import RunScore
+from .scoring import errored, score_fixture, score_report, worst
+from .unit_tests import run_unit_tests
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What surrounds a run."""
+
+    reports_dir: Path
+    # skillwarden's own folders, where earlier reports give the answers away.
+    private: Sequence[Path]
+    feedback_logs: Sequence[Path]
+    cancel: threading.Event
+    allowance: Allowance | None = None
+    on_step: Callable[[], None] = lambda: None
+
+
+def steps_of(plan: Plan) -> int:
+    """How often `on_step` is called."""
+    return bool(plan.suite.unit_test_command()) + plan.detections * (2 if plan.suite.judge else 1)
+
+
+def survey_inputs(suite: Suite, private: Sequence[Path]) -> tuple[Snapshot, str]:
+    """The skill's files, and one hash of the fixtures and ground truths."""
+    materials = (suite.fixtures_dir, suite.truths_dir)
+
+    def is_output(path: Path) -> bool:
+        return path in private or path.name == ".docstore"
+
+    skill = snapshot(suite.skill, lambda path: is_output(path) or path in materials)
+    return skill, "".join(content_hash(snapshot(folder, is_output)) for folder in materials)
+
+
+def run_suite(plan: Plan, setting: Setting) -> SuiteRun:
+    suite, started, clock = plan.suite, time.time(), time.monotonic()
+    skill_before, materials = survey_inputs(suite, setting.private)
+    skill_after, unit_tests = skill_before, None
+    if command := suite.unit_test_command():
+        unit_tests = run_unit_tests(command, suite.skill, suite.timeout, setting.cancel)
+        skill_after, materials = survey_inputs(suite, setting.private)
+        setting.on_step()
+    layer = _LayerTwo(plan, setting)
+    scores = layer.run()
+    fixtures = {
+        fixture: score_fixture(load_ground_truth(suite.truth_of(fixture)), runs)
+        for fixture, runs in scores.items()
+    }
+    parts = [*fixtures.values(), *filter(None, [unit_tests])]
+    return SuiteRun(
+        suite=suite.name,
+        skill=str(suite.skill),
+        verdict=worst(part.verdict for part in parts),
+        started=started,
+        seconds=round(time.monotonic() - clock, 2),
+        runner=suite.agent or "command",
+        isolation=layer.isolation,
+        unit_tests=unit_tests,
+        fixtures=fixtures,
+        all_fixtures=plan.all_fixtures,
+        usage=_usage(layer.agents.finished),
+        warnings=layer.warnings,
+        skill_before=skill_before,
+        skill_after=skill_after,
+        materials=materials,
+    )
+
+
+class _LayerTwo:
+    def __init__(self, plan: Plan, setting: Setting) -> None:
+        self._plan, self._suite, self._setting = plan, plan.suite, setting
+        self.isolation = plan.suite.isolation or best_isolation()
+        self.agents = MeteredAgents(setting.cancel, setting.allowance)
+        self.warnings: list[str] = []
+        self._access = Access(
+            readable=plan.suite.readable,
+            hidden=[plan.suite.truths_dir, *setting.private, *_git_folders(plan.suite.truths_dir)],
+            network=plan.suite.network,
+            pass_env=plan.suite.pass_env,
+            isolation=self.isolation,
+        )
+
+    def run(self) -> dict[str, list[RunScore]]:
+        plan, setting = self._plan, self._setting
+        jobs = [(fixture, run) for fixture in plan.fixtures for run in range(1, plan.runs + 1)]
+        logs = {log: signature(log) for log in setting.feedback_logs}
+        workers = self._suite.parallel
+        reports = run_parallel(self._detect, jobs, workers, setting.cancel, setting.on_step)
+        if self.isolation != "bubblewrap":
+            changed = [log for log, before in logs.items() if signature(log) != before]
+            self.warnings += [t("suite.log_touched", path=log) for log in changed]
+        self._keep(dict(zip(jobs, reports, strict=True)))
+        categories = self._categories()
+
+        def score(done: tuple[tuple[str, int], bytes | WardenError]) -> RunScore:
+            (fixture, run), report = done
+            if isinstance(report, WardenError):
+                return errored(str(report))
+            truth = load_ground_truth(self._suite.truth_of(fixture))
+            ask = self._ask_judge if self._suite.judge else None
+            return score_report(self._path(fixture, run), truth, categories, ask)
+
+        on_scored = setting.on_step if self._suite.judge else lambda: None
+        detected = list(zip(jobs, reports, strict=True))
+        scores = iter(run_parallel(score, detected, workers, setting.cancel, on_scored))
+        return {fixture: [next(scores) for _ in range(plan.runs)] for fixture in plan.fixtures}
+
+    def _detect(self, job: tuple[str, int]) -> bytes | WardenError:
+        try:
+            return Detector(self._suite, self._access, self.agents, self._setting.cancel).detect(
+                *job
+            )
+        except WardenError as error:
+            return error
+
+    def _keep(self, reports: dict[tuple[str, int], bytes | WardenError]) -> None:
+        for fixture in self._plan.fixtures:
+            for earlier in self._path(fixture, 1).parent.glob("sync-report-*"):
+                earlier.unlink()
+        for job, report in reports.items():
+            if isinstance(report, bytes):
+                write_atomically(self._path(*job), report)
+
+    def _path(self, fixture: str, run: int) -> Path:
+        suffix = ".json" if self._suite.report.endswith(".json") else ".md"
+        return run_report(self._setting.reports_dir, self._suite.name, fixture, run, suffix)
+
+    def _categories(self) -> set[str]:
+        categories: set[str] = set()
+        for fixture in self._plan.all_fixtures:
+            # One that is not being run need not be sound.
+            with suppress(WardenError):
+                categories |= load_ground_truth(self._suite.truth_of(fixture)).categories
+        return categories
+
+    def _ask_judge(self, prompt: str, schema: dict[str, Any]) -> Any:
+        suite = self._suite
+        assert suite.judge
+        task = Task(
+            purpose="judge",
+            prompt=prompt,
+            timeout=suite.timeout,
+            model=suite.judge_model,
+            max_cost_usd=suite.max_cost_usd,
+            schema=schema,
+        )
+        with private_room() as room:
+            run = self.agents.run(suite.judge, task, room, self._access)
+        if run.error:
+            raise WardenError(run.error)
+        return run.structured
+
+
+def _git_folders(inside: Path) -> list[Path]:
+    real = Path(os.path.realpath(inside))
+    return [folder / ".git" for folder in (real, *real.parents) if os.path.exists(folder / ".git")]
+
+
+def _usage(runs: Sequence[AgentRun]) -> Usage:
+    def total(field: str) -> Any:
+        known = [value for run in runs if (value := getattr(run, field)) is not None]
+        return round(sum(known), 6) if known else None
+
+    return Usage(len(runs), total("cost_usd"), total("input_tokens"), total("output_tokens"))

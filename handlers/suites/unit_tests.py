@@ -1,0 +1,63 @@
+"""Layer 1: the skill's own tests, run in its own folder."""
+
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ..agents.process import Finished, run_process
+from ..errors import WardenError
+from ..files import MB, Signature, read_text, signature
+from ..library.content import walk
+from ..messages import t
+from .outcome import UnitTestRun
+from .unit_output import OUTPUT_KEPT, UnitTest, read_junit, read_lines, unfinished_tap
+
+_JUNIT_LIMIT = 16 * MB
+# In one stream, so that a failure's details stay below its name.
+_MERGE_STREAMS = ("sh", "-c", 'exec "$@" 2>&1', "sh")
+
+
+def run_unit_tests(
+    command: Sequence[str], skill: Path, timeout: float, cancel: threading.Event
+) -> UnitTestRun:
+    argv = [*_MERGE_STREAMS, *(word.replace("{skill}", str(skill)) for word in command)]
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+    env.pop("NOTIFY_SOCKET", None)
+    xml_before = _xml_files(skill)
+    try:
+        finished = run_process(argv, cwd=skill, env=env, timeout=timeout, cancel=cancel)
+        written = list(_written_xml(skill, xml_before))
+    except WardenError as error:
+        return UnitTestRun("ERROR", [], str(error))
+    tests = read_junit([finished.stdout]) or read_junit(written) or read_lines(finished.stdout)
+    return _judge(tests, finished, timeout)
+
+
+def _judge(tests: list[UnitTest], finished: Finished, timeout: float) -> UnitTestRun:
+    output = finished.stdout[-OUTPUT_KEPT:]
+    outcomes = {test.outcome for test in tests}
+    if "FAIL" in outcomes:
+        explained = all(test.output for test in tests if test.outcome == "FAIL")
+        return UnitTestRun("FAIL", tests, output="" if explained else output)
+    if finished.timed_out:
+        return UnitTestRun("ERROR", tests, t("suite.timed_out", seconds=timeout), output)
+    if "PASS" not in outcomes:
+        return UnitTestRun("ERROR", tests, t("suite.no_tests", status=finished.status), output)
+    if finished.status:
+        return UnitTestRun("FAIL", tests, t("suite.tests_exit", status=finished.status), output)
+    if finished.truncated:
+        return UnitTestRun("ERROR", tests, t("suite.tests_too_loud"), output)
+    if unfinished_tap(finished.stdout):
+        return UnitTestRun("FAIL", tests, t("suite.tap_unfinished"), output)
+    return UnitTestRun("PASS", tests)
+
+
+def _xml_files(skill: Path) -> dict[Path, Signature | None]:
+    return {path: signature(path) for path in walk(skill) if path.suffix == ".xml"}
+
+
+def _written_xml(skill: Path, before: dict[Path, Signature | None]) -> Iterator[str]:
+    for path, current in _xml_files(skill).items():
+        if current != before.get(path):
+            yield read_text(path, _JUNIT_LIMIT)
