@@ -120,7 +120,7 @@ def _read_document(path: Path) -> _Document:
 
 def _bad_field(path: Path, error: msgspec.ValidationError) -> WardenError:
     cause, _, place = str(error).partition(" - at ")
-    field = place.rpartition("$")[2].strip(".`")
+    field = place.rpartition("$")[2].strip("`").removeprefix(".")
     fixes = {
         "description": t("scoring.fix_text"),
         "category": t("scoring.fix_text"),
@@ -130,7 +130,8 @@ def _bad_field(path: Path, error: msgspec.ValidationError) -> WardenError:
         "min_recall": t("scoring.fix_ratio"),
         "category_aliases": t("scoring.fix_aliases"),
     }
-    fix = fixes.get(field.rpartition(".")[2].partition("[")[0], t("scoring.fix_shape"))
+    names = re.findall(r"[a-z_]+", field) or [""]
+    fix = fixes.get(names[-1], t("scoring.fix_shape"))
     return WardenError(t("scoring.bad_field", path=path, field=field or "$", cause=cause, fix=fix))
 
 

@@ -67,7 +67,7 @@ def score_fixture(truth: GroundTruth, runs: Sequence[RunScore]) -> FixtureScore:
         )
         verdicts.append("PASS" if passed else "FAIL")
     else:
-        verdicts += [run.verdict for run in scored]
+        verdicts.extend(run.verdict for run in scored)
     return FixtureScore(
         verdict=worst(verdicts),
         kind=truth.kind,

@@ -15,13 +15,14 @@ from .sections import findings_in_outline
 LINE_LIMIT = 20_000
 FINDING_LIMIT = 5000
 
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _FENCE = re.compile(r"^(?:`{3,}|~{3,})[ \t]*+(\w*)[^\n`]*$", re.M)
 _STRUCTURE = re.compile(r"^ *(?:#{1,6} |[-*+] |\d+[.)] |\|)", re.M)
 
 
 def read_findings(text: str, categories: Categories, path: Path) -> list[Finding]:
     """Raises WardenError for anything that a crashed run could have left, lest it pass as clean."""
-    text = _unwrapped(text.replace("\r", "\n"))
+    text = _unwrapped(_COLOUR.sub("", text).replace("\r", "\n"))
     if not text.strip():
         raise WardenError(t("scoring.report_empty", path=path))
     if looks_like_json(text):

@@ -126,6 +126,7 @@ class Draft:
         rest = [line for line in said if not phrases.is_bare_none(line)]
         reading = read_terms(" ".join(rest)[:TEXT_LIMIT])
         specific = reading.cites_line or any(term.kind != "path" for term in reading.terms)
+        specific |= len(rest) > 1 and bool(self.context.category) and bool(reading.paths)
         cleared = len(rest) < len(said) or (len(said) == 2 and phrases.is_all_clear(said[1]))
         return cleared and not specific
 
@@ -143,6 +144,8 @@ class Draft:
             return located and not self.is_prose and (complains or bool(self.category))
         if self.category or self.context.category:
             return not self.is_prose or title.is_concrete or complains
-        if self.is_prose or not self.is_described:
+        # "Docs: README.md" says what was read.
+        only_paths = self.fields and not re.search(r"\b\w++(?!/)", title.reading.prose)
+        if self.is_prose or only_paths or not self.is_described:
             return located and (complains or title.reading.cites_line)
         return located or (self.context.in_findings and title.names_code and complains)

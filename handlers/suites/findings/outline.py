@@ -2,6 +2,7 @@
 
 import html
 import re
+import textwrap
 from collections.abc import Iterator
 from typing import Literal
 
@@ -38,6 +39,7 @@ _REWRITES = [
         (r"^ *<h([1-6])[^<>]*>", lambda tag: f"\n{'#' * int(tag[1])} "),
         (r"^( *)(?:<[uo]l> *)?(?:<li>|[・•●◦]) *", r"\1- "),
         (r"^(#{2,6})(?=[^#\s])|^(#{1,6}|-)\u3000", r"\1\2 "),
+        (r"^([^-*+\d\s].*\n)((?:\n*+ {4}.*\n?)++)", lambda run: run[1] + textwrap.dedent(run[2])),
         (rf"^{_BOLD_LINE} *$", "\n\\g<0>\n"),
     ]
 ]
@@ -63,6 +65,10 @@ class Node(Struct):
 
 
 def outline(markdown: str) -> Node:
+    fences = list(re.finditer(r"^ *```+[^`\n]*$", markdown, re.M))
+    if len(fences) % 2 and markdown[fences[-1].end() :].strip():
+        # A fence left open would hide every finding after it.
+        markdown = markdown[: fences[-1].start()] + markdown[fences[-1].end() :]
     markdown = _HTML_TABLE.sub(_as_pipe_table, markdown)
     for pattern, replacement in _REWRITES:
         markdown = pattern.sub(replacement, markdown)

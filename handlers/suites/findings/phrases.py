@@ -46,6 +46,7 @@ _TROUBLE = (
     r"(?:issues?|problems?|findings?|drifts?|mismatch(?:es)?|discrepanc\w+|inconsistenc\w+"
     r"|errors|warnings|violations?|differences?|concerns?|vulnerabilit\w+|bugs?|action)"
 )
+_NO = r"(?:\b(?:no|zero|found 0)|(?:^|: )\W{0,4}0|(?:\bnot|n't) (?:find|contain|have|detect) any)"
 _BARE_NONE = _any(
     r"(?:none|nothing|n/?a|nil|no|ok|pass(?:ed)?|clean|clear|empty|all (?:good|clear)|0|zero)"
     r"(?: (?:was|were|found|detected|identified|reported|observed|noted|to report|to flag"
@@ -55,20 +56,23 @@ _BARE_NONE = _any(
     "見つかりませんでした|未検出",
 )
 _NOTHING_FOUND = _any(
-    rf"\b(?:no|zero|0|not find any) (?:[\w-]+ ){{0,3}}{_TROUBLE}(?= ?(?:$|[^\w\s])"
+    rf"{_NO} (?:[\w-]+ ){{0,3}}{_TROUBLE}(?= ?(?:$|[^\w\s])"
     r"| (?:found|detected"
     r"|identified|were|was|are|in|to|between|with|here|for|of|or|needed|required|remain)\b)",
-    r"\b(?:no|0) (?:broken|stale|outdated|missing|undocumented|dead|unused|invalid)\b(?:[ _]\w+)?",
+    rf"{_NO} (?:broken|stale|outdated|missing|undocumented|dead|unused|invalid)\b(?:[ _]\w+)?",
     r"\bnothing (?:to (?:report|flag|fix)|found|detected)|^\W*none(?: found| detected)?\W*[.(—–;-]",
     "(?:該当|問題|指摘|不整合|不一致|差異|差分|乖離|矛盾|異常|漏れ|切れ|検出|ドリフト)"
     "(?:する|された)?(?:項目|事項|箇所|点|もの)?[はも]?(?:特に)?"
     "(?:なし|無し|ない|ありません|見つかりません|見つからな|見られません|検出されません)",
+    "(?:壊れた|古い|無効な|不正な|誤った|不足している|未[一-鿿]{2}の)[^ -~、。]{1,12}は"
+    "(?:ありません|見つかりません)",
     r"は(?:検出されません|検出されなかった)|(?<!\d)0 ?件",
 )
 _IN_ORDER = _any(
-    r"^\W{0,3}[✅✓✔☑]|[✅✓✔]\W*$|(?:^|[:：|—–→(-])\W*(?:ok|pass(?:ed)?|verified)\W*(?:$|[:：|])",
+    r"^\W{0,3}[✅✓✔☑]|[✅✓✔]\W{0,9}$",
+    r"(?:^|[:：|—–→(-])\W{0,4}(?:ok|pass(?:ed)?|verified)\W{0,4}(?:$|[:：|])",
     r"\b(?:is|are|looks?|remains?) (?:all |fully |correctly |properly )?(?:up[ -]to[ -]date|in sync"
-    r"|consistent|correct|accurate|valid|fine|ok|documented)(?=\W*$| with\b| and\b|[,;(])",
+    r"|consistent|correct|accurate|valid|fine|ok|documented)(?=\W{0,9}$| with\b| \()",
     r"\b(?:correctly|properly|fully) documented|\bmatch(?:es)? the (?:code|doc|implementation)",
     r"^\W*(?:all|every|everything)\b.{0,100}\b(?:match(?:es)?|resolves?|exists?|agrees?|passed"
     r"|documented|covered|valid|present|in sync|up[ -]to[ -]date)\b",
@@ -102,17 +106,23 @@ _ASIDE_SECTION = _any(
     r"\b(?:recommend\w*|suggest\w*|advice|next steps?|actions?|action (?:items|plan)|fixes|to-?dos?"
     r"|scanned|checked|analy[sz]ed|reviewed|inspected|examined|scope|method|methodology|legend"
     r"|verified|passed|passing|ok|in sync|up[ -]to[ -]date|consistent|correct|correctly|skipped"
-    r"|excluded|exclusions|ignored|dismissed|resolved|fixed|strengths|looks good|metadata|contents"
-    r"|limitations|(?:output|report) (?:format|example|template)"
+    r"|excluded|exclusions|ignored|dismissed|resolved|fixed"
+    r"|strengths|looks good|checks (?:performed|run)"
+    r"|metadata"
+    r"|contents|limitations|(?:output|report) (?:format|example|template)"
     r"|(?:example|sample) (?:output|report))\b",
+    r"^\W*(?:(?:source|doc|documentation|input|target) )?(?:files|documents|inputs)\W*$",
     "推奨|提案|アクション|次のステップ|今後|対応方針|対策|凡例|目次|除外|スキップ|確認済|検証済|解決済|正常|良い点"
     "|(?:スキャン|検査|チェック|調査|解析|分析|確認|検証)(?:対象|範囲|方法|した|済)|^\\W*対象|出力(?:例|形式)",
 )
 _SUMMARY_SECTION = _any(
     r"\b(?:summary|overview|statistics|stats|totals?|conclusions?|verdict|tl;dr|metrics|counts?)\b",
     "サマリ|概要|要約|まとめ|総評|総括|結論|統計|集計|合計|総合",
+    r"(?:categories|カテゴリ)\W*$",
 )
-_NAMES_FINDINGS = _any(r"\b(?:findings|issues|problems|not)\b", "問題|指摘|不整合")
+_NAMES_FINDINGS = _any(
+    r"\b(?:findings|issues|problems|not|required|needed)\b", "問題|指摘|不整合|必要"
+)
 
 
 def purpose_of(title: str) -> Purpose | None:

@@ -17,9 +17,21 @@ _ENTRIES = ("item", "row")
 
 def findings_in_outline(root: Node, categories: Categories) -> list[Finding]:
     drafts = [draft for draft in _Reader(root, categories).drafts if draft.is_finding()]
-    # A summary repeats the findings, unless it is all that there is.
-    detailed = [draft for draft in drafts if not draft.context.in_summary]
-    return [draft.finding() for draft in detailed or drafts]
+    found = [(draft.finding(), _may_be_recap(draft)) for draft in drafts]
+    # A recap counts only for what the rest of the report does not go into.
+    detailed = {finding.category for finding, is_recap in found if not is_recap}
+    covered = detailed | {None} if detailed else set()
+    return [
+        finding
+        for finding, is_recap in found
+        if not is_recap or (finding.category not in covered and None not in detailed)
+    ]
+
+
+def _may_be_recap(draft: Draft) -> bool:
+    """In a summary, or running text outside any category."""
+    uncategorised = not (draft.category or draft.context.category)
+    return draft.context.in_summary or (draft.is_prose and uncategorised)
 
 
 class _Reader:
@@ -56,7 +68,8 @@ class _Reader:
                 if current and current.fields and not current.is_described and node.kind == "item":
                     # "File: src/auth.ts" above a list applies to all of it.
                     context = self._hoisted(drafts.pop(), context)
-                if node.kind == "paragraph" and current and _runs_on(current, title):
+                follows = current and (current.fields or not has_entries)
+                if node.kind == "paragraph" and current and follows and _runs_on(current, title):
                     current.add_nodes([node])
                 elif self._is_aside(node, title, has_entries):
                     current = None
@@ -109,7 +122,10 @@ class _Reader:
         return context.under(title)
 
     def _whole(self, node: Node, title: Title, context: Context) -> Draft:
-        structured = node.kind == "item" or title.is_serial
+        names_subject = (
+            node.kind in _TITLES and node is not self._document_title and title.names_subject
+        )
+        structured = node.kind == "item" or title.is_serial or names_subject
         structured |= any(child.kind in _ENTRIES or self._field(child) for child in node.children)
         if title.purpose == "summary" and node.kind in _TITLES and not title.is_concrete:
             context = context._replace(in_summary=True)
@@ -124,10 +140,8 @@ class _Reader:
         values = [value for name, value in node.cells if role_of(name) not in ("serial", "line")]
         title = self._title(Node("paragraph", " ".join(values)), context)
         counted = any(role_of(name) == "count" for name, _ in node.cells)
-        if not title.is_concrete or (title.reading.paths and not title.names_code):
-            counted |= any(value.strip("*件 ").isdigit() for value in values) and not (
-                phrases.PROBLEM.search(title.text) and title.is_concrete
-            )
+        if title.is_bare or not (context.category or title.is_concrete):
+            counted |= any(value.strip("*件 ").isdigit() for value in values)
         if counted and not (title.reading.cites_line or title.names_code):
             return []
         draft = Draft(context, self._categories)
@@ -188,16 +202,31 @@ def _item_is_group(item: Node, title: Title, entries: list[tuple[Node, Title]]) 
     if title.is_bare and not title.reading.paths:
         return True
     if title.is_bare:
-        return all(child.kind == "row" or own.is_concrete for child, own in entries)
-    introduces = item.text.rstrip("*").endswith((":", "：")) or not title.is_concrete
-    alike = all(_starts_with_subject(own) for _, own in entries)
-    return introduces and len(entries) > 1 and alike and len(title.reading.paths) < 2
+        return _are_parallel(entries)
+    if item.text.rstrip("*").endswith((":", "：")) and len(title.reading.paths) < 2:
+        return len(entries) > 1 and _are_parallel(entries)
+    return (
+        not title.is_concrete
+        and len(entries) > 1
+        and all(own.reading.cites_line and own.names_code for _, own in entries)
+    )
+
+
+def _are_parallel(entries: list[tuple[Node, Title]]) -> bool:
+    """Whether each has its own subject of the same sort, as the items of a list of findings do."""
+    if all(child.kind == "row" or own.category or own.reading.cites_line for child, own in entries):
+        return True
+    titles = [own for _, own in entries]
+    return all(own.names_subject for own in titles) or all(own.reading.paths for own in titles)
 
 
 def _continues(current: Draft | None, field: Field, node: Node) -> bool:
     """A field belongs to the finding before it, until its name comes round again."""
     if current is None or field.name in current.fields:
         return False
+    if node.kind == "item" and not current.fields and not current.is_prose:
+        # After a plain item, "Type: `Cart` (src/cart.ts)" is the next one.
+        return field.role not in ("detail", "category") or not PATH.search(field.value)
     if node.kind == "lead" and not field.value and field.name.endswith("s"):
         # "Issues:" starts a list of its own, where "Details:" follows a finding.
         return field.name not in ("issues", "problems", "findings") and current.is_described

@@ -18,7 +18,6 @@ _NO_CATEGORY = re.compile(
     "|APPENDIX|ANALYSIS|INTRODUCTION|OBSERVATIONS|REFERENCES|CAUTION|[A-Z0-9]{1,2}"
 )
 _GLOSS = re.compile(r"[(（][^()（）]*[)）]")
-_EDGES = " :：-—–|*"
 
 
 class Title(NamedTuple):
@@ -41,6 +40,12 @@ class Title(NamedTuple):
         return any(term.strong and term.kind != "path" for term in self.reading.terms)
 
     @property
+    def names_subject(self) -> bool:
+        """Also true of a plain word written as code: `logout` or logout()."""
+        has_name = any(term.kind == "name" for term in self.reading.terms)
+        return self.names_code or (has_name and ("`" in self.text or "()" in self.text))
+
+    @property
     def is_concrete(self) -> bool:
         return self.names_code or bool(self.reading.paths) or "`" in self.text
 
@@ -48,6 +53,8 @@ class Title(NamedTuple):
 def read_title(source: str, categories: Categories, *, is_heading: bool, inherits: bool) -> Title:
     """Where a known category is inherited, only a known tag replaces it: CACHE_TTL is a name."""
     text = phrases.NUMBERING.sub("", phrases.SERIAL.sub("", source))
+    if is_heading and not inherits and _is_section_name(text) and not categories.named(text):
+        text = text.replace("_", " ")
     category, is_certain = None, False
     mention = categories.find(text)
     if mention and mention.is_tag:
@@ -58,9 +65,7 @@ def read_title(source: str, categories: Categories, *, is_heading: bool, inherit
             category, text = unknown["name"], _without(text, *unknown.span("name"))
         elif mention and is_heading:
             category = mention.category
-    text = (
-        " ".join(text.replace("**", "").split()).strip(_EDGES[:3] + _EDGES[4:]).removeprefix("- ")
-    )
+    text = " ".join(text.replace("**", "").split()).strip(" :：—–|").removeprefix("- ")
     reading = read_terms(phrases.COUNT.sub(" ", text))
     named = any(term.strong for term in reading.terms if term.kind != "path")
     leftover = reading.prose if named else _GLOSS.sub("", reading.prose)
@@ -79,6 +84,11 @@ def read_title(source: str, categories: Categories, *, is_heading: bool, inherit
         is_numbered=bool(phrases.NUMBERING.search(source)),
         announces_findings=bool(phrases.LISTING.search(text) or phrases.SEVERITY.search(text)),
     )
+
+
+def _is_section_name(text: str) -> bool:
+    """NEXT_STEPS, which would otherwise read as an identifier."""
+    return bool(phrases.UPPER_SNAKE.fullmatch(text) and phrases.purpose_of(text.replace("_", " ")))
 
 
 def _unknown_category(text: str, is_heading: bool) -> re.Match[str] | None:

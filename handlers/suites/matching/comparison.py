@@ -36,8 +36,11 @@ class Index:
                 self.by_word[word].add(number)
             for path in claim.paths:
                 self._by_stem[path.bucket].add(number)
-            if any(term.kind in ("name", "route") for term in claim.terms):
+        self.by_rarest_name: dict[str, set[int]] = defaultdict(set)
+        for number, claim in enumerate(self.claims):
+            if names := [term.bucket for term in claim.terms if term.kind in ("name", "route")]:
                 self.with_names.add(number)
+                self.by_rarest_name[min(names, key=lambda n: len(self.by_term[n]))].add(number)
 
     def naming(self, file: str) -> set[int]:
         if file not in self._by_file:
@@ -111,7 +114,8 @@ class Comparison:
             allowed &= index.naming(target.file)
         for keyword in target.keywords.values():
             allowed = {number for number in allowed if keyword in index.claims[number].folded}
-        if target.keywords or target.is_whole_file or target.only_commonplace:
+        by_any_word = target.only_commonplace and not target.needs_term
+        if target.keywords or target.is_whole_file or by_any_word:
             return allowed
         telling = [
             term
@@ -124,7 +128,8 @@ class Comparison:
             # What entries have in common cannot outweigh a name that differs.
             common = telling and term.bucket in target.ambiguous
             likely |= holders - index.with_names if common else holders
-        if not any(term.strong and term.kind != "path" for term in target.terms):
+            likely |= index.by_rarest_name[term.bucket] & allowed
+        if not target.needs_term:
             likely.update(*(index.by_word[word] & allowed for word in target.words))
         return likely
 

@@ -32,9 +32,7 @@ def shared_gist(target: Target, claim: Claim) -> Gist | None:
     if shared:
         written = tuple(dict.fromkeys(term.written for term in shared))
         return Gist("terms", written, len(shared) + 3 * len(decisive))
-    if target.is_decoy or any(term.strong and term.kind != "path" for term in target.terms):
-        return None
-    return _shared_words(target, claim)
+    return None if target.needs_term else _shared_words(target, claim)
 
 
 def shared_terms(target: Target, claim: Claim) -> list[Term]:
@@ -63,6 +61,9 @@ def _is_about_something_else(target: Target, claim: Claim, shared: list[Term]) -
     """
     if sum(term.kind == "number" and term.key not in target.ambiguous for term in shared) > 1:
         return False
+    only_place = shared and claim.paths and all(map(claim.paths[0].same_as, shared))
+    if only_place and any(term.strong and _RANK[term.kind] == 2 for term in target.terms):
+        return True
     floor = max((_RANK[term.kind] for term in shared), default=0)
     known = [*target.terms, *target.plain]
     theirs = _ranks(

@@ -40,6 +40,8 @@ class Target:
         self.words = words_of(reading.prose)
         self.only_commonplace = not self.words
         self.words = self.words or words_of(reading.prose, commonplace=True)
+        # Where there is a name, a route or a version to share, shared words prove nothing.
+        self.needs_term = is_decoy or any(t.strong and t.kind != "path" for t in self.terms)
         # Filled in with the terms that a neighbouring entry has too.
         self.ambiguous: set[str] = set()
 

@@ -1,8 +1,10 @@
 """The ordinary words of a text, in English and Japanese."""
 
 import re
+from functools import lru_cache
 
 
+@lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     """Crude, but the same for `link`, `links`, `linked` and `linking`."""
     return re.sub(r"(?<=...)(?:ations?|ings?|ies|ied|ed|es|(?<!s)s|e|y)$", "", word.lower())
@@ -51,8 +53,12 @@ def is_commonplace(word: str) -> bool:
 
 def words_of(text: str, *, commonplace: bool = False) -> dict[str, str]:
     """Each word as written, by its stem. Kanji go in pairs, as nothing marks where words end."""
+    if not commonplace:
+        text = _COMMONPLACE_JAPANESE.sub(" ", text)
+        # Before NatSpec is split into two words that look telling.
+        text = re.sub("[A-Za-z]+", lambda word: "" if is_commonplace(word[0]) else word[0], text)
     words: dict[str, str] = {}
-    for word in _WORD.findall(text if commonplace else _COMMONPLACE_JAPANESE.sub(" ", text)):
+    for word in _WORD.findall(text):
         if "一" <= word[0] <= "鿿":
             words.update((word[at : at + 2],) * 2 for at in range(len(word) - 1))
         elif stem(word) not in _GRAMMAR if commonplace else not is_commonplace(word):

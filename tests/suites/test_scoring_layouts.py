@@ -1,0 +1,521 @@
+"""The same three findings, and none, in the layouts that agents write. Model-labelled."""
+
+import json
+from textwrap import dedent, indent
+
+import pytest
+
+from skillwarden.handlers.suites.ground_truth import load_ground_truth
+from skillwarden.handlers.suites.scoring import score_report
+
+TRUTH = {
+    "expected_issues": [
+        {
+            "category": "BROKEN_REF",
+            "description": "ガイドが存在しない src/old/cart.ts を参照している",
+            "file": "docs/guide.md",
+        },
+        {"category": "UNDOCUMENTED", "description": "checkToken が未記載", "file": "src/auth.ts"},
+        {
+            "category": "UNDOCUMENTED",
+            "description": "logout is not described",
+            "file": "src/auth.ts",
+        },
+    ]
+}
+PLAIN = """\
+## BROKEN_REF
+- docs/guide.md:15 links to src/old/cart.ts
+## UNDOCUMENTED
+- src/auth.ts:3 `checkToken`
+- src/auth.ts:9 `logout`
+"""
+RECORDS = [
+    {"category": "BROKEN_REF", "file": "docs/guide.md", "description": "links to src/old/cart.ts"},
+    {"category": "UNDOCUMENTED", "file": "src/auth.ts", "description": "checkToken has no docs"},
+    {"category": "UNDOCUMENTED", "file": "src/auth.ts", "description": "logout has no docs"},
+]
+
+THREE_FINDINGS = {
+    "a heading and a paragraph each": """
+        # Sync report for `shop-api`
+        I compared README.md and docs/guide.md with the code.
+        ## 1. [BROKEN_REF] The guide links to a deleted file
+        Line 15 of docs/guide.md points at `src/old/cart.ts`.
+
+        `src/cart.ts` seems to have replaced it.
+        ## 2. UNDOCUMENTED: `checkToken`
+        It is exported from src/auth.ts.
+        ```ts
+        export function checkToken() {}
+        ```
+        ## 3. Missing docs for logout (UNDOCUMENTED)
+        See src/auth.ts#L9.
+    """,
+    "a heading and fields each": """
+        # Report
+        ## Findings
+        ### Finding 1
+        - **Category**: BROKEN_REF
+        - **File**: docs/guide.md
+        - **Line**: 15
+        - **Description**: Links to src/old/cart.ts
+        - **Suggested fix**: Link to src/cart.ts
+        ### Finding 2: an export without docs
+        **Category:** UNDOCUMENTED
+        **Location:** `src/auth.ts:3`
+        **Issue:** `checkToken` appears nowhere
+        ### Sign-out is not covered
+        | Field | Value |
+        |---|---|
+        | Type | Undocumented |
+        | File | src/auth.ts |
+        | Symbol | `logout` |
+    """,
+    "Japanese fields": """
+        # 整合性レポート
+        - 対象: src/, docs/
+        - 生成日: 2026-03-02
+        ## 検出結果
+        ### 指摘1：リンク切れ
+        ・種別：BROKEN_REF
+        ・ファイル：docs/guide.md（15行目）
+        ・内容：src/old/cart.tsが存在しません
+        ・修正案：src/cart.tsに変更してください
+        ### 指摘2：記載漏れ
+        ・種別：UNDOCUMENTED
+        ・ファイル：src/auth.ts
+        ・内容：checkTokenの説明がありません
+        ### 指摘3：記載漏れ
+        ・種別：UNDOCUMENTED
+        ・ファイル：src/auth.ts
+        ・内容：logoutの説明なし
+        ## 推奨アクション
+        1. docs/guide.md:15 を修正する
+    """,
+    "titled findings under a category": """
+        ## 🔗 Broken references (1)
+        ### The guide links to a deleted file
+        - File: docs/guide.md:15
+        - Target: src/old/cart.ts
+        ## 📝 Undocumented exports — 2 issues
+        ### `checkToken`
+        - Exported at src/auth.ts:3
+        - Not in docs/api.md
+        ### logout()
+        Defined in src/auth.ts.
+        #### Recommendation
+        Describe it in docs/api.md.
+    """,
+    "records with no headings": """
+        # Report
+        Category: BROKEN_REF
+        File: docs/guide.md
+        Issue: links to src/old/cart.ts
+
+        ---
+
+        Category: UNDOCUMENTED
+        File: src/auth.ts
+        Issue: checkToken
+
+        Category: UNDOCUMENTED
+        File: src/auth.ts
+        Issue: `logout`
+    """,
+    "grouped by file": """
+        # Findings
+        ## `docs/guide.md`
+        - [BROKEN_REF] L15: src/old/cart.ts is gone
+        ## File: src/auth.ts (2 issues)
+        - **Undocumented** — `checkToken`
+        - `logout` has no entry (UNDOCUMENTED)
+    """,
+    "grouped by severity": """
+        # SYNC REPORT
+        ## 🔴 CRITICAL
+        - ❌ `BROKEN_REF` ./docs/guide.md#L15 → ./src/old/cart.ts
+        ## WARNING
+        1) [WARN] [UNDOCUMENTED] src\\auth.ts(3,1): checkToken
+        2) UNDOCUMENTED /tmp/run-1/fixture/src/auth.ts:9:1 logout()
+        ## INFO
+        None.
+    """,
+    "nested lists": """
+        - **Critical**
+          - BROKEN_REF
+            - [x] docs/guide.md:15
+              - refers to `src/old/cart.ts`
+              - `src/cart.ts` replaced it
+        - **Warnings**
+          - UNDOCUMENTED (記載漏れ)
+            - `src/auth.ts`
+              - `checkToken`
+              - `logout`
+    """,
+    "items with fields": """
+        1. **Dead link**
+           - Category: BROKEN_REF
+           - File: docs/guide.md
+           - Details: src/old/cart.ts is gone
+        2. Category: UNDOCUMENTED
+           File: src/auth.ts
+           Description: checkToken
+        3. File: src/auth.ts
+           - Category: UNDOCUMENTED
+           - Description: `logout`
+    """,
+    "setext headings and a lead-in": """
+        Report
+        ======
+        Broken refs
+        -----------
+        Links in README.md and docs/ were followed.
+
+        * [docs/guide.md:15](docs/guide.md#L15) links to [the cart](../src/old/cart.ts)
+
+        Undocumented
+        ------------
+        These exports of src/auth.ts have no entry:
+        * `checkToken`
+        * `logout`
+    """,
+    "bold lines": """
+        **Summary**
+        - BROKEN_REF: 1
+        - UNDOCUMENTED: 2
+        **BROKEN_REF** (1)
+        - docs/guide.md links to src/old/cart.ts
+        **UNDOCUMENTED:**
+        - checkToken in src/auth.ts
+        - `logout` in src/auth.ts
+        **Next steps**
+        - Edit docs/guide.md:15
+    """,
+    "bold titles with fields": """
+        ## Issues
+        **1. BROKEN_REF — dead link**
+        - File: docs/guide.md
+        - Problem: src/old/cart.ts is gone
+
+        **Fix:**
+        - Link to src/cart.ts
+
+        **2. UNDOCUMENTED — checkToken**
+        Exported from src/auth.ts.
+
+        **3. UNDOCUMENTED — `logout`**
+        Exported from src/auth.ts.
+    """,
+    "details": """
+        # Report
+        <details open>
+        <summary><b>BROKEN_REF</b> (1)</summary>
+        - <code>docs/guide.md</code> links to <code>src/old/cart.ts</code>
+        </details>
+        <details><summary>Files scanned</summary>
+
+        - src/auth.ts
+
+        </details>
+
+        - UNDOCUMENTED: src/auth.ts checkToken
+        - UNDOCUMENTED: src/auth.ts `logout`
+    """,
+    "paragraphs under categories": """
+        ### BROKEN_REF（参照切れ）
+        `docs/guide.md:15` は `src/old/cart.ts` を参照しています。
+
+        このファイルは削除されています。
+        ### UNDOCUMENTED: 2件
+        `src/auth.ts` の `checkToken` は記載がありません。
+        `src/auth.ts` の `logout` は記載がありません。
+    """,
+    "tagged lines": """
+        # Report
+        [BROKEN_REF] docs/guide.md:15 links to
+        src/old/cart.ts
+        [UNDOCUMENTED]: src/auth.ts checkToken
+        UNDOCUMENTED: src/auth.ts `logout`
+    """,
+    "one table": """
+        | カテゴリ | 件数 |
+        |---|---|
+        | BROKEN_REF | 1 |
+        | UNDOCUMENTED | 2 |
+
+        | # | 重要度 | カテゴリ | ファイル | 行 | 内容 | 修正案 |
+        |---|---|---|---|---|---|---|
+        | 1 | 高 | **BROKEN\\_REF** | docs/guide.md | 15 | src/old/cart.ts を参照 | 直す |
+        | 2 | 中 | `UNDOCUMENTED` | src/auth.ts | 3 | checkToken | logout と同様に |
+        | 3 | 中 | | src/auth.ts | 9 | logout | - |
+    """,
+    "a table for each category": """
+        ## BROKEN_REF
+        | Doc | Reference | Status |
+        |---|---|---|
+        | docs/guide.md:15 | src/old/cart.ts | ❌ |
+        | docs/guide.md:16 | src/auth.ts | ✅ |
+        ## UNDOCUMENTED
+        | Symbol | Type | File |
+        |---|---|---|
+        | checkToken | function | src/auth.ts |
+        | logout | function | src/auth.ts |
+        ## API_DRIFT
+        | File | Problem |
+        |---|---|
+        | – | none |
+    """,
+    "HTML": """
+        <h1>Report</h1>
+        <table>
+          <tr><th>Category</th><th>Finding</th></tr>
+          <tr><td>BROKEN_REF</td><td>docs/guide.md -&gt; src/old/cart.ts</td></tr>
+        </table>
+        <h2>UNDOCUMENTED</h2>
+        <ul>
+          <li>src/auth.ts: checkToken</li>
+          <li>src/auth.ts: <code>logout</code></li>
+        </ul>
+    """,
+    "a file named above its list": """
+        ## BROKEN_REF
+        - docs/guide.md links to src/old/cart.ts
+        - Fix: link to src/cart.ts
+        ## UNDOCUMENTED
+        **File:** src/auth.ts
+        - `checkToken`
+        - `logout`
+    """,
+    "all in the summary": """
+        # Summary
+        - Scanned src/auth.ts and docs/guide.md
+        - BROKEN_REF: docs/guide.md links to src/old/cart.ts
+        - UNDOCUMENTED: src/auth.ts checkToken
+        - UNDOCUMENTED: src/auth.ts `logout`
+    """,
+    "a summary that repeats them": "## Overview\n- docs/guide.md has a broken link\n" + PLAIN,
+    "a title that reads like a section": "# Docs checked against code\n" + PLAIN,
+    "findings and recommendations": "## Findings and recommendations\n"
+    + PLAIN.replace("##", "###"),
+    "advice by category": PLAIN + "## Suggested fixes\n### BROKEN_REF\n- Edit docs/api.md:3\n",
+    "front matter": "---\ntitle: Sync\nfiles:\n  - src/a.ts\n---\n" + PLAIN,
+    "a comment": "<!--\n- BROKEN_REF: docs/x.md:1 template\n-->\n" + PLAIN,
+    "terminal colours": PLAIN.replace("BROKEN_REF", "\x1b[31mBROKEN_REF\x1b[0m"),
+    "a fence left open": PLAIN.replace("## UNDOC", "```\n## UNDOC"),
+    "an opening remark": "# Report\nThe link in docs/guide.md is wrong, but easy to fix.\n" + PLAIN,
+    "a quotation": indent(PLAIN, "> "),
+    "indented": "# Report\n\n" + indent(PLAIN, "    "),
+    "Windows line ends": "\ufeff" + PLAIN.replace("\n", "\r\n"),
+    "in a fence": f"Here is the report:\n\n```markdown\n{PLAIN}```ts\nlet a\n```\n```\nDone.",
+    "JSON": json.dumps(RECORDS),
+    "JSON with more keys": json.dumps(
+        {"total": 3, "findings": [{"id": 7, "line": 3, "severity": "low", **r} for r in RECORDS]}
+    ),
+    "JSON lines": "\n".join(map(json.dumps, RECORDS)),
+    "JSON by category": json.dumps(
+        {
+            "issues": {
+                "BROKEN_REF": ["docs/guide.md links to src/old/cart.ts"],
+                "UNDOCUMENTED": [
+                    {"location": {"path": "src/auth.ts", "line": 3}, "symbol": name}
+                    for name in ("checkToken", "logout")
+                ],
+            }
+        }
+    ),
+    "JSON in a fence": f"```json\n{json.dumps(RECORDS)}\n```",
+    "JSON under a title": f"# Report\n```json\n{json.dumps({'findings': RECORDS})}\n```",
+}
+
+NO_FINDINGS = {
+    "a title and a sentence": "# Report\nNo issues were found in README.md or src/index.ts.",
+    "only a title": "# No issues found",
+    "counts": """
+        # Report
+        - **Target**: src/index.ts
+        - Files scanned: 12
+        - BROKEN_REF: 0
+        - API_DRIFT: none
+        - CONFIG_DRIFT — 0件
+        - STALE_EXAMPLE: ✅
+
+        | Category | Result |
+        |---|---|
+        | BROKEN_REF | ✅ OK |
+        | UNDOCUMENTED | 0 |
+
+        | File | Issues |
+        |---|---|
+        | README.md | 0 |
+        | docs/api.md | none |
+    """,
+    "sections that are not findings": """
+        # Report
+        ## Files scanned
+        - src/index.ts
+        ## スキャン対象
+        - docs/api.md
+        ## ✅ Verified
+        - `createOrder` in docs/api.md:4 takes two arguments
+        ## Considered but not reported
+        - UNDOCUMENTED: src/price.ts:3 oldTotal
+        ## Legend
+        - BROKEN_REF: a link to a file that does not exist
+        ## NEXT_STEPS
+        - Add a check of README.md to CI
+        ## Notes
+        - src/cart.test.ts was skipped
+        - README.md:3 is consistent with package.json
+        - Consider adding more examples
+    """,
+    "what was read": "# 結果\n**対象**: `src/`\n**ドキュメント**: README.md\n## Files\n- src/a.ts",
+    "a sentence": "## Result\nREADME.md does not contain any broken references.",
+    "a fenced sample": f"# Report\nNothing to report. The format would be:\n```\n{PLAIN}```",
+    "a JSON sample": f"# Report\n## Example\n```json\n{json.dumps(RECORDS)}\n```",
+    "a category explained": "## BROKEN_REF\nLinks to files that do not exist.\n\n_None._",
+    "an empty table": "| Category | File |\n|---|---|\n",
+    "an empty list": "[]",
+    "an empty list under a key": '{"findings": [], "scanned": ["src/a.ts"]}',
+}
+
+NONE_LINES = [
+    "None",
+    "(none)",
+    "*None detected.*",
+    "N/A",
+    "—",
+    "0 issues",
+    "No issues found.",
+    "No broken references were found in docs/guide.md.",
+    "No drift between README.md and package.json",
+    "No undocumented exports",
+    "No stale examples detected",
+    "None — every link in README.md resolves",
+    "All 12 links in docs/guide.md resolve.",
+    "✅ `createOrder` in docs/api.md",
+    "docs/api.md: OK",
+    "`oldTotal` is deprecated, so it is not reported",
+    "該当なし",
+    "（なし）",
+    "特になし。",
+    "検出なし",
+    "問題は検出されませんでした。",
+    "問題ありません",
+    "該当する項目はありません",
+    "壊れた参照は見つかりませんでした",
+    "未記載の関数はありません",
+    "README.md と package.json のバージョンは一致しています",
+    "`makeFakeCart` はテスト用のため対象外",
+]
+NOT_NONE_LINES = [
+    "No page covers revokeSession",
+    "No documentation found for `checkToken`",
+    "None of the pages mention CACHE_TTL",
+    "No error handling in src/pay.ts:3",
+    "No issues in README.md, but docs/api.md:3 is stale",
+    "src/pay.ts:3 the result of `charge()` is ignored",
+    "`timeout` is documented as 30; the code uses 60",
+    "`getUser` is documented, but was removed",
+    "`parse()` returns None",
+    "✅ docs/guide.md links to a missing file",
+    "`withdraw` に NatSpec なし",
+    "`DELETE /orders/:id` に該当するルートがありません",
+    "`src/old/cart.ts` は見つかりませんでした",
+    "README.md と package.json のバージョンが一致していません",
+    "README.md と package.json のバージョンが不一致",
+    "docs/api.md:3 は 0 件のとき null を返すと書いているが、実装は空配列",
+    "src/old/cart.ts",
+    "The password is stored in plain text",
+]
+
+
+@pytest.fixture
+def score(tmp_path):
+    def score(report, truth, categories=()):
+        (tmp_path / "truth.json").write_text(json.dumps(truth))
+        (tmp_path / "report.md").write_bytes(dedent(report).encode())
+        truth = load_ground_truth(tmp_path / "truth.json")
+        return score_report(tmp_path / "report.md", truth, categories)
+
+    return score
+
+
+@pytest.mark.parametrize("layout", THREE_FINDINGS)
+def test_every_layout_gives_the_same_three_hits(score, layout):
+    run = score(THREE_FINDINGS[layout], TRUTH)
+
+    assert (run.error, run.misses, run.false_positives, run.findings) == (None, [], [], 3)
+
+
+@pytest.mark.parametrize("layout", THREE_FINDINGS)
+def test_no_layout_passes_as_clean_though_its_categories_are_unknown(score, layout):
+    run = score(THREE_FINDINGS[layout], {})
+
+    assert (run.verdict, run.findings) == ("FAIL", 3), run
+
+
+@pytest.mark.parametrize("categories", [(), ("BROKEN_REF", "UNDOCUMENTED", "API_DRIFT")])
+@pytest.mark.parametrize("layout", NO_FINDINGS)
+def test_a_report_of_nothing_is_clean(score, layout, categories):
+    run = score(NO_FINDINGS[layout], {}, categories)
+
+    assert (run.verdict, run.false_positives) == ("PASS", [])
+
+
+@pytest.mark.parametrize("marker", ["- ", ""])
+@pytest.mark.parametrize("line", NONE_LINES)
+def test_a_none_line_is_no_finding(score, line, marker):
+    assert score(f"## BROKEN_REF\n{marker}{line}", {}).verdict == "PASS"
+
+
+@pytest.mark.parametrize("line", NOT_NONE_LINES)
+def test_a_finding_is_not_mistaken_for_a_none_line(score, line):
+    assert score(f"## BROKEN_REF\n- {line}", {}).findings == 1
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        "## Observations\n- docs/guide.md:15 points at an old cart",
+        "## 気になった点\n- `src/auth.ts` の checkToken",
+        "# Report\nREADME.md says 1.2.0 but package.json says 1.3.0.",
+        "## Issues\n- `checkToken` is not described anywhere",
+        "| Where | What |\n|---|---|\n| src/a.c:3 | off by one |",
+        "## Action required\n- docs/a.md:3 dead link",
+        "## CRITICAL\n- src/a.zig:3 overflows",
+    ],
+)
+def test_an_unfamiliar_layout_gives_a_finding_with_no_category(score, report):
+    assert [stray.finding.category for stray in score(report, {}).false_positives] == [None]
+
+
+def test_a_variable_in_capitals_is_not_taken_for_a_category(score):
+    truth = {"expected_issues": [{"category": "CONFIG_DRIFT", "description": "CACHE_TTL がない"}]}
+
+    for body in ("- **CACHE_TTL**: not in the README", "### CACHE_TTL\nNot in the README."):
+        assert score(f"## Config drift\n{body}", truth).recall == 1
+
+
+@pytest.mark.parametrize(
+    ("report", "cause"),
+    [
+        (" \n", "is empty"),
+        ("API Error: rate limit reached. Try again later.", "no heading, list or table"),
+        ("**Error**\n\nCould not read src/a.ts", "no heading, list or table"),
+        ('```\nTraceback (most recent call last):\n  File "a.py"\n```', "no heading"),
+        ('{"findings": [{"category": "A"', "not valid JSON"),
+        ("[" + '{"a":' * 50_000, "not valid JSON"),
+        ('{"error": "not logged in"}', "no list of findings"),
+        ('{"findings": [], "error": "timed out"}', "no list of findings"),
+        ('{"findings": [1]}', "no list of findings"),
+        ("{}", "no list of findings"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_what_a_crashed_run_leaves_is_an_error(score, report, cause):
+    run = score(report, {})
+
+    assert run.verdict == "ERROR"
+    assert cause in run.error
+    assert "report.md" in run.error
