@@ -417,6 +417,8 @@ NOT_NONE_LINES = [
     "src/pay.ts:3 the result of `charge()` is ignored",
     "`timeout` is documented as 30; the code uses 60",
     "`getUser` is documented, but was removed",
+    "PAGE_SIZE is documented with the default 20; the code uses 50.",
+    "PAGE_SIZE is documented (20); the code uses 50.",
     "`parse()` returns None",
     "✅ docs/guide.md links to a missing file",
     "`withdraw` に NatSpec なし",

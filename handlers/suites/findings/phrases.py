@@ -72,7 +72,8 @@ _IN_ORDER = _any(
     r"^\W{0,3}[✅✓✔☑]|[✅✓✔]\W{0,9}$",
     r"(?:^|[:：|—–→(-])\W{0,4}(?:ok|pass(?:ed)?|verified)\W{0,4}(?:$|[:：|])",
     r"\b(?:is|are|looks?|remains?) (?:all |fully |correctly |properly )?(?:up[ -]to[ -]date|in sync"
-    r"|consistent|correct|accurate|valid|fine|ok|documented)(?=\W{0,9}$| with\b| \()",
+    r"|consistent|correct|accurate|valid|fine|ok|documented)\W{0,9}$",
+    r"\b(?:is|are) (?:all |fully )?(?:up[ -]to[ -]date|in sync|consistent) (?:with\b|\()",
     r"\b(?:correctly|properly|fully) documented|\bmatch(?:es)? the (?:code|doc|implementation)",
     r"^\W*(?:all|every|everything)\b.{0,100}\b(?:match(?:es)?|resolves?|exists?|agrees?|passed"
     r"|documented|covered|valid|present|in sync|up[ -]to[ -]date)\b",
