@@ -31,6 +31,8 @@ class Hit:
     variant: str | None = None
     # Overrides the rule's own, for a rule whose evidence comes in degrees.
     severity: Level | None = None
+    # Tells it from the rule's other hits in the file. By default, the line that holds the span.
+    subject: str | None = None
 
 
 Check = Callable[["SkillSource"], Iterable[Hit]]
@@ -45,7 +47,7 @@ class Rule:
 
     @property
     def area(self) -> str:
-        return "security" if self.code.startswith("SEC_") else "checks"
+        return "security" if self.code.startswith(("SEC_", "SCRIPT_")) else "checks"
 
 
 def rule(code: str, *, default: Level, strict: Level) -> Callable[[Check], Rule]:

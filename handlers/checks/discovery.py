@@ -1,0 +1,109 @@
+"""Finds the skills in a tree."""
+
+import os
+import re
+from collections import deque
+from pathlib import Path
+
+from ..errors import WardenError
+from ..files import open_regular
+from ..library.content import is_noise
+from ..library.folders import SKILL_FILE, is_skill, skills_in
+
+_NAME_LINE = re.compile(r"^name:[ \t\"']*+([^\s\"']*+)", re.MULTILINE)
+_MISNAMED_ENTRY = re.compile(r"skills?(\.(md|markdown|mdx|txt)){1,2}", re.IGNORECASE)
+_SUPPORT_FOLDER = re.compile(
+    r"[._].*|(.*[-_])?(shared|common)|(lib|doc|tool|test|template|example|script|util|hook)s?"
+)
+_PROJECT_FILES = {"package.json", "pyproject.toml", "Cargo.toml", "go.mod", ".claude-plugin"}
+
+
+def find_skill_folders(root: Path) -> list[Path]:
+    """`root` if it is a skill, or else every skill under it, each once and in order."""
+    skills, others = _search(root)
+    holders = {parent for skill in skills for parent in skill.parents}
+    libraries = {skill.parent for skill in skills}
+    if not skills and _is_in_library(root):
+        libraries.add(root.parent)
+    for folder, names in others:  # outermost first
+        if folder in holders or not skills.isdisjoint(folder.parents):
+            continue
+        is_in_library = folder.parent in libraries or folder.parent.name == "skills"
+        # A lone skill.md may as well be a page about skills.
+        miscased = next((name for name in names if name.lower() == "skill.md"), None)
+        if (is_in_library and looks_like_skill(folder)) or (
+            miscased and (folder == root or _declared_name(folder / miscased) is not None)
+        ):
+            skills.add(folder)
+    return sorted(skills)
+
+
+def looks_like_skill(folder: Path) -> bool:
+    """Whether the folder is a skill, or was meant as one and lacks a proper SKILL.md."""
+    if is_skill(folder):
+        return True
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return False
+    own_name = os.path.basename(os.path.abspath(folder))
+    if any(map(_MISNAMED_ENTRY.fullmatch, names)) and own_name != "docs":
+        return True
+    if _SUPPORT_FOLDER.fullmatch(own_name) or not _PROJECT_FILES.isdisjoint(names):
+        return False
+    if any(os.path.isdir(folder / part) for part in ("references", "scripts")):
+        return True
+    pages = sorted(name for name in names if name.endswith(".md"))[:20]
+    return any(_declared_name(folder / page) == own_name for page in pages)
+
+
+def _is_in_library(folder: Path) -> bool:
+    parent = Path(os.path.abspath(folder)).parent
+    return parent.name == "skills" or bool(skills_in(parent))
+
+
+def _search(root: Path) -> tuple[set[Path], list[tuple[Path, list[str]]]]:
+    """The folders that have a SKILL.md, and the others with the names in them."""
+    skills: set[Path] = set()
+    others: list[tuple[Path, list[str]]] = []
+    real_root = os.path.realpath(root)
+    # Links wait until last, so that a skill goes by its own name if it can.
+    direct, linked = deque([(root, real_root)]), deque[tuple[Path, str]]()
+    visited: set[str] = set()
+    while direct or linked:
+        folder, real = (direct or linked).popleft()
+        if real in visited:
+            continue
+        visited.add(real)
+        try:
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except OSError:
+            continue
+        names = [entry.name for entry in entries]
+        if SKILL_FILE in names:
+            skills.add(folder)
+            continue
+        if "pyvenv.cfg" in names:
+            continue
+        others.append((folder, names))
+        for entry in entries:
+            if entry.is_symlink():
+                target = os.path.realpath(entry.path)
+                leads_above = (real_root + "/").startswith(target.rstrip("/") + "/")
+                if not (leads_above or is_noise(entry.name)):
+                    linked.append((folder / entry.name, target))
+            elif entry.is_dir() and not is_noise(entry.name):
+                direct.append((folder / entry.name, os.path.join(real, entry.name)))
+    return skills, others
+
+
+def _declared_name(page: Path) -> str | None:
+    """A glance at the top of a page; loading the YAML reader would slow every start."""
+    try:
+        with open_regular(page) as file:
+            head = file.read(4096).decode("utf-8-sig", errors="replace")
+    except (WardenError, OSError):
+        return None
+    found = _NAME_LINE.search(head.partition("\n---")[0]) if head.startswith("---") else None
+    return found[1] if found else None

@@ -1,0 +1,151 @@
+"""Tells links and prose from examples.
+
+Parsing costs more than all the rules together. So patterns find what may be a link, and the parser
+is asked only about one that is about to be reported.
+"""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import accumulate, islice
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
+
+from .rule import Hit
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_LINK_LIMIT = 2000
+_PIECE_LIMIT = 1000  # inline parsing is worse than linear, so it gets short pieces
+_INLINE_TARGET = re.compile(
+    r"\]\([ \t]{0,8}+(?:<([^<>\n]{1,300}+)>|((?:[^\s()]|\([^\s()]{0,60}+\)){1,300}+))"
+)
+_DEFINED_TARGET = re.compile(
+    r"\]:[ \t]{0,8}+(?:<([^<>\n]{1,300}+)>|(\S{1,300}+))(?=[ \t]{0,8}+(?:[\"'(]|$))", re.MULTILINE
+)
+_LABEL = re.compile(r" {0,3}\[([^\]^][^\]]*+)\]:")
+_QUOTE_MARKS = re.compile(r"^(?: {0,3}> ?)++", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Link:
+    target: str
+    start: int
+    is_definition: bool
+
+
+@dataclass
+class ParsingAllowance:
+    """What is left for one skill."""
+
+    lines: int = 30_000
+    inline_characters: int = 40_000
+
+
+class Document:
+    def __init__(self, path: str, text: str, first_line: int, allowance: ParsingAllowance) -> None:
+        self.path = path
+        self.text = text
+        self.first_line = first_line
+        self._allowance = allowance
+        self._targets_by_piece: dict[str, set[str]] = {}
+
+    @cached_property
+    def line_count(self) -> int:
+        text = self.text.strip("\n")
+        return text.count("\n") + 1 if text else 0
+
+    @cached_property
+    def possible_links(self) -> list[Link]:
+        return [
+            Link(found[group], found.start(group), pattern is _DEFINED_TARGET)
+            for pattern in (_INLINE_TARGET, _DEFINED_TARGET)
+            for found in islice(pattern.finditer(self.text), _LINK_LIMIT)
+            for group in [found.lastindex or 0]
+        ]
+
+    def is_prose(self, offset: int) -> bool:
+        """Whether the place is outside every code block."""
+        return self._index(offset) in self._prose
+
+    def is_real(self, link: Link) -> bool:
+        index = self._index(link.start)
+        if index not in self._prose:
+            return False
+        line = self._lines[index]
+        if link.is_definition:
+            label = _LABEL.match(line[:_PIECE_LIMIT])
+            return label is not None and self._labels.count(label[1].lower()) > 1
+        block = self._prose[index]
+        # A code span may run over a line end, but not over the rows of a table.
+        if len(block) <= _PIECE_LIMIT and not line.startswith("|"):
+            piece = block
+        elif len(line) <= _PIECE_LIMIT:
+            piece = line
+        else:
+            column = link.start - self._starts[index]
+            piece = line[max(column - 300, 0) : column + 400]
+        return unquote(link.target) in self._targets_in(piece)
+
+    def hit(self, start: int, text: str, variant: str | None = None, /, **values: object) -> Hit:
+        """A hit on `text`, which stands at the offset `start`."""
+        index = self._index(start)
+        column = start - self._starts[index]
+        span = (column, column + len(text))
+        return Hit(self.path, self.first_line + index, values, span, variant, subject=text)
+
+    def _index(self, offset: int) -> int:
+        return bisect_right(self._starts, offset) - 1
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return list(accumulate((len(line) + 1 for line in self._lines), initial=0))
+
+    @cached_property
+    def _labels(self) -> list[str]:
+        return re.findall(r"\[([^\[\]]++)\]", self.text.lower())[: _LINK_LIMIT * 2]
+
+    @cached_property
+    def _prose(self) -> dict[int, str]:
+        """The text of the paragraph or heading that each line is in."""
+        lines = self._lines[: self._allowance.lines]
+        self._allowance.lines -= len(lines)
+        tokens = []
+        parser = _parser()
+        parser.block.parse(_QUOTE_MARKS.sub("", "\n".join(lines)), parser, {}, tokens)
+        return {
+            index: token.content
+            for token in tokens
+            if token.type == "inline"
+            for index in range(*token.map)
+        }
+
+    def _targets_in(self, piece: str) -> set[str]:
+        if piece not in self._targets_by_piece:
+            if len(piece) > self._allowance.inline_characters:
+                return set()
+            self._allowance.inline_characters -= len(piece)
+            tokens = []
+            _parser().inline.parse(piece, _parser(), {}, tokens)
+            self._targets_by_piece[piece] = {
+                unquote(str(token.attrs.get("href") or token.attrs.get("src")))
+                for token in tokens
+                if token.type in ("link_open", "image")
+            }
+        return self._targets_by_piece[piece]
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # Quotes and definitions can take quadratic time, and are handled above. An HTML block would
+    # swallow the fence that follows a tag such as <example>.
+    unused = ["blockquote", "reference", "html_block", "lheading", "emphasis"]
+    return MarkdownIt("commonmark", {"maxNesting": 12}).disable(unused)

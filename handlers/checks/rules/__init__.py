@@ -1,0 +1,1 @@
+"""The rules on form and style, one subject a file."""

@@ -1,0 +1,57 @@
+"""The instructions after the frontmatter."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from ..rule import Hit, rule
+from ..source import SkillSource
+
+LINE_LIMIT = 500
+NEAR_LINE_LIMIT = 450
+TOKEN_LIMIT = 5000
+
+_BACKSLASH_PATH = re.compile(r"(?:scripts|references|assets)\\[A-Za-z0-9][\w.\\-]{0,200}+", re.A)
+_WINDOWS = re.compile(
+    r"windows|powershell|pwsh|\bcmd\b|```bat|\.(?:ps1|bat|exe)\b|\b[a-z]:\\|%\w+%"
+)
+
+
+@rule("BODY_TOO_LONG", default="warning", strict="warning")
+def too_long(skill: SkillSource) -> Iterator[Hit]:
+    if (count := skill.body.line_count) > LINE_LIMIT:
+        yield Hit(skill.entry_name, values={"count": count, "limit": LINE_LIMIT})
+
+
+@rule("BODY_NEAR_LIMIT", default="info", strict="warning")
+def near_limit(skill: SkillSource) -> Iterator[Hit]:
+    if NEAR_LINE_LIMIT <= (count := skill.body.line_count) <= LINE_LIMIT:
+        yield Hit(skill.entry_name, values={"count": count, "limit": LINE_LIMIT})
+
+
+@rule("BODY_TOO_MANY_TOKENS", default="info", strict="info")
+def too_many_tokens(skill: SkillSource) -> Iterator[Hit]:
+    # Four bytes a token is near enough for English, and low for Japanese.
+    estimate = len(skill.body.text.encode()) // 4
+    if estimate > TOKEN_LIMIT and skill.body.line_count <= LINE_LIMIT:
+        yield Hit(skill.entry_name, values={"count": round(estimate, -2), "limit": TOKEN_LIMIT})
+
+
+@rule("PATH_BACKSLASH", default="warning", strict="warning")
+def backslash(skill: SkillSource) -> Iterator[Hit]:
+    text = skill.body.text
+    if "s\\" not in text:
+        return
+    for found in islice(_BACKSLASH_PATH.finditer(text), 200):
+        path = found[0].rstrip(".")
+        portable = path.replace("\\", "/")
+        lead_in = text[max(found.start() - 400, 0) : found.start()].split("\n")[-6:]
+        rest = text[found.start() : found.end() + 200].partition("\n")[0]
+        is_escape = re.fullmatch(r"\w+\\[nrt][^.]*", path)
+        # A Windows example, or the wrong form shown beside the right one.
+        is_meant = _WINDOWS.search("\n".join([*lead_in, rest]).lower()) or portable in text
+        if not (is_escape or is_meant):
+            yield skill.body.hit(found.start(), path, path=path, portable=portable)
+
+
+RULES = [too_long, near_limit, too_many_tokens, backslash]

@@ -1,0 +1,127 @@
+"""The description, from which an agent decides to use the skill."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..rule import Hit, rule
+from ..source import SkillSource
+
+SHORTEST = 20
+CONCISE_LIMIT = 200
+HARD_LIMIT = 1024
+
+_TAG = re.compile(r"<[A-Za-z/]")
+_FIRST_PERSON = re.compile(
+    r"\b(?:I can(?!['’]t)|You can use this to|This helps you)\b|お手伝い(?:でき|し)ます|ご支援します"
+)
+# What a user might say is quoted, and is rightly in the first person.
+_QUOTATION = re.compile(r'"[^"]{0,200}+"|“[^”]{0,200}+”|「[^」]{0,200}+」|(?<!\w)\'[^\']{0,200}+\'')
+_OCCASION = re.compile(
+    r"\b(?:when(?:ever)?|trigger(?:s|ed)?|any ?time)\b"
+    r"|\b(?:use[ds]?|invoked?|appl(?:y|ies)|activate[ds]?|run|load|call|read|useful|ideal|best)"
+    r"(?: (?:this|it|the|skill|only|proactively|automatically|immediately|first)){0,4}"
+    r" (?:before|after|if|for|during|while|once|on|at|to|in|as)\b"
+    r"|\b(?:if|after|once) (?:the |a )?(?:user|you|someone|asked)|\busers? (?:ask|want|need|say)"
+)
+_JAPANESE_OCCASION = re.compile(
+    r"場合|とき|発動|起動|などで|(?:リクエスト|依頼|指示|要求)で|[でにら](?:必ず)?(?:使[う用っ]|利用)"
+    r"|[のたるい][時際]|[時際前後]に|トリガー|言われたら"
+)
+_KANA = re.compile("[ぁ-ヶ]")
+_ENGLISH_WORD = re.compile(r"\b(?:the|and|for|with|of|to|from|an?|that|this|into)\b")
+_OTHER_LANGUAGE_WORD = re.compile(r"\b(?:de|la|el|le|les|und|der|die|para|que|des|che|het|een)\b")
+_CUT = re.compile(r"[ \t](#[^\s#])")
+
+
+def _description(skill: SkillSource) -> str:
+    return skill.front.text("description")
+
+
+@rule("DESC_MISSING", default="error", strict="error")
+def missing(skill: SkillSource) -> Iterator[Hit]:
+    if skill.front.problem is None:
+        value = skill.front.fields.get("description")
+        if value and value.kind not in ("text", "null"):
+            yield skill.hit_at("description", "not_text")
+        elif not _description(skill):
+            yield skill.hit_at("description")
+
+
+@rule("DESC_HARD_LIMIT", default="error", strict="error")
+def over_hard_limit(skill: SkillSource) -> Iterator[Hit]:
+    if (length := len(_description(skill))) > HARD_LIMIT:
+        yield skill.hit_at("description", length=length, limit=HARD_LIMIT)
+
+
+@rule("DESC_TOO_LONG", default="info", strict="warning")
+def too_long(skill: SkillSource) -> Iterator[Hit]:
+    if CONCISE_LIMIT < (length := len(_description(skill))) <= HARD_LIMIT:
+        yield skill.hit_at("description", length=length, limit=CONCISE_LIMIT)
+
+
+@rule("DESC_TOO_SHORT", default="info", strict="error")
+def too_short(skill: SkillSource) -> Iterator[Hit]:
+    if 0 < (length := len(_description(skill))) < SHORTEST:
+        yield skill.hit_at("description", length=length, limit=SHORTEST)
+
+
+@rule("DESC_CUT_BY_COMMENT", default="warning", strict="warning")
+def cut_by_comment(skill: SkillSource) -> Iterator[Hit]:
+    value = skill.front.fields.get("description")
+    if skill.entry is None or value is None or value.style or not value.text:
+        return
+    line = "".join(skill.entry.text.split("\n", value.line)[value.line - 1 : value.line])
+    if (cut := _CUT.search(line)) and line[: cut.start()].rstrip().endswith(value.text):
+        yield replace(skill.hit_at("description"), span=(cut.start(1), len(line)))
+
+
+@rule("DESC_MULTILINE", default="info", strict="error")
+def block_scalar(skill: SkillSource) -> Iterator[Hit]:
+    if _description(skill) and skill.front.fields["description"].style in (">", "|"):
+        yield skill.hit_at("description")
+
+
+@rule("DESC_XML_TAG", default="info", strict="error")
+def xml_tag(skill: SkillSource) -> Iterator[Hit]:
+    if _TAG.search(_description(skill)):
+        yield skill.hit_at("description")
+
+
+@rule("DESC_FIRST_PERSON", default="info", strict="warning")
+def first_person(skill: SkillSource) -> Iterator[Hit]:
+    text = _description(skill)
+    if _FIRST_PERSON.search(text) and (found := _FIRST_PERSON.search(_QUOTATION.sub("", text))):
+        yield skill.hit_at("description", words=found[0])
+
+
+@rule("DESC_NO_TRIGGER", default="warning", strict="warning")
+def no_trigger(skill: SkillSource) -> Iterator[Hit]:
+    front = skill.front
+    text = " ".join(_description(skill).lower().split())
+    if not text or front.text("when_to_use") or front.is_hidden_from_model:
+        return
+    if not (_JAPANESE_OCCASION.search(text) or _OCCASION.search(text)) and _is_understood(text):
+        yield skill.hit_at("description")
+
+
+def _is_understood(text: str) -> bool:
+    """The cues are English and Japanese, so their absence says nothing of other languages."""
+    if _KANA.search(text):
+        return True
+    foreign_letters = sum(not c.isascii() and c.isalpha() for c in text)
+    foreign_words = len(_OTHER_LANGUAGE_WORD.findall(text))
+    return foreign_letters <= len(text) // 50 and foreign_words <= len(_ENGLISH_WORD.findall(text))
+
+
+RULES = [
+    missing,
+    over_hard_limit,
+    too_long,
+    too_short,
+    cut_by_comment,
+    block_scalar,
+    xml_tag,
+    first_person,
+    no_trigger,
+]

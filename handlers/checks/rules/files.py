@@ -1,0 +1,75 @@
+"""Whether the skill's files can be found and read."""
+
+import errno
+import re
+from collections.abc import Iterator
+
+from ...files import MB
+from ...library.folders import SKILL_FILE
+from ..finding import Level
+from ..reading import ENTRY_LIMIT, FILE_SIZE_LIMIT, TOTAL_SIZE_LIMIT
+from ..rule import Hit, rule
+from ..source import SkillSource
+
+_EXTRA_DOC = re.compile(
+    r"(readme|install(ation)?([-_ ]?guide)?|contributing|authors?|history|(release[-_])?notes?)"
+    r"(\.(md|txt|rst))?",
+    re.IGNORECASE,
+)
+
+
+def _level(skill: SkillSource, path: str) -> Level | None:
+    """The skill still loads when the file is any other than SKILL.md."""
+    return None if path in (skill.entry_name, ".") else "warning"
+
+
+@rule("NO_SKILL_MD", default="error", strict="error")
+def no_entry(skill: SkillSource) -> Iterator[Hit]:
+    if skill.contents.entry_name is None and "." not in skill.contents.unreadable:
+        yield Hit()
+
+
+@rule("FILE_NAME_CASE", default="error", strict="error")
+def wrong_case(skill: SkillSource) -> Iterator[Hit]:
+    if skill.entry_name != SKILL_FILE:
+        yield Hit(skill.entry_name, values={"name": skill.entry_name})
+
+
+@rule("FILE_ENCODING", default="error", strict="error")
+def not_utf8(skill: SkillSource) -> Iterator[Hit]:
+    for path, line in skill.contents.undecodable.items():
+        yield Hit(path, line, severity=_level(skill, path))
+
+
+@rule("FILE_UNREADABLE", default="error", strict="error")
+def unreadable(skill: SkillSource) -> Iterator[Hit]:
+    for path, error in skill.contents.unreadable.items():
+        variant = {errno.ELOOP: "loop", errno.ENOENT: "dangling"}.get(error.errno or 0)
+        values = {"cause": error.strerror}
+        yield Hit(path, values=values, variant=variant, severity=_level(skill, path))
+    for path in skill.contents.not_regular:
+        yield Hit(path, variant="special", severity=_level(skill, path))
+    for path in skill.contents.loops:
+        yield Hit(path, variant="loop", severity="warning")
+
+
+@rule("FILE_TOO_LARGE", default="error", strict="error")
+def too_large(skill: SkillSource) -> Iterator[Hit]:
+    for path in skill.contents.too_large:
+        yield Hit(path, values={"limit": FILE_SIZE_LIMIT // MB}, severity=_level(skill, path))
+
+
+@rule("FILE_TOO_MANY", default="warning", strict="warning")
+def too_many(skill: SkillSource) -> Iterator[Hit]:
+    if skill.contents.is_cut_short:
+        yield Hit(skill.entry_name, values={"limit": ENTRY_LIMIT, "size": TOTAL_SIZE_LIMIT // MB})
+
+
+@rule("EXTRA_DOC", default="info", strict="warning")
+def extra_doc(skill: SkillSource) -> Iterator[Hit]:
+    for path in skill.contents.paths:
+        if _EXTRA_DOC.fullmatch(path) and path not in skill.links.cited:
+            yield Hit(path, values={"name": path})
+
+
+RULES = [no_entry, wrong_case, not_utf8, unreadable, too_large, too_many, extra_doc]

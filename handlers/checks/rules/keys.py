@@ -1,0 +1,115 @@
+"""The frontmatter as a whole, and its optional keys."""
+
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from ...library.frontmatter import DEPTH_LIMIT, SIZE_LIMIT, VALUE_LIMIT
+from ...messages import t
+from ..rule import Hit, rule
+from ..source import SkillSource
+
+COMPATIBILITY_LIMIT = 500
+_SPECIFIED_KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
+# Documented by Claude Code. Copilot, Codex and Kiro read none besides.
+_AGENT_KEYS = (
+    *("when_to_use", "argument-hint", "arguments", "disable-model-invocation", "user-invocable"),
+    *("disallowed-tools", "model", "effort", "context", "agent", "background", "hooks", "paths"),
+    "shell",
+)
+_KINDS = {
+    "license": ("text",),
+    "compatibility": ("text",),
+    "metadata": ("mapping",),
+    "allowed-tools": ("text", "list"),
+    "argument-hint": ("text",),
+    "when_to_use": ("text",),
+}
+_LATE_FENCE = re.compile(r"\s++---")
+
+
+@rule("FM_BOM", default="error", strict="error")
+def byte_order_mark(skill: SkillSource) -> Iterator[Hit]:
+    if skill.entry_name in skill.contents.with_bom:
+        yield Hit(skill.entry_name)
+
+
+@rule("FM_NO_FRONTMATTER", default="error", strict="error")
+def no_frontmatter(skill: SkillSource) -> Iterator[Hit]:
+    if skill.entry is None or skill.entry_name in skill.contents.undecodable:
+        return
+    if skill.front.problem and skill.front.problem.fault == "absent":
+        text = skill.entry.text
+        variant = "late" if _LATE_FENCE.match(text) else "cr" if text[:4] == "---\r" else None
+        yield Hit(skill.entry_name, variant=variant)
+
+
+@rule("FM_INVALID_YAML", default="error", strict="error")
+def invalid_yaml(skill: SkillSource) -> Iterator[Hit]:
+    problem = skill.front.problem
+    if problem is None or problem.fault == "absent":
+        return
+    variant = None if problem.fault == "syntax" else problem.fault
+    if problem.fault == "syntax" and problem.detail.startswith("mapping values are not allowed"):
+        variant = "colon"
+    limits = {"size": SIZE_LIMIT, "depth": DEPTH_LIMIT, "limit": VALUE_LIMIT}
+    yield Hit(skill.entry_name, problem.line, {"detail": problem.detail, **limits}, variant=variant)
+
+
+@rule("FM_UNKNOWN_KEY", default="warning", strict="error")
+def unknown_key(skill: SkillSource) -> Iterator[Hit]:
+    known = _SPECIFIED_KEYS + (() if skill.profile == "strict" else _AGENT_KEYS)
+    unknown = [key for key in skill.front.fields if key not in known]
+    if not unknown:
+        return
+    unused = [key for key in known if key not in skill.front.fields]
+    keys = ", ".join(unknown)
+    for key in unknown[:20]:
+        if key not in _AGENT_KEYS and (near := get_close_matches(key.lower()[:40], unused, 1, 0.8)):
+            yield skill.hit_at(key, "misspelt", keys=keys, key=key, nearest=near[0])
+            return
+    variant = "agent" if set(unknown) <= set(_AGENT_KEYS) else None
+    yield skill.hit_at(unknown[0], variant, keys=keys)
+
+
+@rule("FM_FIELD_TYPE", default="warning", strict="error")
+def wrong_type(skill: SkillSource) -> Iterator[Hit]:
+    for key, kinds in _KINDS.items():
+        value = skill.front.fields.get(key)
+        if value and value.kind not in (*kinds, "null"):
+            found, wanted = t(f"checks.kind_{value.kind}"), t(f"checks.kind_{kinds[0]}")
+            variant = "mapping" if kinds == ("mapping",) else None
+            yield skill.hit_at(key, variant, key=key, found=found, wanted=wanted)
+
+
+@rule("COMPAT_LENGTH", default="error", strict="error")
+def compatibility_length(skill: SkillSource) -> Iterator[Hit]:
+    value = skill.front.fields.get("compatibility")
+    length = len(skill.front.text("compatibility"))
+    if value and value.kind in ("text", "null") and not 1 <= length <= COMPATIBILITY_LIMIT:
+        yield skill.hit_at("compatibility", length=length, limit=COMPATIBILITY_LIMIT)
+
+
+@rule("META_NOT_STRINGS", default="info", strict="warning")
+def metadata_not_strings(skill: SkillSource) -> Iterator[Hit]:
+    metadata = skill.front.fields.get("metadata")
+    if metadata and (keys := [k for k, value in metadata.entries.items() if value.kind != "text"]):
+        yield Hit(skill.entry_name, metadata.entries[keys[0]].line, {"keys": ", ".join(keys)})
+
+
+@rule("META_NO_VERSION", default="info", strict="warning")
+def no_version(skill: SkillSource) -> Iterator[Hit]:
+    if skill.front.problem is None and not skill.front.metadata("version"):
+        yield skill.hit_at("metadata")
+
+
+RULES = [
+    byte_order_mark,
+    no_frontmatter,
+    invalid_yaml,
+    unknown_key,
+    wrong_type,
+    compatibility_length,
+    metadata_not_strings,
+    no_version,
+]

@@ -1,0 +1,81 @@
+"""Mentions of other skills."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+
+from ...errors import WardenError
+from ...files import MB, Signature, read_bytes, signature_of
+from ...library.folders import SKILL_FILE
+from ...library.frontmatter import read_frontmatter
+from ..rule import Hit, rule
+from ..source import SkillSource
+
+_MENTION_LIMIT = 500
+_NAME = r"[a-z][a-z0-9]*+(?:-[a-z0-9]++)++"
+# Only words that say it is a skill count: an arrow or "see" may point at anything.
+_CUE = re.compile(r"[`*] skill\b(?![-/.]\w)|スキル|に委譲")
+_NAME_BEFORE_CUE = re.compile(rf"(?<![\w./:@-])({_NAME})[`*]{{0,3}} ?\Z", re.ASCII)
+_NAME_AFTER_CUE = re.compile(rf"skill `({_NAME})`")
+_MARKED_NAME = re.compile(r"(?:`|\*\*|→ ?|\.\./)([a-z][a-z0-9-]{1,63}+)(?![A-Za-z_]|\.\w)")
+_STAND_IN = re.compile(r"(?:^|-)(?:my|your|foo|example|some|other|another|new|name|x+|[ab])(?:-|$)")
+
+
+def _called_skills(text: str) -> dict[str, int]:
+    """The names that the text calls skills, each with its first offset."""
+    names: dict[str, int] = {}
+    for cue in islice(_CUE.finditer(text), _MENTION_LIMIT):
+        if found := _NAME_BEFORE_CUE.search(text, max(cue.start() - 70, 0), cue.start()):
+            names.setdefault(found[1], found.start(1))
+    for found in islice(_NAME_AFTER_CUE.finditer(text), _MENTION_LIMIT):
+        names.setdefault(found[1], found.start(1))
+    return names
+
+
+def _libraries(skill: SkillSource) -> set[str]:
+    return {os.path.dirname(skill.folder), os.path.dirname(os.path.realpath(skill.folder))}
+
+
+@rule("XREF_BROKEN", default="info", strict="warning")
+def broken(skill: SkillSource) -> Iterator[Hit]:
+    for name, start in _called_skills(skill.body.text).items():
+        if name == skill.front.text("name") or _STAND_IN.search(name):
+            continue
+        if any(os.path.isdir(os.path.join(library, name)) for library in _libraries(skill)):
+            continue
+        is_bundled = any(name in path for path in skill.contents.paths)
+        if not is_bundled and skill.body.is_prose(start):
+            yield skill.body.hit(start, name, name=name)
+
+
+@rule("XREF_DEPRECATED", default="info", strict="info")
+def deprecated(skill: SkillSource) -> Iterator[Hit]:
+    names = _called_skills(skill.body.text)
+    for found in islice(_MARKED_NAME.finditer(skill.body.text), 4 * _MENTION_LIMIT):
+        names.setdefault(found[1], found.start(1))
+    names.pop(skill.folder.name, None)
+    libraries = _libraries(skill) if names else ()
+    for name, start in names.items():
+        if any(_is_deprecated(f"{library}/{name}/{SKILL_FILE}") for library in libraries):
+            yield skill.body.hit(start, name, name=name)
+
+
+def _is_deprecated(entry: str) -> bool:
+    try:
+        return _says_deprecated(entry, signature_of(os.stat(entry)))
+    except (OSError, WardenError):
+        return False
+
+
+@lru_cache(maxsize=1024)
+def _says_deprecated(entry: str, _version: Signature) -> bool:
+    if b"deprecated" not in read_bytes(Path(entry), MB):
+        return False
+    front = read_frontmatter(Path(entry).parent)
+    return "deprecated" in (front.metadata("tier"), front.text("tier"))
+
+
+RULES = [broken, deprecated]

@@ -1,0 +1,117 @@
+"""Turns a rule's hits into findings that are safe to show and to store."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from hashlib import blake2b
+from itertools import islice
+
+from ..messages import catalogue, t
+from ..text import one_line
+from .finding import WORST_FIRST, Finding, Level, Profile
+from .rule import Hit, Rule, TextFile
+from .security import redact
+
+LIMIT_PER_FILE = 10
+LIMIT_PER_RULE = 50
+_HIT_LIMIT = 20_000
+_EXCERPT_WIDTH = 120
+_VALUE_WIDTH = 160
+
+
+class Wording:
+    """For one skill."""
+
+    def __init__(self, files: Mapping[str, TextFile], profile: Profile) -> None:
+        self._files = files
+        self._profile = profile
+        self._lines: dict[str, list[str]] = {}
+        self._masked: dict[tuple[str, int], str] = {}
+        self._occurrences: Counter[str] = Counter()
+
+    def findings(self, rule: Rule, hits: Iterable[Hit]) -> list[Finding]:
+        # Worst first, so that many mild hits cannot crowd out a serious one.
+        ranked = sorted(
+            islice(hits, _HIT_LIMIT), key=lambda hit: WORST_FIRST.index(self._level(rule, hit))
+        )
+        kept: list[Hit] = []
+        per_file: dict[str, int] = {}
+        for hit in ranked:
+            per_file[hit.file] = per_file.get(hit.file, 0) + 1
+            if per_file[hit.file] <= LIMIT_PER_FILE and len(kept) < LIMIT_PER_RULE:
+                kept.append(hit)
+        left_out = len(ranked) - len(kept)
+        return [self._finding(rule, hit, left_out if hit is kept[-1] else 0) for hit in kept]
+
+    def _level(self, rule: Rule, hit: Hit) -> Level:
+        return hit.severity or (rule.strict if self._profile == "strict" else rule.default)
+
+    def _finding(self, rule: Rule, hit: Hit, left_out: int) -> Finding:
+        key = f"{rule.code}_{hit.variant}" if hit.variant else rule.code
+        fix_key = f"{key}_fix" if f"{key}_fix" in catalogue(rule.area) else f"{rule.code}_fix"
+        values = {name: _shown(value) for name, value in hit.values.items()}
+        message = t(f"{rule.area}.{key}", **values)
+        if left_out:
+            message += t("checks.more", count=left_out)
+        line = self._masked_line(hit) if hit.span or hit.line > 1 else ""
+        excerpt, column, width = _excerpt(line, hit.span)
+        subject = (line if hit.span else "") if hit.subject is None else redact(hit.subject)
+        return Finding(
+            code=rule.code,
+            severity=self._level(rule, hit),
+            file=encodable(hit.file),
+            line=hit.line,
+            message=message,
+            fix=t(f"{rule.area}.{fix_key}", **values),
+            excerpt=excerpt,
+            column=column,
+            width=width,
+            identity=self._identity(key, hit.file, subject),
+        )
+
+    def _masked_line(self, hit: Hit) -> str:
+        if hit.file not in self._files:
+            return ""
+        if hit.file not in self._lines:
+            self._lines[hit.file] = self._files[hit.file].text.split("\n")
+        place = (hit.file, hit.line)
+        if place not in self._masked:
+            # Masked whole, before it is cut: half a secret is no longer recognised.
+            self._masked[place] = redact("".join(self._lines[hit.file][hit.line - 1 : hit.line]))
+        return self._masked[place]
+
+    def _identity(self, key: str, file: str, subject: str) -> str:
+        fault = ascii((key, file, " ".join(subject.split())))
+        self._occurrences[fault] += 1
+        return blake2b(f"{fault}{self._occurrences[fault]}".encode(), digest_size=8).hexdigest()
+
+
+def encodable(path: str) -> str:
+    """A file name may hold bytes that JSON and SQLite refuse."""
+    return os.fsencode(path).decode(errors="replace")
+
+
+def _shown(value: object) -> object:
+    if isinstance(value, int | float):
+        return value
+    return _visible(one_line(redact(str(value)), _VALUE_WIDTH))
+
+
+def _visible(text: str) -> str:
+    """Of the same length, with a mark for each character that would not show."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
+
+
+def _excerpt(line: str, span: tuple[int, int] | None) -> tuple[str, int, int]:
+    """The part of the line around the span, and the span's column and width in it."""
+    start, end = span or (0, 0)
+    offset = 0 if min(end, len(line)) < _EXCERPT_WIDTH else max(start - _EXCERPT_WIDTH // 4, 0)
+    shown = _visible(line[offset : offset + _EXCERPT_WIDTH])
+    if offset:
+        shown = "…" + shown[1:]
+    if len(line) > offset + _EXCERPT_WIDTH:
+        shown = shown[:-1] + "…"
+    width = min(end - offset, len(shown)) - (start - offset)
+    return (shown, start - offset + 1, width) if width > 0 else (shown, 0, 0)
