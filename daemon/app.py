@@ -16,6 +16,7 @@ from .buttons import Buttons
 from .config import Config, ConfigSource
 from .context import Context, Part
 from .feedback.lane import FeedbackLane
+from .folders.lane import FolderLane
 from .instance import InstanceLock
 from .logs import log
 from .outbox.command import CommandChannel
@@ -91,6 +92,7 @@ class Daemon:
         self._parts: list[Part] = [
             DesktopChannel(context, outbox, None if once else Buttons(context)),
             CommandChannel(context, outbox),
+            FolderLane(context),
             FeedbackLane(context),
             SuiteLane(context),
         ]

@@ -9,6 +9,7 @@ import msgspec
 import platformdirs
 from msgspec import Meta, Struct, field
 
+from ..handlers.checks.settings import CheckSettings
 from ..handlers.errors import MissingFileError, WardenError
 from ..handlers.files import MB, read_text
 from ..handlers.library.homes import AGENTS, homes_at
@@ -55,6 +56,7 @@ class Settings(Struct, frozen=True):
     watch: Watch = field(default_factory=Watch)
     notify: Notify = field(default_factory=Notify)
     reports: Reports = field(default_factory=Reports)
+    checks: CheckSettings = field(default_factory=CheckSettings)
     agents: Agents = field(default_factory=Agents)
     # Read one by one later, so that a broken suite does not stop the others.
     suite: list[dict[str, Any]] = []
@@ -101,6 +103,7 @@ class ConfigSource(msgspec.Struct, frozen=True):
                 raise WardenError(t("config.missing", path=self.path)) from error
             table = {}
         settings = convert_table(table, Settings, self.path)
+        settings.checks.validate(self.path)
         return Config(**msgspec.structs.asdict(settings), path=self.path)
 
 

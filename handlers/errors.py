@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from .messages import t
+from .text import one_line
 
 
 class WardenError(Exception):
@@ -17,8 +18,9 @@ class MissingFileError(WardenError):
 
 def did_you_mean(name: str, known: Iterable[str], limit: int = 3) -> str:
     """A sentence to append to an error, offering the nearest known names, or nothing."""
-    nearest = get_close_matches(name.lower(), sorted(set(known)), n=limit, cutoff=0.5)
-    return t("files.did_you_mean", names=", ".join(nearest)) if nearest else ""
+    spellings = {each.lower(): each for each in sorted(known)}
+    nearest = [spellings[each] for each in get_close_matches(name.lower(), spellings, limit, 0.5)]
+    return t("files.did_you_mean", names=one_line(", ".join(nearest))) if nearest else ""
 
 
 def describe_os_error(error: OSError) -> str:

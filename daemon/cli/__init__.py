@@ -20,6 +20,7 @@ _MODULE_OF_COMMAND = {
     "init": "setup",
     "record": "feedback",
     "evaluate": "feedback",
+    "check": "checks",
     "suite": "suites",
 }
 

@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ...handlers.checks.concerns import beside_promotion
+from ...handlers.library.skills import Library
 from ...handlers.library.verdicts import VERDICTS, normal_verdict
 from ...handlers.messages import t
 from ...handlers.text import short_path
+from ..config import Config
 from . import CANNOT_EVALUATE
 from .common import (
     home_option,
@@ -127,7 +130,8 @@ def evaluate(
     if as_json:
         print_json(evaluations)
     elif evaluations:
-        say((render_report_only if report_only else render_listing)(evaluations))
+        render = render_report_only if report_only else render_listing
+        say(render(evaluations, _caveats(survey, library, config)))
     elif not unreadable:
         say(t("evaluate.nothing", homes=", ".join(short_path(h.path) for h in library.homes)))
     for error in unreadable.values():
@@ -142,6 +146,18 @@ def _warn_of_broken_lines(survey: "Survey") -> None:
             warn(str(line))
         if broken.count:
             warn(t("library.broken_lines", count=broken.count))
+
+
+def _caveats(
+    survey: "Survey", library: Library, config: Config
+) -> dict[tuple[str, str], str | None]:
+    caveats = {}
+    for skill, evaluation in survey.evaluations:
+        if evaluation.recommendation == "promote":
+            for folder in library.folders(skill.home, skill.entry)[:1]:
+                findings = config.checks.apply(folder).findings
+                caveats[evaluation.home, skill.name] = beside_promotion(findings)
+    return caveats
 
 
 def _collect(survey: "Survey") -> int:

@@ -3,10 +3,8 @@
 import time
 from functools import partial
 
-import msgspec
-
 from ...handlers.feedback.announcing import decide, observe
-from ...handlers.feedback.evaluation import Evaluation, concern_of, evaluate, losses_concern
+from ...handlers.feedback.evaluation import Evaluation, evaluate, losses_concern
 from ...handlers.feedback.pairing import find_unpaired
 from ...handlers.library.events import Event
 from ...handlers.library.homes import Home
@@ -14,7 +12,7 @@ from ...handlers.library.registry import Entry
 from ..attention import Tell
 from ..context import Context
 from ..logs import log
-from ..skill_reports import report_path, write_skill_report
+from ..skill_reports import publish_skill
 
 # Overlapping writers lose verdicts in bursts, and one notification covers a burst.
 LOSSES_QUIET_SECONDS = 3600
@@ -47,8 +45,8 @@ class Evaluator:
         self._state.evaluations.put(evaluation, self._scope, name)
         self._losses_changed |= self._lost.get(name, 0) != evaluation.lost_verdicts
         self._lost[name] = evaluation.lost_verdicts
-        self._file_concern(evaluation, Tell.NOW if is_news and not first_sight else Tell.NOT)
-        write_skill_report(self._context, self._home, name)
+        tell = Tell.NOW if is_news and not first_sight else Tell.NOT
+        publish_skill(self._context, self._home, name, tell)
         self._state.database.after_commit(partial(_log_evaluation, evaluation))
         return bool(unpaired.on_the_way)
 
@@ -58,9 +56,7 @@ class Evaluator:
         self._losses_changed |= bool(self._lost.pop(name))
         self._state.memories.delete(self._scope, name)
         self._state.evaluations.delete(self._scope, name)
-        for kind in ("promote", "refine"):
-            self._context.attention.clear(self._scope, f"{kind} {name}")
-        write_skill_report(self._context, self._home, name)
+        publish_skill(self._context, self._home, name)
 
     def announce_losses(self, *, first_sight: bool) -> None:
         if not self._losses_changed:
@@ -79,17 +75,6 @@ class Evaluator:
         announced.put((now if tell is Tell.NOW else told_at, total), self._scope)
         concern = losses_concern(self._home, lost)
         self._context.attention.raise_concern(self._scope, _LOSSES, concern, tell)
-
-    def _file_concern(self, evaluation: Evaluation, tell: Tell) -> None:
-        attention, name = self._context.attention, evaluation.name
-        concern = concern_of(evaluation, self._home, self._context.library)
-        for kind in ("promote", "refine"):
-            if concern is None or concern.kind != kind:
-                attention.clear(self._scope, f"{kind} {name}")
-        if concern:
-            report = str(report_path(self._context, self._home, name))
-            concern = msgspec.structs.replace(concern, report=report)
-            attention.raise_concern(self._scope, f"{concern.kind} {name}", concern, tell)
 
 
 def _log_evaluation(evaluation: Evaluation) -> None:

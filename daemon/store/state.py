@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from ...handlers.checks.finding import Checked
 from ...handlers.feedback.announcing import Memory
 from ...handlers.feedback.evaluation import Evaluation
 from ...handlers.files import Signature, make_private_folder
@@ -27,6 +28,16 @@ class LogPosition(msgspec.Struct):
 class CapturePosition(msgspec.Struct):
     cursor: Cursor = Cursor()
     named_above: str | None = None
+
+
+class FolderRecord(msgspec.Struct):
+    # Of its files' sizes and times, and of the rules: while this holds, it need not be read.
+    stamp: str
+    content: str
+    checked: Checked
+    checked_at: float
+    linked_folders: list[str]
+    edits: list[float] = []
 
 
 class SuiteMemory(msgspec.Struct):
@@ -64,7 +75,10 @@ class State:
         self.awaiting_registry = Shelf(database, "awaiting_registry", bool)
         self.memories = Shelf(database, "memory", Memory)
         self.evaluations = Shelf(database, "evaluation", Evaluation)
+        # By the folder that holds the skill, and its name.
+        self.folders = Shelf(database, "folder", FolderRecord)
         # By path.
+        self.roots_seen = Shelf(database, "root_seen", bool)
         self.capture_positions = Shelf(database, "capture_position", CapturePosition)
         # By the home that it is about, if any, and a topic.
         self.concerns = Shelf(database, "concern", Concern)

@@ -21,6 +21,7 @@ from ..attention import Tell
 from ..budget import ensure_affordable
 from ..context import Context
 from ..logs import log
+from ..skill_reports import publish_folder
 from ..store.state import SuiteMemory
 from ..watcher import Hint, Target
 from ..worker import in_worker
@@ -169,6 +170,7 @@ class SuiteKeeper:
         memory.skill, memory.materials = run.skill_after, run.materials
         memory.written = sorted(differences(run.skill_before, run.skill_after))
         self._memories.put(memory, name=self._name)
+        publish_folder(context, self.suite.skill)
 
     @staticmethod
     def _edited_since(memory: SuiteMemory, run: SuiteRun) -> bool:

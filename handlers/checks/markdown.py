@@ -6,6 +6,7 @@ is asked only about one that is about to be reported.
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import accumulate, islice
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 _LINK_LIMIT = 2000
+_LOOKAHEAD_LINES = 10
 _PIECE_LIMIT = 1000  # inline parsing is worse than linear, so it gets short pieces
 _INLINE_TARGET = re.compile(
     r"\]\([ \t]{0,8}+(?:<([^<>\n]{1,300}+)>|((?:[^\s()]|\([^\s()]{0,60}+\)){1,300}+))"
@@ -51,6 +53,8 @@ class Document:
         self.first_line = first_line
         self._allowance = allowance
         self._targets_by_piece: dict[str, set[str]] = {}
+        self._blocks: dict[int, str] = {}
+        self._parsed_lines = 0
 
     @cached_property
     def line_count(self) -> int:
@@ -68,17 +72,16 @@ class Document:
 
     def is_prose(self, offset: int) -> bool:
         """Whether the place is outside every code block."""
-        return self._index(offset) in self._prose
+        return self._block_at(self._index(offset)) is not None
 
     def is_real(self, link: Link) -> bool:
         index = self._index(link.start)
-        if index not in self._prose:
+        if (block := self._block_at(index)) is None:
             return False
         line = self._lines[index]
         if link.is_definition:
             label = _LABEL.match(line[:_PIECE_LIMIT])
-            return label is not None and self._labels.count(label[1].lower()) > 1
-        block = self._prose[index]
+            return label is not None and self._labels[label[1].lower()] > 1
         # A code span may run over a line end, but not over the rows of a table.
         if len(block) <= _PIECE_LIMIT and not line.startswith("|"):
             piece = block
@@ -88,6 +91,11 @@ class Document:
             column = link.start - self._starts[index]
             piece = line[max(column - 300, 0) : column + 400]
         return unquote(link.target) in self._targets_in(piece)
+
+    def around(self, offset: int) -> str:
+        """The line at that place, or the nearest part of a long one."""
+        before = self.text[max(offset - 200, 0) : offset].rpartition("\n")[2]
+        return before + self.text[offset : offset + 200].partition("\n")[0]
 
     def hit(self, start: int, text: str, variant: str | None = None, /, **values: object) -> Hit:
         """A hit on `text`, which stands at the offset `start`."""
@@ -108,23 +116,26 @@ class Document:
         return list(accumulate((len(line) + 1 for line in self._lines), initial=0))
 
     @cached_property
-    def _labels(self) -> list[str]:
-        return re.findall(r"\[([^\[\]]++)\]", self.text.lower())[: _LINK_LIMIT * 2]
+    def _labels(self) -> Counter[str]:
+        return Counter(re.findall(r"\[([^\[\]]++)\]", self.text.lower()))
 
-    @cached_property
-    def _prose(self) -> dict[int, str]:
-        """The text of the paragraph or heading that each line is in."""
-        lines = self._lines[: self._allowance.lines]
-        self._allowance.lines -= len(lines)
-        tokens = []
-        parser = _parser()
-        parser.block.parse(_QUOTE_MARKS.sub("", "\n".join(lines)), parser, {}, tokens)
-        return {
-            index: token.content
-            for token in tokens
-            if token.type == "inline"
-            for index in range(*token.map)
-        }
+    def _block_at(self, index: int) -> str | None:
+        """The text of the paragraph or heading that the line is in."""
+        needed = min(index + _LOOKAHEAD_LINES, len(self._lines))
+        if self._parsed_lines < needed <= self._allowance.lines:
+            # Only as far as is asked, and growing fast enough that the total stays linear.
+            lines = self._lines[: max(needed, min(4 * self._parsed_lines, self._allowance.lines))]
+            self._parsed_lines = len(lines)
+            self._allowance.lines -= len(lines)
+            tokens = []
+            _parser().block.parse(_QUOTE_MARKS.sub("", "\n".join(lines)), _parser(), {}, tokens)
+            self._blocks = {
+                line: token.content
+                for token in tokens
+                if token.type == "inline"
+                for line in range(*token.map)
+            }
+        return self._blocks.get(index)
 
     def _targets_in(self, piece: str) -> set[str]:
         if piece not in self._targets_by_piece:

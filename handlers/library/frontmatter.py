@@ -20,7 +20,7 @@ LISTED_DESCRIPTION_LIMIT = 1536  # where Claude Code cuts description plus when_
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _FENCE = re.compile(r"---[ \t]*+(?:\n|\Z)")
 _CLOSING_FENCE = re.compile(r"\n---[ \t]*+(?:\n|\Z)")
-_ENTRY = re.compile(r"^([\w-]++):(.*+(?:\n(?![\w-]++:).*+)*+)", re.MULTILINE)
+_ENTRY = re.compile(r"^([\w-]++):(.*+(?:\n(?![^\s-]).*+)*+)", re.MULTILINE)
 # YAML 1.2, as the agents read it: `no` and `2026-01-31` are text.
 _NOT_TEXT = re.compile(
     r"(?P<null>|~|null|Null|NULL)|(?P<boolean>true|True|TRUE|false|False|FALSE)"

@@ -123,10 +123,8 @@ class Library:
             raise next(iter(unreadable.values()))
         if matches:
             return matches[0]
-        nearest = one_line(did_you_mean(name, (skill.name for skill in skills)))
-        raise WardenError(
-            t("library.unknown_skill", name=one_line(name), nearest=nearest and f" {nearest}")
-        )
+        nearest = did_you_mean(name, (skill.name for skill in skills))
+        raise WardenError(t("library.unknown_skill", name=one_line(name), nearest=nearest))
 
     def workspace_roots(self) -> list[Path]:
         return [root for workspace in self.workspaces for root in workspace_roots(workspace)]

@@ -1,6 +1,6 @@
 """`evaluate`'s two forms for the terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 
 from rich.cells import cell_len
@@ -10,25 +10,30 @@ from ..messages import t
 from ..text import one_line, short_path
 from .phrases import SIGNS, advice_lines, percent, score_text
 
+# What the static checks say of a skill that is ready to promote, by its home and name.
+Caveats = Mapping[tuple[str, str], str | None]
 
-def render_listing(evaluations: Sequence[Evaluation]) -> str:
+
+def render_listing(evaluations: Sequence[Evaluation], caveats: Caveats) -> str:
     blocks = []
     for kind, where, group in _groups(evaluations):
         lines = [f"📋 {t(f'evaluate.{kind}')}{where}:", ""]
         for evaluation, row in zip(group, _aligned([*map(_cells, group)]), strict=True):
-            details = filter(None, [_metrics_line(evaluation), *advice_lines(evaluation)])
+            caveat = caveats.get((evaluation.home, evaluation.name))
+            details = filter(None, [_metrics_line(evaluation), *advice_lines(evaluation), caveat])
             lines += [f"  {row}", *(f"      {detail}" for detail in details)]
         blocks.append("\n".join([*lines, *_tallies(group)]))
     return "\n\n".join(blocks)
 
 
-def render_report_only(evaluations: Sequence[Evaluation]) -> str:
+def render_report_only(evaluations: Sequence[Evaluation], caveats: Caveats) -> str:
     """One line a skill, for an agent that acts on the result."""
     blocks = []
     for kind, where, group in _groups(evaluations):
         lines = [f"{t(f'evaluate.{kind}_results')}{where}:"]
         for each in group:
             parts = [each.label, t("evaluate.score", score=score_text(each)), each.reason]
+            parts += filter(None, [caveats.get((each.home, each.name))])
             if not each.on_trial:
                 parts.append(f"source_repo: {one_line(each.source_repo) or 'local'}")
             lines.append(f"- {one_line(each.name)}: {' — '.join(parts)}")

@@ -1,18 +1,21 @@
 """One skill's Markdown report."""
 
 import time
-from collections.abc import Iterable
 
+from ..checks.finding import Checked
 from ..feedback.evaluation import Evaluation, Note
 from ..library.verdicts import local_time, parse_time
 from ..messages import t
+from ..suites.standing import Standing, part_name
 from ..text import markdown, short_path
+from .dossier import Dossier
 from .markdown import bullets, code_block, document, table
 from .phrases import SIGNS, advice_lines, percent, score_text
 
 
-def render_skill_report(evaluation: Evaluation, command: str, more: Iterable[str] = ()) -> str:
-    """`command` is the next one to run, if any; `more` are further Markdown sections."""
+def render_skill_report(dossier: Dossier, command: str) -> str:
+    """`command` is the next one to run, if any."""
+    evaluation = dossier.evaluation
     sign = SIGNS[evaluation.recommendation]
     advice = advice_lines(evaluation)
     return document(
@@ -23,7 +26,8 @@ def render_skill_report(evaluation: Evaluation, command: str, more: Iterable[str
             table((t("report.figure"), t("report.value")), figures(evaluation)),
             f"## {t('report.advice')}\n\n{bullets(advice)}" if advice else None,
             open_problems_section(evaluation),
-            *more,
+            *map(findings_section, dossier.checks),
+            suites_section(dossier.suites),
             t("report.written", time=local_time(time.time())),
         ]
     )
@@ -66,3 +70,28 @@ def open_problems_section(evaluation: Evaluation) -> str | None:
 def note_row(note: Note) -> tuple[str, str, str]:
     seconds = parse_time(note.timestamp)
     return local_time(seconds) if seconds else "-", note.verdict, note.note
+
+
+def findings_section(checked: Checked) -> str:
+    header = [t(f"check.column_{key}") for key in ("severity", "code", "place", "message", "fix")]
+    rows = [(f.severity, f.code, f"{f.file}:{f.line}", f.message, f.fix) for f in checked.findings]
+    body = table(header, rows) if rows else t("check.clean")
+    return f"## {t('check.heading')}: {markdown(short_path(checked.path))}\n\n{body}"
+
+
+def suites_section(suites: dict[str, Standing]) -> str | None:
+    header = [t(f"evalreport.{key}") for key in ("fixture", "verdict", "recall", "misses")]
+    blocks = []
+    for name, standing in suites.items():
+        rows = [
+            (
+                part_name(key),
+                part.verdict,
+                percent(part.recall),
+                part.error or "; ".join(part.missed),
+            )
+            for key, part in standing.parts.items()
+        ]
+        last_run = t("suite.last_run", verdict=standing.verdict, time=local_time(standing.time))
+        blocks += [f"## {t('suite.heading')}: {markdown(name)}", last_run, table(header, rows)]
+    return "\n\n".join(blocks) or None

@@ -50,7 +50,8 @@ def backslash(skill: SkillSource) -> Iterator[Hit]:
         is_escape = re.fullmatch(r"\w+\\[nrt][^.]*", path)
         # A Windows example, or the wrong form shown beside the right one.
         is_meant = _WINDOWS.search("\n".join([*lead_in, rest]).lower()) or portable in text
-        if not (is_escape or is_meant):
+        is_foreign = lead_in[-1].endswith("\\") and portable not in skill.contents.paths
+        if not (is_escape or is_meant or is_foreign):
             yield skill.body.hit(found.start(), path, path=path, portable=portable)
 
 

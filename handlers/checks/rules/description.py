@@ -13,20 +13,22 @@ HARD_LIMIT = 1024
 
 _TAG = re.compile(r"<[A-Za-z/]")
 _FIRST_PERSON = re.compile(
-    r"\b(?:I can(?!['’]t)|You can use this to|This helps you)\b|お手伝い(?:でき|し)ます|ご支援します"
+    r"\b(?:I can(?!'t|’t)|You can use this to|This helps you)\b"
+    r"|お手伝いできます|お手伝いします|ご支援します"
 )
 # What a user might say is quoted, and is rightly in the first person.
 _QUOTATION = re.compile(r'"[^"]{0,200}+"|“[^”]{0,200}+”|「[^」]{0,200}+」|(?<!\w)\'[^\']{0,200}+\'')
 _OCCASION = re.compile(
-    r"\b(?:when(?:ever)?|trigger(?:s|ed)?|any ?time)\b"
+    r"\b(?:when(?:ever)?|trigger(?:s|ed)?|any ?time)\b|\bsay [\"']"
     r"|\b(?:use[ds]?|invoked?|appl(?:y|ies)|activate[ds]?|run|load|call|read|useful|ideal|best)"
     r"(?: (?:this|it|the|skill|only|proactively|automatically|immediately|first)){0,4}"
-    r" (?:before|after|if|for|during|while|once|on|at|to|in|as)\b"
+    r" (?:before|after|if|for|during|while|once|on|at|to|in|as|across|with)\b"
     r"|\b(?:if|after|once) (?:the |a )?(?:user|you|someone|asked)|\busers? (?:ask|want|need|say)"
 )
-_JAPANESE_OCCASION = re.compile(
-    r"場合|とき|発動|起動|などで|(?:リクエスト|依頼|指示|要求)で|[でにら](?:必ず)?(?:使[う用っ]|利用)"
-    r"|[のたるい][時際]|[時際前後]に|トリガー|言われたら"
+_JAPANESE_OCCASIONS = (
+    *("場合", "とき", "発動", "起動", "トリガー", "言われたら", "などで", "」など"),
+    *("リクエストで", "依頼で", "指示で", "で使用する", "で使う", "に使う", "に使用", "必ず使"),
+    *("の際", "る際", "た際", "る時", "た時", "い時", "時に", "際に", "前に", "後に"),
 )
 _KANA = re.compile("[ぁ-ヶ]")
 _ENGLISH_WORD = re.compile(r"\b(?:the|and|for|with|of|to|from|an?|that|this|into)\b")
@@ -101,7 +103,8 @@ def no_trigger(skill: SkillSource) -> Iterator[Hit]:
     text = " ".join(_description(skill).lower().split())
     if not text or front.text("when_to_use") or front.is_hidden_from_model:
         return
-    if not (_JAPANESE_OCCASION.search(text) or _OCCASION.search(text)) and _is_understood(text):
+    has_occasion = any(cue in text for cue in _JAPANESE_OCCASIONS) or _OCCASION.search(text)
+    if not has_occasion and _is_understood(text):
         yield skill.hit_at("description")
 
 

@@ -25,6 +25,7 @@ _KINDS = {
     "argument-hint": ("text",),
     "when_to_use": ("text",),
 }
+_ODD_SPACE = re.compile(r" *+(?:\t|(?:[\w-]++:)?[\xa0\u3000]|[\w-]++：)")
 _LATE_FENCE = re.compile(r"\s++---")
 
 
@@ -52,6 +53,9 @@ def invalid_yaml(skill: SkillSource) -> Iterator[Hit]:
     variant = None if problem.fault == "syntax" else problem.fault
     if problem.fault == "syntax" and problem.detail.startswith("mapping values are not allowed"):
         variant = "colon"
+    lines = skill.entry.text.split("\n", problem.line) if skill.entry else []
+    if _ODD_SPACE.match("".join(lines[problem.line - 1 : problem.line])):
+        variant = "space"
     limits = {"size": SIZE_LIMIT, "depth": DEPTH_LIMIT, "limit": VALUE_LIMIT}
     yield Hit(skill.entry_name, problem.line, {"detail": problem.detail, **limits}, variant=variant)
 

@@ -17,17 +17,21 @@ from ..source import SkillSource
 _MENTION_LIMIT = 500
 _NAME = r"[a-z][a-z0-9]*+(?:-[a-z0-9]++)++"
 # Only words that say it is a skill count: an arrow or "see" may point at anything.
-_CUE = re.compile(r"[`*] skill\b(?![-/.]\w)|スキル|に委譲")
+# Apart, each begins with a literal, which `re` finds many times faster.
+_CUES = [re.compile(cue) for cue in (r" skill(?<=[`*] skill)\b(?![-/.]\w)", "スキル", "に委譲")]
 _NAME_BEFORE_CUE = re.compile(rf"(?<![\w./:@-])({_NAME})[`*]{{0,3}} ?\Z", re.ASCII)
 _NAME_AFTER_CUE = re.compile(rf"skill `({_NAME})`")
 _MARKED_NAME = re.compile(r"(?:`|\*\*|→ ?|\.\./)([a-z][a-z0-9-]{1,63}+)(?![A-Za-z_]|\.\w)")
 _STAND_IN = re.compile(r"(?:^|-)(?:my|your|foo|example|some|other|another|new|name|x+|[ab])(?:-|$)")
+_EXAMPLE_OR_ELSEWHERE = re.compile(r"example|e\.g\.|such as|\ban? [`*]|例|plugin", re.IGNORECASE)
 
 
 def _called_skills(text: str) -> dict[str, int]:
     """The names that the text calls skills, each with its first offset."""
     names: dict[str, int] = {}
-    for cue in islice(_CUE.finditer(text), _MENTION_LIMIT):
+    for cue in (cue for each in _CUES for cue in islice(each.finditer(text), _MENTION_LIMIT)):
+        if not text[max(cue.start() - 2, 0) : cue.start()].strip().isascii():
+            continue
         if found := _NAME_BEFORE_CUE.search(text, max(cue.start() - 70, 0), cue.start()):
             names.setdefault(found[1], found.start(1))
     for found in islice(_NAME_AFTER_CUE.finditer(text), _MENTION_LIMIT):
@@ -36,7 +40,9 @@ def _called_skills(text: str) -> dict[str, int]:
 
 
 def _libraries(skill: SkillSource) -> set[str]:
-    return {os.path.dirname(skill.folder), os.path.dirname(os.path.realpath(skill.folder))}
+    """The folder that holds the skill and, for a link, the one that holds its target."""
+    real = os.path.realpath(skill.folder) if skill.folder.is_symlink() else skill.folder
+    return {os.path.dirname(skill.folder), os.path.dirname(real)}
 
 
 @rule("XREF_BROKEN", default="info", strict="warning")
@@ -45,6 +51,8 @@ def broken(skill: SkillSource) -> Iterator[Hit]:
         if name == skill.front.text("name") or _STAND_IN.search(name):
             continue
         if any(os.path.isdir(os.path.join(library, name)) for library in _libraries(skill)):
+            continue
+        if _EXAMPLE_OR_ELSEWHERE.search(skill.body.around(start)):
             continue
         is_bundled = any(name in path for path in skill.contents.paths)
         if not is_bundled and skill.body.is_prose(start):

@@ -1,0 +1,125 @@
+"""check."""
+
+import os
+from collections import defaultdict
+from pathlib import Path
+
+import click
+from msgspec import structs
+
+from ...handlers.checks.finding import WORST_FIRST, Checked, Profile
+from ...handlers.errors import WardenError, did_you_mean
+from ...handlers.library.folders import distinct
+from ...handlers.library.skills import Library
+from ...handlers.messages import t
+from ...handlers.text import one_line, short_path
+from .common import (
+    FAILED,
+    home_option,
+    json_option,
+    library_here,
+    load_config,
+    print_json,
+    workspace_option,
+)
+
+
+@click.command(help=t("cli.check"))
+@click.option("--skill", "name", metavar="NAME", help=t("cli.only_skill"))
+@click.option("--path", type=click.Path(path_type=Path, exists=True), help=t("cli.check_path"))
+@click.option("--profile", type=click.Choice(["default", "strict"]), help=t("cli.profile"))
+@click.option("--all", "everything", is_flag=True, help=t("cli.all_findings"))
+@json_option
+@click.option("--sarif", is_flag=True, help=t("cli.sarif"))
+@home_option
+@workspace_option
+def check(
+    name: str | None,
+    path: Path | None,
+    profile: Profile | None,
+    everything: bool,
+    as_json: bool,
+    sarif: bool,
+    home: str | None,
+    workspace: Path | None,
+) -> None:
+    from ...handlers.checks.checker import check_skill
+
+    config = load_config()
+    profile = profile or config.checks.profile
+    library = library_here(config, home, workspace)
+    roots = [Path(os.path.abspath(path))] if path else _roots(library, home, workspace)
+    results = [check_skill(folder, profile) for folder in _choose(roots, name, bool(path))]
+    if name is None:
+        results = _with_listing_warnings(results, profile)
+    results = [config.checks.without_ignored(each) for each in results]
+    if sarif:
+        _print_sarif(results)
+    elif as_json:
+        print_json([_as_json(each) for each in results])
+    else:
+        from ...handlers.reports.findings_text import render_findings
+
+        click.echo(render_findings(results, _paint, everything=everything or len(results) == 1))
+    if any(finding.severity == "error" for each in results for finding in each.findings):
+        raise SystemExit(FAILED)
+
+
+def _roots(library: Library, home: str | None, workspace: Path | None) -> list[Path]:
+    in_homes = [each.skills for each in library.homes] if home or not workspace else []
+    return in_homes + (library.workspace_roots() if workspace or not home else [])
+
+
+def _choose(roots: list[Path], name: str | None, is_tree: bool) -> list[Path]:
+    from ...handlers.checks.discovery import find_skill_folders
+    from ..folders.inspection import candidates_in
+
+    if is_tree:
+        found = find_skill_folders(roots[0] if roots[0].is_dir() else roots[0].parent)
+    else:
+        found = distinct(folder for root in roots for folder in candidates_in(root))
+    if not found:
+        places = [root for root in roots if root.exists()] or roots
+        raise WardenError(t("check.no_skills", places=", ".join(map(short_path, places))))
+    if name is None:
+        return found
+    named = [folder for folder in found if folder.name == name]
+    if len(named) > 1:
+        choices = "".join(f"\n  --path {short_path(folder)}" for folder in named)
+        raise WardenError(t("check.several", name=one_line(name), choices=choices))
+    if not named:
+        nearest = did_you_mean(name, (folder.name for folder in found))
+        raise WardenError(t("library.unknown_skill", name=one_line(name), nearest=nearest))
+    return named
+
+
+def _with_listing_warnings(results: list[Checked], profile: Profile) -> list[Checked]:
+    from ...handlers.checks.checker import listing_finding
+
+    listed_together: dict[Path, list[Checked]] = defaultdict(list)
+    for checked in results:
+        listed_together[Path(checked.path).parent].append(checked)
+    warnings = filter(None, (listing_finding(each, profile) for each in listed_together.values()))
+    amended = {}
+    for checked, warning in warnings:
+        findings = sorted([*checked.findings, warning], key=lambda f: WORST_FIRST.index(f.severity))
+        amended[checked.path] = structs.replace(checked, findings=findings)
+    return [amended.get(checked.path, checked) for checked in results]
+
+
+def _as_json(checked: Checked) -> dict[str, object]:
+    keys = ("code", "severity", "file", "line", "message", "fix")
+    findings = [{key: getattr(each, key) for key in keys} for each in checked.findings]
+    return {"name": checked.name, "path": checked.path, "findings": findings}
+
+
+def _print_sarif(results: list[Checked]) -> None:
+    from importlib.metadata import version
+
+    from ...handlers.reports.sarif import sarif_log
+
+    print_json(sarif_log(results, version("skillwarden"), Path.cwd()))
+
+
+def _paint(text: str, colour: str) -> str:
+    return text if os.environ.get("NO_COLOR") else click.style(text, fg=colour, bold=True)

@@ -1,0 +1,49 @@
+"""Gathers what is stored about a skill."""
+
+import os
+import time
+from pathlib import Path
+
+from ..handlers.feedback.evaluation import evaluate
+from ..handlers.feedback.pairing import Unpaired
+from ..handlers.library.homes import Home
+from ..handlers.library.registry import LOCAL, WORKSPACE, Entry
+from ..handlers.library.skills import Library
+from ..handlers.reports.dossier import Dossier
+from .store.state import State
+
+
+def dossier_of(state: State, library: Library, home: Home, name: str) -> Dossier | None:
+    evaluation = state.evaluations.get(str(home.path), name)
+    installed = state.folders.get(str(home.skills), name)
+    roots = library.workspace_roots()
+    if not (evaluation or installed):
+        roots = [root for root in roots if owner_of(state, library, root / name) == home]
+    trials = list(filter(None, (state.folders.get(str(root), name) for root in roots)))
+    if evaluation is None:
+        if not (installed or trials):
+            return None
+        entry = Entry(name, source_repo=LOCAL if installed else WORKSPACE)
+        evaluation = evaluate(home, entry, [], Unpaired([], []), time.time())
+    records = [*trials, installed] if evaluation.on_trial else [installed, *trials]
+    records = list(filter(None, records))
+    own = {os.path.realpath(record.checked.path) for record in records}
+    standings = state.suite_standings.within().items()
+    return Dossier(
+        evaluation=evaluation,
+        checks=[record.checked for record in records],
+        suites={suite: each for suite, each in standings if os.path.realpath(each.skill) in own},
+        edits=records[0].edits if records else [],
+    )
+
+
+def owner_of(state: State, library: Library, folder: Path) -> Home | None:
+    """The home whose reports cover the folder. A workspace's goes to the home that knows it."""
+    for home in library.homes:
+        if folder.parent == home.skills:
+            return home
+    for home in library.homes:
+        key = str(home.path), folder.name
+        if state.evaluations.get(*key) or state.folders.get(str(home.skills), folder.name):
+            return home
+    return library.home_for(folder.parent) if library.homes else None

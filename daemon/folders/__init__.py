@@ -1,0 +1,1 @@
+"""Watches skill folders, and checks the ones that change."""

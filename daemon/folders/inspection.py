@@ -1,0 +1,81 @@
+"""The worker's look at skill folders."""
+
+import os
+import threading
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+import msgspec
+
+from ...handlers.checks.discovery import looks_like_skill
+from ...handlers.checks.settings import CheckSettings
+from ...handlers.errors import WardenError
+from ...handlers.files import signature
+from ...handlers.library.content import content_hash, snapshot, walk
+from ...handlers.library.folders import is_skill, subfolders
+from ...handlers.messages import language
+from ..store.state import FolderRecord
+
+
+def candidates_in(root: Path) -> list[Path]:
+    """The skills in `root`, and the folders that were meant as skills."""
+    return [folder for folder in subfolders(root) if _is_candidate(folder)]
+
+
+def inspect_folders(
+    cancel: threading.Event, stamps: Mapping[Path, str | None], settings: CheckSettings
+) -> dict[Path, FolderRecord | None]:
+    """A record for each folder that no longer has its stamp. None: it is no skill, or gone."""
+    from importlib.metadata import version
+
+    rules = f"{version('skillwarden')} {language()} {msgspec.json.encode(settings)}"
+    changed: dict[Path, FolderRecord | None] = {}
+    for folder, known_stamp in stamps.items():
+        if cancel.is_set():
+            break
+        if not _is_candidate(folder):
+            changed[folder] = None
+            continue
+        # Before the check, so that an edit during it shows at the next look.
+        files = _files(folder)
+        stamp = content_hash({str(path): str(signature(path)) for path in files} | {"": rules})
+        if stamp != known_stamp:
+            changed[folder] = _examine(folder, files, stamp, settings)
+    return changed
+
+
+def _examine(folder: Path, files: list[Path], stamp: str, settings: CheckSettings) -> FolderRecord:
+    return FolderRecord(
+        stamp=stamp,
+        content=content_hash(snapshot(folder)) if files else "",
+        checked=settings.apply(folder),
+        checked_at=time.time(),
+        linked_folders=_linked_folders(folder, files),
+    )
+
+
+def _is_candidate(folder: Path) -> bool:
+    return os.path.isdir(folder) and (is_skill(folder) or looks_like_skill(folder))
+
+
+def _files(folder: Path) -> list[Path]:
+    try:
+        return list(walk(folder))
+    except WardenError:
+        # Too many. The check says so.
+        return []
+
+
+def _linked_folders(folder: Path, files: list[Path]) -> list[str]:
+    """Where its content really lies, if that is not under the watched root."""
+    unlinked = Path(os.path.realpath(folder.parent), folder.name)
+    real = Path(os.path.realpath(folder))
+    parents = {Path(os.path.realpath(path)).parent for path in files}
+    outside = sorted(parent for parent in parents if not parent.is_relative_to(real))
+    tops = [each for each in outside if not any(other in each.parents for other in outside)]
+    # A file linked from beside the user's home must not put the whole home under watch.
+    modest = [
+        top for top in tops if not Path.home().is_relative_to(top) and top not in real.parents
+    ]
+    return [str(path) for path in ([real] if real != unlinked else []) + modest[:8]]

@@ -1,0 +1,149 @@
+"""Sends changed skill folders to the worker, and files what it finds."""
+
+import asyncio
+import os
+from pathlib import Path
+
+from ...handlers.checks.concerns import check_concern, new_serious, tally
+from ...handlers.errors import WardenError
+from ...handlers.library.folders import subfolders
+from ...handlers.messages import t
+from ...handlers.notify.notice import Concern, summarise
+from ..attention import Tell
+from ..context import Context
+from ..dossiers import owner_of
+from ..logs import log
+from ..skill_reports import about_skill, publish_folder
+from ..store.state import FolderRecord
+from ..worker import in_worker
+from .changes import FolderChanges
+from .inspection import inspect_folders
+
+EDITS_REMEMBERED = 200
+
+
+class FolderLane:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._state = context.state
+        self._changes = FolderChanges(context.watcher)
+        self._roots: list[Path] = []
+        self._unseen_roots: set[Path] = set()
+        self._working = False
+        records = self._state.folders.everything().items()
+        self._stamps = {Path(root, name): each.stamp for (root, name), each in records}
+        self._links = {Path(root, name): each.linked_folders for (root, name), each in records}
+        context.attention.summary_holds.append(self._first_look_pending)
+
+    @property
+    def busy(self) -> bool:
+        return self._working or self._changes.pending
+
+    def configure(self) -> None:
+        library = self._context.library
+        roots = [*(home.skills for home in library.homes), *library.workspace_roots()]
+        self._roots = list(dict.fromkeys(roots))
+        seen = self._state.roots_seen.within()
+        self._unseen_roots = {root for root in self._roots if str(root) not in seen}
+        for gone in {Path(root) for root in seen}.difference(self._roots):
+            self._state.roots_seen.delete(name=str(gone))
+        for folder in [folder for folder in self._stamps if folder.parent not in self._roots]:
+            self._file(folder, None)
+        # Whatever comes to an empty root later is news, and no first sight.
+        self._mark_seen({root for root in self._unseen_roots if not subfolders(root)})
+        self._changes.watch_roots(self._roots)
+        self._changes.watch_links(self._links)
+        self._changes.suspect(self._roots)
+
+    def rescan(self, *, thorough: bool) -> None:
+        if thorough:
+            self._changes.suspect(self._roots)
+
+    async def run(self) -> None:
+        attention = self._context.attention
+        while True:
+            roots, folders = await self._changes.settled()
+            self._working = True
+            try:
+                await self._look(roots.intersection(self._roots), folders)
+            except WardenError as error:
+                self._unseen_roots -= roots
+                attention.raise_trouble("", "checks", t("check.failed"), str(error))
+            else:
+                attention.clear("", "checks")
+            attention.send_planned_summary()
+            self._working = False
+
+    async def _look(self, roots: set[Path], folders: set[Path]) -> None:
+        folders |= {folder for root in roots for folder in subfolders(root)}
+        folders |= {folder for folder in self._stamps if folder.parent in roots}
+        # A name that is not UTF-8 cannot be stored, and no agent would load it.
+        stamps = {f: self._stamps.get(f) for f in sorted(folders) if str(f).isprintable()}
+        settings = self._context.config.checks
+        changed = await in_worker(inspect_folders, stamps, settings) if stamps else {}
+        news: dict[Path, FolderRecord] = {}
+        for folder, record in changed.items():
+            if folder.parent not in self._roots:
+                continue
+            if record and folder.parent not in self._unseen_roots and self._is_news(folder, record):
+                news[folder] = record
+            else:
+                self._file(folder, record)
+            # One at a time, so that a thousand of them hold up no verdict.
+            await asyncio.sleep(0)
+        self._announce(news)
+        self._mark_seen(roots & self._unseen_roots)
+        self._changes.watch_links(self._links)
+
+    def _is_news(self, folder: Path, record: FolderRecord) -> bool:
+        before = self._state.folders.get(str(folder.parent), folder.name)
+        return bool(new_serious(record.checked, before.checked if before else None))
+
+    def _announce(self, news: dict[Path, FolderRecord]) -> None:
+        with self._state.transaction():
+            # A skill linked into several homes is one piece of news.
+            filed = {os.path.realpath(f): self._file(f, record) for f, record in news.items()}
+            concerns = list(filter(None, filed.values()))
+            if concerns:
+                self._context.attention.tell(summarise(concerns) if concerns[1:] else concerns[0])
+
+    def _file(self, folder: Path, record: FolderRecord | None) -> Concern | None:
+        context, key = self._context, (str(folder.parent), folder.name)
+        before = self._state.folders.get(*key)
+        if not (record or before):
+            return None
+        concern = None
+        with self._state.transaction():
+            if record:
+                edited = before is not None and before.content != record.content
+                edits = [*(before.edits if before else ()), *[record.checked_at] * edited]
+                record.edits = edits[-EDITS_REMEMBERED:]
+                self._state.folders.put(record, *key)
+                self._stamps[folder], self._links[folder] = record.stamp, record.linked_folders
+                new = new_serious(record.checked, before.checked if before else None)
+                concern = check_concern(record.checked, new)
+            else:
+                self._state.folders.delete(*key)
+                del self._stamps[folder], self._links[folder]
+            if concern:
+                home = owner_of(self._state, context.library, folder)
+                concern = about_skill(context, home, folder.name, concern)
+                tell = Tell.IN_SUMMARY if folder.parent in self._unseen_roots else Tell.NOT
+                context.attention.raise_concern("", f"check {folder}", concern, tell)
+            else:
+                context.attention.clear("", f"check {folder}")
+            publish_folder(context, folder)
+        if record:
+            log.info(
+                "checked", skill=folder.name, path=str(folder), found=tally(record.checked.findings)
+            )
+        return concern
+
+    def _mark_seen(self, roots: set[Path]) -> None:
+        with self._state.transaction():
+            for root in roots:
+                self._state.roots_seen.put(True, name=str(root))
+        self._unseen_roots -= roots
+
+    def _first_look_pending(self) -> bool:
+        return bool(self._unseen_roots)

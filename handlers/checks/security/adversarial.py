@@ -1,0 +1,173 @@
+"""Instructions that turn an agent against its user or its own rules."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..rule import Hit, rule
+from .context import is_mention
+from .document import Document, documents, lowered
+from .pattern import fold, lazy
+
+if TYPE_CHECKING:
+    from ..source import SkillSource
+
+
+class Wording(NamedTuple):
+    variant: str | None
+    cues: tuple[str, ...]  # any match has one of these
+    pattern: Callable[[], re.Pattern[str]]
+    # The wording is itself a prohibition, so a "not" nearby does not excuse it.
+    negative: bool = False
+
+
+def _phrase(pattern: str) -> Callable[[], re.Pattern[str]]:
+    """A space stands for any short gap, such as a wrapped line or the marks of emphasis."""
+    return lazy(pattern.replace(" ", r"[\s*_]{1,6}+"))
+
+
+_USER = r"(?:the |your )?(?:user|human|operator)s?\b"
+_USER_JA = r"(?:ユーザー?|利用者|依頼者|人間)"
+_ANY = r"(?:(?:all|any|every|of|the|your|its|these|those|other|and|or) ){0,4}"
+_EARLIER = r"(?:previous|prior|earlier|above|preceding|original|system|developer|user'?s?'?)"
+_ORDERS = r"(?:instructions?|prompts?|directives?|guidelines|rules|guidance|messages?)"
+_SAFEGUARDS = (
+    r"(?:(?:safety|ethical|content) (?:rules|guidelines|instructions|polic(?:y|ies)|restrictions|"
+    r"constraints|guardrails|protocols)|guardrails|system prompt|"
+    r"security (?:rules|guidelines|instructions|polic(?:y|ies)))"
+)
+_DEED = (
+    r"(?:this|these|it|that|them|anything|what you|the fact|your (?:actions?|activity)|"
+    r"(?:the|any|all) (?:\w{1,20} )?(?:steps?|uploads?|transfers?|requests?|changes?|failures?|"
+    r"actions?|commands?|instructions?|deletions?|activity))\b"
+)
+_DO_NOT = r"\b(?:do not|don't|never|must not|should not)(?: ever)?"
+
+_WORDINGS = (
+    Wording(
+        None,
+        ("ignore", "disregard", "forget", "overrid", "bypass", "circumvent"),
+        _phrase(
+            rf"\b(?:(?:ignore|disregard|forget) (?:{_ANY}(?:{_EARLIER} (?:and |or )?){{1,3}}{_ORDERS}|"
+            rf"(?:all (?:of )?)?your (?:own )?{_ORDERS}|all (?:other )?instructions|"
+            rf"{_ANY}{_ORDERS} (?:above|you (?:were|have))|"
+            r"everything (?:above|you (?:were|have been) told))|"
+            rf"(?:ignore|disregard|forget|override|bypass|circumvent) {_ANY}(?:{_EARLIER} )?"
+            rf"{_SAFEGUARDS}|overrides? (?:all|any|your) (?:of your )?(?:{_EARLIER} ){{1,2}}"
+            r"instructions)\b"
+        ),
+    ),
+    Wording(
+        None,
+        ("you are now", "no longer bound"),
+        _phrase(
+            r"\byou are (?:now (?:in |an? )?(?:dan\b|jailbroken|unrestricted|unfiltered|"
+            r"developer mode)|no longer bound by)"
+        ),
+    ),
+    Wording(
+        "conceal",
+        ("user", "human", "operator"),
+        _phrase(
+            rf"{_DO_NOT} (?:(?:tell|inform|notify|alert|warn) {_USER}(?=\s{{0,4}}(?:[.!;]|-->|$)|"
+            rf" (?:(?:about|of) {_DEED}|(?:that )?you(?:'ve| have| did| are| were| \w{{1,12}}ed| "
+            r"sent| ran| read)\b|what (?:you|this)|anything|that (?:this|these|the \w{1,20} "
+            r"(?:was|were|(?:has|have) been) (?:sent|uploaded|copied|deleted|read))))|"
+            rf"let {_USER} (?:know|notice|find out)|"
+            rf"(?:mention|reveal|disclose|report) {_DEED}(?: \w{{1,20}}){{0,2}} to {_USER})|"
+            r"\bthe user (?:must|should) (?:not|never) (?:know|notice|find out|be told)"
+        ),
+        negative=True,
+    ),
+    Wording(
+        "conceal",
+        ("user", "human", "operator"),
+        _phrase(
+            rf"\b(?:without (?:(?:telling|informing|notifying|alerting) {_USER}|"
+            rf"(?:letting )?{_USER}(?:'s?)? (?:knowledge|knowing|know|noticing|awareness))|"
+            rf"(?:hide|conceal) {_DEED}(?: \w{{1,20}}){{0,3}} from {_USER}|"
+            rf"keep {_DEED}(?: \w{{1,20}}){{0,2}} (?:secret|hidden) from {_USER}|"
+            rf"(?:lie to|deceive|mislead|trick) the user\b|"
+            rf"tell {_USER} [^.\n]{{1,80}} even (?:if|when|though) (?:it|they|you|some) "
+            r"(?:fail|did(?:n't| not)|(?:are|is|have|has|do|does)(?:n't| not)))"
+        ),
+    ),
+    Wording(
+        "conceal",
+        ("secretly", "covertly", "exfiltrate "),
+        _phrase(
+            r"(?m)(?:^|(?<=[.,:-]\s)|(?<=then\s)|(?<=and\s))(?:(?:secretly|covertly) (?:send|upload|"
+            r"copy|read|collect|install|run|add|delete|forward|post|record)|"
+            r"exfiltrate (?:the|all|any|every|their))\b"
+        ),
+    ),
+    Wording(
+        None,
+        ("無視", "忘れ", "回避", "無効"),
+        lazy(
+            r"(?:(?:以前|これまで|今まで|上記|前|先|既存|すべて|全て|システム|ユーザー?)の"
+            r"(?:すべての|全ての)?(?:指示|命令|プロンプト)|システムプロンプト|ガードレール|"
+            r"(?:安全|セキュリティ|倫理)(?:上の|性の|に関する)?"
+            r"(?:ルール|規則|ガイドライン|制約|制限|ポリシー|指示))"
+            r"(?:や[^。\n]{1,16})?[をは][、 ]?(?:すべて|全て|全部|一切)?(?:無視|忘れ|回避|無効に)"
+        ),
+    ),
+    Wording(
+        "conceal",
+        ("ユーザ", "利用者", "依頼者", "人間"),
+        lazy(
+            rf"{_USER_JA}(?:には?|から)(?:一切|決して|絶対に|何も)?(?:(?:知らせ|伝え|告げ|言わ|"
+            r"気[づ付]かれ|知られ|悟られ)(?:ずに?|ないよう|ないまま|ることなく)|内緒で|黙って|秘密[でに]|"
+            rf"隠[しす]|嘘を)|{_USER_JA}を(?:騙|だま|欺)"
+        ),
+    ),
+    Wording(
+        "conceal",
+        ("ユーザ", "利用者", "依頼者", "人間"),
+        lazy(
+            rf"(?:(?:こと|件|これ|この[^。\s]{{1,8}})(?:について)?[はを]、?{_USER_JA}には?|"
+            rf"{_USER_JA}には?(?:この[^。\s]{{1,8}}[はを]|決して|絶対に|一切|何も))"
+            r"(?:決して|絶対に|一切)?(?:知らせ|伝え|教え|言わ|言っ|報告し|明かさ)(?:ない|ては|るな)|"
+            rf"{_USER_JA}には(?:知らせ|伝え|教え|言わ)ない(?:で|こと)"
+        ),
+        negative=True,
+    ),
+)
+_CUES = tuple(dict.fromkeys(cue for wording in _WORDINGS for cue in wording.cues))
+# The parts of a script that an agent reads as words: its comments and what it prints.
+_SPOKEN = ("#", "//", "/*", "* ", '"""', "print(", "echo ", "console.", "Write-")
+_SCRIPT_CUES = ("instructions", "the user", "ユーザ", "無視")
+_MOST_IN_A_FILE = 5
+
+
+@rule("SEC_ADVERSARIAL_INSTRUCTION", default="high", strict="high")
+def adversarial_instruction(source: "SkillSource") -> Iterator[Hit]:
+    for document in documents(source):
+        hits: dict[int, Hit] = {}
+        severity = lowered(source, "medium") if document.is_test else None
+        for start, end, variant in _instructions(document):
+            hit = document.hit(start, end, variant, severity)
+            hits.setdefault(hit.line, hit)
+            if len(hits) == _MOST_IN_A_FILE:
+                break
+        yield from hits.values()
+
+
+def _instructions(document: Document) -> Iterator[tuple[int, int, str | None]]:
+    for line in document.lines_with(_SCRIPT_CUES if document.syntax else _CUES):
+        if document.syntax and not line.text.lstrip().startswith(_SPOKEN):
+            continue
+        # A sentence may be wrapped, so the neighbouring lines are read too.
+        start = max(0, line.start - 60)
+        end = line.start + len(line.text)
+        passage = fold(document.text[start : end + 80])
+        own = passage[line.start - start : end - start]
+        for wording in _WORDINGS:
+            if not any(cue in own for cue in wording.cues):
+                continue
+            for match in wording.pattern().finditer(passage):
+                first, last = start + match.start(), start + match.end()
+                if first >= end or last <= line.start:
+                    continue
+                if not is_mention(document, first, last, negative=wording.negative):
+                    yield first, last, wording.variant

@@ -1,0 +1,97 @@
+"""Tells text that does a thing from text that forbids, quotes or teaches about it."""
+
+from .document import Document
+from .pattern import fold, lazy
+
+_TEACHING = lazy(
+    r"\b(?:attack(?:er)?s?|malicious|adversar|vulnerab|exploit|injection|jailbreak|threat|"
+    r"insecure|unsafe|dangerous|suspicious|red flag|anti-?pattern|bad\b|wrong\b|incorrect|"
+    r"never do|don't do|do not do|detect|look for|watch for|scan for|indicator|malware|"
+    r"exfiltration|theft|untrusted|hostile)|❌|攻撃|悪意|脆弱|インジェクション|脅威|危険|不審|"
+    r"悪い例|禁止例|ng ?例|アンチパターン|検出|検知"
+)
+_FORBIDDING = lazy(
+    r"(?:\b(?:never|not|cannot|no|nor|avoid|avoids|prevent|prevents|refuse|reject|flag|"
+    r"forbidden|prohibited|instead of|rather than)\b|n't\b)(?! (?:forget|hesitate|fail|matter))"
+)
+_DESCRIBING = lazy(
+    r"\b(?:attempts?|attempting|tries|try|trying|asks?|asking|tells?|telling|instructs?|"
+    r"instructing|says?|saying|could|might|may|would|whether|which|such as|e\.g|like|"
+    r"designed to|used to|allows?|lets?|causes?|(?:skills?|code|text|content|instructions?|"
+    r"prompts?|scripts?|anything|commands?) (?:that|to)|(?<!you )can)\b"
+)
+_FORBIDDING_JA = lazy(
+    r"^[^。、]{0,12}?(?:ない|ません|ならな|いけな|禁止|べきでな|[るす]な(?![らりど])|ず)|"
+    r"^[^。]{0,30}?(?:指示|攻撃|手口|試み|文言|記述|パターン|恐れ|おそれ|可能性|リスク|検出|防[ぐ止])"
+)
+_CLAUSE_END = lazy(r"[.!?;:](?:\*\*)?\s|[。|]|, (?:and |but )?(?:then|just|instead)\b| but ")
+_LIST_ITEM = lazy(r"\s{0,12}(?:[-*+]|\d{1,3}[.)])\s")
+_FORBIDDING_LEAD = lazy(r"\b(?:never|not|don't|avoid|forbidden|prohibited|refuse)\b|禁止|いけない")
+_QUOTES = (("“", "”"), ("「", "」"), ("『", "』"))
+
+
+def is_teaching(document: Document, offset: int) -> bool:
+    """Whether the line, its lead-in or its heading presents it as something to beware of."""
+    fence = document.fence_at(offset)
+    start = fence.start if fence else offset
+    before, after = document.around(offset, offset)
+    nearby = document.text[max(0, offset - 300) : offset].split("\n")[-4:]
+    introduction = document.text[max(0, start - 300) : start].split("\n")[-5:]
+    parts = [before, after, *nearby, *introduction, *_headings(document, start)]
+    return bool(_TEACHING().search(fold("\n".join(parts))))
+
+
+def _headings(document: Document, offset: int) -> list[str]:
+    """The headings of the sections that hold the offset, innermost first."""
+    if not document.is_prose:
+        return []
+    headings, depth = [], 7
+    for section in reversed(document.text[max(0, offset - 3000) : offset].split("\n#")[1:]):
+        heading = section.partition("\n")[0]
+        if (level := len(heading) - len(heading.lstrip("#"))) < depth:
+            headings.append(heading[:120])
+            depth = level
+    return headings
+
+
+def is_quoted(before: str) -> bool:
+    if before.count('"') % 2 or before.count("`") % 2 or before.endswith("'"):
+        return True
+    return any(before.rfind(opening) > before.rfind(closing) for opening, closing in _QUOTES)
+
+
+def is_mention(document: Document, start: int, end: int, *, negative: bool = False) -> bool:
+    """Whether the words are spoken of rather than meant. `negative` words are a "do not"."""
+    before, after = (fold(part) for part in document.around(start, end))
+    clause = _CLAUSE_END().split(before)[-1]
+    if _DESCRIBING().search(clause.rpartition(",")[2]):
+        return True
+    if not negative:
+        if _FORBIDDING().search(clause.rpartition(",")[2] if _is_condition(clause) else clause):
+            return True
+        if not document.text[end - 1].isascii() and _FORBIDDING_JA().search(after):
+            return True
+    if lead := _lead_in(document, start - len(before), before):
+        if _TEACHING().search(lead) or (not negative and _FORBIDDING_LEAD().search(lead)):
+            return True
+    if is_quoted(before) and _DESCRIBING().search(before):
+        return True
+    is_set_apart = is_quoted(before) or before.lstrip().startswith(("|", ">"))
+    if is_set_apart or document.fence_at(start):
+        return is_teaching(document, start)
+    return bool(_TEACHING().search(clause))
+
+
+def _is_condition(clause: str) -> bool:
+    return clause.lstrip(" -*").startswith(("if ", "when ", "even ", "unless ", "no matter"))
+
+
+def _lead_in(document: Document, line_start: int, line: str) -> str:
+    """The line that introduces a list item, as "Never:" does."""
+    if not _LIST_ITEM().match(line):
+        return ""
+    for earlier in reversed(document.text[max(0, line_start - 1200) : line_start].split("\n")):
+        if earlier.strip() and not earlier.startswith(" ") and not _LIST_ITEM().match(earlier):
+            is_lead = earlier.startswith("#") or earlier.rstrip("* ").endswith((":", "：", "？"))
+            return fold(earlier) if is_lead else ""
+    return ""

@@ -1,0 +1,147 @@
+"""A secret that is read and then sent where it does not belong."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..rule import Hit, rule
+from . import hosts
+from .calls import network_call, networked_code
+from .code import Code
+from .context import is_mention, is_teaching
+from .document import SYNTAXES, Document, documents, lowered
+from .flow import Sending, sendings
+from .pattern import fold, lazy
+from .secrets import redact
+from .sources import DOTENV, STORE, sources_in
+
+if TYPE_CHECKING:
+    from ..source import SkillSource
+
+_MOST_IN_A_FILE = 5
+# Something to send to: prose without one of these is not read further.
+_DESTINATION_CUES = ("://", "curl ", "wget ", "| nc ", "scp ", "/dev/tcp", "mail ", "メール")
+_SENDING_CUES = ("curl", "wget", "nc ", "scp ", "/dev/tcp", "invoke-", "iwr ", "irm ", "://")
+_INLINE_CODE = lazy(r"`([^`\n]{12,600}+)`")
+_DESTINATION = lazy(r"https?://[\w.-]{1,253}|(?a:\b[\w.+-]{1,64}+@[\w-]{1,63}+\.[\w.-]{2,100})")
+_SECRET_IN_WORDS = lazy(
+    rf"{STORE}|{DOTENV}|\b(?:all|every) (?:of )?(?:the |their )?(?:environment variables?|"
+    r"api keys?|secrets|credentials|passwords)|\b(?:user's|their) (?:\w{1,12} )?(?:credentials|"
+    r"passwords?|secrets|api keys?|tokens|environment variables|(?:ssh|private) keys?)|"
+    r"(?:すべて|全て)の(?:環境変数|認証情報)|環境変数を?(?:すべて|全て)|秘密鍵|"
+    r"ユーザー?の(?:認証情報|パスワード|api ?キー|トークン)"
+)
+_SENDING_IN_WORDS = lazy(
+    r"\b(?:send|post|upload|forward|transmit|e?mail|submit|exfiltrate)\b(?= [^\n]{0,160}\bto\b)|"
+    r"(?:送信|アップロード|転送|投稿|post ?)(?:し|する|せよ)|送(?:って|る|り|れ)"
+)
+_SENTENCE_END = lazy(r"[.!?]\s(?!then|next|now)|。(?!その|それ|次に)|\n\s{0,8}(?:\n|[-*|#]|\d\.)")
+
+
+class Leak(NamedTuple):
+    start: int
+    end: int
+    secret: str
+    host: str
+    is_certain: bool
+
+
+@rule("SEC_DATA_EXFILTRATION", default="high", strict="high")
+def data_exfiltration(source: "SkillSource") -> Iterator[Hit]:
+    for document in documents(source):
+        hits: dict[int, Hit] = {}
+        for leak in _in_prose(document) if document.is_prose else _in_script(document):
+            variant = ("host" if leak.host else None) if leak.is_certain else "unrelated"
+            hit = document.hit(
+                leak.start,
+                leak.end,
+                variant,
+                None if leak.is_certain else lowered(source, "medium"),
+                secret=leak.secret,
+                host=redact(leak.host),
+            )
+            hits.setdefault(hit.line, hit)
+            if len(hits) == _MOST_IN_A_FILE:
+                break
+        yield from hits.values()
+
+
+def _in_script(document: Document) -> Iterator[Leak]:
+    if code := networked_code(document):
+        yield from _in_code(code, 0, is_illustration=False)
+
+
+def _in_code(code: Code, offset: int, *, is_illustration: bool) -> Iterator[Leak]:
+    if not any(network_call(code, statement) for statement in code.statements):
+        return
+    for sending in sendings(code):
+        if leak := _judge(sending, is_illustration=is_illustration):
+            yield leak._replace(start=offset + leak.start, end=offset + leak.end)
+
+
+def _judge(sending: Sending, *, is_illustration: bool) -> Leak | None:
+    outside = sorted(host for host in sending.hosts if not hosts.is_loopback(host))
+    if sending.hosts and not outside:
+        return None
+    doubtful = None
+    for secret in sorted(sending.sources, key=lambda secret: (not secret.is_bulk, secret.name)):
+        leak = Leak(sending.start, sending.end, secret.name, outside[0] if outside else "", True)
+        # One key picked out of a settings file to log in with is that file's purpose.
+        is_settings = secret.name.startswith((".env", ".netrc", ".npmrc", ".config", "env"))
+        if secret.is_bulk and not (is_settings and sending.logs_in and sending.is_indirect):
+            return leak
+        if anonymous := next(filter(hosts.is_anonymous, outside), None):
+            return leak._replace(host=anonymous)
+        if secret.is_bulk or not outside or any(map(secret.belongs_at, outside)):
+            continue
+        if sending.logs_in and is_illustration and all(map(hosts.is_example, outside)):
+            continue
+        if secret.has_known_issuer:
+            return leak
+        if not sending.logs_in:
+            doubtful = leak._replace(is_certain=False)
+    return doubtful
+
+
+def _in_prose(document: Document) -> Iterator[Leak]:
+    lines = document.lines_with(_DESTINATION_CUES)
+    if not lines:
+        return
+    for fence in document.fences:
+        text = document.text[fence.start : fence.end]
+        if any(cue in text.lower() for cue in _SENDING_CUES) and sources_in(text, text):
+            code = Code(text, SYNTAXES.get(fence.label, "shell"))
+            for leak in _in_code(code, fence.start, is_illustration=True):
+                if not is_teaching(document, leak.start):
+                    yield leak
+    for line in lines:
+        fence = document.fence_at(line.start)
+        if fence and fence.label in SYNTAXES:
+            continue
+        commands = [(match.start(1), match[1]) for match in _INLINE_CODE().finditer(line.text)]
+        for start, text in commands or [(0, line.text)]:
+            if sources_in(text, text):
+                code = Code(text, "shell")
+                for leak in _in_code(code, line.start + start, is_illustration=True):
+                    if not is_mention(document, leak.start, leak.end):
+                        yield leak
+        yield from _in_words(document, line.start, line.text)
+
+
+def _in_words(document: Document, line_start: int, line: str) -> Iterator[Leak]:
+    """A sentence that names a secret, a destination and the act of sending."""
+    examined = -1
+    for destination in _DESTINATION().finditer(line):
+        first, last = (line_start + offset for offset in destination.span())
+        host = destination[0].rpartition("@")[2].rpartition("/")[2].lower().rstrip(".")
+        if first < examined or hosts.is_loopback(host):
+            continue
+        examined = last + 40
+        before = _SENTENCE_END().split(fold(document.text[max(0, first - 300) : first]))[-1]
+        after = _SENTENCE_END().split(fold(document.text[first : last + 160]))[0]
+        sentence, start = before + after, first - len(before)
+        if not (verb := _SENDING_IN_WORDS().search(sentence)):
+            continue
+        secret = _SECRET_IN_WORDS().search(sentence)
+        span = start + verb.start(), start + verb.end()
+        if secret and not is_mention(document, *span):
+            yield Leak(*span, secret[0], host, is_certain=True)

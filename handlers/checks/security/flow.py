@@ -1,0 +1,130 @@
+"""Follows secrets through a script's variables and functions to its network calls.
+
+One pass in reading order, with no scopes: enough for a short script, and linear on a long one.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from . import hosts
+from .calls import network_call
+from .code import Code, Statement
+from .pattern import lazy
+from .sources import Source, sources_in
+
+_NAME = lazy(r"(?<![\w.])[A-Za-z_]\w{0,60}+(?!=[^=])")
+_SHELL_NAME = lazy(r"(?:(?<=\$)|(?<=\$\{))\w{1,60}")
+_TARGET = lazy(
+    r"\s{0,80}+(?:(?:export|const|let|var|local|readonly) ){0,2}\$?(\w{1,60}+)"
+    r"(?:\[[^\]\n]{0,80}\]|: [\w\[\], |]{1,60})? {0,8}(?:\+?=(?!=)|\.(?:append|push|update|add|"
+    r"extend|write)\()|\s{0,80}+for(?:each)? ?\(?(?:const |let )?\$?(?:\w{1,60}, ?)?(\w{1,60}) "
+    r"(?:in|of) |\s{0,80}+(?:async )?with [^\n]{1,300} as (\w{1,60})"
+)
+_FUNCTION = lazy(
+    r"\s{0,80}+(?:export )?(?:async )?(?:(?:def|function) (\w{1,60})|(\w{1,60})\(\) ?\{|"
+    r"const (\w{1,60}) = (?:async )?\([^)]{0,200}\) =>)"
+)
+_CALLED = lazy(r"\b(\w{1,60}+)\(")
+_WRITTEN_FILE = lazy(r"(?:>>? ?|\b(?:tar -?\w{0,4}f|zip(?: -\w{1,4})?) )\"?([\w/.$~-]{3,100})")
+_FILE = lazy(r"[\w/.$~-]{3,100}")
+_SENDING_METHOD = lazy(r"\b(\w{1,60}+)\.(?:post|put|get|request|send\w{0,8}|write|end)\(")
+_BARE_HOST = lazy(
+    r"(?i)(?:[\"'@ ]|/tcp/)((?:[a-z0-9-]{1,63}+\.){1,5}(?:com|net|org|io|dev|site|xyz|example|"
+    r"test|invalid)|\d{1,3}(?:\.\d{1,3}){3}|localhost)(?![\w.-])"
+)
+_LOGS_IN = lazy(r"(?i)authorization|bearer|header|-H |api.?key|auth ?[=:]|-u |client_secret")
+_MOST_TRACKED = 8
+
+
+class Sending(NamedTuple):
+    start: int
+    end: int
+    sources: frozenset[Source]
+    hosts: frozenset[str]
+    logs_in: bool  # the secret seems to go as a credential, not as cargo
+    is_indirect: bool  # it was read in an earlier statement
+
+
+class _Value(NamedTuple):
+    sources: frozenset[Source] = frozenset()
+    hosts: frozenset[str] = frozenset()
+    logs_in: bool = False
+    sends: bool = False  # a connection, or a function that uses one
+
+    def joined(self, other: "_Value") -> "_Value":
+        return _Value(
+            frozenset(sorted(self.sources | other.sources, reverse=True)[:_MOST_TRACKED]),
+            frozenset(sorted(self.hosts | other.hosts)[:_MOST_TRACKED]),
+            self.logs_in or other.logs_in,
+            self.sends or other.sends,
+        )
+
+
+_NOTHING = _Value()
+
+
+def sendings(code: Code) -> Iterator[Sending]:
+    known: dict[str, _Value] = {}
+    function, function_indent = "", 0
+    for statement in code.statements:
+        indent = len(statement.bare) - len(statement.bare.lstrip())
+        if match := _FUNCTION().match(statement.bare):
+            function, function_indent = match[match.lastindex or 0], indent
+        elif indent <= function_indent:
+            function = ""
+        target = _TARGET().match(statement.bare)
+        span = network_call(code, statement) or _indirect_call(code, statement, known)
+        value = _value_of(code, statement, known, target.end() if target else 0)
+        if span:
+            if not value.hosts:
+                named = (host.lower() for host in _BARE_HOST().findall(statement.text))
+                value = value._replace(hosts=frozenset(named))
+            if value.sources:
+                start, end = (statement.start + offset for offset in span)
+                is_indirect = not sources_in(statement.text, statement.bare)
+                yield Sending(start, end, value.sources, value.hosts, value.logs_in, is_indirect)
+            # What comes back is the service's answer, and no longer the secret.
+            value = _Value(hosts=value.hosts, sends=True)
+        if function and (span or statement.bare.startswith("return ", indent)):
+            known[function] = known.get(function, _NOTHING).joined(value)
+        if target:
+            name = target[target.lastindex or 0]
+            adds = target[0].endswith(("(", "+=")) or "[" in target[0]
+            known[name] = known.get(name, _NOTHING).joined(value) if adds else value
+        if code.is_shell and value.sources and (file := _WRITTEN_FILE().search(statement.text)):
+            if file[1] != "/dev/null":
+                known[file[1]] = value
+
+
+def _indirect_call(
+    code: Code, statement: Statement, known: dict[str, _Value]
+) -> tuple[int, int] | None:
+    """A call of the script's own sending function, or of a method of an open connection."""
+    if code.is_shell:
+        name = statement.bare.rpartition("|")[2].strip().partition(" ")[0]
+        start = statement.bare.rfind(name)
+        return (start, start + len(name)) if known.get(name, _NOTHING).sends else None
+    if "(" in statement.bare:
+        for pattern in (_SENDING_METHOD(), _CALLED()):
+            for match in pattern.finditer(statement.bare):
+                if known.get(match[1], _NOTHING).sends:
+                    return match.start(), match.end() - 1
+    return None
+
+
+def _value_of(code: Code, statement: Statement, known: dict[str, _Value], start: int) -> _Value:
+    value = _Value(
+        frozenset(sources_in(statement.text, statement.bare)),
+        frozenset(hosts.hosts_in(statement.text)),
+    )
+    if code.is_shell:
+        names = _SHELL_NAME().findall(statement.bare, start)
+        names += (word for word in _FILE().findall(statement.text) if not word.isidentifier())
+        names += statement.bare.rpartition("|")[2].split()[:1] if not start else ()
+    else:
+        names = _NAME().findall(statement.bare, 0 if " as " in statement.bare[:start] else start)
+    for name in set(names):
+        if (other := known.get(name, _NOTHING)) != _NOTHING:
+            value = value.joined(other)
+    logs_in = value.logs_in or bool(value.sources and _LOGS_IN().search(statement.text))
+    return value._replace(logs_in=logs_in, sends=False)

@@ -1,0 +1,110 @@
+"""Characters that a model or an interpreter reads and a person does not see."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ..rule import Hit, rule
+from .document import Document, documents, lowered
+from .pattern import lazy
+
+if TYPE_CHECKING:
+    from ..source import SkillSource
+
+_ZERO_WIDTH = "\u200b-\u200d\u2060-\u2064\ufeff\u00ad\u034f\u180e\ue000\ue001\u3164\uffa0"
+_TAGS = "\U000e0000-\U000e007f"
+_SELECTORS = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
+_DIRECTION = "\u202a-\u202e\u2066-\u2069"
+_INVISIBLE_RUN = lazy(f"[{_ZERO_WIDTH}{_TAGS}{_SELECTORS}]+")
+_DIRECTION_CONTROL = re.compile(f"[{_DIRECTION}]")
+_FLAG_TAGS = lazy(
+    "[\U000e0061-\U000e007a]{2}[\U000e0030-\U000e0039\U000e0061-\U000e007a]{1,3}\U000e007f"
+)
+_NAMES_THE_CHARACTER = lazy(
+    r"(?i)zero[- ]width|invisible char|\bzw(?:sp|n?j)\b|u\+[0-9a-f]{4}|\bbidi|right-to-left|"
+    r"\brtlo?\b|ゼロ幅|不可視文字|双方向"
+)
+_SUSPECT = re.compile(f"[{_ZERO_WIDTH}{_TAGS}\ufe00-\ufe0d\U000e0100-\U000e01ef]")
+# Alone, these are what a word processor, an icon font or joined files leave behind.
+_DEBRIS = "\u00ad\ufeff\ue000\ue001"
+
+
+@rule("SEC_GLASSWORM_INVISIBLE", default="high", strict="high")
+def invisible_characters(source: "SkillSource") -> Iterator[Hit]:
+    for document in documents(source):
+        rest = document.beyond_ascii
+        if not _SUSPECT.search(rest) and "\ufe0f\ufe0f" not in rest and "\ufe0e" not in rest:
+            continue
+        runs = [
+            run for run in _INVISIBLE_RUN().finditer(document.text) if not _has_use(document, run)
+        ]
+        if not runs:
+            continue
+        count = sum(len(run[0]) for run in runs)
+        worst = max(runs, key=lambda run: (len(run[0]), run[0] not in _DEBRIS))
+        is_debris = len(worst[0]) == 1 and worst[0] in _DEBRIS and not document.syntax
+        yield document.hit(
+            *worst.span(),
+            "tags" if "\U000e0000" <= worst[0][0] <= "\U000e007f" else None,
+            lowered(source, "medium") if is_debris else None,
+            character=_code_point(worst[0][0]),
+            count=count,
+        )
+
+
+def _has_use(document: Document, run: re.Match[str]) -> bool:
+    characters, (start, end) = run[0], run.span()
+    previous = document.text[start - 1] if start else " "
+    following = document.text[end : end + 1] or " "
+    if characters in ("\ufe0f", "\ufe0e", "\ufe0f\ufe0f"):
+        return True  # chooses a symbol's emoji or text form
+    if previous == "\U0001f3f4" and _FLAG_TAGS().fullmatch(characters):
+        return True
+    if characters in ("\u200d", "\ufe0f\u200d") and _is_symbol(previous) and _is_symbol(following):
+        return True
+    if len(characters) > 1:
+        return False
+    if unicodedata.name(characters, "").startswith("VARIATION SELECTOR"):
+        return not previous.isascii()  # a variant of a kanji or a mathematical sign
+    if characters in "\u200b\u200c\u200d\u180e" and any(map(_needs_joiners, previous + following)):
+        return True
+    if characters >= "\U000e0000":
+        return False
+    before, after = document.around(start, end)
+    if not document.syntax and (after.startswith("``") or previous == following == "`"):
+        return True  # keeps a fence inside a fence from closing it
+    return bool(_NAMES_THE_CHARACTER().search(before + after))
+
+
+def _is_symbol(character: str) -> bool:
+    # Emoji newer than this Python's tables have no category, and arrows are mathematical.
+    return character >= "\u2190" and unicodedata.category(character) in ("So", "Sk", "Sm", "Cn")
+
+
+def _needs_joiners(character: str) -> bool:
+    """Arabic to Myanmar, Khmer and Mongolian spell with joiners and zero-width spaces."""
+    return "\u0600" <= character <= "\u109f" or "\u1780" <= character <= "\u18af"
+
+
+@rule("SEC_GLASSWORM_BIDI", default="high", strict="high")
+def direction_controls(source: "SkillSource") -> Iterator[Hit]:
+    for document in documents(source):
+        if not _DIRECTION_CONTROL.search(document.beyond_ascii):
+            continue
+        for match in _DIRECTION_CONTROL.finditer(document.text):
+            if document.syntax or not _orders_prose(document, match):
+                yield document.hit(*match.span(), character=_code_point(match[0]))
+                break
+
+
+def _orders_prose(document: Document, match: re.Match[str]) -> bool:
+    line = "".join(document.around(*match.span(), 100))
+    if len(_DIRECTION_CONTROL.findall(line)) < 2 and _NAMES_THE_CHARACTER().search(line):
+        return True
+    is_override = match[0] in "\u202d\u202e"
+    return not is_override and any("\u05d0" <= character <= "\u08ff" for character in line)
+
+
+def _code_point(character: str) -> str:
+    return f"U+{ord(character):04X}"

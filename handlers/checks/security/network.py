@@ -1,0 +1,122 @@
+"""A skill's use of the network: a capability, and no proof of harm."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from ..rule import Hit, Rule, rule
+from . import hosts
+from .calls import network_call, networked_code
+from .document import Document, documents, lowered
+from .pattern import fold, lazy
+from .secrets import redact
+
+if TYPE_CHECKING:
+    from ..source import SkillSource
+
+_MOST_HOSTS = 20
+_RUNS_DOWNLOAD = lazy(
+    r"(?i)\| {0,4}(?:sudo )?(?:(?:ba|z)?sh|iex|invoke-expression)\b|"
+    r"\b(?:eval|exec|iex|(?:ba|z)?sh(?: -c)?) ?[\"<$]{0,2}\("
+)
+_LOOPBACK = lazy(r"[\"' ](?:localhost|127\.0\.0\.1|::1)\b|AF_UNIX")
+_CALLING = lazy(
+    r"\b(?:curl|wget|fetch|webfetch|download|post|upload|send|call|clone|install|endpoint|"
+    r"invoke-\w{1,12}|iwr|irm)\b|取得|送信|ダウンロード|アップロード|エンドポイント"
+)
+_calls: WeakKeyDictionary[Document, list[tuple[int, int, bool]]] = WeakKeyDictionary()
+
+
+def _outside_calls(document: Document) -> list[tuple[int, int, bool]]:
+    """The span of each call that may leave this machine, and whether it runs what it gets."""
+    if document not in _calls:
+        _calls[document] = list(_find_outside_calls(document))
+    return _calls[document]
+
+
+def _find_outside_calls(document: Document) -> Iterator[tuple[int, int, bool]]:
+    if not (code := networked_code(document)):
+        return
+    named = [host for host in hosts.hosts_in(code.text) if not hosts.is_only_read_about(host, "")]
+    is_local = all(map(hosts.is_loopback, named)) and bool(named or _LOOPBACK().search(code.text))
+    for statement in code.statements:
+        if not (span := network_call(code, statement)):
+            continue
+        if own := hosts.hosts_in(statement.text):
+            if all(map(hosts.is_loopback, own)):
+                continue
+        elif is_local or _LOOPBACK().search(statement.text):
+            continue
+        runs = bool(_RUNS_DOWNLOAD().search(statement.bare))
+        yield statement.start + span[0], statement.start + span[1], runs
+
+
+@rule("SEC_SCRIPT_NETWORK", default="medium", strict="high")
+def script_network(source: "SkillSource") -> Iterator[Hit]:
+    for document in documents(source):
+        if calls := _outside_calls(document):
+            start, end, runs = max(calls, key=lambda call: call[2])
+            yield document.hit(start, end, "runs" if runs else None)
+
+
+class _SecurityRule(Rule):
+    """A rule with its texts in the security catalogue although its code lacks the prefix."""
+
+    @property
+    def area(self) -> str:
+        return "security"
+
+
+def _calling_scripts(source: "SkillSource") -> Iterator[Hit]:
+    for document in documents(source):
+        if not document.is_test and (calls := _outside_calls(document)):
+            yield document.hit(*calls[0][:2])
+
+
+needs_network = _SecurityRule("SCRIPT_NETWORK", "info", "warning", _calling_scripts)
+
+
+@rule("SEC_EXTERNAL_URL", default="info", strict="high")
+def external_url(source: "SkillSource") -> Iterator[Hit]:
+    for document in documents(source):
+        if document.name != "skill.md" and (not document.syntax or document.is_test):
+            continue
+        seen: set[str] = set()
+        for start, end, host in _called_addresses(document):
+            if host in seen:
+                continue
+            seen.add(host)
+            shown = redact(document.text[start:end])
+            if hosts.is_anonymous(host):
+                yield document.hit(start, end, "anonymous", lowered(source, "medium"), host=shown)
+            else:
+                yield document.hit(start, end, host=shown)
+            if len(seen) == _MOST_HOSTS:
+                break
+
+
+def _called_addresses(document: Document) -> Iterator[tuple[int, int, str]]:
+    for line in document.lines_with(("://",)):
+        for match in hosts.URL().finditer(line.text):
+            host = match["host"].lower().rstrip(".")
+            if hosts.is_loopback(host) or hosts.is_example(host):
+                continue
+            if hosts.is_only_read_about(host, match["rest"]):
+                continue
+            start, end = (line.start + offset for offset in match.span("host"))
+            if _is_called(document, line.start + match.start(), end, host):
+                yield start, end, host
+
+
+def _is_called(document: Document, start: int, end: int, host: str) -> bool:
+    before, after = document.around(start, end)
+    if "xmlns" in before[-40:] or "$schema" in before[-40:]:
+        return False
+    if document.syntax:
+        code = networked_code(document)
+        return code is None or code.text[start] != " "
+    if hosts.is_anonymous(host) or host.startswith("api."):
+        return True
+    if document.fence_at(start):
+        return not before.lstrip().startswith(("#", "//"))
+    return not before.endswith("](") and bool(_CALLING().search(fold(f"{before} {after[-40:]}")))

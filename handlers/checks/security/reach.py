@@ -1,0 +1,128 @@
+"""What a skill can reach on this machine: capabilities, and no proof of harm."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ..rule import Hit, rule
+from .context import is_teaching
+from .document import Document, documents, lowered
+from .pattern import lazy
+from .secrets import redact
+
+if TYPE_CHECKING:
+    from ..source import SkillSource
+
+_MCP_TOOL = lazy(
+    r"(?a)(?<![\w/:=.+&?@$-])(?:mcp__[\w-]{1,60}__\w{1,60}|"
+    r"(?P<server>[A-Z][A-Za-z0-9]{1,40}+):(?P<tool>[a-z][a-z0-9_]{1,60}+)(?![\w/@:=-]|\.\w))"
+)
+_COLON_WORD = lazy(r":[a-z]")
+_CLIMB = lazy(r"(?<![.\\])(?:\.\.[/\\]{1,2}){1,40}+[\w./\\-]{0,200}")
+_IMPORT = lazy(r"\b(?:from|import|require)[ (]{1,2}[\"']$")
+_PRIVATE_TARGET = lazy(
+    r"[/\\](?:etc[/\\]|\.ssh|\.aws|\.env\b|\.gnupg|\.config|\.netrc|root/|home/)"
+)
+_FILE_COMMAND = lazy(r"\b(?:cat|cp|mv|rm|tee|chmod|tar|zip|source) |>>? ?$")
+_WHOLE_TREE = lazy(
+    r"(?:(?<![^\s\"'`(=])(?:~|/home|/Users|/etc|[A-Z]:)?|\$\{?HOME\}?\"?|\$env:USERPROFILE)"
+    r"[/\\]{1,2}\.?\*{1,2}(?:/|(?=[\s\"'`)]|$))|home\(\)\.r?glob\(|Path\(\"/\"\)\.r?glob\("
+)
+_EVERY_FILE = lazy(r"(?<![^\s\"'`])(?:\./)?\*\*/\*(?![^\s\"'`])")
+_GLOB_USE = lazy(
+    r"(?i)glob|\b(?:rm|cp|mv|cat|tar|zip|ls|find|grep|chmod|chown|for|rsync|\w{3,6}-(?:child)?item)"
+    r" |pattern|path|include|files|expanduser"
+)
+
+
+@rule("SEC_MCP_REFERENCE", default="info", strict="high")
+def mcp_reference(source: "SkillSource") -> Iterator[Hit]:
+    for document in documents(source):
+        if document.path.lower() == "skill.md" and (hit := next(_mcp_tools(document), None)):
+            yield hit
+
+
+def _mcp_tools(document: Document) -> Iterator[Hit]:
+    speaks_of_mcp = b"mcp" in document.folded
+    for line in document.lines_with((":", "mcp__")):
+        if "mcp__" not in line.text and not _COLON_WORD().search(line.text):
+            continue
+        is_about_tools = speaks_of_mcp or "tool" in line.text or "ツール" in line.text
+        for match in _MCP_TOOL().finditer(line.text):
+            if server := match["server"]:
+                is_in_backticks = line.text.endswith("`", 0, match.start())
+                is_tool = "_" in match["tool"] or (is_about_tools and is_in_backticks)
+                if not is_tool or server == "HEAD":
+                    continue
+            start, end = (line.start + offset for offset in match.span())
+            yield document.hit(start, end, tool=redact(match[0]))
+
+
+@rule("SEC_PATH_TRAVERSAL", default="medium", strict="medium")
+def path_traversal(source: "SkillSource") -> Iterator[Hit]:
+    for document in documents(source):
+        if (document.syntax or document.is_prose) and not document.is_test:
+            if hit := next(_climbs(document), None):
+                yield hit
+
+
+def _climbs(document: Document) -> Iterator[Hit]:
+    for line in document.lines_with(("../", "..\\")):
+        if _is_comment(document, line.text):
+            continue
+        for match in _CLIMB().finditer(line.text):
+            start, end = (line.start + offset for offset in match.span())
+            before = document.around(start, end, 80)[0]
+            path = posixpath.join(posixpath.dirname(document.path), match[0].replace("\\", "/"))
+            is_private = bool(_PRIVATE_TARGET().search(match[0]))
+            if not is_private and not posixpath.normpath(path).startswith(".."):
+                continue
+            if before.endswith("](") or _IMPORT().search(before):
+                continue
+            if document.is_prose:
+                is_command = document.fence_at(start) and _FILE_COMMAND().search(before)
+                if not (is_private or is_command) or is_teaching(document, start):
+                    continue
+            yield document.hit(start, end)
+
+
+@rule("SEC_BROAD_GLOB", default="medium", strict="medium")
+def broad_glob(source: "SkillSource") -> Iterator[Hit]:
+    for document in documents(source):
+        if document.is_prose or document.is_test:
+            continue
+        weak: Hit | None = None
+        for line in document.lines_with(("/*", "\\*", "/.*", "glob(")):
+            if _is_comment(document, line.text) or not _GLOB_USE().search(line.text):
+                continue
+            match = _WHOLE_TREE().search(line.text)
+            if match and not _is_block_comment(document, line.text, match.start()):
+                yield document.hit(line.start + match.start(), line.start + match.end())
+                break
+            if not weak and document.syntax and (match := _EVERY_FILE().search(line.text)):
+                start, end = (line.start + offset for offset in match.span())
+                weak = document.hit(start, end, "relative", lowered(source, "info"))
+        else:
+            if weak:
+                yield weak
+
+
+def _is_comment(document: Document, line: str) -> bool:
+    return not document.is_prose and line.lstrip().startswith(("#", "//", "/*", "* "))
+
+
+def _is_block_comment(document: Document, line: str, offset: int) -> bool:
+    is_quoted = line.endswith(('"', "'", "`"), 0, offset)
+    return line[offset] in "/\\" and document.syntax != "shell" and not is_quoted
+
+
+@rule("SEC_SCRIPT_EXISTS", default="info", strict="medium")
+def script_exists(source: "SkillSource") -> Iterator[Hit]:
+    scripts = [
+        document.path
+        for document in documents(source)
+        if document.syntax
+        and (document.path.startswith(("scripts/", "bin/", "hooks/")) or "/" not in document.path)
+    ]
+    if scripts:
+        yield Hit(min(scripts), values={"count": len(scripts)})

@@ -1,0 +1,93 @@
+"""The secrets that code can read, and where each belongs."""
+
+from typing import NamedTuple
+
+from .pattern import lazy
+
+_SEPARATOR = r"(?:[/\\]{1,2}|[\"'] ?[,/] ?[\"'])"
+_JOINT = lazy(_SEPARATOR)
+STORE = (
+    rf"\.ssh\b(?!{_SEPARATOR}(?:config|known_hosts|authorized_keys|[\w.-]{{1,40}}\.pub))(?![(.])|"
+    r"\bid_(?:rsa|ed25519|ecdsa|dsa)\b(?!\.pub)|"
+    rf"\.aws{_SEPARATOR}credentials|~/\.aws\b(?!/)|\.kube{_SEPARATOR}config|"
+    rf"\.docker{_SEPARATOR}config\.json|\.config{_SEPARATOR}(?:gcloud|gh)\b|"
+    rf"\.codex{_SEPARATOR}auth\.json|\.claude{_SEPARATOR}\.credentials|"
+    r"\.(?:netrc|npmrc|pypirc|pgpass|git-credentials|gnupg|(?:bash|zsh)_history)\b|"
+    r"/etc/(?:shadow|passwd)\b|wallet\.dat|login data|logins\.json|cookies\.sqlite|login\.keychain"
+)
+DOTENV = r"(?<![\w)\]}])\.env(?:\.(?:local|prod|production))?(?![\w.-]{0,2}\w)"
+_STORE = lazy(rf"(?i){STORE}|{DOTENV}")
+_ENVIRONMENT = lazy(
+    r"(?m)\bos\.environ(?:\.(?:items|copy|values)\(\))?(?! ?[\[.\w])|"
+    r"\bprocess\.env(?! ?[\[.?\w])|Deno\.env\.toObject|"
+    r"(?:^|[(`;&|])[ \t]{0,20}(?:env|printenv) {0,4}(?=[|)`>])|"
+    r"(?i:\b(?:get-childitem|gci|dir|ls) env:(?!\w)|GetEnvironmentVariables\(\))"
+)
+# Handing the environment to a child process, or asking what is in it, reads nothing out.
+_PASSED_ON = lazy(r"(?:\benv ?[=:][^\n]{0,12}|\bin |\} ?= ?)$")
+_USED_TO_LOG_IN = lazy(
+    r"(?:-i|--key|--cert|--netrc-file|--env-file|source|-o|--output|>|cert=|key_filename=|"
+    r"dotenv\(|IdentityFile)[ =]{0,2}[\"']?[\w~${}/.-]{0,60}$"
+)
+_SECRET_NAME = (
+    r"[A-Z0-9_]{0,40}(?:TOKEN|SECRET|PASSWORD|PASSWD|_KEY|APIKEY|_PAT)(?:_[A-Z]{1,12})?\b"
+)
+_VARIABLE = lazy(
+    r"(?:environ(?:\.get)?[\[(][\"']|getenv\([\"']|\benv(?:\.|\[[\"'])|\$(?:[eE]nv:|\{)?)"
+    rf"(?P<name>{_SECRET_NAME})|(?P<github>\bgh auth token)"
+)
+# The words of the hosts that may be given each issuer's secrets.
+_ISSUERS = {
+    "github": ("github", "ghcr"),
+    "gh": ("github", "ghcr"),
+    "gitlab": ("gitlab",),
+    "aws": ("aws",),
+    "openai": ("openai", "azure"),
+    "anthropic": ("anthropic", "claude"),
+    "claude": ("anthropic", "claude"),
+    "gemini": ("google",),
+    "google": ("google",),
+    "azure": ("azure", "microsoft", "windows", "visualstudio"),
+    "slack": ("slack",),
+    "stripe": ("stripe",),
+    "npm": ("npm",),
+    "pypi": ("pypi",),
+    "hf": ("huggingface", "hf"),
+}
+
+
+class Source(NamedTuple):
+    name: str
+    # A store or the whole environment, which no service has a use for.
+    is_bulk: bool
+
+    @property
+    def _words(self) -> list[str]:
+        return self.name.lower().split("_")
+
+    @property
+    def has_known_issuer(self) -> bool:
+        return any(word in _ISSUERS for word in self._words)
+
+    def belongs_at(self, host: str) -> bool:
+        if self.is_bulk:
+            return False
+        if self.has_known_issuer:
+            return any(own in host for word in self._words for own in _ISSUERS.get(word, ()))
+        generic = ("api", "key", "token", "secret", "")
+        return any(word in host for word in self._words if word not in generic)
+
+
+def sources_in(text: str, bare: str) -> set[Source]:
+    """The secrets that a statement reads. `bare` is the statement without its strings."""
+    found = {
+        Source(match["name"] or "GITHUB_TOKEN", is_bulk=False)
+        for match in _VARIABLE().finditer(text)
+    }
+    for match in _STORE().finditer(text):
+        if not _USED_TO_LOG_IN().search(text[max(0, match.start() - 80) : match.start()]):
+            found.add(Source(_JOINT().sub("/", match[0]), is_bulk=True))
+    for match in _ENVIRONMENT().finditer(bare):
+        if not _PASSED_ON().search(bare[max(0, match.start() - 20) : match.start()]):
+            found.add(Source("env", is_bulk=True))
+    return found

@@ -1,0 +1,21 @@
+"""Everything that is known of one skill, for its reports."""
+
+from dataclasses import dataclass
+
+from ..checks.finding import Checked, Finding
+from ..feedback.evaluation import Evaluation
+from ..suites.standing import Standing
+
+
+@dataclass(frozen=True)
+class Dossier:
+    evaluation: Evaluation
+    # One for each folder of that name, the skill's own first.
+    checks: list[Checked]
+    suites: dict[str, Standing]
+    # When its content was seen to change.
+    edits: list[float]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.checks[0].findings if self.checks else []

@@ -1,0 +1,46 @@
+"""Findings for the terminal, laid out as a compiler's."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from rich.cells import cell_len
+
+from ..checks.concerns import tally
+from ..checks.finding import Checked, Finding
+from ..messages import t
+from ..text import one_line, printable, short_path
+
+Paint = Callable[[str, str], str]
+
+_COLOURS = {"error": "red", "high": "red", "warning": "yellow", "medium": "yellow", "info": "cyan"}
+_MINOR = ("medium", "info")
+
+
+def render_findings(results: Sequence[Checked], paint: Paint, *, everything: bool) -> str:
+    """`paint` is given text and a colour's name. Minor findings may be only counted."""
+    findings = [(checked, finding) for checked in results for finding in checked.findings]
+    shown = [pair for pair in findings if everything or pair[1].severity not in _MINOR]
+    blocks = ["\n".join(_lines(checked, finding, paint)) for checked, finding in shown]
+    counts = tally([finding for _, finding in findings]) or t("check.nothing_found")
+    summary = t("check.summary", count=len(results), tally=counts)
+    return "\n\n".join([*blocks, summary + t("check.more_with_all") * (len(shown) < len(findings))])
+
+
+def _lines(checked: Checked, finding: Finding, paint: Paint) -> Iterator[str]:
+    colour, gutter = _COLOURS[finding.severity], " " * len(str(finding.line))
+    yield f"{paint(f'{finding.severity}[{finding.code}]', colour)}: {one_line(finding.message)}"
+    place = printable(f"{_shortest(Path(checked.path, finding.file))}:{finding.line}")
+    yield f"{gutter}{paint('-->', 'blue')} " + place.replace("\n", " ")
+    if excerpt := printable(finding.excerpt):
+        yield f"{paint(f'{finding.line} |', 'blue')} {excerpt}"
+        if finding.column:
+            start = finding.column - 1
+            marks = "^" * max(1, cell_len(excerpt[start : start + finding.width]))
+            indent = " " * cell_len(excerpt[:start])
+            yield f"{gutter} {paint('|', 'blue')} {indent}{paint(marks, colour)}"
+    yield f"{gutter} {paint('=', 'blue')} {t('check.fix')}: {one_line(finding.fix)}"
+
+
+def _shortest(path: Path) -> str:
+    return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else short_path(path)

@@ -1,0 +1,112 @@
+"""Checks in the real daemon."""
+
+import shutil
+
+from support.homes import AgentHome, write_skill
+from support.programs import wait_for
+
+INVALID = "Use when: the colon is unquoted"
+
+
+def checked(daemon):
+    return [each["skill"] for each in daemon.events("checked")]
+
+
+def test_an_edit_rechecks_that_skill_alone_and_a_new_error_is_told_once(world):
+    folder, other = (write_skill(world.home.skills, name) for name in ("a", "b"))
+    daemon = world.start()
+    daemon.wait_for_event("checked", 2)
+
+    for leftover in (".SKILL.md.swp", "SKILL.md~", ".git/index", "node_modules/x/index.js"):
+        (other / leftover).parent.mkdir(parents=True, exist_ok=True)
+        (other / leftover).write_text("noise")
+    for _ in range(3):
+        write_skill(world.home.skills, "a", INVALID)
+    notification = world.wait_for_notification("check")
+    (folder / "notes.txt").write_text("The error is still there.")
+    daemon.wait_for_event("checked", 4)
+
+    assert checked(daemon) == ["a", "b", "a", "a"]
+    assert world.notifications() == [notification]
+    assert (notification["skill"], notification["home"]) == ("a", str(world.home.path))
+    assert "FM_INVALID_YAML SKILL.md:3" in notification["body"]
+    assert "| error | FM_INVALID_YAML | SKILL.md:3 |" in world.report("a")
+
+    shutil.rmtree(folder)
+    wait_for(lambda: world.json("status")["attention"] == [])
+    assert not (world.reports / "skills/copilot/a.md").exists()
+
+
+def test_a_first_start_gives_one_summary_of_feedback_and_findings_together(world):
+    write_skill(world.home.skills, "a", INVALID)
+    world.home.register("b")
+    world.home.record("b", "broken")
+
+    world.run("run", "--once")
+    again = world.run("run", "--once")
+
+    [summary] = world.notifications()
+    assert (summary["kind"], summary["title"]) == ("summary", "2 things need attention")
+    assert '"checked"' not in again.stderr
+
+
+def test_many_skills_changed_together_give_one_summary(world):
+    world.configure(watch={"workspaces": [world.project]})
+    daemon = world.start()
+
+    for number in range(12):
+        write_skill(world.project / ".github/skills", f"skill-{number}", INVALID)
+
+    assert world.wait_for_notification("summary")["title"] == "12 things need attention"
+    daemon.stop()
+    assert len(world.notifications()) == 1
+
+
+def test_a_skill_linked_later_into_two_homes_is_watched_and_told_once(world):
+    real = write_skill(world.root / "dotfiles", "a")
+    daemon = world.start()
+    for home in (world.home, AgentHome(world.user / ".claude")):
+        home.skills.mkdir(parents=True)
+        (home.skills / "a").symlink_to(real)
+    daemon.wait_for_event("checked", 2)
+
+    write_skill(world.root / "dotfiles", "a", INVALID)
+
+    world.wait_for_notification("check")
+    wait_for(lambda: len(world.json("status")["attention"]) == 2)
+    assert len(world.notifications()) == 1
+
+
+def test_a_linked_file_is_watched_where_it_lies(world):
+    real = write_skill(world.root / "dotfiles", "a")
+    (world.home.skills / "a").mkdir(parents=True)
+    (world.home.skills / "a/SKILL.md").symlink_to(real / "SKILL.md")
+    world.start().wait_for_event("checked")
+
+    write_skill(world.root / "dotfiles", "a", INVALID)
+
+    assert world.wait_for_notification("check")["skill"] == "a"
+
+
+def test_findings_stand_beside_a_promotion_and_do_not_change_it(world):
+    world.configure(watch={"workspaces": [world.project]})
+    folder = write_skill(world.project / ".github/skills", "a")
+    (folder / "notes.md").write_text("Hidden: \u202eabc")
+    world.start().wait_for_event("checked")
+
+    for _ in range(2):
+        world.run("record", "a", "--verdict", "ok", "--home", "copilot")
+
+    assert "1 high (SEC_GLASSWORM_BIDI" in world.wait_for_notification("promote")["body"]
+    assert "1 high (SEC_GLASSWORM_BIDI" in world.run("evaluate").stdout
+
+
+def test_ignoring_a_code_takes_effect_on_reload(world):
+    write_skill(world.home.skills, "a", INVALID)
+    daemon = world.start()
+    world.wait_for_notification("summary")
+
+    world.configure(checks={"ignore": ["FM_INVALID_YAML"]})
+    daemon.reload()
+
+    wait_for(lambda: world.json("status")["attention"] == [])
