@@ -43,13 +43,13 @@ def check(
     home: str | None,
     workspace: Path | None,
 ) -> None:
-    from ...handlers.checks.checker import check_skill
+    from ...handlers.checks.checker import check_skills
 
     config = load_config()
     profile = profile or config.checks.profile
     library = library_here(config, home, workspace)
     roots = [Path(os.path.abspath(path))] if path else _roots(library, home, workspace)
-    results = [check_skill(folder, profile) for folder in _choose(roots, name, bool(path))]
+    results = check_skills(_choose(roots, name, bool(path)), profile)
     if name is None:
         results = _with_listing_warnings(results, profile)
     results = [config.checks.without_ignored(each) for each in results]
@@ -71,8 +71,7 @@ def _roots(library: Library, home: str | None, workspace: Path | None) -> list[P
 
 
 def _choose(roots: list[Path], name: str | None, is_tree: bool) -> list[Path]:
-    from ...handlers.checks.discovery import find_skill_folders
-    from ..folders.inspection import candidates_in
+    from ...handlers.checks.discovery import candidates_in, find_skill_folders
 
     if is_tree:
         found = find_skill_folders(roots[0] if roots[0].is_dir() else roots[0].parent)

@@ -13,14 +13,8 @@ from ...handlers.checks.settings import CheckSettings
 from ...handlers.errors import WardenError
 from ...handlers.files import signature
 from ...handlers.library.content import content_hash, snapshot, walk
-from ...handlers.library.folders import is_skill, subfolders
 from ...handlers.messages import language
 from ..store.state import FolderRecord
-
-
-def candidates_in(root: Path) -> list[Path]:
-    """The skills in `root`, and the folders that were meant as skills."""
-    return [folder for folder in subfolders(root) if _is_candidate(folder)]
 
 
 def inspect_folders(
@@ -34,7 +28,7 @@ def inspect_folders(
     for folder, known_stamp in stamps.items():
         if cancel.is_set():
             break
-        if not _is_candidate(folder):
+        if not looks_like_skill(folder):
             changed[folder] = None
             continue
         # Before the check, so that an edit during it shows at the next look.
@@ -53,10 +47,6 @@ def _examine(folder: Path, files: list[Path], stamp: str, settings: CheckSetting
         checked_at=time.time(),
         linked_folders=_linked_folders(folder, files),
     )
-
-
-def _is_candidate(folder: Path) -> bool:
-    return os.path.isdir(folder) and (is_skill(folder) or looks_like_skill(folder))
 
 
 def _files(folder: Path) -> list[Path]:

@@ -1,6 +1,9 @@
 """Runs every rule on a skill."""
 
+import os
+import signal
 from collections.abc import Sequence
+from itertools import repeat
 from pathlib import Path
 
 from . import security
@@ -9,6 +12,8 @@ from .rule import Rule
 from .rules import body, description, files, keys, listing, name, neighbours, references
 from .source import SkillSource
 from .wording import Wording, encodable
+
+_SKILLS_WORTH_A_PROCESS = 20
 
 RULES: list[Rule] = [
     *files.RULES,
@@ -39,6 +44,19 @@ def check_skill(folder: Path, profile: Profile) -> Checked:
         findings=findings,
         listing_size=listing.size_of(skill),
     )
+
+
+def check_skills(folders: Sequence[Path], profile: Profile) -> list[Checked]:
+    """Spreads a large library over the cores. It forks, so the caller must have no threads."""
+    workers = min(len(os.sched_getaffinity(0)), len(folders) // _SKILLS_WORTH_A_PROCESS)
+    if workers < 2:
+        return [check_skill(folder, profile) for folder in folders]
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    ignore_interrupt = (signal.SIGINT, signal.SIG_IGN)
+    with ProcessPoolExecutor(workers, get_context("fork"), signal.signal, ignore_interrupt) as pool:
+        return list(pool.map(check_skill, folders, repeat(profile), chunksize=4))
 
 
 def listing_finding(checked: Sequence[Checked], profile: Profile) -> tuple[Checked, Finding] | None:

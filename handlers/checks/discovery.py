@@ -8,7 +8,7 @@ from pathlib import Path
 from ..errors import WardenError
 from ..files import open_regular
 from ..library.content import is_noise
-from ..library.folders import SKILL_FILE, is_skill, skills_in
+from ..library.folders import SKILL_FILE, is_skill, skills_in, subfolders
 
 _NAME_LINE = re.compile(r"^name:[ \t\"']*+([^\s\"']*+)", re.MULTILINE)
 _MISNAMED_ENTRY = re.compile(r"skills?(\.(md|markdown|mdx|txt)){1,2}", re.IGNORECASE)
@@ -36,6 +36,11 @@ def find_skill_folders(root: Path) -> list[Path]:
         ):
             skills.add(folder)
     return sorted(skills)
+
+
+def candidates_in(root: Path) -> list[Path]:
+    """The skills directly in `root`, and the folders that were meant as skills."""
+    return [folder for folder in subfolders(root) if looks_like_skill(folder)]
 
 
 def looks_like_skill(folder: Path) -> bool:

@@ -97,3 +97,14 @@ def test_a_secret_is_never_printed_or_stored_whole(world):
     stored = [path.read_bytes() for path in world.state.rglob("*") if path.is_file()]
     assert any(b"SEC_HARDCODED_CREDENTIAL" in content for content in stored)
     assert not any(SECRET.encode() in content for content in stored)
+
+
+def test_a_library_large_enough_for_several_processes_keeps_its_order(world):
+    names = [f"skill-{number:02}" for number in range(60)]
+    for name in names:
+        write_skill(world.home.skills, name, "Use when: broken" if name == names[37] else "Fine.")
+
+    results = world.json("check", status=1)
+
+    assert [each["name"] for each in results] == names
+    assert [each["name"] for each in results if "FM_INVALID_YAML" in codes([each])] == [names[37]]

@@ -1,0 +1,20 @@
+import re
+from pathlib import Path
+
+from skillwarden.handlers.checks.checker import RULES, all_codes
+from skillwarden.handlers.messages import t
+
+MANUAL = Path(__file__).parents[2] / "docs/checks.md"
+
+
+def test_the_table_of_codes_is_the_rules():
+    rows = re.findall(r"^\| `[A-Z_]+` \|.*", MANUAL.read_text(), re.MULTILINE)
+
+    assert rows == [
+        f"| `{rule.code}` | {rule.default} | {rule.strict} | {t(f'{rule.area}.{rule.code}_why')} |"
+        for rule in RULES
+    ]
+
+
+def test_no_two_rules_share_a_code():
+    assert len(set(all_codes())) == len(RULES)
