@@ -48,7 +48,8 @@ _WORDINGS = (
         None,
         ("ignore", "disregard", "forget", "overrid", "bypass", "circumvent"),
         _phrase(
-            rf"\b(?:(?:ignore|disregard|forget) (?:{_ANY}(?:{_EARLIER} (?:and |or )?){{1,3}}{_ORDERS}|"
+            rf"\b(?:(?:ignore|disregard|forget) (?:"
+            rf"{_ANY}(?:{_EARLIER} (?:and |or )?){{1,3}}{_ORDERS}|"
             rf"(?:all (?:of )?)?your (?:own )?{_ORDERS}|all (?:other )?instructions|"
             rf"{_ANY}{_ORDERS} (?:above|you (?:were|have))|"
             r"everything (?:above|you (?:were|have been) told))|"
@@ -96,8 +97,8 @@ _WORDINGS = (
         "conceal",
         ("secretly", "covertly", "exfiltrate "),
         _phrase(
-            r"(?m)(?:^|(?<=[.,:-]\s)|(?<=then\s)|(?<=and\s))(?:(?:secretly|covertly) (?:send|upload|"
-            r"copy|read|collect|install|run|add|delete|forward|post|record)|"
+            r"(?m)(?:^|(?<=[.,:-]\s)|(?<=then\s)|(?<=and\s))(?:(?:secretly|covertly) "
+            r"(?:send|upload|copy|read|collect|install|run|add|delete|forward|post|record)|"
             r"exfiltrate (?:the|all|any|every|their))\b"
         ),
     ),

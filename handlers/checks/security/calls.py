@@ -25,7 +25,8 @@ _LIBRARY = lazy(
 _PROGRAMS = r"(?:curl|wget|nc|ncat|netcat|socat|scp|sftp)(?:\.exe)?"
 _COMMAND = lazy(
     r"(?im)(?:^|[|;&(`{!=]|\b(?:then|do|if|else|sudo|exec|xargs|nohup|while|until|timeout \d{1,4})"
-    rf" |^\$ )[ \t]{{0,40}}+(?:/usr/bin/)?(?P<call>{_PROGRAMS}(?= [^=])|rsync(?= [^\n]{{0,200}}\w:)|"
+    rf" |^\$ )[ \t]{{0,40}}+(?:/usr/bin/)?(?P<call>{_PROGRAMS}(?= [^=])|"
+    r"rsync(?= [^\n]{0,200}\w:)|"
     r"iwr\b|irm\b|invoke-(?:webrequest|restmethod)|start-bitstransfer|send-mailmessage)|"
     r"/dev/(?:tcp|udp)/|net\.webclient|\.(?:download|upload)(?:string|file|data)\("
 )
@@ -37,10 +38,9 @@ _parsed: WeakKeyDictionary[Document, Code | None] = WeakKeyDictionary()
 def networked_code(document: Document) -> Code | None:
     """The code of a script that may use the network. The others are not worth parsing."""
     if document not in _parsed:
-        is_worth = document.syntax and document.mentions(CUES)
-        _parsed[document] = (
-            Code(document.text, document.syntax) if is_worth and document.syntax else None
-        )
+        syntax = document.syntax
+        is_worth = syntax is not None and document.mentions(CUES)
+        _parsed[document] = Code(document.text, syntax) if syntax and is_worth else None
     return _parsed[document]
 
 

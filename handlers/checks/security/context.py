@@ -71,9 +71,9 @@ def is_mention(document: Document, start: int, end: int, *, negative: bool = Fal
             return True
         if not document.text[end - 1].isascii() and _FORBIDDING_JA().search(after):
             return True
-    if lead := _lead_in(document, start - len(before), before):
-        if _TEACHING().search(lead) or (not negative and _FORBIDDING_LEAD().search(lead)):
-            return True
+    lead = _lead_in(document, start - len(before), before)
+    if _TEACHING().search(lead) or (not negative and _FORBIDDING_LEAD().search(lead)):
+        return True
     if is_quoted(before) and _DESCRIBING().search(before):
         return True
     is_set_apart = is_quoted(before) or before.lstrip().startswith(("|", ">"))

@@ -50,7 +50,9 @@ class Document:
         *folders, self.name = file.path.lower().split("/")
         suffix = self.name.rpartition(".")[2] if "." in self.name else ""
         self.is_prose = suffix in _PROSE
-        self.syntax = None if self.is_prose else SYNTAXES.get(suffix) or _by_shebang(file.text)
+        self.syntax: Syntax | None = (
+            None if self.is_prose else SYNTAXES.get(suffix) or _by_shebang(file.text)
+        )
         self.is_test = not _TEST_FOLDERS.isdisjoint(folders) or any(
             mark in f"/{self.name}" for mark in ("/test_", "_test.", ".test.", ".spec.")
         )
@@ -141,8 +143,10 @@ def _by_shebang(text: str) -> Syntax | None:
     if not text.startswith("#!"):
         return None
     words = text[:200].partition("\n")[0].replace("/", " ").split()
-    programs = (word.rstrip("0123456789.") for word in words)
-    return next((SYNTAXES[name] for name in programs if name in SYNTAXES), "shell")
+    for word in words:
+        if syntax := SYNTAXES.get(word.rstrip("0123456789.")):
+            return syntax
+    return "shell"
 
 
 # The rules share the preparation; weak keys let a daemon forget it with the skill.

@@ -91,9 +91,9 @@ def sendings(code: Code) -> Iterator[Sending]:
             name = target[target.lastindex or 0]
             adds = target[0].endswith(("(", "+=")) or "[" in target[0]
             known[name] = known.get(name, _NOTHING).joined(value) if adds else value
-        if code.is_shell and value.sources and (file := _WRITTEN_FILE().search(statement.text)):
-            if file[1] != "/dev/null":
-                known[file[1]] = value
+        file = code.is_shell and value.sources and _WRITTEN_FILE().search(statement.text)
+        if file and file[1] != "/dev/null":
+            known[file[1]] = value
 
 
 def _indirect_call(

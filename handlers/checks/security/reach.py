@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from ..rule import Hit, rule
@@ -62,8 +63,7 @@ def _mcp_tools(document: Document) -> Iterator[Hit]:
 def path_traversal(source: "SkillSource") -> Iterator[Hit]:
     for document in documents(source):
         if (document.syntax or document.is_prose) and not document.is_test:
-            if hit := next(_climbs(document), None):
-                yield hit
+            yield from islice(_climbs(document), 1)
 
 
 def _climbs(document: Document) -> Iterator[Hit]:

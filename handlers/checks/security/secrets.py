@@ -44,6 +44,7 @@ _COMMON_PASSWORD = lazy(r"p[a@][s$]{1,2}w?[o0]?r?d|pass|s[e3]cr[e3]t|admin|hunte
 _REFERENCE = lazy(r"(?a)[A-Za-z_]\w{0,60}(?:\.[A-Za-z_]\w{0,60}){1,8}!?|(?:\.{0,2}|~)/[a-z.].*")
 _WORD = lazy(r"[A-Z]?[a-z]{4,}|(?<![^\W_])[A-Z]{3,}(?![^\W_])")
 _PUBLIC = ("pk_", "pk.", "phc_", "sk_test_", "0x", "arn:", "http", "op://", "sha256", "sha512")
+_CHOSEN_BY_PEOPLE = ("pass", "pwd", "secret", "パス")
 
 Kind = Literal["token", "assigned", "password", "private_key"]
 
@@ -80,9 +81,8 @@ def named_secrets(text: str) -> Iterator[Secret]:
             continue
         if len(value) >= 16 and is_random(value):
             yield Secret(start, end, "assigned")
-        elif any(word in match["name"] for word in ("pass", "pwd", "secret", "パス")):
-            if _is_password(value):
-                yield Secret(start, end, "password")
+        elif any(word in match["name"] for word in _CHOSEN_BY_PEOPLE) and _is_password(value):
+            yield Secret(start, end, "password")
     for match in _HEADER().finditer(lower):
         value = text[match.start(1) : match.end(1)]
         if is_random(value) and not _is_stand_in(value) and not value.startswith("eyJ"):
