@@ -1,0 +1,1 @@
+"""Trigger tests: does a request make the agent pick this skill?"""
