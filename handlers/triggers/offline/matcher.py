@@ -1,50 +1,150 @@
 """Scores a request against every skill's name and description."""
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from ..estimates import Estimate, Listed, Match, Overlap
-from .clauses import split_description
-from .terms import normalise, terms
+from .intent import Mention, asks_for_explanation, mentions
+from .overlaps import find_overlaps
+from .phrases import MOST_SHOWN, lacking, phrases
+from .profiles import profile
+from .terms import Term, cjk_share, normalise, terms, weights
+from .tuning import SHIPPED, Tuning
+
+# Sums of squared weights. They only set the scale, which keeps the floor apart from the dilution.
+_TYPICAL_QUERY = 8
+_TYPICAL_DESCRIPTION = 40
+_MOSTLY_CJK = 0.33
+_NAMED = 0.9  # the least score of a skill that a request asks for by name
+
+
+class _Request(NamedTuple):
+    text: str
+    terms: list[Term]
+    weights: dict[str, float]
+    mentions: dict[str, Mention]
+    question: bool
 
 
 class Matcher:
-    def __init__(self, skills: Sequence[Listed]) -> None:
+    """Estimates which of the given skills a request triggers. Their names must be unique."""
+
+    def __init__(self, skills: Sequence[Listed], tuning: Tuning = SHIPPED) -> None:
+        self._tuning = tuning
+        ordered = sorted(skills, key=lambda skill: skill.name)
+        self._profiles = {skill.name: profile(skill, tuning) for skill in ordered}
+        self._names: dict[str, list[str]] = defaultdict(list)
         self._index: dict[str, dict[str, float]] = defaultdict(dict)
-        for skill in skills:
-            text = f"{skill.name} {split_description(normalise(skill.description))[0]}"
-            weights = {term.key: term.weight for term in terms(text)}
-            length = math.hypot(*weights.values())
-            for key, weight in weights.items():
-                self._index[key][skill.name] = weight / length
+
+        # Unlike IDF this ignores the library's size, so it works for a single skill, and a new
+        # skill changes only the terms that it holds.
+        holders = Counter(key for skill in self._profiles.values() for key in skill.offered)
+        rarity = {key: 1 / (1 + tuning.fading * math.log(count)) for key, count in holders.items()}
+        for name, skill in self._profiles.items():
+            self._names[normalise(name).casefold()].append(name)
+            length = self._length(skill.offered.values(), _TYPICAL_DESCRIPTION)
+            for key, weight in skill.offered.items():
+                self._index[key][name] = weight * rarity[key] / length
+            for key, weight in skill.refused.items():
+                self._index[key][name] = -weight * rarity.get(key, 1) / length
 
     def rank(self, query: str) -> list[Match]:
-        query = normalise(query)
-        found = {term.key: term for term in terms(query)}
-        length = math.hypot(*(term.weight for term in found.values()))
-        scores: dict[str, float] = defaultdict(float)
-        shared: dict[str, list[str]] = defaultdict(list)
-        for term in found.values():
-            for name, weight in self._index.get(term.key, {}).items():
-                scores[name] += weight * term.weight / length
-                shared[name].append(query[term.start : term.end])
-        bar = max(0.07, 0.7 * max(scores.values(), default=0))
-        ranked = sorted(scores.items(), key=lambda item: (-item[1], item[0]))
-        return [Match(name, score, score >= bar, shared[name][:6]) for name, score in ranked]
+        """The skills with a score above 0, best first, ties by name."""
+        request = self._read(query)
+        scores = self._scores(request)
+        bar = self._bar(scores)
+        held = self._terms_by_skill(request)
+        return [self._match(request, name, scores[name], bar, held[name]) for name in scores]
 
     def estimate(self, query: str, name: str) -> Estimate:
-        ranked = self.rank(query)
-        match = next((one for one in ranked if one.name == name), Match(name, 0.0, False, []))
-        beaten = ranked and ranked[0].would_trigger and ranked[0].score > match.score
-        return Estimate(match, ranked[0].name if beaten else None, [], [])
+        """How the named skill fares among the others. Raises KeyError if it is not one of them."""
+        skill = self._profiles[name]
+        request = self._read(query)
+        scores = self._scores(request)
+        bar = self._bar(scores)
+        score = scores.get(name, 0.0)
+        best = next(iter(scores), name)
+        return Estimate(
+            match=self._match(request, name, score, bar, request.terms),
+            winner=best if score < scores.get(best, 0) >= bar else None,
+            missing=lacking(request.text, request.terms, skill.offered | skill.refused),
+            excluded=phrases(request.text, request.terms, skill.refused),
+        )
+
+    def scores(self, query: str) -> dict[str, float]:
+        """The scores of `rank`, in its order, without the words."""
+        return self._scores(self._read(query))
 
     def overlaps(self, threshold: float) -> list[Overlap]:
-        sums: dict[tuple[str, str], float] = defaultdict(float)
-        for holders in self._index.values():
-            for first, left in holders.items():
-                for second, right in holders.items():
-                    if first < second:
-                        sums[first, second] += left * right
-        ranked = sorted(sums.items(), key=lambda item: (-item[1], item[0]))
-        return [Overlap(*pair, value, []) for pair, value in ranked if value >= threshold]
+        """The pairs of skills at least this similar, most similar first."""
+        return find_overlaps(list(self._profiles.values()), threshold)
+
+    def _read(self, query: str) -> _Request:
+        text = normalise(query)
+        found = terms(text, self._tuning)
+        named: dict[str, Mention] = {}
+        for mention in mentions(text, self._names):
+            named.setdefault(mention.name, mention)
+        return _Request(text, found, weights(found), named, asks_for_explanation(text))
+
+    def _length(self, vector: Iterable[float], typical: int) -> float:
+        squares = max(sum(weight * weight for weight in vector), 1)
+        return math.sqrt(typical) * (squares / typical) ** self._tuning.dilution
+
+    def _scores(self, request: _Request) -> dict[str, float]:
+        evidence: dict[str, float] = defaultdict(float)
+        for key, weight in request.weights.items():
+            for name, held in self._index.get(key, {}).items():
+                evidence[name] += weight * held
+
+        scale = 2 / self._length(request.weights.values(), _TYPICAL_QUERY)
+        if request.question:
+            scale *= self._tuning.question
+        foreign = self._tuning.foreign if cjk_share(request.terms) > _MOSTLY_CJK else 1
+        scores = {
+            name: math.tanh(total * scale * (foreign if self._profiles[name].english else 1))
+            for name, total in evidence.items()
+        }
+
+        # An agent runs a command without weighing any description.
+        if any(mention.kind == "command" for mention in request.mentions.values()):
+            scores = {name: score * self._tuning.ratio / 2 for name, score in scores.items()}
+        for name, _, kind in request.mentions.values():
+            if kind == "command":
+                scores[name] = 1.0
+            elif kind == "declined":
+                scores[name] = 0.0
+            elif not request.question:
+                scores[name] = max(scores.get(name, 0), _NAMED)
+
+        # Rounded, so that the order of a sum cannot break a tie.
+        ranked = sorted((-round(score, 6), name) for name, score in scores.items())
+        return {name: -negated for negated, name in ranked if negated < 0}
+
+    def _bar(self, scores: dict[str, float]) -> float:
+        return max(self._tuning.floor, self._tuning.ratio * max(scores.values(), default=0))
+
+    def _terms_by_skill(self, request: _Request) -> dict[str, list[Term]]:
+        held: dict[str, list[Term]] = defaultdict(list)
+        for term in request.terms:
+            if term.shape != "fragment":
+                for name in self._index.get(term.key, ()):
+                    held[name].append(term)
+        return held
+
+    def _match(
+        self, request: _Request, name: str, score: float, bar: float, found: list[Term]
+    ) -> Match:
+        offered = self._profiles[name].offered
+        worth = {
+            term.key: term.weight * self._index[term.key][name]
+            for term in found
+            if term.key in offered
+        }
+        shared = phrases(request.text, found, worth)
+        if (mention := request.mentions.get(name)) and mention.kind != "declined":
+            parts = mention.spelling.lstrip("/$").replace(":", "-").split("-")
+            shared = [mention.spelling, *(word for word in shared if word not in parts)]
+        return Match(name, score, score >= bar, shared[:MOST_SHOWN])

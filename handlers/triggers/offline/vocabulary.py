@@ -54,6 +54,11 @@ CHINESE_FUNCTION = _words("""
     想要 应该 已经 现在 然后 但是 因为 所以 如果 或者 以及 并且 而且 还是 没有 关于 对于 通过 进行
     使用 用于 适用于 时候 包括 例如 比如 麻烦 谢谢 什麼 怎麼 一個 應該 已經 現在 沒有 關於 進行 用於
 """)
+# Words that hold one of those characters, and stay whole.
+CHINESE_COMPOUNDS = _words("""
+    请求 申请 邀请 请假 請求 申請 在线 存在 在線 参与 參與 个人 个性 個人 了解 涉及 及时 还原 還原 被动
+    供给 转让 都市 首都 饱和 自我
+""")
 JAPANESE_FUNCTION = _words("場合 使用 下 私 僕 何 時 等 際 事 方 的 様")
 
 CJK_COMMON = _words("""
