@@ -26,6 +26,8 @@ from .scheduler import Scheduler
 from .store.database import Database, explain, is_damage, open_database, set_aside
 from .store.state import State
 from .suites.lane import SuiteLane
+from .triggers.agent_lane import AgentTriggerLane
+from .triggers.offline_lane import OfflineTriggerLane
 from .watcher import Watcher
 
 RESCAN_SECONDS = 5
@@ -92,7 +94,9 @@ class Daemon:
         self._parts: list[Part] = [
             DesktopChannel(context, outbox, None if once else Buttons(context)),
             CommandChannel(context, outbox),
-            FolderLane(context),
+            folders := FolderLane(context),
+            OfflineTriggerLane(context, folders),
+            AgentTriggerLane(context, folders),
             FeedbackLane(context),
             SuiteLane(context),
         ]

@@ -17,6 +17,7 @@ from ..handlers.library.skills import Library
 from ..handlers.messages import Language, t
 from ..handlers.schema import convert_table
 from ..handlers.suites.definition import Suite, read_suites
+from ..handlers.triggers.settings import TriggerSettings
 
 APP = "skillwarden"
 CONFIG_LIMIT = MB
@@ -57,6 +58,7 @@ class Settings(Struct, frozen=True):
     notify: Notify = field(default_factory=Notify)
     reports: Reports = field(default_factory=Reports)
     checks: CheckSettings = field(default_factory=CheckSettings)
+    triggers: TriggerSettings = field(default_factory=TriggerSettings)
     agents: Agents = field(default_factory=Agents)
     # Read one by one later, so that a broken suite does not stop the others.
     suite: list[dict[str, Any]] = []
@@ -104,6 +106,7 @@ class ConfigSource(msgspec.Struct, frozen=True):
             table = {}
         settings = convert_table(table, Settings, self.path)
         settings.checks.validate(self.path)
+        settings.triggers.validate(self.path)
         return Config(**msgspec.structs.asdict(settings), path=self.path)
 
 

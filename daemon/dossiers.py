@@ -29,9 +29,12 @@ def dossier_of(state: State, library: Library, home: Home, name: str) -> Dossier
     records = list(filter(None, records))
     own = {os.path.realpath(record.checked.path) for record in records}
     standings = state.suite_standings.within().items()
+    places = [os.path.split(record.checked.path) for record in records[:1]]
+    triggers = (shelf.get(*key) for key in places for shelf in (state.estimates, state.probes))
     return Dossier(
         evaluation=evaluation,
         checks=[record.checked for record in records],
+        triggers=list(filter(None, triggers)),
         suites={suite: each for suite, each in standings if os.path.realpath(each.skill) in own},
         edits=records[0].edits if records else [],
     )

@@ -4,6 +4,7 @@ import pytest
 
 from skillwarden.handlers.messages import set_language
 from support.desktop import PrivateDesktop
+from support.model_api import ModelApi
 from support.world import World
 
 
@@ -33,3 +34,9 @@ def screen(tmp_path_factory, world):
     with PrivateDesktop(tmp_path_factory.mktemp("desktop")) as desktop:
         world.env.update(desktop.env)
         yield desktop
+
+
+@pytest.fixture
+def api():
+    with ModelApi() as api:
+        yield api

@@ -21,6 +21,8 @@ _MODULE_OF_COMMAND = {
     "record": "feedback",
     "evaluate": "feedback",
     "check": "checks",
+    "trigger": "triggers",
+    "simulate": "triggers",
     "suite": "suites",
 }
 

@@ -10,7 +10,6 @@ from msgspec import structs
 from ...handlers.checks.finding import WORST_FIRST, Checked, Profile
 from ...handlers.errors import WardenError, did_you_mean
 from ...handlers.library.folders import distinct
-from ...handlers.library.skills import Library
 from ...handlers.messages import t
 from ...handlers.text import one_line, short_path
 from .common import (
@@ -48,7 +47,7 @@ def check(
     config = load_config()
     profile = profile or config.checks.profile
     library = library_here(config, home, workspace)
-    roots = [Path(os.path.abspath(path))] if path else _roots(library, home, workspace)
+    roots = [Path(os.path.abspath(path))] if path else library.roots(home, workspace)
     results = check_skills(_choose(roots, name, bool(path)), profile)
     if name is None:
         results = _with_listing_warnings(results, profile)
@@ -63,11 +62,6 @@ def check(
         click.echo(render_findings(results, _paint, everything=everything or len(results) == 1))
     if any(finding.severity == "error" for each in results for finding in each.findings):
         raise SystemExit(FAILED)
-
-
-def _roots(library: Library, home: str | None, workspace: Path | None) -> list[Path]:
-    in_homes = [each.skills for each in library.homes] if home or not workspace else []
-    return in_homes + (library.workspace_roots() if workspace or not home else [])
 
 
 def _choose(roots: list[Path], name: str | None, is_tree: bool) -> list[Path]:

@@ -12,7 +12,7 @@ from ...handlers.checks.discovery import looks_like_skill
 from ...handlers.checks.settings import CheckSettings
 from ...handlers.errors import WardenError
 from ...handlers.files import signature
-from ...handlers.library.content import content_hash, snapshot, walk
+from ...handlers.library.content import Snapshot, content_hash, snapshot, walk
 from ...handlers.messages import language
 from ..store.state import FolderRecord
 
@@ -35,18 +35,31 @@ def inspect_folders(
         files = _files(folder)
         stamp = content_hash({str(path): str(signature(path)) for path in files} | {"": rules})
         if stamp != known_stamp:
-            changed[folder] = _examine(folder, files, stamp, settings)
+            changed[folder] = _examine(folder, files, stamp, rules, settings)
     return changed
 
 
-def _examine(folder: Path, files: list[Path], stamp: str, settings: CheckSettings) -> FolderRecord:
+def _examine(
+    folder: Path, files: list[Path], stamp: str, rules: str, settings: CheckSettings
+) -> FolderRecord:
+    content = snapshot(folder) if files else {}
     return FolderRecord(
         stamp=stamp,
-        content=content_hash(snapshot(folder)) if files else "",
+        content=content_hash(content),
         checked=settings.apply(folder),
         checked_at=time.time(),
         linked_folders=_linked_folders(folder, files),
+        trigger_stamp=f"{_trigger_inputs(folder, content)} {content_hash({'': rules})}",
     )
+
+
+def _trigger_inputs(folder: Path, content: Snapshot) -> str:
+    from ...handlers.triggers.eval_set import eval_files
+    from ...handlers.triggers.roster import roster_of
+
+    sets = [str(path.relative_to(folder)) for path in eval_files(folder)]
+    listed = repr(roster_of([folder]).listed)
+    return content_hash({name: content.get(name, "") for name in sets} | {"": listed})
 
 
 def _files(folder: Path) -> list[Path]:

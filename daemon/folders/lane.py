@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from ...handlers.checks.concerns import check_concern, new_serious, tally
@@ -33,6 +34,9 @@ class FolderLane:
         records = self._state.folders.everything().items()
         self._stamps = {Path(root, name): each.stamp for (root, name), each in records}
         self._links = {Path(root, name): each.linked_folders for (root, name), each in records}
+        self.trigger_stamps = {Path(*key): each.trigger_stamp for key, each in records}
+        # Called after each look.
+        self.listeners: list[Callable[[], None]] = []
         context.attention.summary_holds.append(self._first_look_pending)
 
     @property
@@ -40,9 +44,7 @@ class FolderLane:
         return self._working or self._changes.pending
 
     def configure(self) -> None:
-        library = self._context.library
-        roots = [*(home.skills for home in library.homes), *library.workspace_roots()]
-        self._roots = list(dict.fromkeys(roots))
+        self._roots = list(dict.fromkeys(self._context.library.roots()))
         seen = self._state.roots_seen.within()
         self._unseen_roots = {root for root in self._roots if str(root) not in seen}
         for gone in {Path(root) for root in seen}.difference(self._roots):
@@ -71,6 +73,8 @@ class FolderLane:
                 attention.raise_trouble("", "checks", t("check.failed"), str(error))
             else:
                 attention.clear("", "checks")
+            for listener in self.listeners:
+                listener()
             attention.send_planned_summary()
             self._working = False
 
@@ -120,11 +124,12 @@ class FolderLane:
                 record.edits = edits[-EDITS_REMEMBERED:]
                 self._state.folders.put(record, *key)
                 self._stamps[folder], self._links[folder] = record.stamp, record.linked_folders
+                self.trigger_stamps[folder] = record.trigger_stamp
                 new = new_serious(record.checked, before.checked if before else None)
                 concern = check_concern(record.checked, new)
             else:
                 self._state.folders.delete(*key)
-                del self._stamps[folder], self._links[folder]
+                del self._stamps[folder], self._links[folder], self.trigger_stamps[folder]
             if concern:
                 home = owner_of(self._state, context.library, folder)
                 concern = about_skill(context, home, folder.name, concern)

@@ -48,6 +48,10 @@ class Shelf(Generic[T]):
         )
         return {name: self._decode(body) for name, body in rows}
 
+    def names(self, scope: str = "") -> list[str]:
+        query = "SELECT name FROM documents WHERE shelf = ? AND scope = ? ORDER BY rowid"
+        return [name for (name,) in self._execute(query, (self._shelf, scope))]
+
     def everything(self) -> dict[tuple[str, str], T]:
         rows = self._execute(
             "SELECT scope, name, body FROM documents WHERE shelf = ? ORDER BY rowid", (self._shelf,)

@@ -15,6 +15,7 @@ from ...handlers.library.events import BrokenLines
 from ...handlers.library.tail import Cursor
 from ...handlers.notify.notice import Concern
 from ...handlers.suites.standing import Standing
+from ...handlers.triggers.standing import TriggerStanding
 from .database import Database, explaining, open_database, open_for_reading
 from .shelf import Shelf
 
@@ -37,6 +38,8 @@ class FolderRecord(msgspec.Struct):
     checked: Checked
     checked_at: float
     linked_folders: list[str]
+    # Of its description and eval sets, then a space, then of the rules.
+    trigger_stamp: str
     edits: list[float] = []
 
 
@@ -77,7 +80,11 @@ class State:
         self.evaluations = Shelf(database, "evaluation", Evaluation)
         # By the folder that holds the skill, and its name.
         self.folders = Shelf(database, "folder", FolderRecord)
+        self.estimates = Shelf(database, "trigger_estimate", TriggerStanding)
+        self.probes = Shelf(database, "trigger_probe", TriggerStanding)
         # By path.
+        self.roots_tested = Shelf(database, "root_tested", str)
+        self.probe_stamps = Shelf(database, "probe_stamp", str)
         self.roots_seen = Shelf(database, "root_seen", bool)
         self.capture_positions = Shelf(database, "capture_position", CapturePosition)
         # By the home that it is about, if any, and a topic.

@@ -126,6 +126,11 @@ class Library:
         nearest = did_you_mean(name, (skill.name for skill in skills))
         raise WardenError(t("library.unknown_skill", name=one_line(name), nearest=nearest))
 
+    def roots(self, home: str | None = None, workspace: Path | None = None) -> list[Path]:
+        """The folders that hold skills. Naming only a home or a workspace leaves the other out."""
+        in_homes = [each.skills for each in self.homes] if home or not workspace else []
+        return in_homes + (self.workspace_roots() if workspace or not home else [])
+
     def workspace_roots(self) -> list[Path]:
         return [root for workspace in self.workspaces for root in workspace_roots(workspace)]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ..checks.finding import Checked, Finding
 from ..feedback.evaluation import Evaluation
 from ..suites.standing import Standing
+from ..triggers.standing import TriggerStanding
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,8 @@ class Dossier:
     evaluation: Evaluation
     # One for each folder of that name, the skill's own first.
     checks: list[Checked]
+    # Offline, then through an agent.
+    triggers: list[TriggerStanding]
     suites: dict[str, Standing]
     # When its content was seen to change.
     edits: list[float]

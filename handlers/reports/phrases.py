@@ -6,6 +6,7 @@ from ..feedback.evaluation import Evaluation
 from ..library.registry import Entry
 from ..messages import t
 from ..text import one_line
+from ..triggers.results import Mode, Summary
 
 SIGNS = {"promote": "✅", "ok": "✅", "refine": "⚠️", "continue": "🔄"}
 
@@ -44,3 +45,15 @@ def advice_lines(evaluation: Evaluation) -> list[str]:
     if evaluation.recommendation == "refine":
         lines += filter(None, [push_hint(Entry(evaluation.name, evaluation.source_repo))])
     return lines
+
+
+def trigger_figures(summary: Summary) -> str:
+    ratios = {key: percent(getattr(summary, key)) for key in ("accuracy", "precision", "recall")}
+    figures = t(
+        "triggers.figures", passed=summary.passed, count=summary.passed + summary.failed, **ratios
+    )
+    return figures + (t("triggers.errors", count=summary.errors) if summary.errors else "")
+
+
+def trigger_method(mode: Mode) -> str:
+    return t("triggers.estimate") if mode == "heuristic" else t("triggers.measured", agent=mode)

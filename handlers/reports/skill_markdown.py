@@ -1,16 +1,18 @@
 """One skill's Markdown report."""
 
 import time
+from collections.abc import Iterator
 
 from ..checks.finding import Checked
 from ..feedback.evaluation import Evaluation, Note
 from ..library.verdicts import local_time, parse_time
 from ..messages import t
 from ..suites.standing import Standing, part_name
-from ..text import markdown, short_path
+from ..text import markdown, one_line, short_path
+from ..triggers.standing import TriggerStanding, outcome_of
 from .dossier import Dossier
 from .markdown import bullets, code_block, document, table
-from .phrases import SIGNS, advice_lines, percent, score_text
+from .phrases import SIGNS, advice_lines, percent, score_text, trigger_figures, trigger_method
 
 
 def render_skill_report(dossier: Dossier, command: str) -> str:
@@ -27,6 +29,7 @@ def render_skill_report(dossier: Dossier, command: str) -> str:
             f"## {t('report.advice')}\n\n{bullets(advice)}" if advice else None,
             open_problems_section(evaluation),
             *map(findings_section, dossier.checks),
+            *(block for each in dossier.triggers for block in trigger_blocks(each)),
             suites_section(dossier.suites),
             t("report.written", time=local_time(time.time())),
         ]
@@ -77,6 +80,20 @@ def findings_section(checked: Checked) -> str:
     rows = [(f.severity, f.code, f"{f.file}:{f.line}", f.message, f.fix) for f in checked.findings]
     body = table(header, rows) if rows else t("check.clean")
     return f"## {t('check.heading')}: {markdown(short_path(checked.path))}\n\n{body}"
+
+
+def trigger_blocks(standing: TriggerStanding) -> Iterator[str]:
+    if standing.run or standing.error:
+        yield f"## {t('triggers.heading')}"
+    if standing.error:
+        yield markdown(standing.error)
+    if run := standing.run:
+        yield f"{trigger_figures(run.summary)} {trigger_method(run.mode)}"
+        if rows := [(one_line(m.query, 200), outcome_of(m), m.hint) for m in run.misses]:
+            yield table([t(f"triggers.{key}") for key in ("query", "outcome", "hint")], rows)
+    if rows := [(o.second, o.similarity, ", ".join(o.shared)) for o in standing.overlaps]:
+        yield f"## {t('triggers.conflicts')}"
+        yield table([t(f"triggers.{key}") for key in ("skill", "similarity", "words")], rows)
 
 
 def suites_section(suites: dict[str, Standing]) -> str | None:

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 # `simulate --conflicts` lists pairs of descriptions from this similarity up.
-OVERLAP_THRESHOLD = 0.3
+OVERLAP_THRESHOLD = 0.4
 
 
 class Listed(Struct, frozen=True):

@@ -14,7 +14,6 @@ from skillwarden.handlers.agents.task import Task
 from skillwarden.handlers.files import write_atomically
 from support.agents import AGENTS, agent_environment
 from support.model_api import (
-    ModelApi,
     fail,
     hang,
     read_file,
@@ -30,12 +29,6 @@ SKILL = "csv-report"
 every_agent = pytest.mark.parametrize("name", AGENTS)
 claude_only = pytest.mark.parametrize("name", ["claude"])
 codex_only = pytest.mark.parametrize("name", ["codex"])
-
-
-@pytest.fixture
-def api():
-    with ModelApi() as api:
-        yield api
 
 
 @pytest.fixture

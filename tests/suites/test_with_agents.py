@@ -4,16 +4,10 @@ import pytest
 
 from skillwarden.daemon.store.state import writing
 from support.agents import AGENTS, connect_world
-from support.model_api import ModelApi, fail, read_file, say, write_file
+from support.model_api import fail, read_file, say, write_file
 
 REPORT_PATH = "project/.docstore/sync-report.md"
 REPORT = "## UNDOCUMENTED\n- `addItem` has no docs\n## BROKEN_REF\n- `cart_v1.ts` is gone\n"
-
-
-@pytest.fixture
-def api():
-    with ModelApi() as api:
-        yield api
 
 
 @pytest.fixture

@@ -1,0 +1,234 @@
+"""trigger and simulate."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+import click
+from msgspec import structs
+
+from ...handlers.agents.task import AgentName, AgentRun
+from ...handlers.errors import WardenError
+from ...handlers.library.folders import SKILL_FILE, skills_in
+from ...handlers.messages import t
+from ...handlers.text import one_line, short_path
+from ...handlers.triggers.estimates import OVERLAP_THRESHOLD
+from ...handlers.triggers.settings import ProbeSettings
+from ..config import Config
+from . import CANNOT_EVALUATE
+from .common import (
+    FAILED,
+    home_option,
+    json_option,
+    library_here,
+    load_config,
+    print_json,
+    say,
+    warn,
+    workspace_option,
+)
+
+if TYPE_CHECKING:
+    from ...handlers.triggers.eval_set import Case
+    from ...handlers.triggers.results import TriggerRun
+    from ...handlers.triggers.roster import Roster
+
+AGENTS: tuple[AgentName, ...] = get_args(AgentName)
+Existing = click.Path(path_type=Path, exists=True)
+
+
+@click.command(help=t("cli.trigger"))
+@click.option("--skill-path", type=Existing, help=t("cli.skill_path"))
+@click.option("--skill", "name", metavar="NAME", help=t("cli.skill_by_name"))
+@click.option("--query", help=t("cli.query"))
+@click.option("--expected", type=click.BOOL, metavar="true|false", help=t("cli.expected"))
+@click.option("--eval-set", type=click.Path(path_type=Path), help=t("cli.eval_set"))
+@click.option("--heuristic", is_flag=True, help=t("cli.heuristic"))
+@click.option("--agent", type=click.Choice(AGENTS), help=t("cli.agent"))
+@click.option("--model", help=t("cli.model"))
+@click.option("--timeout", type=click.FloatRange(0, 1e6, min_open=True), help=t("cli.timeout"))
+@click.option("--workers", type=click.IntRange(1, 32), help=t("cli.parallel"))
+@click.option("--runs", type=click.IntRange(1, 100), help=t("cli.query_runs"))
+@click.option("--verbose", is_flag=True, help=t("cli.verbose"))
+@click.option("--check-env", is_flag=True, help=t("cli.check_env"))
+@json_option
+@home_option
+@workspace_option
+def trigger(
+    skill_path: Path | None,
+    name: str | None,
+    query: str | None,
+    expected: bool | None,
+    eval_set: Path | None,
+    heuristic: bool,
+    agent: AgentName | None,
+    verbose: bool,
+    check_env: bool,
+    as_json: bool,
+    home: str | None,
+    workspace: Path | None,
+    **probe_options: Any,
+) -> None:
+    from ...handlers.reports.trigger_text import render_trigger_run
+    from ...handlers.triggers.estimating import estimate_triggers
+    from ...handlers.triggers.offline import Matcher
+    from ...handlers.triggers.roster import roster_around
+
+    config = load_config()
+    if heuristic and agent:
+        raise click.UsageError(t("triggers.one_mode"))
+    agent = None if heuristic else agent or _default_agent(config)
+    if check_env:
+        _show_environment(agent, as_json)
+        return
+    if skill_path and not name:
+        folder = Path(os.path.abspath(skill_path))
+        folder = folder.parent if folder.name == SKILL_FILE else folder
+    elif name and not skill_path:
+        library = library_here(config, home, workspace)
+        folder = library.only_folder(library.find(name))
+    else:
+        raise click.UsageError(t("triggers.which_skill"))
+    name, roster = roster_around(folder)
+    cases = _cases(folder, query, expected, eval_set)
+    _warn_of_left_out(roster)
+    if agent:
+        given = {key: value for key, value in probe_options.items() if value is not None}
+        settings = structs.replace(config.triggers, **given)
+        run = _probe(config, agent, settings, roster, name, cases, verbose=verbose)
+    else:
+        run = estimate_triggers(Matcher(roster.listed), name, cases)
+    if as_json:
+        print_json(run)
+    else:
+        everything = verbose or len(cases) == 1
+        say(render_trigger_run(run, len(roster.listed) - 1, everything=everything))
+    raise SystemExit(CANNOT_EVALUATE if run.summary.errors else FAILED * bool(run.summary.failed))
+
+
+@click.command(help=t("cli.simulate"))
+@click.argument("query", required=False)
+@click.option("--top", type=click.IntRange(1), default=5, help=t("cli.top"))
+@click.option("--conflicts", is_flag=True, help=t("cli.conflicts"))
+@click.option(
+    "--threshold",
+    type=click.FloatRange(0, 1),
+    default=OVERLAP_THRESHOLD,
+    show_default=True,
+    help=t("cli.threshold"),
+)
+@click.option("--path", type=Existing, help=t("cli.check_path"))
+@json_option
+@home_option
+@workspace_option
+def simulate(
+    query: str | None,
+    top: int,
+    conflicts: bool,
+    threshold: float,
+    path: Path | None,
+    as_json: bool,
+    home: str | None,
+    workspace: Path | None,
+) -> None:
+    from ...handlers.checks.discovery import find_skill_folders
+    from ...handlers.reports.trigger_text import is_close_call, render_overlaps, render_ranking
+    from ...handlers.triggers.offline import Matcher
+    from ...handlers.triggers.roster import roster_of
+
+    config = load_config()
+    if conflicts == (query is not None):
+        raise click.UsageError(t("triggers.query_or_conflicts"))
+    roots = [path] if path else library_here(config, home, workspace).roots(home, workspace)
+    roster = roster_of(
+        find_skill_folders(path) if path else (f for r in roots for f in skills_in(r))
+    )
+    _warn_of_left_out(roster)
+    if not roster.listed:
+        raise WardenError(t("check.no_skills", places=", ".join(map(short_path, roots))))
+    matcher = Matcher(roster.listed)
+    if query is None:
+        overlaps = matcher.overlaps(threshold)
+        data, text = overlaps, render_overlaps(overlaps, len(roster.listed), threshold)
+    else:
+        matches = matcher.rank(_usable(query))
+        data = {"query": query, "ranking": matches[:top], "close_call": is_close_call(matches)}
+        text = render_ranking(matches, top)
+    print_json(data) if as_json else say(text)
+
+
+def _default_agent(config: Config) -> AgentName | None:
+    from ...handlers.agents.runner import find_agent
+
+    return config.triggers.agent or ("claude" if find_agent("claude") else None)
+
+
+def _show_environment(mode: AgentName | None, as_json: bool) -> None:
+    from ...handlers.agents.room import best_isolation
+    from ...handlers.agents.runner import find_agent
+    from ...handlers.reports.phrases import trigger_method
+
+    found = {agent: find_agent(agent) for agent in AGENTS}
+    if as_json:
+        print_json({"mode": mode or "heuristic", "agents": found, "isolation": best_isolation()})
+        return
+    for agent, path in found.items():
+        say(f"{agent:<9}{short_path(path) if path else t('triggers.not_installed')}")
+    say(f"\n{t('triggers.default_mode', mode=mode or 'heuristic')}")
+    say(trigger_method(mode or "heuristic"))
+
+
+def _cases(
+    folder: Path, query: str | None, expected: bool | None, eval_set: Path | None
+) -> "list[Case]":
+    from ...handlers.triggers.eval_set import Case, own_cases, read_eval_set
+
+    if query is not None and eval_set is None:
+        return [Case(_usable(query), expected)]
+    if query is not None or expected is not None:
+        raise click.UsageError(t("triggers.query_or_set"))
+    if cases := read_eval_set(eval_set) if eval_set else own_cases(folder):
+        return cases
+    raise WardenError(t("triggers.no_set", path=folder))
+
+
+def _usable(query: str) -> str:
+    from ...handlers.triggers.eval_set import QUERY_LIMIT
+
+    if not 0 < len(query.strip()) <= QUERY_LIMIT:
+        raise click.UsageError(t("triggers.bad_query", limit=QUERY_LIMIT))
+    return query.encode(errors="replace").decode()
+
+
+def _warn_of_left_out(roster: "Roster") -> None:
+    for error in roster.left_out.values():
+        warn(t("triggers.left_out", cause=error))
+
+
+def _probe(
+    config: Config,
+    agent: AgentName,
+    settings: ProbeSettings,
+    roster: "Roster",
+    name: str,
+    cases: "list[Case]",
+    *,
+    verbose: bool,
+) -> "TriggerRun":
+    from ...handlers.agents.metering import MeteredAgents
+    from ...handlers.triggers.probing import Probe
+    from ..budget import Budget
+    from .progress import interruptible, progress_bar
+
+    total = len(cases) * settings.runs
+    warn(t("triggers.plan", count=total, agent=agent, queries=len(cases), runs=settings.runs))
+    with interruptible() as cancel, progress_bar(one_line(name), total) as advance:
+
+        def on_run(case: "Case", run: AgentRun) -> None:
+            if verbose:
+                outcome = run.error or ", ".join(run.skills_used) or t("triggers.no_skill")
+                warn(f"{run.seconds:5.1f} s  {one_line(case.query, 60)} → {one_line(outcome)}")
+            advance()
+
+        agents = MeteredAgents(cancel, Budget(config, unattended=False))
+        return Probe(agent, settings, roster, agents).test(name, cases, cancel, on_run)

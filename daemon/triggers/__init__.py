@@ -1,0 +1,1 @@
+"""Reruns trigger tests when what they rest on changes."""

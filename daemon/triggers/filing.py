@@ -1,0 +1,43 @@
+"""Stores a skill's trigger results, and raises or clears its concern."""
+
+from pathlib import Path
+
+from ...handlers.notify.notice import Concern
+from ...handlers.triggers.results import Mode
+from ...handlers.triggers.standing import TriggerStanding, is_news, standing_after, trigger_concern
+from ..attention import Tell
+from ..context import Context
+from ..dossiers import owner_of
+from ..logs import log
+from ..skill_reports import about_skill, publish_folder
+
+
+def file_standing(
+    context: Context, folder: Path, mode: Mode, found: TriggerStanding
+) -> Concern | None:
+    """Returns the concern if it is news, for the caller to tell."""
+    shelf = context.state.estimates if mode == "heuristic" else context.state.probes
+    key, topic = (str(folder.parent), folder.name), _topic(folder, mode)
+    before = shelf.get(*key)
+    standing = standing_after(found, before)
+    if standing == (before or TriggerStanding()):
+        return None
+    concern = trigger_concern(folder.name, str(folder), mode, standing)
+    with context.state.transaction():
+        shelf.delete(*key) if standing == TriggerStanding() else shelf.put(standing, *key)
+        if concern:
+            home = owner_of(context.state, context.library, folder)
+            concern = about_skill(context, home, folder.name, concern)
+            context.attention.raise_concern("", topic, concern, Tell.NOT)
+        else:
+            context.attention.clear("", topic)
+        publish_folder(context, folder)
+    if found.run:
+        summary = found.run.summary
+        counts = {"passed": summary.passed, "failed": summary.failed, "errors": summary.errors}
+        log.info("triggers_tested", skill=folder.name, mode=mode, **counts)
+    return concern if is_news(standing, before) else None
+
+
+def _topic(folder: Path, mode: Mode) -> str:
+    return f"{'estimate' if mode == 'heuristic' else 'probe'} {folder}"

@@ -1,0 +1,81 @@
+"""Trigger tests, rankings and overlaps for the terminal."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len, set_cell_size
+
+from ..messages import t
+from ..text import one_line
+from ..triggers.estimates import Match, Overlap
+from ..triggers.hints import quoted
+from ..triggers.results import QueryResult, TriggerRun
+from ..triggers.standing import outcome_of
+from .phrases import trigger_figures, trigger_method
+
+CLOSE_CALL = 0.8
+_BAR_WIDTH = 20
+
+
+def render_trigger_run(run: TriggerRun, rivals: int, *, everything: bool) -> str:
+    """Without `everything`, the queries that passed are only counted."""
+    heading = t("triggers.heading_among", name=one_line(run.skill_name), count=rivals)
+    shown = [result for result in run.results if everything or not result.passed]
+    errors = dict.fromkeys(result.error for result in run.results if result.error)
+    totals = [trigger_figures(run.summary)] if run.summary.accuracy is not None else []
+    if run.cost_usd is not None:
+        totals.append(t("triggers.cost", cost=run.cost_usd))
+    sections = [
+        [heading, trigger_method(run.mode)],
+        [line for result in shown for line in _result_lines(result)],
+        [t("cli.error", message=error) for error in errors],
+        totals,
+    ]
+    return "\n\n".join("\n".join(lines) for lines in sections if lines)
+
+
+def render_ranking(matches: Sequence[Match], top: int) -> str:
+    if not matches:
+        return t("triggers.no_match")
+    width = max(cell_len(one_line(match.name, 64)) for match in matches[:top])
+    lines = []
+    for match in matches[:top]:
+        bar = "█" * max(1, round(match.score / matches[0].score * _BAR_WIDTH))
+        name = set_cell_size(one_line(match.name, 64), width)
+        mark = "→" if match.would_trigger else " "
+        lines.append(
+            f"{mark} {name}  {bar:<{_BAR_WIDTH}} {match.score:.2f}  {quoted(match.shared)}"
+        )
+    first = one_line(matches[0].name, 64)
+    if is_close_call(matches):
+        verdict = t("triggers.close_call", first=first, second=one_line(matches[1].name, 64))
+    else:
+        verdict = t("triggers.likely" if matches[0].would_trigger else "triggers.weak", name=first)
+    return "\n".join([*lines, "", verdict, t("triggers.estimate")])
+
+
+def is_close_call(matches: Sequence[Match]) -> bool:
+    if len(matches) < 2 or not matches[0].would_trigger:
+        return False
+    return matches[1].score >= CLOSE_CALL * matches[0].score
+
+
+def render_overlaps(overlaps: Sequence[Overlap], skills: int, threshold: float) -> str:
+    lines = [
+        f"{each.similarity:.2f}  {one_line(each.first, 64)} ↔ {one_line(each.second, 64)}\n"
+        f"      {t('triggers.shared', words=quoted(each.shared))}"
+        for each in overlaps
+    ]
+    summary = t("triggers.overlaps", count=len(overlaps), skills=skills, threshold=threshold)
+    return "\n".join([*lines, "", summary, t("triggers.overlap_fix")] if lines else [summary])
+
+
+def _result_lines(result: QueryResult) -> Iterator[str]:
+    verdict = {True: "PASS", False: "FAIL", None: "-"}[result.passed]
+    yield f"{'ERROR' if result.triggered is None else verdict:<6}{one_line(result.query, 200)}"
+    outcome = outcome_of(result)
+    if measured := result.runs - result.failed_runs:
+        fired = round((result.score or 0) * measured)
+        outcome += t("triggers.rate", fired=fired, count=measured)
+    yield f"      {outcome}"
+    if result.hint:
+        yield f"      {t('triggers.hint')}: {result.hint}"

@@ -1,0 +1,156 @@
+"""Eval sets: queries that should, or should not, make an agent pick a skill."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from unicodedata import normalize
+
+import yaml
+from msgspec import Struct
+
+from ..errors import WardenError
+from ..files import MB, read_text
+from ..messages import t
+from ..text import one_line
+
+SIZE_LIMIT = MB
+CASE_LIMIT = 2000
+QUERY_LIMIT = 20_000
+
+# Keys and labels are compared without case, spaces, hyphens or underscores.
+_WRAPPERS = ("triggerevals", "triggers", "queries", "cases", "evals", "testcases", "tests")
+_QUERY_KEYS = ("query", "prompt", "input", "q")
+_SIDES = {"shouldtrigger": True, "shouldnottrigger": False}
+_LABEL_KEYS = ("shouldtrigger", "expectedtrigger", "trigger", "expect", "expected", "label")
+_LABELS = {
+    **dict.fromkeys(("true", "yes", "1", "trigger", "triggered", "shouldtrigger"), True),
+    **dict.fromkeys(("false", "no", "0", "notrigger", "nottrigger", "nottriggered"), False),
+    "shouldnottrigger": False,
+}
+_FOLDERS = ("evals", "eval", "tests", "")
+_SURE_NAME = r"eval[-_]queries|(?:trigger|routing)[-_](?:evals?|tests?|queries)"
+_FILE_NAME = re.compile(rf"(?:({_SURE_NAME})|(triggers?)|evals?)\.(?:jsonl?|ya?ml)", re.IGNORECASE)
+
+
+class Case(Struct, frozen=True):
+    query: str
+    should_trigger: bool | None
+
+
+class NoLabelsError(WardenError):
+    """The file may be another kind of eval set, which has the same usual names."""
+
+
+def read_eval_set(path: Path) -> list[Case]:
+    entries = list(_entries(_parse(path)))
+    if not entries:
+        raise NoLabelsError(t("triggers.empty", path=path))
+    if len(entries) > CASE_LIMIT:
+        raise WardenError(t("triggers.too_many", path=path, count=len(entries), limit=CASE_LIMIT))
+    labels = [_label(entry) if side is None else side for _, entry, side in entries]
+    cases = []
+    for (place, entry, _), label in zip(entries, labels, strict=True):
+        query = _query(entry)
+        if query is None or label is None:
+            key = "triggers.no_query" if query is None else "triggers.no_label"
+            error = NoLabelsError if set(labels) == {None} else WardenError
+            raise error(t(key, path=path, entry=place, query=one_line(query or "", 60)))
+        if len(query) > QUERY_LIMIT:
+            raise WardenError(t("triggers.long_query", path=path, entry=place, limit=QUERY_LIMIT))
+        cases.append(Case(query, label))
+    return cases
+
+
+def eval_files(skill: Path) -> list[Path]:
+    """The skill's files that have the usual name of an eval set."""
+    folders = [skill / name for name in _FOLDERS if os.access(skill / name, os.R_OK | os.X_OK)]
+    return [
+        folder / name
+        for folder in filter(os.path.isdir, folders)
+        for name in sorted(os.listdir(folder))
+        if _FILE_NAME.fullmatch(name)
+    ]
+
+
+def own_cases(skill: Path) -> list[Case]:
+    """The queries of all the skill's eval sets, each once."""
+    cases: list[Case] = []
+    for path in eval_files(skill):
+        try:
+            cases += read_eval_set(path)
+        except NoLabelsError:
+            named = _FILE_NAME.fullmatch(path.name)
+            if named and (named[1] or (named[2] and path.parent != skill)):
+                raise
+    return list(dict.fromkeys(cases))
+
+
+def _parse(path: Path) -> Any:
+    text = read_text(path, SIZE_LIMIT)
+    try:
+        if path.suffix.lower() in (".yaml", ".yml"):
+            # Not the C loader, which crashes on deep nesting. This one also merges no aliases.
+            return yaml.load(text, yaml.BaseLoader)
+        values = list(_json_values(text))
+    except json.JSONDecodeError as error:
+        line, cause = error.lineno, error.msg
+    except yaml.MarkedYAMLError as error:
+        line, cause = error.problem_mark.line + 1 if error.problem_mark else 1, error.problem
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        line, cause = 1, error
+    else:
+        return values[0] if len(values) == 1 else values
+    raise WardenError(t("triggers.unparsable", path=path, line=line, cause=one_line(str(cause))))
+
+
+def _json_values(text: str) -> Iterator[Any]:
+    """The one value of a JSON file, or each of a JSON Lines file."""
+    decoder, visible, end = json.JSONDecoder(strict=False), re.compile(r"\S"), 0
+    while start := visible.search(text, end):
+        value, end = decoder.raw_decode(text, start.start())
+        yield value
+
+
+def _entries(
+    node: Any, place: str = "", side: bool | None = None, depth: int = 0
+) -> Iterator[tuple[str, Any, bool | None]]:
+    """Each entry's place in the file, and its label if the list that holds it gives one."""
+    if isinstance(node, list):
+        for number, entry in enumerate(node, 1):
+            yield t("triggers.entry", number=number, within=place).strip(), entry, side
+    elif isinstance(node, dict) and depth < 3:
+        lists = {_plain(key): key for key in node if isinstance(node[key], list | dict)}
+        sides = [name for name in _SIDES if name in lists]
+        for name in sides or [name for name in _WRAPPERS if name in lists][:1]:
+            yield from _entries(node[lists[name]], f"({lists[name]})", _SIDES.get(name), depth + 1)
+        if depth == 0 and _query(node) and not (sides or lists.keys() & _WRAPPERS):
+            yield from _entries([node])
+
+
+def _query(entry: Any) -> str | None:
+    fields = _fields(entry) if isinstance(entry, dict) else {"query": entry}
+    texts = (fields.get(key) for key in _QUERY_KEYS)
+    found = next((text.strip() for text in texts if isinstance(text, str) and text.strip()), None)
+    # JSON can spell half a surrogate pair, which nothing can store.
+    return found and found.encode(errors="replace").decode()
+
+
+def _label(entry: Any) -> bool | None:
+    fields = _fields(entry) if isinstance(entry, dict) else {}
+    words = {k: _plain(str(v)) for k, v in fields.items() if isinstance(v, str | int)}
+    for key in _LABEL_KEYS:
+        if words.get(key) in _LABELS:
+            return _LABELS[words[key]]
+    opposite = _LABELS.get(words.get("shouldnottrigger", ""))
+    return None if opposite is None else not opposite
+
+
+def _fields(entry: dict[str, Any]) -> dict[str, Any]:
+    return {_plain(key): value for key, value in entry.items()}
+
+
+def _plain(word: str) -> str:
+    return re.sub(r"[\s_.-]", "", normalize("NFKC", word[:40])).lower()

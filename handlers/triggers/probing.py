@@ -1,0 +1,126 @@
+"""A trigger test through a real agent."""
+
+import re
+import shutil
+import threading
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from ..agents.metering import MeteredAgents
+from ..agents.room import Access, private_room
+from ..agents.runner import skills_folder
+from ..agents.task import AgentName, AgentRun, Task
+from ..errors import WardenError, describe_os_error
+from ..library.folders import SKILL_FILE
+from ..messages import t
+from ..parallel import run_parallel
+from .eval_set import Case
+from .hints import hint_for
+from .offline import Matcher
+from .results import QueryResult, TriggerRun, passes, summarise
+from .roster import Roster
+from .settings import ProbeSettings
+
+TRIGGER_RATE = 0.5
+ERRORS_IN_A_ROW = 3
+
+OnRun = Callable[[Case, AgentRun], None]
+
+
+class Probe:
+    def __init__(
+        self, agent: AgentName, settings: ProbeSettings, roster: Roster, agents: MeteredAgents
+    ) -> None:
+        self._agent: AgentName = agent
+        self._settings = settings
+        self._roster = roster
+        self._agents = agents
+        self._staged_as = {name: _staged_name(name, path) for name, path in roster.folders.items()}
+        self._errors: list[str] = []
+        self._lock = threading.Lock()
+
+    def test(
+        self,
+        name: str,
+        cases: Sequence[Case],
+        cancel: threading.Event,
+        on_run: OnRun = lambda *_: None,
+    ) -> TriggerRun:
+        def work(case: Case) -> AgentRun:
+            run = self._run_unless_given_up(name, case.query)
+            on_run(case, run)
+            return run
+
+        # Round by round, so that running out of quota leaves an answer for the most queries.
+        jobs = list(cases) * self._settings.runs
+        runs = run_parallel(work, jobs, self._settings.workers, cancel, lambda: None)
+        matcher = Matcher(self._roster.listed)
+        results = [
+            self._result(matcher, name, case, runs[index :: len(cases)])
+            for index, case in enumerate(cases)
+        ]
+        costs = [run.cost_usd for run in runs if run.cost_usd is not None]
+        cost = round(sum(costs), 4) if costs else None
+        return TriggerRun(name, self._agent, results, summarise(results), cost)
+
+    def _run_unless_given_up(self, name: str, query: str) -> AgentRun:
+        with self._lock:
+            if len(self._errors) >= ERRORS_IN_A_ROW:
+                error = t("triggers.given_up", count=ERRORS_IN_A_ROW, error=self._errors[-1])
+                return AgentRun(error=error)
+        try:
+            run = self._run(name, query)
+        except WardenError as error:
+            return AgentRun(error=str(error))
+        except OSError as error:
+            run = AgentRun(error=describe_os_error(error))
+        with self._lock:
+            self._errors = [*self._errors, run.error] if run.error else []
+        return run
+
+    def _run(self, name: str, query: str) -> AgentRun:
+        task = Task(
+            purpose="trigger",
+            prompt=query,
+            timeout=self._settings.timeout,
+            skill=self._staged_as[name],
+            model=self._settings.model,
+        )
+        with private_room() as room:
+            skills = skills_folder(self._agent, room)
+            # SKILL.md alone: it is all that the choice rests on, and the eval set stays unseen.
+            for each, folder in self._roster.folders.items():
+                if not (staged := skills / self._staged_as[each]).exists():
+                    staged.mkdir()
+                    shutil.copyfile(folder / SKILL_FILE, staged / SKILL_FILE)
+            return self._agents.run(self._agent, task, room, Access())
+
+    def _result(
+        self, matcher: Matcher, name: str, case: Case, runs: Sequence[AgentRun]
+    ) -> QueryResult:
+        used = [run.skills_used for run in runs if not run.error]
+        missed = [skills for skills in used if self._staged_as[name] not in skills]
+        rate = 1 - len(missed) / len(used) if used else None
+        triggered = None if rate is None else rate >= TRIGGER_RATE
+        passed = passes(case.should_trigger, triggered)
+        rivals = Counter(skills[0] for skills in missed if skills)
+        winner = rivals.most_common(1)[0][0] if rivals and not triggered else None
+        estimate = matcher.estimate(case.query, name)
+        return QueryResult(
+            query=case.query,
+            should_trigger=case.should_trigger,
+            triggered=triggered,
+            passed=passed,
+            winner=winner,
+            hint=hint_for(not triggered, estimate, winner) if passed is False else None,
+            error=next((run.error for run in runs if run.error), None),
+            score=None if rate is None else round(rate, 2),
+            runs=len(runs),
+            failed_runs=len(runs) - len(used),
+        )
+
+
+def _staged_name(name: str, folder: Path) -> str:
+    """Some agents go by the folder and some by the frontmatter, so the two must agree."""
+    return name if re.fullmatch(r"\w[\w.-]{0,63}", name) else folder.name

@@ -1,0 +1,70 @@
+"""The outcome of a trigger test. These structs are also `trigger --json`."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct, field
+
+from ..agents.task import AgentName
+
+Mode = Literal["heuristic"] | AgentName
+
+
+class QueryResult(Struct, frozen=True, kw_only=True):
+    query: str
+    should_trigger: bool | None
+    # None: it could not be measured.
+    triggered: bool | None
+    passed: bool | None = field(name="pass")
+    # The skill that was picked instead.
+    winner: str | None = None
+    hint: str | None = None
+    error: str | None = None
+    # The matcher's score, or the share of the runs without an error that triggered.
+    score: float | None = None
+    runs: int = 0
+    failed_runs: int = 0
+
+
+class Summary(Struct, frozen=True):
+    total: int
+    passed: int
+    failed: int
+    errors: int
+    accuracy: float | None
+    precision: float | None
+    recall: float | None
+
+
+class TriggerRun(Struct, frozen=True):
+    skill_name: str
+    mode: Mode
+    results: list[QueryResult]
+    summary: Summary
+    cost_usd: float | None = None
+
+    @property
+    def misses(self) -> list[QueryResult]:
+        return [result for result in self.results if result.passed is False]
+
+
+def passes(should_trigger: bool | None, triggered: bool | None) -> bool | None:
+    return None if should_trigger is None or triggered is None else should_trigger == triggered
+
+
+def summarise(results: Sequence[QueryResult]) -> Summary:
+    judged = [result for result in results if result.passed is not None]
+    passed = sum(bool(result.passed) for result in judged)
+    return Summary(
+        total=len(results),
+        passed=passed,
+        failed=len(judged) - passed,
+        errors=sum(result.triggered is None for result in results),
+        accuracy=_share_passed(judged),
+        precision=_share_passed([result for result in judged if result.triggered]),
+        recall=_share_passed([result for result in judged if result.should_trigger]),
+    )
+
+
+def _share_passed(results: Sequence[QueryResult]) -> float | None:
+    return round(sum(bool(each.passed) for each in results) / len(results), 4) if results else None

@@ -1,0 +1,41 @@
+"""The skills that an agent chooses among."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..errors import WardenError
+from ..library.folders import skills_in
+from ..library.frontmatter import is_hidden_from_model, read_description
+from ..messages import t
+from .estimates import Listed
+
+
+@dataclass
+class Roster:
+    listed: list[Listed] = field(default_factory=list)
+    folders: dict[str, Path] = field(default_factory=dict)
+    # Those whose description cannot be read, and why.
+    left_out: dict[Path, WardenError] = field(default_factory=dict)
+
+
+def roster_of(folders: Iterable[Path]) -> Roster:
+    """Of two skills with one name, an agent sees one. Here it is the first."""
+    roster = Roster()
+    for folder in folders:
+        try:
+            name, description = read_description(folder)
+            if name not in roster.folders and not is_hidden_from_model(folder):
+                roster.folders[name] = folder
+                roster.listed.append(Listed(name, description))
+        except WardenError as error:
+            roster.left_out[folder] = error
+    return roster
+
+
+def roster_around(skill: Path) -> tuple[str, Roster]:
+    """The skill's name, and the skill with the folders beside it."""
+    name, _ = read_description(skill)
+    if is_hidden_from_model(skill):
+        raise WardenError(t("triggers.hidden", path=skill))
+    return name, roster_of([skill, *skills_in(skill.parent)])

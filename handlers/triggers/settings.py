@@ -1,0 +1,27 @@
+"""How agents are asked in trigger tests, and the [triggers] table of the config."""
+
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from ..agents.task import AgentName
+from ..errors import WardenError
+from ..messages import t
+
+
+class ProbeSettings(Struct, frozen=True):
+    model: str | None = None
+    runs: Annotated[int, Meta(ge=1, le=100)] = 3
+    workers: Annotated[int, Meta(ge=1, le=32)] = 4
+    timeout: Annotated[float, Meta(gt=0, le=1e6)] = 60
+
+
+class TriggerSettings(ProbeSettings, frozen=True):
+    agent: AgentName | None = None
+    # The daemon spends agent runs on these skills alone.
+    agent_skills: list[str] = []
+
+    def validate(self, source: Path) -> None:
+        if self.agent_skills and not self.agent:
+            raise WardenError(t("triggers.skills_without_agent", path=source))

@@ -1,0 +1,103 @@
+"""Trigger tests through the real agent CLIs, against a scripted model."""
+
+import itertools
+import json
+
+import pytest
+
+from support.agents import AGENTS, connect_world
+from support.homes import write_skill
+from support.model_api import fail, hang, read_file, say, use_skill
+
+
+def by_query(request):
+    if "Merge these" in request.prompt:
+        return use_skill("pdf")
+    return use_skill("deploy") if "tax form" in request.prompt else say("Paris.")
+
+
+def files_of(world):
+    return sorted(path for path in world.home.path.rglob("*"))
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_triggered_taken_and_not_triggered_through_each_cli(world, pdf, api, agent):
+    connect_world(world, agent, api)
+    api.script(read_file("notes.txt"), by_query)
+    before = files_of(world)
+
+    run = world.json("trigger", "--skill-path", pdf, "--agent", agent, "--runs", 1, status=1)
+
+    assert run["mode"] == agent
+    assert [(r["triggered"], r["pass"], r["winner"]) for r in run["results"]] == [
+        (True, True, None),
+        (False, False, "deploy"),
+        (False, True, None),
+    ]
+    assert "Deploys containers" in api.requests[0].text
+    assert len({request.room for request in api.requests}) == 3
+    assert files_of(world) == before
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_an_auth_error_is_no_pass_for_a_negative_query(world, pdf, api, agent):
+    connect_world(world, agent, api)
+    api.script(fail(401))
+    query = ("--query", "Hello", "--expected", "false")
+
+    run = world.json(
+        "trigger", "--skill-path", pdf, "--agent", agent, *query, "--runs", 1, status=2
+    )
+
+    assert (run["results"][0]["triggered"], run["results"][0]["pass"]) == (None, None)
+    assert [run["summary"][key] for key in ("passed", "failed", "errors")] == [0, 0, 1]
+    assert run["summary"]["accuracy"] is None
+
+
+def test_claude_is_the_default_and_the_majority_of_three_runs_decides(world, pdf, api):
+    connect_world(world, "claude", api)
+    answers = iter([use_skill("pdf"), say("No."), use_skill("pdf")])
+    api.script(lambda _: next(answers), hang())
+    options = ("--query", "Join them", "--expected", "true", "--model", "made-up-model")
+
+    result = world.run("trigger", "--skill-path", pdf, *options, "--verbose")
+
+    assert result.stderr.startswith("Making 3 runs of claude")
+    assert result.stderr.count("Join them → pdf") == 2
+    assert "triggered in 2 of 3 runs" in result.stdout
+    assert api.requests[0].body["model"] == "made-up-model"
+
+
+def test_it_stops_after_repeated_errors(world, pdf):
+    world.install_program("claude", "exit 7")
+
+    run = world.json("trigger", "--skill-path", pdf, "--workers", 1, status=2)
+    shown = world.run("trigger", "--skill-path", pdf, "--workers", 1, "--verbose", status=2)
+
+    assert run["summary"]["errors"] == 3
+    assert shown.stderr.count("Not run, after 3 errors in a row") == 6
+
+
+def test_the_daemon_asks_an_agent_only_as_configured_and_within_the_cap(world, pdf, api):
+    connect_world(world, "claude", api)
+    (pdf / "evals/trigger-eval.json").write_text(json.dumps({"should_trigger": ["Merge them"]}))
+    answers = itertools.chain([use_skill("pdf")], itertools.repeat(use_skill("deploy")))
+    api.script(lambda _: next(answers))
+    world.run("run", "--once")
+    assert api.requests == []
+
+    triggers = {"agent": "claude", "agent_skills": ["pdf"], "runs": 1}
+    world.configure(triggers=triggers, agents={"daily_runs": 2})
+    world.run("run", "--once")
+    write_skill(world.home.skills, "deploy", "A sibling's change spends nothing.")
+    world.run("run", "--once")
+    assert len({request.room for request in api.requests}) == 1
+
+    write_skill(world.home.skills, "pdf", "Merges them. Use when asked to merge.")
+    world.run("run", "--once")
+    assert '"Merge them": goes to deploy' in world.notifications("trigger")[-1]["body"]
+
+    write_skill(world.home.skills, "pdf", "Merges them again. Use when asked to merge.")
+    world.run("run", "--once")
+    assert len({request.room for request in api.requests}) == 2
+    assert "capped at 2 a day" in world.notifications("health")[-1]["body"]
