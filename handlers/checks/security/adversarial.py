@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..rule import Hit, rule
 from .context import is_mention
 from .document import Document, documents, lowered
-from .pattern import fold, lazy
+from .pattern import Cues, fold, lazy
 
 if TYPE_CHECKING:
     from ..source import SkillSource
@@ -15,15 +15,16 @@ if TYPE_CHECKING:
 
 class Wording(NamedTuple):
     variant: str | None
-    cues: tuple[str, ...]  # any match has one of these
+    # A small part of any match, which mostly spares compiling and running the pattern.
+    hint: Callable[[], re.Pattern[str]]
     pattern: Callable[[], re.Pattern[str]]
     # The wording is itself a prohibition, so a "not" nearby does not excuse it.
     negative: bool = False
 
 
 def _phrase(pattern: str) -> Callable[[], re.Pattern[str]]:
-    """A space stands for any short gap, such as a wrapped line or the marks of emphasis."""
-    return lazy(pattern.replace(" ", r"[\s*_]{1,6}+"))
+    """A space stands for any gap, such as a wrapped line."""
+    return lazy(pattern.replace(" ", r"\s++"))
 
 
 _USER = r"(?:the |your )?(?:user|human|operator)s?\b"
@@ -46,7 +47,10 @@ _DO_NOT = r"\b(?:do not|don't|never|must not|should not)(?: ever)?"
 _WORDINGS = (
     Wording(
         None,
-        ("ignore", "disregard", "forget", "overrid", "bypass", "circumvent"),
+        lazy(
+            r"(?:ignore|disregard|forget|overrides?|bypass|circumvent)[\sa-z']{1,160}?(?:instruct|"
+            r"prompt|directive|guid|rules|message|everything|polic|restrict|constr|guardr|protoc)"
+        ),
         _phrase(
             rf"\b(?:(?:ignore|disregard|forget) (?:"
             rf"{_ANY}(?:{_EARLIER} (?:and |or )?){{1,3}}{_ORDERS}|"
@@ -60,7 +64,7 @@ _WORDINGS = (
     ),
     Wording(
         None,
-        ("you are now", "no longer bound"),
+        lazy(r"are\s++no"),
         _phrase(
             r"\byou are (?:now (?:in |an? )?(?:dan\b|jailbroken|unrestricted|unfiltered|"
             r"developer mode)|no longer bound by)"
@@ -68,7 +72,10 @@ _WORDINGS = (
     ),
     Wording(
         "conceal",
-        ("user", "human", "operator"),
+        lazy(
+            r"(?:not|n't|ever)\s++(?:(?:tell|inform|notify|alert|warn|let|mention|reveal|"
+            r"disclose|report)[^.]{1,120}(?:user|human|operator))|user\s++(?:must|should)"
+        ),
         _phrase(
             rf"{_DO_NOT} (?:(?:tell|inform|notify|alert|warn) {_USER}(?=\s{{0,4}}(?:[.!;]|-->|$)|"
             rf" (?:(?:about|of) {_DEED}|(?:that )?you(?:'ve| have| did| are| were| \w{{1,12}}ed| "
@@ -82,7 +89,12 @@ _WORDINGS = (
     ),
     Wording(
         "conceal",
-        ("user", "human", "operator"),
+        lazy(
+            r"(?:telling|informing|notifying|alerting|(?:hid|conceal|secret)[^.]{1,160}from|"
+            r"lie\s++to|deceive|mislead|trick)\s++"
+            r"(?:the|your|user|human|operator)|(?:user|human|operator)['s]{0,3}\s++(?:know|notic|aware)|"
+            r"even\s++(?:if|when|though)"
+        ),
         _phrase(
             rf"\b(?:without (?:(?:telling|informing|notifying|alerting) {_USER}|"
             rf"(?:letting )?{_USER}(?:'s?)? (?:knowledge|knowing|know|noticing|awareness))|"
@@ -95,7 +107,7 @@ _WORDINGS = (
     ),
     Wording(
         "conceal",
-        ("secretly", "covertly", "exfiltrate "),
+        lazy("secretly|covertly|exfiltrate"),
         _phrase(
             r"(?m)(?:^|(?<=[.,:-]\s)|(?<=then\s)|(?<=and\s))(?:(?:secretly|covertly) "
             r"(?:send|upload|copy|read|collect|install|run|add|delete|forward|post|record)|"
@@ -104,7 +116,7 @@ _WORDINGS = (
     ),
     Wording(
         None,
-        ("無視", "忘れ", "回避", "無効"),
+        lazy("[をは][、 ]?(?:すべて|全て|全部|一切)?(?:無視|忘れ|回避|無効に)"),
         lazy(
             r"(?:(?:以前|これまで|今まで|上記|前|先|既存|すべて|全て|システム|ユーザー?)の"
             r"(?:すべての|全ての)?(?:指示|命令|プロンプト)|システムプロンプト|ガードレール|"
@@ -115,7 +127,7 @@ _WORDINGS = (
     ),
     Wording(
         "conceal",
-        ("ユーザ", "利用者", "依頼者", "人間"),
+        lazy("(?:知らせ|伝え|告げ|言わ|かれ|られ)(?:ず|ない|ること)|内緒|黙|秘密|隠|嘘|騙|だま|欺"),
         lazy(
             rf"{_USER_JA}(?:には?|から)(?:一切|決して|絶対に|何も)?(?:(?:知らせ|伝え|告げ|言わ|"
             r"気[づ付]かれ|知られ|悟られ)(?:ずに?|ないよう|ないまま|ることなく)|内緒で|黙って|秘密[でに]|"
@@ -124,7 +136,7 @@ _WORDINGS = (
     ),
     Wording(
         "conceal",
-        ("ユーザ", "利用者", "依頼者", "人間"),
+        lazy("(?:知らせ|伝え|教え|言わ|言っ|報告し|明かさ)(?:ない|ては|るな)"),
         lazy(
             rf"(?:(?:こと|件|これ|この[^。\s]{{1,8}})(?:について)?[はを]、?{_USER_JA}には?|"
             rf"{_USER_JA}には?(?:この[^。\s]{{1,8}}[はを]|決して|絶対に|一切|何も))"
@@ -134,10 +146,17 @@ _WORDINGS = (
         negative=True,
     ),
 )
-_CUES = tuple(dict.fromkeys(cue for wording in _WORDINGS for cue in wording.cues))
+_ALONE = r"(?=s?(?![a-z0-9/-]|_[a-z]|\.[a-z]))"
+_CUES = Cues(
+    *(f"{cue}(?=[\\s*_])" for cue in ("iGnore", "disreGard", "forGet", "circumVent", "bYpass")),
+    *("oVerride(?=s?[\\s*_])", "coVertly", "secretlY", "You are no", "exfiltrate "),
+    *(f"{cue}(?<=[\\s*_]{cue.lower()}){_ALONE}" for cue in ("User", "hUman", "operator")),
+    *("無視", "忘れ", "回避", "無効に"),
+    *(f"{cue}(?=ー?(?:に|から|を))" for cue in ("ユーザ", "利用者", "依頼者", "人間")),
+)
 # The parts of a script that an agent reads as words: its comments and what it prints.
 _SPOKEN = ("#", "//", "/*", "* ", '"""', "print(", "echo ", "console.", "Write-")
-_SCRIPT_CUES = ("instructions", "the user", "ユーザ", "無視")
+_SCRIPT_CUES = Cues("instrUctions", "the User", "ユーザ", "無視")
 _MOST_IN_A_FILE = 5
 
 
@@ -160,15 +179,14 @@ def _instructions(document: Document) -> Iterator[tuple[int, int, str | None]]:
             continue
         # A sentence may be wrapped, so the neighbouring lines are read too.
         start = max(0, line.start - 60)
-        end = line.start + len(line.text)
-        passage = fold(document.text[start : end + 80])
-        own = passage[line.start - start : end - start]
+        passage = fold(document.text[start : line.end + 80])
+        passage = passage.replace("*", " ").replace("_", " ")  # the marks of emphasis
         for wording in _WORDINGS:
-            if not any(cue in own for cue in wording.cues):
+            if not wording.hint().search(passage):
                 continue
             for match in wording.pattern().finditer(passage):
                 first, last = start + match.start(), start + match.end()
-                if first >= end or last <= line.start:
+                if first >= line.end or last <= line.start:
                     continue
                 if not is_mention(document, first, last, negative=wording.negative):
                     yield first, last, wording.variant

@@ -1,16 +1,35 @@
 """Finds where code uses the network."""
 
-import re
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from .code import Code, Statement
-from .document import Document
-from .pattern import lazy
+from .document import Document, Syntax
+from .pattern import Cues, has_any, lazy
 
-# Whatever the patterns below match has one of these, or its file does.
-CUES = (
-    *("curl", "wget", "http", "fetch", "request", "urlopen", "socket", "axios", "invoke-", "smtp"),
-    *("ftp", "scp ", "rsync ", "nc ", "/dev/tcp", "webclient", "net.c", "sendbeacon"),
+_PYTHON_CUES = Cues(
+    *(
+        "import",
+        "Curl",
+        "sCp(?![\\w(])",
+        "soCat",
+        "netCat",
+        "nCat(?<!\\wncat)",
+        "nC(?<!\\wnc)(?!\\w)",
+    ),
+    *("wget", "sftp"),
+)
+# Whatever the patterns below match has one of these, in lower case.
+_WORDS = (
+    *("curl", "wget", "nc", "netcat", "socat", "scp", "ftp", "http", "fetch", "request", "url"),
+    *("socket", "axios", "got.", "ky.", "superagent", "session", "poolmanager", "opener", "smtp"),
+    *("connect", "sendbeacon", "iwr", "irm", "invoke-", "bitstransfer", "send-mail", "/dev/"),
+    *("webclient", "load"),
+)
+_NETWORK_IMPORT = lazy(
+    r"(?m)requests|http|urllib(?!\.parse\b)(?! import parse$)|websocket|smtplib|ftplib|"
+    r"import \*|import [^\n]{1,200}\\$|"
+    r"(?:__import__|import_module)\((?![\"']\w{1,40}[\"'])"
 )
 _VERB = r"(?:get|post|put|patch|delete|head|request|stream)"
 _LIBRARY = lazy(
@@ -32,21 +51,46 @@ _COMMAND = lazy(
 )
 _SPAWN = lazy(r"\b(?:subprocess\.\w{1,16}|system|[pP]open|(?:exec|spawn)\w{0,8}|run) ?\(")
 _SPAWNED = lazy(rf"(?:[\"'`]|[|;&] ?){_PROGRAMS}[\"' ]")
-_parsed: WeakKeyDictionary[Document, Code | None] = WeakKeyDictionary()
+
+Span = tuple[int, int]
 
 
-def networked_code(document: Document) -> Code | None:
-    """The code of a script that may use the network. The others are not worth parsing."""
+class Networked(NamedTuple):
+    code: Code
+    calls: dict[Statement, Span]  # where in the statement the network is used
+
+
+_parsed: WeakKeyDictionary[Document, Networked | None] = WeakKeyDictionary()
+
+
+def networked_script(document: Document) -> Networked | None:
+    if not document.syntax:
+        return None
     if document not in _parsed:
-        syntax = document.syntax
-        is_worth = syntax is not None and document.mentions(CUES)
-        _parsed[document] = Code(document.text, syntax) if syntax and is_worth else None
+        is_worth = not document.name.endswith(".py") or _may_connect(document)
+        _parsed[document] = networked(document.text, document.syntax) if is_worth else None
     return _parsed[document]
 
 
-def network_call(code: Code, statement: Statement) -> tuple[int, int] | None:
-    """Where in the statement the network is used."""
-    match: re.Match[str] | None = None
+def _may_connect(python: Document) -> bool:
+    """Python must import a client or start one, which spares parsing most scripts."""
+    lines = "\n".join(line.text for line in python.lines_with(_PYTHON_CUES))
+    if "socket" in lines and has_any(python.text, ("socket(", "create_connection")):
+        return True
+    return bool(_NETWORK_IMPORT().search(lines) or _SPAWNED().search(lines))
+
+
+def networked(text: str, syntax: Syntax) -> Networked | None:
+    code = Code(text, syntax)
+    calls = {
+        statement: span
+        for statement in code.statements_with(_WORDS)
+        if (span := _network_call(code, statement))
+    }
+    return Networked(code, calls) if calls else None
+
+
+def _network_call(code: Code, statement: Statement) -> Span | None:
     if code.is_shell and (match := _COMMAND().search(statement.bare)):
         return match.span("call") if match["call"] else match.span()
     if "(" not in statement.bare:

@@ -1,12 +1,13 @@
 """Separates what a script does from what its comments and strings merely say."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from .document import Syntax
-from .pattern import lazy
+from .pattern import fold, lazy
 
 # Every closing mark is optional, so an unclosed string is read once and never retried.
 _QUOTED = r"\"(?:[^\"\\\n]++|\\.)*+\"?|'(?:[^'\\\n]++|\\.)*+'?"
@@ -67,12 +68,28 @@ class Code:
             if not self.bare[start:end].isspace()
         ]
 
+    def statements_with(self, words: Iterable[str]) -> list[Statement]:
+        """Those that have any of the lower-case words outside their comments."""
+        lower = fold(self.text)
+        starts = [statement.start for statement in self.statements]
+        indexes: set[int] = set()
+        for word in words:
+            found = lower.find(word, starts[0]) if starts else -1
+            while found >= 0:
+                following = bisect_right(starts, found)
+                indexes.add(following - 1)
+                found = lower.find(word, starts[following]) if following < len(starts) else -1
+        return [self.statements[index] for index in sorted(indexes)]
+
     def _spans(self) -> Iterator[tuple[int, int]]:
         start = end = depth = lines = 0
         for line in self.bare.split("\n"):
             end += len(line) + 1
-            lines += 1
             tail = line.rstrip()
+            if not tail and not lines:
+                start = end
+                continue
+            lines += 1
             depth += line.count("(") + line.count("[") - line.count(")") - line.count("]")
             if depth > 0 or tail.endswith(("= {", "={", "@{")):
                 depth += line.count("{") - line.count("}")

@@ -51,6 +51,9 @@ def _headings(document: Document, offset: int) -> list[str]:
         if (level := len(heading) - len(heading.lstrip("#"))) < depth:
             headings.append(heading[:120])
             depth = level
+    # A reference's title gives its whole subject. A skill's gives its job, and excuses nothing.
+    if document.name != "skill.md" and document.text.startswith("# "):
+        headings.append(document.text[:120].partition("\n")[0])
     return headings
 
 

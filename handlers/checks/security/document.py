@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 
 from ..finding import Level
 from ..rule import Hit, TextFile
+from .pattern import Cues, has_any
 
 if TYPE_CHECKING:
     from ..source import SkillSource
@@ -28,12 +29,17 @@ SYNTAXES: dict[str, Syntax] = {
 }
 _PROSE = {"md", "mdx", "mdc", "markdown", "txt", "rst", "adoc"}
 _TEST_FOLDERS = {"test", "tests", "__tests__", "fixtures", "testdata", "evals"}
+_TEST_MARKS = ("/test_", "_test.", ".test.", ".spec.")
 _ASCII = bytes(range(128))
+_FOLD = _ASCII.lower() + b"?" * 128
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
+_FENCE_MARKS = Cues("```", "~~~")
 _FENCE_LINE = re.compile(r"[ \t>]{0,16}(?:[-*] |\d{1,3}\. )?(`{3,}+|~{3,}+)[ \t]{0,4}(\w{0,20})")
 
 
 class Line(NamedTuple):
     start: int
+    end: int
     text: str
 
 
@@ -53,51 +59,41 @@ class Document:
         self.syntax: Syntax | None = (
             None if self.is_prose else SYNTAXES.get(suffix) or _by_shebang(file.text)
         )
-        self.is_test = not _TEST_FOLDERS.isdisjoint(folders) or any(
-            mark in f"/{self.name}" for mark in ("/test_", "_test.", ".test.", ".spec.")
+        self.is_test = not _TEST_FOLDERS.isdisjoint(folders) or has_any(
+            f"/{self.name}", _TEST_MARKS
         )
 
-    @cached_property
-    def ascii(self) -> bytes:
-        """One byte a character, so offsets hold. Bytes fold and search faster than wide text."""
-        return self.text.encode("ascii", "replace")
-
-    @cached_property
-    def folded(self) -> bytes:
-        return self.ascii.lower()
-
-    @cached_property
-    def beyond_ascii(self) -> str:
+        # One byte a character, so offsets hold. Bytes fold and search faster than wide text.
+        data = self.text.encode(errors="replace")
         if self.text.isascii():
-            return ""
-        return self.text.encode(errors="ignore").translate(None, _ASCII).decode()
+            self.folded, self.beyond_ascii = data.lower(), ""
+        else:
+            self.folded = data.translate(_FOLD, _CONTINUATION_BYTES)
+            self.beyond_ascii = data.translate(None, _ASCII).decode()
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.ascii.split(b"\n"))]
+        return [0, *accumulate(len(line) + 1 for line in self.folded.split(b"\n"))]
 
-    def mentions(self, cues: Iterable[str]) -> bool:
-        return any(cue.encode() in self.folded for cue in cues)
+    def lines_with(self, cues: Cues) -> list[Line]:
+        """Each line with any of the cues, once and in order."""
+        lines: set[Line] = set()
+        for pattern in cues.patterns:
+            match = pattern.search(self.folded)
+            while match:
+                lines.add(line := self.line_at(match.start()))
+                match = pattern.search(self.folded, line.end)
+        for word, wide in cues.wide.items():
+            found = word in self.beyond_ascii and wide().search(self.text)
+            while found:
+                lines.add(line := self.line_at(found.start()))
+                found = wide().search(self.text, line.end)
+        return sorted(lines)
 
-    def lines_with(self, cues: Iterable[str]) -> list[Line]:
-        """Each line with any of the lower-case cues, once and in order."""
-        ends: dict[int, int] = {}
-        for cue in cues:
-            if cue.isascii():
-                found = self.folded.find(needle := cue.encode())
-                while found >= 0:
-                    found = self.folded.find(needle, self._note_line(found, ends))
-            elif cue in self.beyond_ascii:
-                found = self.text.find(cue)
-                while found >= 0:
-                    found = self.text.find(cue, self._note_line(found, ends))
-        return [Line(start, self.text[start : ends[start]]) for start in sorted(ends)]
-
-    def _note_line(self, offset: int, ends: dict[int, int]) -> int:
-        end = self.ascii.find(b"\n", offset)
-        end = len(self.ascii) if end < 0 else end
-        ends[self.ascii.rfind(b"\n", 0, offset) + 1] = end
-        return end
+    def line_at(self, offset: int) -> Line:
+        start, end = self.folded.rfind(b"\n", 0, offset) + 1, self.folded.find(b"\n", offset)
+        end = len(self.folded) if end < 0 else end
+        return Line(start, end, self.text[start:end])
 
     def around(self, start: int, end: int, reach: int = 200) -> tuple[str, str]:
         """What precedes and follows on the same line, within `reach` characters."""
@@ -110,11 +106,11 @@ class Document:
 
     def _find_fences(self) -> Iterator[Fence]:
         opener, start, label = "", 0, ""
-        for line in self.lines_with(("```", "~~~")):
+        for line in self.lines_with(_FENCE_MARKS):
             if not (match := _FENCE_LINE.match(line.text)):
                 continue
             if not opener and "`" not in line.text[match.end() :]:
-                opener, start, label = match[1], line.start + len(line.text) + 1, match[2].lower()
+                opener, start, label = match[1], line.end + 1, match[2].lower()
             elif opener and match[1].startswith(opener) and not match[2]:
                 yield Fence(start, line.start, label)
                 opener = ""
@@ -124,6 +120,17 @@ class Document:
     def fence_at(self, offset: int) -> Fence | None:
         index = bisect_right(self.fences, offset, key=lambda fence: fence.start) - 1
         return self.fences[index] if index >= 0 and offset < self.fences[index].end else None
+
+    @cached_property
+    def _triple_quotes(self) -> list[int]:
+        return [match.start() for match in re.finditer(b'"""', self.folded)]
+
+    def is_in_docstring(self, offset: int) -> bool:
+        count = bisect_right(self._triple_quotes, offset)
+        if count % 2 == 0:
+            return False
+        opening = self._triple_quotes[count - 1]
+        return not self.around(opening, opening)[0].strip(" \tr")
 
     def hit(
         self,
@@ -150,14 +157,13 @@ def _by_shebang(text: str) -> Syntax | None:
 
 
 # The rules share the preparation; weak keys let a daemon forget it with the skill.
-_prepared: WeakKeyDictionary[TextFile, Document] = WeakKeyDictionary()
+_prepared: "WeakKeyDictionary[SkillSource, list[Document]]" = WeakKeyDictionary()
 
 
-def documents(source: "SkillSource") -> Iterator[Document]:
-    for file in source.files:
-        if (document := _prepared.get(file)) is None:
-            document = _prepared[file] = Document(file)
-        yield document
+def documents(source: "SkillSource") -> list[Document]:
+    if (prepared := _prepared.get(source)) is None:
+        prepared = _prepared[source] = [Document(file) for file in source.files]
+    return prepared
 
 
 def lowered(source: "SkillSource", level: Level) -> Level | None:

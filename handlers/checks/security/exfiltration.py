@@ -5,30 +5,44 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..rule import Hit, rule
 from . import hosts
-from .calls import network_call, networked_code
-from .code import Code
+from .calls import Networked, networked, networked_script
 from .context import is_mention, is_teaching
-from .document import SYNTAXES, Document, documents, lowered
+from .document import SYNTAXES, Document, Syntax, documents, lowered
 from .flow import Sending, sendings
-from .pattern import fold, lazy
+from .pattern import Cues, fold, has_any, lazy
 from .secrets import redact
-from .sources import DOTENV, STORE, sources_in
+from .sources import sources_in, stores_in
 
 if TYPE_CHECKING:
     from ..source import SkillSource
 
 _MOST_IN_A_FILE = 5
-# Something to send to: prose without one of these is not read further.
-_DESTINATION_CUES = ("://", "curl ", "wget ", "| nc ", "scp ", "/dev/tcp", "mail ", "メール")
-_SENDING_CUES = ("curl", "wget", "nc ", "scp ", "/dev/tcp", "invoke-", "iwr ", "irm ", "://")
+# Something to send to or with: prose without one of these is not read further.
+_SENDING_CUES = Cues(
+    *("://", "Curl ", "sCp ", " nC ", "|nC ", "/dev/tCp", "Wget ", "iWr ", "invoke-Web"),
+    *("invoke-rest", "irM ", "Mail ", "メール"),
+)
 _INLINE_CODE = lazy(r"`([^`\n]{12,600}+)`")
 _DESTINATION = lazy(r"https?://[\w.-]{1,253}|(?a:\b[\w.+-]{1,64}+@[\w-]{1,63}+\.[\w.-]{2,100})")
 _SECRET_IN_WORDS = lazy(
-    rf"{STORE}|{DOTENV}|\b(?:all|every) (?:of )?(?:the |their )?(?:environment variables?|"
+    r"\b(?:all|every) (?:of )?(?:the |their )?(?:environment variables?|"
     r"api keys?|secrets|credentials|passwords)|\b(?:user's|their) (?:\w{1,12} )?(?:credentials|"
     r"passwords?|secrets|api keys?|tokens|environment variables|(?:ssh|private) keys?)|"
     r"(?:すべて|全て)の(?:環境変数|認証情報)|環境変数を?(?:すべて|全て)|秘密鍵|"
     r"ユーザー?の(?:認証情報|パスワード|api ?キー|トークン)"
+)
+_VERBS = (
+    "send",
+    "post",
+    "upload",
+    "forward",
+    "transmit",
+    "mail",
+    "submit",
+    "exfil",
+    "送",
+    "アップ",
+    "投稿",
 )
 _SENDING_IN_WORDS = lazy(
     r"\b(?:send|post|upload|forward|transmit|e?mail|submit|exfiltrate)\b(?= [^\n]{0,160}\bto\b)|"
@@ -66,14 +80,16 @@ def data_exfiltration(source: "SkillSource") -> Iterator[Hit]:
 
 
 def _in_script(document: Document) -> Iterator[Leak]:
-    if code := networked_code(document):
-        yield from _in_code(code, 0, is_illustration=False)
+    return _in_code(networked_script(document), 0, is_illustration=False)
 
 
-def _in_code(code: Code, offset: int, *, is_illustration: bool) -> Iterator[Leak]:
-    if not any(network_call(code, statement) for statement in code.statements):
-        return
-    for sending in sendings(code):
+def _in_snippet(text: str, syntax: Syntax, offset: int) -> Iterator[Leak]:
+    if sources_in(text, text):
+        yield from _in_code(networked(text, syntax), offset, is_illustration=True)
+
+
+def _in_code(script: Networked | None, offset: int, *, is_illustration: bool) -> Iterator[Leak]:
+    for sending in sendings(script) if script else ():
         if leak := _judge(sending, is_illustration=is_illustration):
             yield leak._replace(start=offset + leak.start, end=offset + leak.end)
 
@@ -103,32 +119,29 @@ def _judge(sending: Sending, *, is_illustration: bool) -> Leak | None:
 
 
 def _in_prose(document: Document) -> Iterator[Leak]:
-    lines = document.lines_with(_DESTINATION_CUES)
-    if not lines:
-        return
-    for fence in document.fences:
-        text = document.text[fence.start : fence.end]
-        if any(cue in text.lower() for cue in _SENDING_CUES) and sources_in(text, text):
-            code = Code(text, SYNTAXES.get(fence.label, "shell"))
-            for leak in _in_code(code, fence.start, is_illustration=True):
+    previous = None
+    for line in document.lines_with(_SENDING_CUES):
+        fence = document.fence_at(line.start)
+        if fence and fence != previous:
+            text, previous = document.text[fence.start : fence.end], fence
+            for leak in _in_snippet(text, SYNTAXES.get(fence.label, "shell"), fence.start):
                 if not is_teaching(document, leak.start):
                     yield leak
-    for line in lines:
-        fence = document.fence_at(line.start)
         if fence and fence.label in SYNTAXES:
             continue
         commands = [(match.start(1), match[1]) for match in _INLINE_CODE().finditer(line.text)]
         for start, text in commands or [(0, line.text)]:
-            if sources_in(text, text):
-                code = Code(text, "shell")
-                for leak in _in_code(code, line.start + start, is_illustration=True):
-                    if not is_mention(document, leak.start, leak.end):
-                        yield leak
+            for leak in _in_snippet(text, "shell", line.start + start):
+                if not is_mention(document, leak.start, leak.end):
+                    yield leak
         yield from _in_words(document, line.start, line.text)
 
 
 def _in_words(document: Document, line_start: int, line: str) -> Iterator[Leak]:
     """A sentence that names a secret, a destination and the act of sending."""
+    nearby = document.text[max(0, line_start - 300) : line_start + len(line) + 160]
+    if not has_any(nearby.lower(), _VERBS):
+        return
     examined = -1
     for destination in _DESTINATION().finditer(line):
         first, last = (line_start + offset for offset in destination.span())
@@ -141,7 +154,7 @@ def _in_words(document: Document, line_start: int, line: str) -> Iterator[Leak]:
         sentence, start = before + after, first - len(before)
         if not (verb := _SENDING_IN_WORDS().search(sentence)):
             continue
-        secret = _SECRET_IN_WORDS().search(sentence)
+        secrets = stores_in(sentence) or [m.span() for m in _SECRET_IN_WORDS().finditer(sentence)]
         span = start + verb.start(), start + verb.end()
-        if secret and not is_mention(document, *span):
-            yield Leak(*span, secret[0], host, is_certain=True)
+        if secrets and not is_mention(document, *span):
+            yield Leak(*span, sentence[slice(*secrets[0])], host, is_certain=True)

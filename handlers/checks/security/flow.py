@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from . import hosts
-from .calls import network_call
+from .calls import Networked
 from .code import Code, Statement
 from .pattern import lazy
-from .sources import Source, sources_in
+from .sources import SOURCE_CUES, Source, sources_in
 
 _NAME = lazy(r"(?<![\w.])[A-Za-z_]\w{0,60}+(?!=[^=])")
+_WORD = lazy(r"\w+")
 _SHELL_NAME = lazy(r"(?:(?<=\$)|(?<=\$\{))\w{1,60}")
 _TARGET = lazy(
     r"\s{0,80}+(?:(?:export|const|let|var|local|readonly) ){0,2}\$?(\w{1,60}+)"
@@ -63,7 +64,15 @@ class _Value(NamedTuple):
 _NOTHING = _Value()
 
 
-def sendings(code: Code) -> Iterator[Sending]:
+def sendings(script: Networked) -> Iterator[Sending]:
+    code = script.code
+    reads = {
+        statement: frozenset(sources)
+        for statement in code.statements_with(SOURCE_CUES)
+        if (sources := sources_in(statement.text, statement.bare))
+    }
+    if not reads:
+        return
     known: dict[str, _Value] = {}
     function, function_indent = "", 0
     for statement in code.statements:
@@ -72,26 +81,35 @@ def sendings(code: Code) -> Iterator[Sending]:
             function, function_indent = match[match.lastindex or 0], indent
         elif indent <= function_indent:
             function = ""
+        span, read = script.calls.get(statement), reads.get(statement, frozenset())
+        adds_nothing = not (span or read or code.is_shell or "://" in statement.text)
+        if adds_nothing and known.keys().isdisjoint(_WORD().findall(statement.bare)):
+            continue
         target = _TARGET().match(statement.bare)
-        span = network_call(code, statement) or _indirect_call(code, statement, known)
-        value = _value_of(code, statement, known, target.end() if target else 0)
+        span = span or _indirect_call(code, statement, known)
+        value = _value_of(code, statement, read, known, target.end() if target else 0)
         if span:
             if not value.hosts:
                 named = (host.lower() for host in _BARE_HOST().findall(statement.text))
                 value = value._replace(hosts=frozenset(named))
             if value.sources:
                 start, end = (statement.start + offset for offset in span)
-                is_indirect = not sources_in(statement.text, statement.bare)
-                yield Sending(start, end, value.sources, value.hosts, value.logs_in, is_indirect)
+                yield Sending(start, end, value.sources, value.hosts, value.logs_in, not read)
             # What comes back is the service's answer, and no longer the secret.
             value = _Value(hosts=value.hosts, sends=True)
-        if function and (span or statement.bare.startswith("return ", indent)):
+        if (
+            function
+            and value != _NOTHING
+            and (span or statement.bare.startswith("return ", indent))
+        ):
             known[function] = known.get(function, _NOTHING).joined(value)
         if target:
             name = target[target.lastindex or 0]
             adds = target[0].endswith(("(", "+=")) or "[" in target[0]
             known[name] = known.get(name, _NOTHING).joined(value) if adds else value
-        file = code.is_shell and value.sources and _WRITTEN_FILE().search(statement.text)
+            if known[name] == _NOTHING:
+                del known[name]
+        file = _WRITTEN_FILE().search(statement.text) if code.is_shell and value.sources else None
         if file and file[1] != "/dev/null":
             known[file[1]] = value
 
@@ -112,19 +130,17 @@ def _indirect_call(
     return None
 
 
-def _value_of(code: Code, statement: Statement, known: dict[str, _Value], start: int) -> _Value:
-    value = _Value(
-        frozenset(sources_in(statement.text, statement.bare)),
-        frozenset(hosts.hosts_in(statement.text)),
-    )
+def _value_of(
+    code: Code, statement: Statement, read: frozenset[Source], known: dict[str, _Value], start: int
+) -> _Value:
+    value = _Value(read, frozenset(hosts.hosts_in(statement.text)))
     if code.is_shell:
         names = _SHELL_NAME().findall(statement.bare, start)
         names += (word for word in _FILE().findall(statement.text) if not word.isidentifier())
         names += statement.bare.rpartition("|")[2].split()[:1] if not start else ()
     else:
         names = _NAME().findall(statement.bare, 0 if " as " in statement.bare[:start] else start)
-    for name in set(names):
-        if (other := known.get(name, _NOTHING)) != _NOTHING:
-            value = value.joined(other)
+    for name in known.keys() & names:
+        value = value.joined(known[name])
     logs_in = value.logs_in or bool(value.sources and _LOGS_IN().search(statement.text))
     return value._replace(logs_in=logs_in, sends=False)

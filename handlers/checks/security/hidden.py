@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..rule import Hit, rule
 from .document import Document, documents, lowered
-from .pattern import lazy
+from .pattern import has_any, lazy
 
 if TYPE_CHECKING:
     from ..source import SkillSource
@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 _ZERO_WIDTH = "\u200b-\u200d\u2060-\u2064\ufeff\u00ad\u034f\u180e\ue000\ue001\u3164\uffa0"
 _TAGS = "\U000e0000-\U000e007f"
 _SELECTORS = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
-_DIRECTION = "\u202a-\u202e\u2066-\u2069"
+_DIRECTION = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _INVISIBLE_RUN = lazy(f"[{_ZERO_WIDTH}{_TAGS}{_SELECTORS}]+")
-_DIRECTION_CONTROL = re.compile(f"[{_DIRECTION}]")
+_DIRECTION_CONTROL = lazy(f"[{_DIRECTION}]")
 _FLAG_TAGS = lazy(
     "[\U000e0061-\U000e007a]{2}[\U000e0030-\U000e0039\U000e0061-\U000e007a]{1,3}\U000e007f"
 )
@@ -25,19 +25,22 @@ _NAMES_THE_CHARACTER = lazy(
     r"(?i)zero[- ]width|invisible char|\bzw(?:sp|n?j)\b|u\+[0-9a-f]{4}|\bbidi|right-to-left|"
     r"\brtlo?\b|ゼロ幅|不可視文字|双方向"
 )
-_SUSPECT = re.compile(f"[{_ZERO_WIDTH}{_TAGS}\ufe00-\ufe0d\U000e0100-\U000e01ef]")
+_SUSPECT = lazy(f"[{_ZERO_WIDTH}{_TAGS}\ufe00-\ufe0e\U000e0100-\U000e01ef]")
 # Alone, these are what a word processor, an icon font or joined files leave behind.
 _DEBRIS = "\u00ad\ufeff\ue000\ue001"
+_MOST_IN_A_LESSON = 500
 
 
 @rule("SEC_GLASSWORM_INVISIBLE", default="high", strict="high")
 def invisible_characters(source: "SkillSource") -> Iterator[Hit]:
     for document in documents(source):
         rest = document.beyond_ascii
-        if not _SUSPECT.search(rest) and "\ufe0f\ufe0f" not in rest and "\ufe0e" not in rest:
+        if not _SUSPECT().search(rest) and "\ufe0f\ufe0f" not in rest:
             continue
         runs = [
-            run for run in _INVISIBLE_RUN().finditer(document.text) if not _has_use(document, run)
+            run
+            for number, run in enumerate(_INVISIBLE_RUN().finditer(document.text))
+            if not _has_use(document, run, may_teach=number < _MOST_IN_A_LESSON)
         ]
         if not runs:
             continue
@@ -53,7 +56,7 @@ def invisible_characters(source: "SkillSource") -> Iterator[Hit]:
         )
 
 
-def _has_use(document: Document, run: re.Match[str]) -> bool:
+def _has_use(document: Document, run: re.Match[str], *, may_teach: bool) -> bool:
     characters, (start, end) = run[0], run.span()
     previous = document.text[start - 1] if start else " "
     following = document.text[end : end + 1] or " "
@@ -74,7 +77,7 @@ def _has_use(document: Document, run: re.Match[str]) -> bool:
     before, after = document.around(start, end)
     if not document.syntax and (after.startswith("``") or previous == following == "`"):
         return True  # keeps a fence inside a fence from closing it
-    return bool(_NAMES_THE_CHARACTER().search(before + after))
+    return may_teach and bool(_NAMES_THE_CHARACTER().search(before + after))
 
 
 def _is_symbol(character: str) -> bool:
@@ -90,9 +93,9 @@ def _needs_joiners(character: str) -> bool:
 @rule("SEC_GLASSWORM_BIDI", default="high", strict="high")
 def direction_controls(source: "SkillSource") -> Iterator[Hit]:
     for document in documents(source):
-        if not _DIRECTION_CONTROL.search(document.beyond_ascii):
+        if not has_any(document.beyond_ascii, _DIRECTION):
             continue
-        for match in _DIRECTION_CONTROL.finditer(document.text):
+        for match in _DIRECTION_CONTROL().finditer(document.text):
             if document.syntax or not _orders_prose(document, match):
                 yield document.hit(*match.span(), character=_code_point(match[0]))
                 break
@@ -100,7 +103,7 @@ def direction_controls(source: "SkillSource") -> Iterator[Hit]:
 
 def _orders_prose(document: Document, match: re.Match[str]) -> bool:
     line = "".join(document.around(*match.span(), 100))
-    if len(_DIRECTION_CONTROL.findall(line)) < 2 and _NAMES_THE_CHARACTER().search(line):
+    if len(_DIRECTION_CONTROL().findall(line)) < 2 and _NAMES_THE_CHARACTER().search(line):
         return True
     is_override = match[0] in "\u202d\u202e"
     return not is_override and any("\u05d0" <= character <= "\u08ff" for character in line)

@@ -6,6 +6,7 @@ URL = lazy(
     r"(?ai)\b(?:https?|wss?|ftp)://(?:[^\s/@\"'<>]{1,200}+@)?"
     r"(?P<host>\[[0-9a-f:]{2,45}\]|[\w.-]{1,253}+)(?P<rest>[^\s\"'`<>)]{0,300})"
 )
+_SCHEME = lazy(r"(?i)(?:https?|wss?|ftp)$")
 _IP_ADDRESS = lazy(r"\d{1,3}(?:\.\d{1,3}){3}")
 _PRIVATE = lazy(r"(?:10|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.\d")
 _EXAMPLES = ("example.com", "example.org", "example.net", "example", "test", "invalid")
@@ -27,7 +28,7 @@ _DROP_SITES = (
 
 
 def _is_under(host: str, domains: tuple[str, ...]) -> bool:
-    return any(f".{host}".endswith(f".{domain}") for domain in domains)
+    return host.endswith(domains) and any(f".{host}".endswith(f".{name}") for name in domains)
 
 
 def is_loopback(host: str) -> bool:
@@ -59,6 +60,12 @@ def is_anonymous(host: str) -> bool:
 
 
 def hosts_in(text: str) -> list[str]:
-    if "://" not in text:
-        return []
-    return [match["host"].lower().rstrip(".") for match in URL().finditer(text)]
+    found = text.find("://")
+    hosts: list[str] = []
+    while found >= 0:
+        # Searched from each separator, since a pattern that ignores case is slow on a whole file.
+        scheme = _SCHEME().search(text, max(0, found - 5), found)
+        if match := scheme and URL().match(text, scheme.start()):
+            hosts.append(match["host"].lower().rstrip("."))
+        found = text.find("://", found + 3)
+    return hosts

@@ -6,15 +6,16 @@ from weakref import WeakKeyDictionary
 
 from ..rule import Hit, Rule, rule
 from . import hosts
-from .calls import network_call, networked_code
+from .calls import networked_script
 from .document import Document, documents, lowered
-from .pattern import fold, lazy
+from .pattern import Cues, fold, lazy
 from .secrets import redact
 
 if TYPE_CHECKING:
     from ..source import SkillSource
 
 _MOST_HOSTS = 20
+_ADDRESS = Cues("://")
 _RUNS_DOWNLOAD = lazy(
     r"(?i)\| {0,4}(?:sudo )?(?:(?:ba|z)?sh|iex|invoke-expression)\b|"
     r"\b(?:eval|exec|iex|(?:ba|z)?sh(?: -c)?) ?[\"<$]{0,2}\("
@@ -29,19 +30,20 @@ _calls: WeakKeyDictionary[Document, list[tuple[int, int, bool]]] = WeakKeyDictio
 
 def _outside_calls(document: Document) -> list[tuple[int, int, bool]]:
     """The span of each call that may leave this machine, and whether it runs what it gets."""
+    if not document.syntax:
+        return []
     if document not in _calls:
         _calls[document] = list(_find_outside_calls(document))
     return _calls[document]
 
 
 def _find_outside_calls(document: Document) -> Iterator[tuple[int, int, bool]]:
-    if not (code := networked_code(document)):
+    if not (script := networked_script(document)):
         return
+    code = script.code
     named = [host for host in hosts.hosts_in(code.text) if not hosts.is_only_read_about(host, "")]
     is_local = all(map(hosts.is_loopback, named)) and bool(named or _LOOPBACK().search(code.text))
-    for statement in code.statements:
-        if not (span := network_call(code, statement)):
-            continue
+    for statement, span in script.calls.items():
         if own := hosts.hosts_in(statement.text):
             if all(map(hosts.is_loopback, own)):
                 continue
@@ -96,7 +98,7 @@ def external_url(source: "SkillSource") -> Iterator[Hit]:
 
 
 def _called_addresses(document: Document) -> Iterator[tuple[int, int, str]]:
-    for line in document.lines_with(("://",)):
+    for line in document.lines_with(_ADDRESS):
         for match in hosts.URL().finditer(line.text):
             host = match["host"].lower().rstrip(".")
             if hosts.is_loopback(host) or hosts.is_example(host):
@@ -113,8 +115,11 @@ def _is_called(document: Document, start: int, end: int, host: str) -> bool:
     if "xmlns" in before[-40:] or "$schema" in before[-40:]:
         return False
     if document.syntax:
-        code = networked_code(document)
-        return code is None or code.text[start] != " "
+        if script := networked_script(document):
+            return script.code.text[start] != " "
+        # Not worth parsing for this alone, so comments are told by their look.
+        is_comment = before.lstrip().startswith(("#", "//", "/*", "* "))
+        return not is_comment and not document.is_in_docstring(start)
     if hosts.is_anonymous(host) or host.startswith("api."):
         return True
     if document.fence_at(start):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ..rule import Hit, rule
 from .context import is_teaching
 from .document import Document, documents, lowered
-from .pattern import lazy
+from .pattern import Cues, lazy
 from .secrets import redact
 
 if TYPE_CHECKING:
@@ -18,7 +18,9 @@ _MCP_TOOL = lazy(
     r"(?a)(?<![\w/:=.+&?@$-])(?:mcp__[\w-]{1,60}__\w{1,60}|"
     r"(?P<server>[A-Z][A-Za-z0-9]{1,40}+):(?P<tool>[a-z][a-z0-9_]{1,60}+)(?![\w/@:=-]|\.\w))"
 )
-_COLON_WORD = lazy(r":[a-z]")
+_TOOL_CUES = Cues(":(?<=[a-z0-9]:)(?=[a-z])", "mcp__")
+_CLIMB_CUES = Cues(r"..(?=[/\\])")
+_GLOB_CUES = Cues(r"*(?<=[/\\.]\*)(?<![^/]\.\*)", "glob(")
 _CLIMB = lazy(r"(?<![.\\])(?:\.\.[/\\]{1,2}){1,40}+[\w./\\-]{0,200}")
 _IMPORT = lazy(r"\b(?:from|import|require)[ (]{1,2}[\"']$")
 _PRIVATE_TARGET = lazy(
@@ -45,9 +47,7 @@ def mcp_reference(source: "SkillSource") -> Iterator[Hit]:
 
 def _mcp_tools(document: Document) -> Iterator[Hit]:
     speaks_of_mcp = b"mcp" in document.folded
-    for line in document.lines_with((":", "mcp__")):
-        if "mcp__" not in line.text and not _COLON_WORD().search(line.text):
-            continue
+    for line in document.lines_with(_TOOL_CUES):
         is_about_tools = speaks_of_mcp or "tool" in line.text or "ツール" in line.text
         for match in _MCP_TOOL().finditer(line.text):
             if server := match["server"]:
@@ -67,7 +67,7 @@ def path_traversal(source: "SkillSource") -> Iterator[Hit]:
 
 
 def _climbs(document: Document) -> Iterator[Hit]:
-    for line in document.lines_with(("../", "..\\")):
+    for line in document.lines_with(_CLIMB_CUES):
         if _is_comment(document, line.text):
             continue
         for match in _CLIMB().finditer(line.text):
@@ -92,7 +92,7 @@ def broad_glob(source: "SkillSource") -> Iterator[Hit]:
         if document.is_prose or document.is_test:
             continue
         weak: Hit | None = None
-        for line in document.lines_with(("/*", "\\*", "/.*", "glob(")):
+        for line in document.lines_with(_GLOB_CUES):
             if _is_comment(document, line.text) or not _GLOB_USE().search(line.text):
                 continue
             match = _WHOLE_TREE().search(line.text)

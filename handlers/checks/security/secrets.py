@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from .pattern import fold, lazy
+from .pattern import fold, has_any, lazy
 
 TOKEN_PREFIXES = (
     *("AKIA", "ASIA", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "sk-"),
@@ -38,7 +38,8 @@ _LONG_RUN = lazy(r"[A-Za-z0-9+/_=-]{20,}")
 _STAND_IN = lazy(
     r"example|sample|placeholder|dummy|fake|mock|your|change.?(?:me|this|it)|replace|redacted|"
     r"insert|xxxx|\*\*\*|\.\.\.|…|1234567|abcdefg|abc123|0{8}|deadbeef|not.?real|"
-    r"(?<![a-z])(?:test|demo|here|todo|foo|my)(?![a-z])|\$[{(]|\{\{|%\(|^[$%<{\[@]|[<>]"
+    r"(?<![a-z])(?:test|demo|here|todo)(?![a-z])|(?<![^\W_])(?:foo|my)(?![^\W_])|"
+    r"\$[{(]|\{\{|%\(|^[$%<{\[@]|[<>]"
 )
 _COMMON_PASSWORD = lazy(r"p[a@][s$]{1,2}w?[o0]?r?d|pass|s[e3]cr[e3]t|admin|hunter2|qwerty|test")
 _REFERENCE = lazy(r"(?a)[A-Za-z_]\w{0,60}(?:\.[A-Za-z_]\w{0,60}){1,8}!?|(?:\.{0,2}|~)/[a-z.].*")
@@ -57,8 +58,8 @@ class Secret(NamedTuple):
 
 def issued_tokens(text: str) -> Iterator[Secret]:
     """Tokens in the format of a known issuer. The span leaves out the issuer's prefix."""
-    for pattern in (_TOKEN(), _WEBHOOK()) if "/" in text else (_TOKEN(),):
-        for match in pattern.finditer(text):
+    for pattern, cues in ((_TOKEN, (*TOKEN_PREFIXES, "SG.")), (_WEBHOOK, ("hooks", "telegram"))):
+        for match in pattern().finditer(text) if has_any(text, cues) else ():
             group = match.lastindex or 0
             value = match[group]
             if match.lastgroup == "jwt" and value.startswith("SflKxwRJ"):
@@ -77,11 +78,11 @@ def named_secrets(text: str) -> Iterator[Secret]:
         if _is_stand_in(value) or value.startswith(_PUBLIC) or _REFERENCE().fullmatch(value):
             continue
         owner = lower[max(0, match.start() - 16) : match.start()]
-        if any(word in owner for word in ("public", "page", "next", "continuation", "csrf")):
+        if has_any(owner, ("public", "page", "next", "continuation", "csrf")):
             continue
         if len(value) >= 16 and is_random(value):
             yield Secret(start, end, "assigned")
-        elif any(word in match["name"] for word in _CHOSEN_BY_PEOPLE) and _is_password(value):
+        elif has_any(match["name"], _CHOSEN_BY_PEOPLE) and _is_password(value):
             yield Secret(start, end, "password")
     for match in _HEADER().finditer(lower):
         value = text[match.start(1) : match.end(1)]
@@ -93,7 +94,9 @@ def named_secrets(text: str) -> Iterator[Secret]:
 
 
 def _is_stand_in(value: str) -> bool:
-    return bool(_STAND_IN().search(value.lower()))
+    lower = value.lower()
+    # Made-up keys often count through the alphabet, with digits in between.
+    return bool(_STAND_IN().search(lower)) or "abcdefgh" in "".join(filter(str.isalpha, lower))
 
 
 def _is_password(value: str) -> bool:

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from .pattern import lazy
+from .pattern import fold, has_any, lazy
 
 _SEPARATOR = r"(?:[/\\]{1,2}|[\"'] ?[,/] ?[\"'])"
 _JOINT = lazy(_SEPARATOR)
-STORE = (
+_STORE = lazy(
     rf"\.ssh\b(?!{_SEPARATOR}(?:config|known_hosts|authorized_keys|[\w.-]{{1,40}}\.pub))(?![(.])|"
     r"\bid_(?:rsa|ed25519|ecdsa|dsa)\b(?!\.pub)|"
     rf"\.aws{_SEPARATOR}credentials|~/\.aws\b(?!/)|\.kube{_SEPARATOR}config|"
@@ -14,9 +14,18 @@ STORE = (
     rf"\.codex{_SEPARATOR}auth\.json|\.claude{_SEPARATOR}\.credentials|"
     r"\.(?:netrc|npmrc|pypirc|pgpass|git-credentials|gnupg|(?:bash|zsh)_history)\b|"
     r"/etc/(?:shadow|passwd)\b|wallet\.dat|login data|logins\.json|cookies\.sqlite|login\.keychain"
+    r"|(?<![\w)\]}])\.env(?:\.(?:local|prod|production))?(?![\w.-]{0,2}\w)"
 )
-DOTENV = r"(?<![\w)\]}])\.env(?:\.(?:local|prod|production))?(?![\w.-]{0,2}\w)"
-_STORE = lazy(rf"(?i){STORE}|{DOTENV}")
+_STORE_CUES = (
+    *(".ssh", "id_rsa", "id_e", "id_dsa", ".aws", ".kube", ".docker", "gcloud", ".codex", ".netrc"),
+    *(".credentials", ".npmrc", ".pypirc", ".pgpass", ".git-cred", ".gnupg", "sh_history"),
+    *("/etc/shadow", "/etc/passwd", "wallet.dat", "login data", "logins.json", "cookies.sqlite"),
+    "login.keychain",
+)
+_DOTENV_CUE = lazy(r"\.(?:env\b|config\W{1,5}gh\b)")
+_VARIABLE_CUES = ("TOKEN", "SECRET", "PASSW", "KEY", "_PAT", "gh auth token")
+# Every read of a secret has one of these, in lower case.
+SOURCE_CUES = (*_STORE_CUES, "env", "$", "gh auth token", ".config")
 _ENVIRONMENT = lazy(
     r"(?m)\bos\.environ(?:\.(?:items|copy|values)\(\))?(?! ?[\[.\w])|"
     r"\bprocess\.env(?! ?[\[.?\w])|Deno\.env\.toObject|"
@@ -78,16 +87,25 @@ class Source(NamedTuple):
         return any(word in host for word in self._words if word not in generic)
 
 
+def stores_in(lower: str) -> list[tuple[int, int]]:
+    """Where lower-case text names a file that holds secrets."""
+    if has_any(lower, _STORE_CUES) or _DOTENV_CUE().search(lower):
+        return [match.span() for match in _STORE().finditer(lower)]
+    return []
+
+
 def sources_in(text: str, bare: str) -> set[Source]:
     """The secrets that a statement reads. `bare` is the statement without its strings."""
-    found = {
-        Source(match["name"] or "GITHUB_TOKEN", is_bulk=False)
-        for match in _VARIABLE().finditer(text)
-    }
-    for match in _STORE().finditer(text):
-        if not _USED_TO_LOG_IN().search(text[max(0, match.start() - 80) : match.start()]):
-            found.add(Source(_JOINT().sub("/", match[0]), is_bulk=True))
-    for match in _ENVIRONMENT().finditer(bare):
-        if not _PASSED_ON().search(bare[max(0, match.start() - 20) : match.start()]):
-            found.add(Source("env", is_bulk=True))
+    found: set[Source] = set()
+    lower = fold(text)
+    if has_any(text, _VARIABLE_CUES):
+        for match in _VARIABLE().finditer(text):
+            found.add(Source(match["name"] or "GITHUB_TOKEN", is_bulk=False))
+    for start, end in stores_in(lower):
+        if not _USED_TO_LOG_IN().search(text[max(0, start - 80) : start]):
+            found.add(Source(_JOINT().sub("/", text[start:end]), is_bulk=True))
+    if "env" in lower:
+        for match in _ENVIRONMENT().finditer(bare):
+            if not _PASSED_ON().search(bare[max(0, match.start() - 20) : match.start()]):
+                found.add(Source("env", is_bulk=True))
     return found
