@@ -30,7 +30,7 @@ WEIGHTS = {
     "fading": (0.35, 0.7),
     "dilution": (0.25, 0.5),
     "question": (0.6, 1.0),
-    "foreign": (1.0, 1.5),
+    "foreign": (1.0, 2.0),
 }
 FLOORS = [step / 50 for step in range(5, 16)]
 RATIOS = [0.5, 0.6, 0.7, 0.8]
@@ -153,7 +153,8 @@ def print_speed(libraries: Sequence[Library]) -> None:
     print(
         f"\nCPU time with 100 skills: {(estimated - started) * each:.2f} ms an estimate,"
         f" {(ranked - estimated) * each:.2f} ms a ranking"
-        f"\nWith 1,000 skills: {built - ranked:.2f} s to build, {compared - built:.2f} s for overlaps"
+        f"\nWith 1,000 skills: {built - ranked:.2f} s to build,"
+        f" {compared - built:.2f} s for overlaps"
     )
 
 

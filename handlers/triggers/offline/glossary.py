@@ -64,7 +64,8 @@ _ENTRIES = """
     tutorial 教程 チュートリアル; ui 界面; upgrade 升级 アップグレード; upload 上传 アップロード;
     validate 校验 バリデーション; verify 验证 検証; version 版本 バージョン; video 视频 動画 ビデオ;
     visualize 可视化 可視化; vulnerability 漏洞 脆弱性; weather 天气 天気; web 网页 ウェブ;
-    website 网站 サイト; workflow 工作流 ワークフロー; write 写作 撰写 執筆
+    website 网站 サイト; workflow 工作流 ワークフロー; write 写作 撰写 執筆;
+    create 创建 作成; generate 生成; improve 改进 改善; manage 管理; update 更新
 """
 
 ENGLISH_FOR = {

@@ -17,6 +17,7 @@ from .tuning import SHIPPED, Tuning
 _TYPICAL_QUERY = 8
 _TYPICAL_DESCRIPTION = 40
 _MOSTLY_CJK = 0.33
+_NOISE = 0.02  # less than this is a stray character, and counts as 0
 _NAMED = 0.9  # the least score of a skill that a request asks for by name
 
 
@@ -121,7 +122,7 @@ class Matcher:
 
         # Rounded, so that the order of a sum cannot break a tie.
         ranked = sorted((-round(score, 6), name) for name, score in scores.items())
-        return {name: -negated for negated, name in ranked if negated < 0}
+        return {name: -negated for negated, name in ranked if -negated >= _NOISE}
 
     def _bar(self, scores: dict[str, float]) -> float:
         return max(self._tuning.floor, self._tuning.ratio * max(scores.values(), default=0))

@@ -23,6 +23,8 @@ _RUN = re.compile(
     rf"|(?P<word>{_LETTER}+(?:['’](?i:t|s|d|m|re|ve|ll)\b|\+\+|#(?!\w))?)"
 )
 _PLURAL_ABBREVIATION = re.compile("(?:[b-df-hj-np-tv-xz]{2,}|api|cpu|gpu|uri|cli)(?<!s)s")
+# Normalising is quadratic in a run of combining marks. A piece keeps its last letter's marks.
+_PIECE = re.compile("(?s).{1,500}[\\u0300-\\u036f\\u3099\\u309a\\uff9e\\uff9f]{0,4}")
 _LONGEST_WORD = 40  # anything longer is a hash or encoded data
 
 
@@ -50,7 +52,7 @@ class Term(NamedTuple):
 
 def normalise(text: str) -> str:
     """The text with full-width and half-width forms made plain. Case is kept for display."""
-    return unicodedata.normalize("NFKC", text)
+    return "".join(unicodedata.normalize("NFKC", piece) for piece in _PIECE.findall(text))
 
 
 def terms(text: str, tuning: Tuning) -> list[Term]:

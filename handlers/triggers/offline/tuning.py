@@ -5,7 +5,7 @@ from msgspec import Struct
 
 class Tuning(Struct, frozen=True):
     # A skill triggers from this score up, if it also has this share of the best skill's score.
-    floor: float = 0.2
+    floor: float = 0.18
     ratio: float = 0.7
 
     # What a term weighs, where an ordinary word or a pair of Han characters weighs 1.
@@ -21,7 +21,7 @@ class Tuning(Struct, frozen=True):
 
     # Factors on a score.
     question: float = 0.6  # the request asks for an explanation, and not for work
-    foreign: float = 1.5  # a CJK request and an English description, which can share little
+    foreign: float = 2.0  # a CJK request and an English description, which can share little
 
 
 SHIPPED = Tuning()

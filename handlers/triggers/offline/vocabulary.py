@@ -47,8 +47,8 @@ ENGLISH_COMMON = _words("""
 
 # These end a phrase: no n-gram reaches across them.
 CHINESE_FUNCTION = _words("""
-    的 了 吗 呢 吧 啊 呀 嘛 我 你 您 他 她 它 们 这 那 是 把 被 和 与 或 及 也 都 就 还 很 请 帮 给 个 些
-    在 又 让 嗎 們 這 與 還 請 幫 給 個 讓
+    的 了 吗 呢 吧 啊 呀 嘛 我 你 您 他 她 它 们 这 那 是 把 被 和 与 或 及 也 都 就 还 很 请 帮
+    给 个 些 在 又 让 嗎 們 這 與 還 請 幫 給 個 讓
     一个 一下 一些 一份 一篇 一套 一张 这个 那个 这些 那些 这份 这篇 这样 这里 我们 帮我 帮忙 帮助
     什么 怎么 怎样 怎么样 如何 为什么 哪些 哪个 哪里 多少 是否 可以 能否 能不能 有没有 是不是 需要
     想要 应该 已经 现在 然后 但是 因为 所以 如果 或者 以及 并且 而且 还是 没有 关于 对于 通过 进行
@@ -56,8 +56,8 @@ CHINESE_FUNCTION = _words("""
 """)
 # Words that hold one of those characters, and stay whole.
 CHINESE_COMPOUNDS = _words("""
-    请求 申请 邀请 请假 請求 申請 在线 存在 在線 参与 參與 个人 个性 個人 了解 涉及 及时 还原 還原 被动
-    供给 转让 都市 首都 饱和 自我
+    请求 申请 邀请 请假 請求 申請 在线 存在 在線 参与 參與 个人 个性 個人 了解 涉及 及时 还原
+    還原 被动 供给 转让 都市 首都 饱和 自我
 """)
 JAPANESE_FUNCTION = _words("場合 使用 下 私 僕 何 時 等 際 事 方 的 様")
 
