@@ -91,6 +91,8 @@ class State:
         self.concerns = Shelf(database, "concern", Concern)
         # By name.
         self.flags = Shelf(database, "flag", bool)
+        self.snoozes = Shelf(database, "snooze", float)  # by a popup's slot: until when
+        self.times = Shelf(database, "time", float)
         self.spending = Shelf(database, "spending", Spending)
         self.suite_memories = Shelf(database, "suite_memory", SuiteMemory)
         self.suite_standings = Shelf(database, "suite_standing", Standing)

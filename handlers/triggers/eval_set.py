@@ -103,7 +103,9 @@ def _parse(path: Path) -> Any:
         line, cause = 1, error
     else:
         return values[0] if len(values) == 1 else values
-    raise WardenError(t("triggers.unparsable", path=path, line=line, cause=one_line(str(cause))))
+    shown = one_line("".join(text.split("\n")[line - 1 : line])[:200], 40)
+    cause = one_line(str(cause))
+    raise WardenError(t("triggers.unparsable", path=path, line=line, cause=cause, text=shown))
 
 
 def _json_values(text: str) -> Iterator[Any]:
