@@ -1,12 +1,19 @@
 """The buttons on a popup, and what pressing one does."""
 
+import threading
 from pathlib import Path
 
 from ..handlers.errors import WardenError
 from ..handlers.messages import t
-from ..handlers.notify.notice import Notice
+from ..handlers.notify.notice import Concern, Notice, Severity
 from ..handlers.reports.opening import open_report
+from ..handlers.reports.paths import dashboard_index, page_beside
+from ..handlers.text import one_line
+from .config import Config
 from .context import Context
+from .logs import log
+from .outbox.snoozing import snooze
+from .worker import in_worker
 
 
 class Buttons:
@@ -14,14 +21,48 @@ class Buttons:
         self._context = context
 
     def offered(self, notice: Notice) -> dict[str, str]:
-        return {"open": t("notify.open_report")} if notice.report else {}
+        keys = [notice.kind] if notice.kind in ("promote", "refine") else []
+        keys += ["open"] if notice.report or notice.kind == "summary" else []
+        concerns = self._context.state.concerns.everything().values()
+        keys += ["snooze"] if any(concern.slot == notice.slot for concern in concerns) else []
+        return {key: t(f"notify.button_{key}") for key in keys}
 
-    def press(self, notice: Notice, key: str) -> None:
-        attention = self._context.attention
+    async def press(self, notice: Notice, key: str) -> Concern | None:
+        """Returns the answer to show, if the press needs one."""
+        config = self._context.config
         try:
-            if key == "open" and notice.report:
-                open_report(Path(notice.report))
+            if key == "snooze":
+                snooze(self._context.state, notice.slot, config.notify.snooze_hours)
+                return None
+            if key == "open":
+                index = dashboard_index(config.reports_dir)
+                open_report(page_beside(Path(notice.report)) if notice.report else index)
+                return None
+            said, path = await in_worker(_act, config, key, notice.home or "", notice.skill or "")
+            if path:
+                open_report(path)
         except WardenError as error:
-            attention.raise_trouble("", "button", t("daemon.button_failed"), str(error))
-        else:
-            attention.clear("", "button")
+            log.warning("button_failed", button=key, skill=notice.skill, cause=str(error))
+            return _answer(notice, Severity.WARNING, t("daemon.button_failed"), str(error))
+        log.info("button_done", button=key, skill=notice.skill)
+        title = t(f"actions.title_{key}", name=one_line(notice.skill or "", 64))
+        return _answer(notice, Severity.NEWS, title, said)
+
+
+def _act(
+    _: threading.Event, config: Config, action: str, home: str, name: str
+) -> tuple[str, Path | None]:
+    from .actions import press
+
+    return press(config, action, home, name)
+
+
+def _answer(notice: Notice, severity: Severity, title: str, reason: str) -> Concern:
+    return Concern(
+        kind="health",
+        severity=severity,
+        title=title,
+        reason=reason,
+        home=notice.home,
+        skill=notice.skill,
+    )

@@ -1,7 +1,6 @@
 """The settings, and where they come from. config.toml explains each one."""
 
 import os
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,16 +10,18 @@ from msgspec import Meta, Struct, field
 
 from ..handlers.checks.settings import CheckSettings
 from ..handlers.errors import MissingFileError, WardenError
-from ..handlers.files import MB, read_text
+from ..handlers.library.folders import distinct
 from ..handlers.library.homes import AGENTS, homes_at
 from ..handlers.library.skills import Library
 from ..handlers.messages import Language, t
-from ..handlers.schema import convert_table
+from ..handlers.notify.quiet_hours import parse_quiet_hours
+from ..handlers.schema import convert_table, read_toml
 from ..handlers.suites.definition import Suite, read_suites
 from ..handlers.triggers.settings import TriggerSettings
+from .workspaces import read_added_workspaces
 
 APP = "skillwarden"
-CONFIG_LIMIT = MB
+WEEKLY = "0 9 * * mon"
 
 Seconds = Annotated[float, Meta(gt=0, le=1e7)]
 
@@ -37,6 +38,18 @@ class Notify(Struct, frozen=True):
     desktop: bool = True
     command: list[str] = []
     command_timeout: Seconds = 30
+    quiet_hours: str = ""
+    snooze_hours: Annotated[float, Meta(gt=0, le=10_000)] = 24
+    digest: str = WEEKLY
+
+    def validate(self, source: Path) -> None:
+        if self.quiet_hours and not parse_quiet_hours(self.quiet_hours):
+            raise WardenError(t("config.bad_quiet_hours", path=source, value=self.quiet_hours))
+        if self.digest not in ("", WEEKLY):
+            # Only here, as it is slow to import.
+            from ..handlers.schedule import check_schedule
+
+            check_schedule(self.digest, source, "notify.digest")
 
 
 class Reports(Struct, frozen=True):
@@ -66,6 +79,7 @@ class Settings(Struct, frozen=True):
 
 class Config(Settings, frozen=True, kw_only=True):
     path: Path
+    added_workspaces: list[Path] = []
 
     @property
     def reports_dir(self) -> Path:
@@ -83,7 +97,8 @@ class Config(Settings, frozen=True, kw_only=True):
         return read_suites(self.suite, self.path)
 
     def library(self) -> Library:
-        return Library(homes_at(self.watch.agent_homes), self.watch.workspaces)
+        workspaces = distinct([*self.watch.workspaces, *self.added_workspaces])
+        return Library(homes_at(self.watch.agent_homes), workspaces)
 
 
 class ConfigSource(msgspec.Struct, frozen=True):
@@ -105,13 +120,7 @@ class ConfigSource(msgspec.Struct, frozen=True):
                 raise WardenError(t("config.missing", path=self.path)) from error
             table = {}
         settings = convert_table(table, Settings, self.path)
-        settings.checks.validate(self.path)
-        settings.triggers.validate(self.path)
-        return Config(**msgspec.structs.asdict(settings), path=self.path)
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_text(path, CONFIG_LIMIT))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise WardenError(t("config.not_toml", path=path, cause=error)) from error
+        for section in (settings.notify, settings.checks, settings.triggers):
+            section.validate(self.path)
+        added = read_added_workspaces(self.path)
+        return Config(**msgspec.structs.asdict(settings), path=self.path, added_workspaces=added)

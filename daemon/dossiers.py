@@ -10,6 +10,7 @@ from ..handlers.library.homes import Home
 from ..handlers.library.registry import LOCAL, WORKSPACE, Entry
 from ..handlers.library.skills import Library
 from ..handlers.reports.dossier import Dossier
+from ..handlers.suites.standing import Standing
 from .store.state import State
 
 
@@ -28,16 +29,20 @@ def dossier_of(state: State, library: Library, home: Home, name: str) -> Dossier
     records = [*trials, installed] if evaluation.on_trial else [installed, *trials]
     records = list(filter(None, records))
     own = {os.path.realpath(record.checked.path) for record in records}
-    standings = state.suite_standings.within().items()
     places = [os.path.split(record.checked.path) for record in records[:1]]
     triggers = (shelf.get(*key) for key in places for shelf in (state.estimates, state.probes))
     return Dossier(
         evaluation=evaluation,
         checks=[record.checked for record in records],
         triggers=list(filter(None, triggers)),
-        suites={suite: each for suite, each in standings if os.path.realpath(each.skill) in own},
+        suites=suites_of(state, own),
         edits=records[0].edits if records else [],
     )
+
+
+def suites_of(state: State, real_folders: set[str]) -> dict[str, Standing]:
+    standings = state.suite_standings.within().items()
+    return {name: each for name, each in standings if os.path.realpath(each.skill) in real_folders}
 
 
 def owner_of(state: State, library: Library, folder: Path) -> Home | None:

@@ -1,5 +1,6 @@
 """The daemon's log on stderr: for eyes on a terminal, else JSON lines."""
 
+import logging
 import sys
 
 import structlog
@@ -10,7 +11,7 @@ from ..handlers.text import printable
 log: FilteringBoundLogger = structlog.get_logger()
 
 
-def configure_logging() -> None:
+def configure_logging(level: int = logging.INFO) -> None:
     renderers: list[Processor] = [structlog.processors.JSONRenderer()]
     stamp = structlog.processors.TimeStamper(fmt="iso")
     if sys.stderr.isatty():
@@ -18,6 +19,7 @@ def configure_logging() -> None:
         stamp = structlog.processors.TimeStamper(fmt="%H:%M:%S", utc=False)
     structlog.configure(
         processors=[structlog.processors.add_log_level, stamp, *renderers],
+        wrapper_class=structlog.make_filtering_bound_logger(level),
         logger_factory=structlog.WriteLoggerFactory(sys.stderr),
         cache_logger_on_first_use=True,
     )

@@ -1,5 +1,7 @@
 """What `status` shows, whether or not the daemon runs."""
 
+import time
+
 import msgspec
 
 from ..handlers.errors import WardenError
@@ -37,12 +39,14 @@ class Overview(msgspec.Struct):
     feedback_files: list[str]
     attention: list[Concern]
     next_runs: list[NextRun]
+    # By a concern's slot: until when.
+    snoozed: dict[str, str]
 
 
 def take_overview(config: Config) -> Overview:
     library, daemon = config.library(), running_daemon(config.state_dir)
     with reading(config.state_dir) as state:
-        next_runs = next_runs_of(config, state)
+        next_runs, snoozes = next_runs_of(config, state), state.snoozes.within()
         concerns = list(state.concerns.everything().values())
         # A daemon that is still on its first read has stored nothing to show.
         if daemon and state.rendered_for.everything():
@@ -62,6 +66,7 @@ def take_overview(config: Config) -> Overview:
         feedback_files=[str(path) for path in config.watch.feedback_files],
         attention=worst_first(concerns),
         next_runs=next_runs,
+        snoozed={slot: format_time(end) for slot, end in snoozes.items() if end > time.time()},
     )
 
 

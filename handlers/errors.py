@@ -16,6 +16,10 @@ class MissingFileError(WardenError):
     """The file does not exist, which is often an ordinary state."""
 
 
+class RefusalError(WardenError):
+    """What was asked was understood, and is not advisable."""
+
+
 def did_you_mean(name: str, known: Iterable[str], limit: int = 3) -> str:
     """A sentence to append to an error, offering the nearest known names, or nothing."""
     spellings = {each.lower(): each for each in sorted(known)}

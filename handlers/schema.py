@@ -2,6 +2,7 @@
 
 import os
 import re
+import tomllib
 import typing
 from collections.abc import Iterator
 from difflib import get_close_matches
@@ -11,10 +12,20 @@ from typing import Any, TypeVar
 import msgspec
 
 from .errors import WardenError
+from .files import MB, read_text
 from .messages import t
 from .text import one_line
 
+TOML_LIMIT = MB
+
 T = TypeVar("T", bound=msgspec.Struct)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path, TOML_LIMIT))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise WardenError(t("config.not_toml", path=path, cause=error)) from error
 
 
 def convert_table(table: dict[str, Any], shape: type[T], source: Path, prefix: str = "") -> T:

@@ -7,23 +7,34 @@ from typing import Any
 
 import click
 
-from ...handlers.errors import WardenError, describe_os_error
+from ...handlers.errors import RefusalError, WardenError, describe_os_error
 from ...handlers.messages import t
 from ...handlers.text import printable
 
+FAILED = 1
 CANNOT_EVALUATE = 2
 INTERRUPTED = 130
 
 _MODULE_OF_COMMAND = {
     "run": "daemon",
     "status": "daemon",
-    "init": "setup",
+    "report": "report",
     "record": "feedback",
     "evaluate": "feedback",
     "check": "checks",
     "trigger": "triggers",
     "simulate": "triggers",
     "suite": "suites",
+    "review": "actions",
+    "promote": "actions",
+    "refine": "actions",
+    "mark-refined": "actions",
+    "snooze": "actions",
+    "init": "setup",
+    "workspace": "workspaces",
+    "service": "service",
+    "completion": "setup",
+    "doctor": "doctor",
 }
 
 
@@ -44,6 +55,9 @@ class _Commands(click.Group):
         except (KeyboardInterrupt, click.Abort, EOFError):
             click.echo(err=True)
             raise SystemExit(INTERRUPTED) from None
+        except RefusalError as error:
+            click.echo(printable(str(error)), err=True)
+            raise SystemExit(FAILED) from None
         except WardenError as error:
             message = str(error)
         except OSError as error:

@@ -12,8 +12,9 @@ from ...handlers.errors import WardenError, did_you_mean
 from ...handlers.library.folders import distinct
 from ...handlers.messages import t
 from ...handlers.text import one_line, short_path
+from . import FAILED
 from .common import (
-    FAILED,
+    complete_skill,
     home_option,
     json_option,
     library_here,
@@ -24,7 +25,9 @@ from .common import (
 
 
 @click.command(help=t("cli.check"))
-@click.option("--skill", "name", metavar="NAME", help=t("cli.only_skill"))
+@click.option(
+    "--skill", "name", metavar="NAME", shell_complete=complete_skill, help=t("cli.only_skill")
+)
 @click.option("--path", type=click.Path(path_type=Path, exists=True), help=t("cli.check_path"))
 @click.option("--profile", type=click.Choice(["default", "strict"]), help=t("cli.profile"))
 @click.option("--all", "everything", is_flag=True, help=t("cli.all_findings"))

@@ -1,21 +1,35 @@
 """The options and the output that commands share."""
 
 import json
+import sys
 from pathlib import Path
 
 import click
 import msgspec
 
+from ...handlers.errors import RefusalError, WardenError
 from ...handlers.library.folders import enclosing_project
 from ...handlers.library.skills import Library
 from ...handlers.messages import set_language, t
-from ...handlers.text import printable
+from ...handlers.text import file_name, printable
 from ..config import Config, ConfigSource
-
-FAILED = 1
 
 Folder = click.Path(path_type=Path, exists=True, file_okay=False, resolve_path=True)
 
+
+def complete_skill(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
+    try:
+        config = ConfigSource.choose(context.find_root().params.get("config")).load()
+    except WardenError:
+        return []
+    skills, _unreadable = library_here(config, None, None).survey()
+    # Bash would expand anything else in a name.
+    plain = {skill.name for skill in skills if file_name(skill.name) == skill.name}
+    return sorted(name for name in plain if name.startswith(typed))
+
+
+skill_argument = click.argument("name", shell_complete=complete_skill)
+yes_option = click.option("--yes", "-y", is_flag=True, help=t("cli.yes"))
 json_option = click.option("--json", "as_json", is_flag=True, help=t("cli.json"))
 home_option = click.option("--home", metavar="HOME", help=t("cli.home"))
 workspace_option = click.option("--workspace", type=Folder, help=t("cli.workspace"))
@@ -34,6 +48,18 @@ def load_config() -> Config:
 def library_here(config: Config, home: str | None, workspace: Path | None) -> Library:
     """The configured library and the project that the command runs in, as far as chosen."""
     return config.library().with_workspace(enclosing_project(Path.cwd())).narrowed(home, workspace)
+
+
+def confirm(question: str, yes: bool) -> None:
+    """Returns only on a yes."""
+    try:
+        if not (yes or click.confirm(printable(question), err=True)):
+            raise RefusalError(t("cli.declined"))
+    except click.Abort:
+        if sys.stdin.isatty():
+            raise
+        warn("")
+        raise WardenError(t("cli.no_answer")) from None
 
 
 def say(text: str = "") -> None:

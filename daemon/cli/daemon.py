@@ -18,9 +18,10 @@ def run(once: bool) -> None:
 
     from ..app import serve
     from ..logs import configure_logging
+    from ..process import Mode
 
     configure_logging()
-    serve(config_source(), config, once=once)
+    serve(config_source(), config, Mode.ONCE if once else Mode.FOR_GOOD)
 
 
 @click.command(help=t("cli.status"))
@@ -33,8 +34,11 @@ def status(as_json: bool) -> None:
     if not as_json:
         say(render_status(overview))
         return
-    attention = [
-        msgspec.structs.asdict(concern) | {"severity": concern.severity.name.lower()}
+    fields = msgspec.structs.asdict(overview)
+    snoozed = fields.pop("snoozed")
+    fields["attention"] = [
+        msgspec.structs.asdict(concern)
+        | {"severity": concern.severity.name.lower(), "snoozed_until": snoozed.get(concern.slot)}
         for concern in overview.attention
     ]
-    print_json(msgspec.structs.asdict(overview) | {"attention": attention})
+    print_json(fields)

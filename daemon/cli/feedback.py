@@ -15,12 +15,14 @@ from ...handlers.text import short_path
 from ..config import Config
 from . import CANNOT_EVALUATE
 from .common import (
+    complete_skill,
     home_option,
     json_option,
     library_here,
     load_config,
     print_json,
     say,
+    skill_argument,
     warn,
     workspace_option,
 )
@@ -56,7 +58,7 @@ def _finite(_ctx: click.Context, _parameter: click.Parameter, value: float | Non
 
 
 @click.command(cls=_RecordCommand, help=t("cli.record"))
-@click.argument("name")
+@skill_argument
 @click.option("--verdict", required=True, type=_VerdictChoice(VERDICTS), help=t("cli.verdict"))
 @click.option("--note", default="", help=t("cli.note"))
 @click.option("--duration", type=float, callback=_finite, metavar="SECONDS", help=t("cli.duration"))
@@ -85,7 +87,9 @@ def record(
 
 
 @click.command(help=t("cli.evaluate"))
-@click.option("--skill", "name", metavar="NAME", help=t("cli.only_skill"))
+@click.option(
+    "--skill", "name", metavar="NAME", shell_complete=complete_skill, help=t("cli.only_skill")
+)
 @click.option(
     "--type",
     "kind",

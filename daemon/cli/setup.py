@@ -1,4 +1,4 @@
-"""init."""
+"""init and completion."""
 
 from pathlib import Path
 
@@ -34,3 +34,13 @@ def init(workspaces: tuple[Path, ...]) -> None:
     say(t("config.written", path=source.path))
     option = ("--config", source.path) if source.named else ()
     say(t("config.start_hint", command=command_line(*option, "run")))
+
+
+@click.command(help=t("cli.completion"))
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion(context: click.Context, shell: str) -> None:
+    from click.shell_completion import shell_complete
+
+    command = context.find_root().command
+    shell_complete(command, {}, "skillwarden", "_SKILLWARDEN_COMPLETE", f"{shell}_source")

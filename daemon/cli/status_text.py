@@ -1,10 +1,12 @@
 """`status` for people."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from ...handlers.library.verdicts import local_time, parse_time
 from ...handlers.messages import t
 from ...handlers.notify.notice import Severity
+from ...handlers.reports.paths import dashboard_index
 from ...handlers.text import short_path
 from ..overview import Overview
 
@@ -19,7 +21,7 @@ def render_status(overview: Overview) -> str:
         [t("status.watching"), *_watched(overview)],
         list(_attention(overview)),
         list(_next_runs(overview)),
-        [t("status.reports", path=short_path(overview.reports_dir))],
+        [t("status.reports", path=short_path(dashboard_index(Path(overview.reports_dir))))],
     ]
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
 
@@ -43,6 +45,8 @@ def _attention(overview: Overview) -> Iterator[str]:
     for concern in overview.attention:
         yield f"  {_SIGNS[concern.severity]} {concern.title}"
         yield from (f"     {line}" for line in concern.reason.split("\n"))
+        if until := parse_time(overview.snoozed.get(concern.slot)):
+            yield f"     {t('status.snoozed', time=local_time(until))}"
         if concern.command:
             yield f"     {t('notify.next', command=concern.command)}"
 

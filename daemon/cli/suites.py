@@ -11,8 +11,8 @@ from ...handlers.files import write_atomically
 from ...handlers.messages import t
 from ...handlers.suites.definition import MOST_RUNS, Suite
 from ..config import Config
-from . import CANNOT_EVALUATE
-from .common import FAILED, json_option, load_config, print_json, say, warn
+from . import CANNOT_EVALUATE, FAILED
+from .common import json_option, load_config, print_json, say, warn
 
 if TYPE_CHECKING:
     from ...handlers.suites.outcome import SuiteRun

@@ -15,9 +15,9 @@ from ...handlers.text import one_line, short_path
 from ...handlers.triggers.estimates import OVERLAP_THRESHOLD
 from ...handlers.triggers.settings import ProbeSettings
 from ..config import Config
-from . import CANNOT_EVALUATE
+from . import CANNOT_EVALUATE, FAILED
 from .common import (
-    FAILED,
+    complete_skill,
     home_option,
     json_option,
     library_here,
@@ -39,7 +39,9 @@ Existing = click.Path(path_type=Path, exists=True)
 
 @click.command(help=t("cli.trigger"))
 @click.option("--skill-path", type=Existing, help=t("cli.skill_path"))
-@click.option("--skill", "name", metavar="NAME", help=t("cli.skill_by_name"))
+@click.option(
+    "--skill", "name", metavar="NAME", shell_complete=complete_skill, help=t("cli.skill_by_name")
+)
 @click.option("--query", help=t("cli.query"))
 @click.option("--expected", type=click.BOOL, metavar="true|false", help=t("cli.expected"))
 @click.option("--eval-set", type=click.Path(path_type=Path), help=t("cli.eval_set"))

@@ -4,6 +4,8 @@ from ...handlers.errors import WardenError
 from ...handlers.messages import t
 from ...handlers.notify.command import run_notify_command
 from ...handlers.notify.file import notice_json
+from ...handlers.notify.notice import Notice
+from ...handlers.notify.quiet_hours import is_quiet
 from ..alarm import Alarm
 from ..context import Context
 from .queue import Outbox
@@ -20,7 +22,7 @@ class CommandChannel:
 
     @property
     def busy(self) -> bool:
-        return bool(self._outbox.pending(CHANNEL, limit=1))
+        return bool(self._due())
 
     def configure(self) -> None:
         wanted = self._context.config.notify.command
@@ -29,15 +31,21 @@ class CommandChannel:
             self._context.attention.clear("", _TOPIC)
 
     def rescan(self, *, thorough: bool) -> None:
-        """It reads no files."""
+        # Quiet hours may have ended.
+        if self._context.config.notify.command and self._due():
+            self._alarm.ring()
 
     async def run(self) -> None:
         while True:
             await self._alarm.wait()
-            while pending := self._outbox.pending(CHANNEL, limit=1):
+            while pending := self._due():
                 position, notice = pending[0]
                 await self._deliver(notice_json(notice))
                 self._outbox.done(position)
+
+    def _due(self) -> list[tuple[int, Notice]]:
+        quiet = is_quiet(self._context.config.notify.quiet_hours)
+        return [] if quiet else self._outbox.pending(CHANNEL, limit=1)
 
     async def _deliver(self, payload: bytes) -> None:
         settings, attention = self._context.config.notify, self._context.attention

@@ -4,12 +4,14 @@ import asyncio
 
 from ...handlers.messages import t
 from ...handlers.notify.desktop import Desktop
-from ...handlers.notify.notice import Notice, announce, summarise
+from ...handlers.notify.notice import Notice, announce, summarise, worst_first
+from ...handlers.notify.quiet_hours import is_quiet
 from ..alarm import Alarm
 from ..buttons import Buttons
 from ..context import Context
 from ..logs import log
 from .queue import Outbox
+from .snoozing import concerns_awake, snoozed_slots
 
 CHANNEL = "desktop"
 BURST = 5
@@ -26,57 +28,97 @@ class DesktopChannel:
         self._alarm = Alarm()
         self._desktop = Desktop(self._pressed, self._presence_changed)
         self._enabled = asyncio.Event()
+        self._presses: asyncio.Queue[tuple[Notice, str]] = asyncio.Queue()
         self._presence_known = False
         self._said_absent = False
+        self._was_quiet = False
+        self._snoozed: set[str] = set()
         self._kinds_shown: dict[str, str] = {}
         self._to_withdraw: set[str] = set()
         outbox.on_withdraw = self._withdraw
 
     @property
     def busy(self) -> bool:
-        return bool(self._outbox.pending(CHANNEL, limit=1))
+        return bool(self._due())
 
     def configure(self) -> None:
         wanted = self._context.config.notify.desktop
         self._outbox.subscribe(CHANNEL, self._alarm.ring if wanted else None)
         if wanted:
             self._enabled.set()
+        self.rescan(thorough=False)
 
     def rescan(self, *, thorough: bool) -> None:
-        """It reads no files."""
+        """By the wall clock and the database, so that it holds across sleep and for commands."""
+        state, snoozed = self._context.state, snoozed_slots(self._context.state)
+        for slot in snoozed - self._snoozed:
+            self._close(slot)
+        for slot in set(state.snoozes.names()) - snoozed:
+            self._remind(slot)
+        if self._was_quiet and not self._is_quiet:
+            self._alarm.ring()
+        self._snoozed, self._was_quiet = snoozed, self._is_quiet
 
     async def run(self) -> None:
         await self._enabled.wait()
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._desktop.run())
+            tasks.create_task(self._answer_presses())
             while True:
                 await self._alarm.wait()
                 if self._presence_known and self._context.config.notify.desktop:
                     await self._deliver()
 
+    @property
+    def _is_quiet(self) -> bool:
+        return is_quiet(self._context.config.notify.quiet_hours)
+
+    def _due(self) -> list[tuple[int, Notice]]:
+        snoozed = snoozed_slots(self._context.state)
+        pending = [] if self._is_quiet else self._outbox.pending(CHANNEL)
+        return [(position, notice) for position, notice in pending if notice.slot not in snoozed]
+
     async def _deliver(self) -> None:
-        flags = self._context.state.flags
+        state = self._context.state
         while self._to_withdraw:
             await self._desktop.withdraw(self._to_withdraw.pop())
-        pending = self._outbox.pending(CHANNEL)
-        latest = {notice.slot: notice for _, notice in pending}
-        missed = flags.get(name=_MISSED) or len(latest) > BURST
-        if missed:
-            concerns = list(self._context.state.concerns.everything().values())
+        if self._is_quiet:
+            self._was_quiet = True
+            return
+        due = self._due()
+        latest = {notice.slot: notice for _, notice in due}
+        missed_before = bool(state.flags.get(name=_MISSED))
+        missed = missed_before or len(latest) > BURST
+        if missed and self._desktop.present:
+            concerns = concerns_awake(state)
             missed = bool(concerns) and not await self._show(announce(summarise(concerns)))
         else:
             for notice in latest.values():
                 missed = missed or not await self._show(notice)
-        with self._context.state.transaction():
-            flags.put(missed, name=_MISSED)
-            self._outbox.done(*(position for position, _ in pending))
+        with state.transaction():
+            if missed != missed_before:
+                state.flags.put(missed, name=_MISSED)
+            self._outbox.done(*(position for position, _ in due))
         if missed and self._desktop.present:
             self._alarm.ring_within(_RETRY_SECONDS)
 
-    async def _show(self, notice: Notice) -> bool:
+    async def _show(self, notice: Notice, *, with_buttons: bool = True) -> bool:
+        if not self._desktop.present:
+            return False
         self._kinds_shown[notice.slot] = notice.kind
-        buttons = self._buttons.offered(notice) if self._buttons else {}
-        return self._desktop.present and await self._desktop.show(notice, buttons)
+        buttons = self._buttons.offered(notice) if self._buttons and with_buttons else {}
+        return await self._desktop.show(notice, buttons)
+
+    def _remind(self, slot: str) -> None:
+        """The snooze is over. What came meanwhile is still queued; else repeat what stands."""
+        state = self._context.state
+        standing = [each for each in state.concerns.everything().values() if each.slot == slot]
+        is_queued = any(notice.slot == slot for _, notice in self._outbox.pending(CHANNEL))
+        with state.transaction():
+            state.snoozes.delete(name=slot)
+            if standing and not is_queued:
+                self._outbox.post(announce(worst_first(standing)[0]), only=CHANNEL)
+        self._alarm.ring()
 
     def _withdraw(self, outdated: Notice) -> None:
         for position, notice in self._outbox.pending(CHANNEL):
@@ -94,8 +136,14 @@ class DesktopChannel:
     def _pressed(self, notice: Notice, key: str) -> None:
         log.info("button_pressed", button=key, skill=notice.skill)
         self._close(notice.slot)
-        if self._buttons:
-            self._buttons.press(notice, key)
+        self._presses.put_nowait((notice, key))
+
+    async def _answer_presses(self) -> None:
+        while self._buttons:
+            # Past the outbox: the person is there, and the answer is for nobody else.
+            if answer := await self._buttons.press(*await self._presses.get()):
+                self._to_withdraw.discard(answer.slot)
+                await self._show(announce(answer), with_buttons=False)
 
     def _presence_changed(self, present: bool) -> None:
         self._presence_known = True

@@ -40,11 +40,12 @@ class Outbox:
             self._wakers.pop(channel, None)
             self._database.execute("DELETE FROM outbox WHERE channel = ?", (channel,))
 
-    def post(self, notice: Notice) -> None:
+    def post(self, notice: Notice, only: str | None = None) -> None:
+        channels = [each for each in (FILE, *self._wakers) if only in (None, each)]
         with self._database.transaction():
             self._database.executemany(
                 "INSERT INTO outbox (channel, body) VALUES (?, ?)",
-                [(channel, msgspec.json.encode(notice)) for channel in (FILE, *self._wakers)],
+                [(channel, msgspec.json.encode(notice)) for channel in channels],
             )
             self._database.after_commit(self._deliver)
 

@@ -24,6 +24,23 @@ class Database:
         self.close = connection.close
         self._connection = connection
         self._after_commit: dict[Callable[[], None], None] = {}
+        self.on_commit: Callable[[], None] = lambda: None
+
+    @property
+    def version(self) -> tuple[int, int]:
+        """Differs after any write, by this process or another."""
+        return self._connection.total_changes, self.execute("PRAGMA data_version").fetchone()[0]
+
+    def verify(self) -> None:
+        """Reads all of it, and raises if it is damaged."""
+        if (finding := self.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+            error = sqlite3.DatabaseError(finding)
+            error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+            raise error
+
+    def copy_to(self, state_dir: Path) -> None:
+        with closing(_connect(state_dir / DATABASE_FILE)) as copy:
+            self._connection.backup(copy)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -35,7 +52,7 @@ class Database:
             self.execute("BEGIN IMMEDIATE")
             yield
         callbacks, self._after_commit = self._after_commit, {}
-        for callback in callbacks:
+        for callback in (*callbacks, self.on_commit):
             callback()
 
     def after_commit(self, callback: Callable[[], None]) -> None:

@@ -26,6 +26,10 @@ def refine_threshold(entry: Entry) -> int:
     return 1 if entry.on_trial else 3
 
 
+def has_reached_threshold(entry: Entry) -> bool:
+    return len(open_problems(entry)) >= max(refine_threshold(entry), 1)
+
+
 def recommend(entry: Entry) -> Recommendation:
     if entry.pending_refinement or open_problems(entry):
         return "refine"

@@ -27,7 +27,8 @@ class InvalidRegistryError(WardenError):
     """The file is being rewritten, or is damaged."""
 
     def __init__(self, path: Path, cause: object) -> None:
-        super().__init__(t("library.invalid_registry", path=path, cause=one_line(str(cause), 200)))
+        self.cause = one_line(str(cause), 200)
+        super().__init__(t("library.invalid_registry", path=path, cause=self.cause))
 
 
 class Feedback(msgspec.Struct, gc=False):
@@ -105,7 +106,10 @@ _decode_shallow = msgspec.json.Decoder(
 
 
 def read_registry(path: Path) -> Registry:
-    content = read_bytes(path, REGISTRY_LIMIT).removeprefix(codecs.BOM_UTF8)
+    return parse_registry(path, read_bytes(path, REGISTRY_LIMIT).removeprefix(codecs.BOM_UTF8))
+
+
+def parse_registry(path: Path, content: bytes) -> Registry:
     try:
         document = _decode(content)
     except (ValueError, RecursionError) as error:

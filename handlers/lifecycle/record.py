@@ -43,18 +43,26 @@ def record(library: Library, skill: Skill, verdict: Verdict) -> Entry:
             skill.name, verdict, now, node.get("id") if isinstance(node, dict) else None
         )
         # The note as the log holds it: an argument that is not UTF-8 must pair up all the same.
-        updated = add_to_history(entry, now.isoformat(), verdict.verdict, json.loads(line)["note"])
+        updated = _add_to_history(entry, now.isoformat(), verdict.verdict, json.loads(line)["note"])
         _update_running_metrics(entry, updated, verdict, now)
         # The log first: a verdict that reaches only the log can be restored, and is noticed.
         _append(skill.home.log, line)
     return updated
 
 
-def add_to_history(entry: dict[str, Any], timestamp: str, verdict: str, note: str) -> Entry:
+def count_verdicts(entry: dict[str, Any], updated: Entry) -> dict[str, Any]:
+    """For git-skill-manager, which scores from these metrics. skillwarden measures the log."""
+    metrics = entry["metrics"] = entry.get("metrics") or {}
+    metrics["total_executions"] = len(updated.history)
+    metrics["ok_rate"] = round(rules.ok_count(updated) / len(updated.history), 3)
+    return metrics
+
+
+def _add_to_history(entry: dict[str, Any], timestamp: str, verdict: str, note: str) -> Entry:
     feedback = {"timestamp": timestamp, "verdict": verdict, "note": note, "refined": False}
     entry["feedback_history"] = [*(entry.get("feedback_history") or []), feedback]
     updated = msgspec.convert(entry, Entry, strict=False)
-    if verdict != OK and len(rules.open_problems(updated)) >= rules.refine_threshold(updated):
+    if verdict != OK and rules.has_reached_threshold(updated):
         entry["pending_refinement"] = updated.pending_refinement = True
     return updated
 
@@ -89,11 +97,7 @@ def _append(log: Path, line: bytes) -> None:
 def _update_running_metrics(
     entry: dict[str, Any], updated: Entry, verdict: Verdict, now: datetime
 ) -> None:
-    """For git-skill-manager, which scores from these. skillwarden measures the log instead."""
-    metrics = entry["metrics"] = entry.get("metrics") or {}
-    total = len(updated.history)
-    metrics["total_executions"] = total
-    metrics["ok_rate"] = round(rules.ok_count(updated) / total, 3)
+    metrics, total = count_verdicts(entry, updated), len(updated.history)
     metrics["last_executed_at"] = now.isoformat()
     averaged = {"avg_duration_sec": verdict.duration, "avg_subagent_calls": verdict.subagent_calls}
     for key, value in averaged.items():

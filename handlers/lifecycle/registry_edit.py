@@ -12,7 +12,7 @@ import msgspec
 from ..errors import MissingFileError, WardenError
 from ..files import make_private_folder, open_private, write_atomically
 from ..library.homes import Home
-from ..library.registry import ENTRIES_KEY, Registry, read_settled_registry
+from ..library.registry import ENTRIES_KEY, Entry, Registry, read_settled_registry
 from ..library.skills import Library, Skill
 from ..locks import acquire
 from ..messages import t
@@ -90,12 +90,15 @@ def new_registry(home: Home) -> Registry:
 
 def new_entry(library: Library, skill: Skill, installed_at: str) -> dict[str, Any]:
     """The entry of a skill that so far is only on disk."""
-    folder = library.only_folder(skill)
-    source_path = folder.relative_to(folder.parents[2]) if skill.entry.on_trial else folder
+    return blank_entry(skill.entry, library.only_folder(skill), installed_at)
+
+
+def blank_entry(entry: Entry, folder: Path | None, installed_at: str) -> dict[str, Any]:
+    source_path = folder.relative_to(folder.parents[2]) if folder and entry.on_trial else folder
     return {
-        "name": skill.name,
-        "source_repo": skill.entry.source_repo,
-        "source_path": str(source_path),
+        "name": entry.name,
+        "source_repo": entry.source_repo,
+        "source_path": str(source_path or ""),
         "commit_hash": "-",
         "installed_at": installed_at,
         "enabled": True,

@@ -14,6 +14,7 @@ from ..text import command_line, one_line, printable
 Kind = Literal["promote", "refine", "check", "trigger", "suite", "summary", "health"]
 
 SUMMARY_LINES = 6
+_TITLE_LIMIT = 120
 
 
 class Severity(IntEnum):
@@ -34,6 +35,10 @@ class Concern(msgspec.Struct, frozen=True, kw_only=True):
     skill: str | None = None
     report: str | None = None
 
+    @property
+    def slot(self) -> str:
+        return _slot(self.kind, self.home, self.skill, one_line(self.title, _TITLE_LIMIT))
+
 
 class Notice(msgspec.Struct, frozen=True, kw_only=True):
     id: str
@@ -49,9 +54,13 @@ class Notice(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def slot(self) -> str:
         """Notices with the same slot replace each other on the desktop."""
-        if self.skill:
-            return skill_slot(self.home, self.skill)
-        return self.kind if self.kind == "summary" else f"{self.kind} {self.home} {self.title}"
+        return _slot(self.kind, self.home, self.skill, self.title)
+
+
+def _slot(kind: Kind, home: str | None, skill: str | None, title: str) -> str:
+    if skill:
+        return skill_slot(home, skill)
+    return kind if kind == "summary" else f"{kind} {home} {title}"
 
 
 def skill_slot(home: str | None, skill: str) -> str:
@@ -66,7 +75,7 @@ def announce(concern: Concern) -> Notice:
         kind=concern.kind,
         home=concern.home,
         skill=concern.skill,
-        title=one_line(concern.title, 120),
+        title=one_line(concern.title, _TITLE_LIMIT),
         body=printable(concern.reason) + next_step,
         severity=concern.severity,
         report=concern.report,

@@ -1,5 +1,7 @@
 """Shows a report in the program that the desktop has for it."""
 
+import os
+import shutil
 import subprocess
 import threading
 from pathlib import Path
@@ -9,9 +11,14 @@ from ..messages import t
 
 
 def open_report(path: Path) -> None:
+    command = ["xdg-open", str(path.absolute())]
+    if os.environ.get("SKILLWARDEN_SERVICE") and shutil.which("xdg-open"):
+        # A browser must neither inherit the service's limits nor end with it.
+        own_unit = ["systemd-run", "--user", "--quiet", "--collect", "--property=KillMode=process"]
+        command = [*own_unit, *(word.replace("$", "$$") for word in command)]
     try:
         viewer = subprocess.Popen(
-            ["xdg-open", path.absolute()],
+            command,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

@@ -18,8 +18,9 @@ def test_a_verdict_pops_up_and_its_button_opens_the_report(world, screen):
     [popup] = wait_for(screen.shown)
     assert (popup.summary, popup.urgency) == ("pdf-tools: refine, then promote", 2)
     assert "Vec&lt;String&gt; &amp; more\nNext: skillwarden refine pdf-tools" in popup.body
+    report = world.reports / "skills/copilot/pdf-tools.html"
+    wait_for(report.exists)
     screen.press("Open report")
-    report = world.reports / "skills/copilot/pdf-tools.md"
     wait_for(lambda: opened.exists() and opened.read_text() == f"{report}\n")
 
 

@@ -1,0 +1,102 @@
+"""doctor."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+from rich.cells import set_cell_size
+
+from ...handlers.errors import WardenError
+from ...handlers.library.skills import Library
+from ...handlers.lifecycle.repair import Repair, carry_out, plan_repair
+from ...handlers.messages import t
+from ...handlers.text import one_line, short_path
+from ..config import Config
+from ..diagnosis import Diagnosis, diagnose, last_good_registry
+from . import CANNOT_EVALUATE, FAILED
+from .common import (
+    confirm,
+    home_option,
+    json_option,
+    library_here,
+    load_config,
+    print_json,
+    say,
+    warn,
+    workspace_option,
+    yes_option,
+)
+
+_SIGNS = {"ok": "✓", "warning": "!", "error": "✗"}
+
+
+@click.command(help=t("cli.doctor"))
+@click.option("--repair", is_flag=True, help=t("cli.repair"))
+@yes_option
+@json_option
+@home_option
+@workspace_option
+def doctor(
+    repair: bool, yes: bool, as_json: bool, home: str | None, workspace: Path | None
+) -> None:
+    try:
+        config = load_config()
+    except WardenError as error:
+        if repair:
+            raise
+        # Without it, nobody knows which homes and folders to look at.
+        _show([Diagnosis("config", "error", str(error))], as_json)
+        raise SystemExit(CANNOT_EVALUATE) from error
+    library = library_here(config, home, workspace)
+    if repair:
+        _repair(config, library, yes, as_json)
+        return
+    _show(diagnoses := list(diagnose(config, library)), as_json)
+    raise SystemExit(FAILED * any(each.status == "error" for each in diagnoses))
+
+
+def _show(diagnoses: list[Diagnosis], as_json: bool) -> None:
+    if as_json:
+        print_json(diagnoses)
+        return
+    for each in diagnoses:
+        area = set_cell_size(t(f"doctor.area_{each.area}"), 14)
+        say(f"{_SIGNS[each.status]} {area}" + each.message.replace("\n", "\n" + " " * 16))
+
+
+def _repair(config: Config, library: Library, yes: bool, as_json: bool) -> None:
+    tell = warn if as_json else say
+    homes = [home for home in library.homes if home.path.is_dir()]
+    plans = [plan_repair(library, home, last_good_registry(config, home)) for home in homes]
+    needed = [plan for plan in plans if plan.is_needed]
+    for plan in plans:
+        for line in _describe(plan):
+            tell(line)
+    if needed:
+        confirm(t("doctor.ask"), yes)
+    else:
+        tell(t("doctor.nothing_to_repair"))
+    done = []
+    for home in (plan.home for plan in needed):
+        repair, backup = carry_out(library, home, last_good_registry(config, home))
+        count = sum(repair.restored.values())
+        tell(t("doctor.repaired", path=short_path(home.registry), count=count))
+        if backup:
+            tell(t("actions.backup", path=short_path(backup)))
+        rebuilt = repair.fault is not None
+        done.append(
+            {"home": home.path, "rebuilt": rebuilt, "restored": repair.restored, "backup": backup}
+        )
+    if as_json:
+        print_json(done)
+
+
+def _describe(plan: Repair) -> Iterator[str]:
+    if plan.is_needed or plan.strangers:
+        yield f"{short_path(plan.home.registry)}:"
+    if plan.fault:
+        yield "  " + t(f"doctor.from_{plan.basis}", cause=plan.fault)
+    for name, count in plan.restored.items():
+        yield "  " + t("doctor.restore", name=one_line(name, 64), count=count)
+    if plan.strangers:
+        yield "  " + t("doctor.strangers", names=one_line(", ".join(plan.strangers), 200))

@@ -1,0 +1,63 @@
+"""service install and service uninstall."""
+
+import shlex
+
+import click
+
+from ...handlers.errors import WardenError
+from ...handlers.files import write_atomically
+from ...handlers.messages import t
+from ...handlers.text import short_path
+from ..instance import running_daemon
+from ..service import UNIT, daemon_command, is_active, is_foreign, render_unit, systemctl, unit_path
+from .common import config_source, confirm, load_config, say, warn, yes_option
+
+
+@click.group(help=t("cli.service"))
+def service() -> None:
+    pass
+
+
+@service.command(help=t("cli.service_install"))
+@yes_option
+def install(yes: bool) -> None:
+    config, path = load_config(), unit_path()
+    if is_foreign(path):
+        confirm(t("service.replace", path=short_path(path)), yes)
+    write_atomically(path, render_unit(config_source()), durable=True)
+    say(t("config.written", path=short_path(path)))
+    try:
+        systemctl("daemon-reload")
+    except WardenError as error:
+        command = shlex.join(daemon_command(config_source()))
+        raise WardenError(t("service.no_systemd", cause=error, command=command)) from error
+    was_active = is_active()
+    if not was_active and (other := running_daemon(config.state_dir)):
+        systemctl("enable", UNIT)
+        say(t("service.enabled_only", pid=other.pid))
+        return
+    systemctl("enable", "--now", UNIT)
+    if was_active:
+        systemctl("restart", UNIT)
+    say(t("service.running"))
+
+
+@service.command(help=t("cli.service_uninstall"))
+@yes_option
+def uninstall(yes: bool) -> None:
+    path = unit_path()
+    if not path.exists():
+        say(t("service.not_installed"))
+        return
+    if is_foreign(path):
+        confirm(t("service.remove", path=short_path(path)), yes)
+    try:
+        systemctl("disable", "--now", UNIT)
+    except WardenError as error:
+        warn(str(error))
+        (path.parent / "default.target.wants" / UNIT).unlink(missing_ok=True)
+        path.unlink()
+    else:
+        path.unlink(missing_ok=True)
+        systemctl("daemon-reload")
+    say(t("service.removed", path=short_path(path)))

@@ -1,0 +1,80 @@
+"""workspace add, remove and list."""
+
+import os
+from pathlib import Path
+
+import click
+
+from ...handlers.errors import WardenError
+from ...handlers.library.folders import distinct, skills_in, workspace_roots
+from ...handlers.messages import t
+from ...handlers.text import short_path
+from ..workspaces import change_added_workspaces
+from .common import Folder, json_option, load_config, print_json, say
+
+
+@click.group(help=t("cli.workspace_group"))
+def workspace() -> None:
+    pass
+
+
+@workspace.command(help=t("cli.workspace_add"))
+@click.argument("folder", type=Folder, default=".")
+def add(folder: Path) -> None:
+    config = load_config()
+    if any(folder == root.resolve() for root in workspace_roots(folder.parent.parent)):
+        folder = folder.parent.parent
+    if any(home.skills in workspace_roots(folder) for home in config.library().homes):
+        raise WardenError(t("setup.is_home", path=folder))
+    if _among(folder, list(config.library().workspaces)):
+        say(t("setup.already_watched", path=short_path(folder)))
+        return
+    change_added_workspaces(config.path, lambda added: distinct([*added, folder]))
+    say(t("setup.added", path=short_path(folder), count=_skill_count(folder)))
+
+
+@workspace.command(help=t("cli.workspace_remove"))
+@click.argument("folder", type=click.Path(path_type=Path, resolve_path=True), default=".")
+def remove(folder: Path) -> None:
+    config = load_config()
+    if _among(folder, config.watch.workspaces):
+        raise WardenError(t("setup.in_config", path=folder, config=config.path))
+    if not _among(folder, config.added_workspaces):
+        raise WardenError(t("setup.not_watched", path=folder))
+    change_added_workspaces(
+        config.path, lambda added: [p for p in added if not _among(folder, [p])]
+    )
+    say(t("setup.removed", path=short_path(folder)))
+
+
+@workspace.command("list", help=t("cli.workspace_list"))
+@json_option
+def list_workspaces(as_json: bool) -> None:
+    config = load_config()
+    listed = [
+        {
+            "path": str(path),
+            "exists": path.is_dir(),
+            "skills": _skill_count(path),
+            "in_config": path in config.watch.workspaces,
+        }
+        for path in config.library().workspaces
+    ]
+    if as_json:
+        print_json(listed)
+        return
+    for each in listed:
+        contents = (
+            t("status.skills", count=each["skills"]) if each["exists"] else t("status.absent")
+        )
+        say(f"{short_path(each['path'])}: {contents}{t('setup.from_config') * each['in_config']}")
+    if not listed:
+        say(t("setup.no_workspaces"))
+
+
+def _among(folder: Path, folders: list[Path]) -> bool:
+    return os.path.realpath(folder) in map(os.path.realpath, folders)
+
+
+def _skill_count(folder: Path) -> int:
+    return len(distinct(skill for root in workspace_roots(folder) for skill in skills_in(root)))

@@ -1,0 +1,14 @@
+"""Where what is replaced is kept."""
+
+from datetime import datetime
+from pathlib import Path
+
+from ..files import make_private_folder
+from ..library.homes import Home
+
+
+def backup_path(home: Home, name: str) -> Path:
+    """A new path outside skills/, where an agent would load the old copy too."""
+    folder = home.path / "skillwarden-backups"
+    make_private_folder(folder)
+    return folder / f"{datetime.now().astimezone():%Y%m%d-%H%M%S.%f}-{name}"

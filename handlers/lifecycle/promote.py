@@ -1,0 +1,109 @@
+"""Installs a workspace skill in its agent home."""
+
+import ctypes
+import errno
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+
+from ..errors import WardenError
+from ..library.copying import copy_folder
+from ..library.folders import SKILL_FILE
+from ..library.registry import LOCAL, Entry
+from ..library.skills import Library, Skill
+from ..messages import t
+from ..text import one_line
+from .backups import backup_path
+from .registry_edit import editing, new_entry
+
+_CURRENT_FOLDER = -100  # AT_FDCWD
+_EXCHANGE = 2  # RENAME_EXCHANGE
+
+
+@dataclass
+class Promotion:
+    destination: Path
+    # Links that lead out of the skill, pipes and devices.
+    left_out: list[Path]
+    backup: Path | None = None
+
+
+def promote(library: Library, skill: Skill, approve: Callable[[Entry], None]) -> Promotion:
+    """`approve` sees the entry as it stands under the lock, and raises to refuse."""
+    now = datetime.now(UTC).isoformat()
+    # The registry is saved first on the way out, and a failure there undoes the copy.
+    with ExitStack() as installation, editing(skill.home) as registry:
+        entry = registry.entry(skill.name) or registry.add(new_entry(library, skill, now))
+        current = Skill(skill.home, msgspec.convert(entry, Entry, strict=False))
+        source = trial_folder(library, current)
+        approve(current.entry)
+        promotion = installation.enter_context(_installed(source, skill))
+        entry |= {
+            "source_repo": LOCAL,
+            "source_path": str(source),
+            "commit_hash": "-",
+            "installed_at": now,
+            "pinned_commit": None,
+        }
+    return promotion
+
+
+def trial_folder(library: Library, skill: Skill) -> Path:
+    if not skill.entry.on_trial:
+        raise WardenError(t("actions.already_installed", name=one_line(skill.name)))
+    return library.only_folder(skill)
+
+
+@contextmanager
+def _installed(source: Path, skill: Skill) -> Iterator[Promotion]:
+    destination = skill.home.skills / source.name
+    skill.home.skills.mkdir(parents=True, exist_ok=True)
+    # Beside its place, so that a rename can put it there.
+    spare = destination.with_name(f".skillwarden-{os.urandom(6).hex()}.tmp")
+    replaces = os.path.lexists(destination)
+    swap = _exchange if replaces else os.rename
+    try:
+        left_out = copy_folder(
+            source, spare, skip=lambda path: path.name == ".git", follow_outside=lambda _: False
+        )
+        if not (spare / SKILL_FILE).is_file():
+            raise WardenError(t("actions.entry_is_link", path=source / SKILL_FILE))
+        promotion = Promotion(destination, left_out)
+        promotion.backup = backup_path(skill.home, source.name) if replaces else None
+        swap(spare, destination)
+    except BaseException:
+        shutil.rmtree(spare, ignore_errors=True)
+        raise
+    try:
+        yield promotion
+    except BaseException:
+        swap(destination, spare)
+        shutil.rmtree(spare, ignore_errors=True)
+        raise
+    if promotion.backup and spare.is_symlink():
+        promotion.backup.symlink_to(os.path.realpath(spare))
+        spare.unlink()
+    elif promotion.backup:
+        shutil.move(spare, promotion.backup)
+
+
+def _exchange(first: Path, second: Path) -> None:
+    """In one step, so that an agent never finds the skill missing or half copied."""
+    libc = ctypes.CDLL(None, use_errno=True)
+    places = _CURRENT_FOLDER, os.fsencode(first), _CURRENT_FOLDER, os.fsencode(second)
+    if hasattr(libc, "renameat2"):
+        if libc.renameat2(*places, _EXCHANGE) == 0:
+            return
+        if (code := ctypes.get_errno()) not in (errno.EINVAL, errno.ENOSYS):
+            raise OSError(code, os.strerror(code), second)
+    # NFS and some other file systems cannot.
+    aside = second.with_name(f".skillwarden-{os.urandom(6).hex()}.tmp")
+    second.rename(aside)
+    first.rename(second)
+    aside.rename(first)

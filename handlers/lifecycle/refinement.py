@@ -1,0 +1,20 @@
+"""Closes a skill's open problems once it has been refined."""
+
+import msgspec
+
+from ..library.registry import Feedback
+from ..library.skills import Skill
+from .registry_edit import editing
+
+
+def mark_refined(skill: Skill) -> int:
+    """Returns how many problems it closed."""
+    closed = 0
+    with editing(skill.home) as registry:
+        entry = registry.entry(skill.name) or {}
+        for feedback in entry.get("feedback_history") or ():
+            if msgspec.convert(feedback, Feedback, strict=False).is_open:
+                feedback["refined"] = True
+                closed += 1
+        entry["pending_refinement"] = False
+    return closed

@@ -1,0 +1,147 @@
+"""Puts back into a registry what its log still has."""
+
+import json
+import math
+import shutil
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from ..errors import MissingFileError, WardenError
+from ..feedback import rules
+from ..feedback.pairing import GRACE_SECONDS, find_unpaired
+from ..files import read_text
+from ..library.events import Event, read_events
+from ..library.homes import Home
+from ..library.registry import (
+    REGISTRY_LIMIT,
+    WORKSPACE,
+    Entry,
+    InvalidRegistryError,
+    Registry,
+    parse_registry,
+    read_settled_registry,
+)
+from ..library.skills import Library
+from ..library.verdicts import OK, format_time, parse_time
+from .backups import backup_path
+from .record import count_verdicts
+from .registry_edit import RegistryEdit, blank_entry, locked, new_registry
+
+Basis = Literal["file", "last_good", "salvage", "log"]
+
+
+@dataclass
+class Repair:
+    home: Home
+    edit: RegistryEdit
+    # What the repaired registry starts from.
+    basis: Basis
+    fault: str | None
+    restored: dict[str, int] = field(default_factory=dict)
+    # In the log, but neither registered nor on disk: most likely uninstalled.
+    strangers: list[str] = field(default_factory=list)
+    # A writer may yet bring a verdict to the registry itself.
+    unsettled: bool = False
+
+    @property
+    def is_needed(self) -> bool:
+        return bool(self.restored or self.fault)
+
+
+def plan_repair(library: Library, home: Home, last_good: Registry | None) -> Repair:
+    """Writes nothing."""
+    repair = _plan(library, home, last_good)
+    if repair.unsettled:
+        time.sleep(GRACE_SECONDS + 0.1)
+        repair = _plan(library, home, last_good)
+    return repair
+
+
+def carry_out(
+    library: Library, home: Home, last_good: Registry | None
+) -> tuple[Repair, Path | None]:
+    """Plans afresh under the lock. Returns what it did, and where the old file is kept."""
+    with locked(home):
+        repair = plan_repair(library, home, last_good)
+        backup = None
+        if repair.is_needed:
+            if home.registry.exists():
+                shutil.copy2(home.registry, backup := backup_path(home, home.registry.name))
+            repair.edit.save()
+    return repair, backup
+
+
+def _plan(library: Library, home: Home, last_good: Registry | None) -> Repair:
+    repair = _start(home, last_good)
+    events_by_skill, _ = read_events(home)
+    now = time.time()
+    for name, events in events_by_skill.items():
+        stored = repair.edit.entry(name)
+        entry = _typed(stored) if stored else library.unregistered(home, name)
+        if entry is None and not (repair.basis == "log" and repair.fault):
+            repair.strangers.append(name)
+            continue
+        entry = entry or Entry(name, source_repo=WORKSPACE)
+        unpaired = find_unpaired(entry, events, now)
+        repair.unsettled |= bool(unpaired.on_the_way)
+        if unpaired.lost:
+            folders = library.folders(home, entry)
+            before_all = format_time(max(min(event.time for event in events) - 1, 0))
+            fresh = blank_entry(entry, folders[0] if folders else None, before_all)
+            _restore(stored or repair.edit.add(fresh), unpaired.lost)
+            repair.restored[name] = len(unpaired.lost)
+    return repair
+
+
+def _start(home: Home, last_good: Registry | None) -> Repair:
+    try:
+        return Repair(home, RegistryEdit(read_settled_registry(home.registry)), "file", None)
+    except MissingFileError as error:
+        if not (last_good and last_good.raw_entries and home.log.exists()):
+            return Repair(home, RegistryEdit(new_registry(home)), "log", None)
+        fault = str(error)
+    except InvalidRegistryError as error:
+        fault = error.cause
+    if last_good and last_good.raw_entries:
+        return Repair(home, RegistryEdit(last_good), "last_good", fault)
+    # Of two writers that overlap, the shorter text stands whole before the other's tail.
+    with suppress(WardenError, ValueError, RecursionError):
+        text = read_text(home.registry, REGISTRY_LIMIT).lstrip()
+        whole = text[: json.JSONDecoder().raw_decode(text)[1]].encode()
+        return Repair(home, RegistryEdit(parse_registry(home.registry, whole)), "salvage", fault)
+    return Repair(home, RegistryEdit(new_registry(home)), "log", fault)
+
+
+def _restore(entry: dict[str, Any], lost: list[Event]) -> None:
+    """Each goes where its time puts it, and under that time, so that it pairs from now on."""
+    known = _typed(entry).history
+    times = [parse_time(feedback.timestamp) or -math.inf for feedback in known]
+    # A refinement closed every problem before it, and would have closed this one.
+    refined_until = max(
+        (t for t, each in zip(times, known, strict=True) if each.refined), default=0
+    )
+    history = entry["feedback_history"] = entry.get("feedback_history") or []
+    position = len(history)
+    for event in reversed(lost):
+        while position and times[position - 1] > event.time:
+            position -= 1
+        feedback = {
+            "timestamp": format_time(event.time),
+            "verdict": event.verdict,
+            "note": event.note,
+            "refined": event.verdict != OK and event.time < refined_until,
+        }
+        history.insert(position, feedback)
+    updated = _typed(entry)
+    if any(event.verdict != OK for event in lost) and rules.has_reached_threshold(updated):
+        entry["pending_refinement"] = True
+    count_verdicts(entry, updated)
+
+
+def _typed(entry: dict[str, Any]) -> Entry:
+    return msgspec.convert(entry, Entry, strict=False)
