@@ -36,6 +36,10 @@ class EventTable:
         self._database.executemany(_INSERT, map(self._row, events))
         return {skill for skill, _, _ in before ^ self._checksums()}
 
+    def stamps(self) -> dict[str, tuple[int, int]]:
+        """By skill: differs whenever its events do, and decodes none of them."""
+        return {skill: (count, total) for skill, count, total in self._checksums()}
+
     def _row(self, event: Event) -> tuple[str, str, int, bytes]:
         return self._home, event.skill, event.key, _encode(event)
 

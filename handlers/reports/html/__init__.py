@@ -1,0 +1,1 @@
+"""The dashboard as HTML: values in, text out."""

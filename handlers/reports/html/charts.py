@@ -1,0 +1,180 @@
+"""The geometry of the charts, in percent of the plot, so that their text never scales."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
+
+from ...library.verdicts import VERDICTS
+from ...messages import t
+from ...suites.standing import Standing
+from ...text import one_line
+from ..phrases import percent
+from .history import HOUR, Tally, Timeline, clock, on_the_wall
+
+_MOST_RUNS = 120
+_PERCENT_AXIS = [(100 - value, f"{value}%") for value in (0, 25, 50, 75, 100)]
+# The lines at 40, 60 and 80 are where the grades begin.
+_SCORE_AXIS = [(100 - value, str(value)) for value in range(0, 101, 20)]
+
+
+class Dot(NamedTuple):
+    x: float
+    # None: it could not be measured, and is drawn above the plot, never as a zero.
+    y: float | None
+    kind: str
+    label: str
+
+
+class Bar(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+    kind: str
+    label: str
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    caption: str
+    timeline: Timeline
+    y_axis: Sequence[tuple[float, str]]
+    # Where content changed.
+    marks: Sequence[tuple[float, str]]
+    # The same figures as a table, newest first.
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    line: str = ""
+    dots: Sequence[Dot] = ()
+    bars: Sequence[Bar] = ()
+    legend: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def x_axis(self) -> list[tuple[float, str]]:
+        line = self.timeline
+        periods = range(line.count - 1, -1, -math.ceil(line.count / 4))
+        form = "%m-%d %H:%M" if line.step == HOUR else "%m-%d"
+        periods = periods[:: 2 if line.step == HOUR else 1]
+        return [(line.middle(p), clock(line.start + p * line.step, form)) for p in periods]
+
+
+def edit_marks(timeline: Timeline, edits: Iterable[tuple[float, str]]) -> list[tuple[float, str]]:
+    """One for each period in which any of these skills changed."""
+    names: defaultdict[int, dict[str, None]] = defaultdict(dict)
+    for seconds, name in edits:
+        if timeline.holds(wall := on_the_wall(seconds)):
+            names[timeline.period_of(wall)][name] = None
+    return [
+        (timeline.middle(period), _changed(timeline.name(period), ", ".join(changed)))
+        for period, changed in names.items()
+    ]
+
+
+def score_chart(
+    title: str, timeline: Timeline, scores: dict[int, float], marks: list[tuple[float, str]]
+) -> Chart:
+    rows = [(timeline.name(period), f"{points:g}") for period, points in scores.items()]
+    dots = [
+        Dot(timeline.middle(period), round(100 - points, 1), "point", ": ".join(row))
+        for (period, points), row in zip(scores.items(), rows, strict=True)
+    ]
+    header = (t(f"dashboard.{timeline.unit}"), title)
+    caption = t("dashboard.latest", value=rows[-1][1])
+    return Chart(
+        title, caption, timeline, _SCORE_AXIS, marks, header, rows[::-1], _line(dots), dots
+    )
+
+
+def verdict_chart(
+    timeline: Timeline, history: Iterable[Tally], marks: list[tuple[float, str]]
+) -> Chart:
+    periods = [[0, 0, 0] for _ in range(timeline.count)]
+    for tally in history:
+        if 0 <= (period := timeline.period_of(tally.start)) < timeline.count:
+            counts = periods[period]
+            counts[0] += tally.ok
+            counts[1] += tally.needs_improvement
+            counts[2] += tally.broken
+    ticks = _count_ticks(max(map(sum, periods)))
+    scale, width = 100 / ticks[-1], round(min(72 / timeline.count, 7), 2)
+    bars, rows = [], []
+    for period, counts in enumerate(periods):
+        if any(counts):
+            rows.append((name := timeline.name(period), *counts))
+            x, y = round(timeline.middle(period) - width / 2, 2), 100.0
+            # Problems at the bottom, where their heights can be compared.
+            for verdict, count in zip(VERDICTS[::-1], counts[::-1], strict=True):
+                if count:
+                    y -= (height := count * scale)
+                    label = f"{name}: {verdict} {count}"
+                    bars.append(Bar(x, round(y, 2), width, round(height, 2), verdict, label))
+    return Chart(
+        title=t(f"dashboard.verdicts_per_{timeline.unit}"),
+        caption=t("dashboard.in_the_log", count=sum(map(sum, periods))),
+        timeline=timeline,
+        y_axis=[(round(100 - tick * scale, 2), f"{tick:,}") for tick in ticks],
+        marks=marks,
+        header=(t(f"dashboard.{timeline.unit}"), *VERDICTS),
+        rows=rows[::-1],
+        bars=bars,
+        legend={verdict: verdict for verdict in VERDICTS},
+    )
+
+
+def recall_chart(suite: str, history: Sequence[Standing]) -> Chart | None:
+    runs = [(on_the_wall(run.time), run) for run in history[-_MOST_RUNS:]]
+    if all(run.recall is None for _, run in runs):
+        return None
+    timeline = Timeline.covering(runs[0][0], runs[-1][0])
+    dots, rows, marks = [], [], []
+    for wall, run in (pair for pair in runs if timeline.holds(pair[0])):
+        x, when = timeline.position(wall), clock(wall)
+        # A mean over some of the fixtures cannot be compared with one over all of them.
+        recall = None if run.named("ERROR") else run.recall
+        value = t("evalreport.unmeasured") if recall is None else percent(recall)
+        y = None if recall is None else round(100 - recall * 100, 1)
+        kind = "unmeasured" if y is None else "failed" if run.verdict == "FAIL" else "passed"
+        dots.append(Dot(x, y, kind, f"{when}: {run.verdict}, {value}"))
+        rows.append((when, run.verdict, value, t("evalreport.yes") if run.skill_changed else ""))
+        if run.skill_changed:
+            marks.append((x, _changed(when, run.skill.rpartition("/")[2])))
+    keys = ("report.time", "evalreport.verdict", "evalreport.recall", "dashboard.changed")
+    legend = {"passed": "PASS", "failed": "FAIL", "unmeasured": t("dashboard.unmeasured")}
+    return Chart(
+        title=t("dashboard.recall_of", name=suite),
+        caption=t("dashboard.latest", value=rows[-1][2]),
+        timeline=timeline,
+        y_axis=_PERCENT_AXIS,
+        marks=marks,
+        header=[t(key) for key in keys],
+        rows=rows[::-1],
+        line=_line(dots),
+        dots=dots,
+        legend={kind: name for kind, name in legend.items() if any(d.kind == kind for d in dots)},
+    )
+
+
+def sparkline(scores: dict[int, float]) -> str:
+    """In a box of periods by points. Nothing for a single period, which is no trend."""
+    points = " ".join([f"{period},{100 - points:.0f}" for period, points in scores.items()])
+    return f"M{points}" if len(scores) > 1 else ""
+
+
+def _line(dots: Sequence[Dot]) -> str:
+    """With a gap wherever nothing could be measured."""
+    stretches = (run for known, run in groupby(dots, lambda dot: dot.y is not None) if known)
+    return "".join("M" + " ".join(f"{dot.x:g},{dot.y:g}" for dot in run) for run in stretches)
+
+
+def _count_ticks(largest: int) -> range:
+    steps = (digit * 10**power for power in range(12) for digit in (1, 2, 5))
+    step = next(step for step in steps if step * 5 >= largest)
+    return range(0, max(largest, 2) + step, step)
+
+
+def _changed(when: str, names: str) -> str:
+    return f"{when}: {t('dashboard.changed')} ({one_line(names, 120)})"

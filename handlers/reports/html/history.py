@@ -1,0 +1,121 @@
+"""A skill's verdicts and score over time, and the periods that a chart divides time into."""
+
+import math
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from ...feedback.metrics import Metrics, score
+from ...library.events import Event
+from ...library.verdicts import BROKEN, NEEDS_IMPROVEMENT, OK
+
+HOUR = 3600
+DAY = 24 * HOUR
+WEEK = 7 * DAY
+_A_MONDAY = 4 * DAY
+_FEWEST_PERIODS = 6
+_MOST_PERIODS = 54
+
+
+class Tally(NamedTuple):
+    """One period in which the skill was used."""
+
+    start: int
+    ok: int
+    needs_improvement: int
+    broken: int
+    # At the period's end, from every verdict until then.
+    score: float
+
+
+def on_the_wall(seconds: float) -> float:
+    """Seconds as the local clock counts them. Every day is then as long as any other."""
+    return seconds + time.localtime(seconds).tm_gmtoff
+
+
+def clock(wall: float, form: str = "%Y-%m-%d %H:%M") -> str:
+    return time.strftime(form, time.gmtime(wall))
+
+
+def tallies(events: Iterable[Event], step: int) -> list[Tally]:
+    """`step` is HOUR or DAY."""
+    dated = [(int(on_the_wall(event.time) // step * step), event) for event in events]
+    dated.sort(key=lambda pair: pair[0])
+    runs, oks, calls, counted_calls = 0, 0, 0.0, 0
+    found = []
+    for start, pairs in groupby(dated, key=lambda pair: pair[0]):
+        verdicts = []
+        for _, event in pairs:
+            verdicts.append(event.verdict)
+            if event.subagent_calls is not None:
+                calls, counted_calls = calls + event.subagent_calls, counted_calls + 1
+        ok, weak, broken = map(verdicts.count, (OK, NEEDS_IMPROVEMENT, BROKEN))
+        runs, oks = runs + len(verdicts), oks + ok
+        mean_calls = round(calls / counted_calls, 1) if counted_calls else None
+        points = score(Metrics(runs, round(oks / runs, 3), avg_subagent_calls=mean_calls))
+        assert points is not None
+        found.append(Tally(start, ok, weak, broken, points))
+    return found
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Equal periods, in wall seconds."""
+
+    start: int
+    step: int
+    count: int
+
+    @classmethod
+    def covering(cls, first: float, last: float, finest: int = HOUR) -> "Timeline":
+        """At most a year, up to `last`, so that one wrong date cannot flatten a chart."""
+        steps = (step for step in (HOUR, DAY) if step >= finest)
+        step = next((s for s in steps if (last - first) / s < _MOST_PERIODS - 1), WEEK)
+        low, high = (math.floor((each - _A_MONDAY) / step) for each in (first, last))
+        count = min(max(high - low + 1, _FEWEST_PERIODS), _MOST_PERIODS)
+        return cls(_A_MONDAY + (high + 1 - count) * step, step, count)
+
+    @property
+    def unit(self) -> str:
+        return {HOUR: "hour", DAY: "day", WEEK: "week"}[self.step]
+
+    def period_of(self, wall: float) -> int:
+        return int((wall - self.start) // self.step)
+
+    def holds(self, wall: float) -> bool:
+        return 0 <= self.period_of(wall) < self.count
+
+    def position(self, wall: float) -> float:
+        """From 0 to 100."""
+        return round((wall - self.start) / (self.step * self.count) * 100, 2)
+
+    def middle(self, period: int) -> float:
+        return round((period + 0.5) / self.count * 100, 2)
+
+    def name(self, period: int) -> str:
+        form = "%Y-%m-%d %H:%M" if self.step == HOUR else "%Y-%m-%d"
+        return clock(self.start + period * self.step, form)
+
+    def scores(self, history: Sequence[Tally]) -> dict[int, float]:
+        """By period of use. A score from before the first period counts as that one's."""
+        end = self.start + self.step * self.count
+        return {max(self.period_of(t.start), 0): t.score for t in history if t.start < end}
+
+
+def mean_scores(skills: Iterable[dict[int, float]], periods: int) -> dict[int, float]:
+    """Over the skills that had a score by then. A score stands until the skill is next used."""
+    changes, newcomers = [0.0] * periods, [0] * periods
+    for scores in skills:
+        before = None
+        for period, points in scores.items():
+            changes[period] += points - (before or 0)
+            newcomers[period] += before is None
+            before = points
+    total, count, means = 0.0, 0, {}
+    for period in range(periods):
+        total, count = total + changes[period], count + newcomers[period]
+        if count:
+            means[period] = round(total / count, 1)
+    return means

@@ -1,0 +1,65 @@
+"""The templates' environment, and what keeps a page inert and self-contained."""
+
+import base64
+import hashlib
+from functools import cache
+from pathlib import Path
+from urllib.parse import quote
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from ...checks.concerns import tally
+from ...library.verdicts import local_time, parse_time
+from ...messages import language, t
+from ...suites.standing import part_name
+from ...text import one_line, printable, short_path
+from ...triggers.standing import outcome_of
+from ..phrases import percent, trigger_figures, trigger_method
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_HELPERS = (
+    *(t, tally, local_time, parse_time, part_name, one_line, short_path, outcome_of),
+    *(percent, trigger_figures, trigger_method),
+)
+
+
+def render(template: str, page: str, **values: object) -> str:
+    """`page` is where the result will lie, from the reports folder."""
+    root = "../" * page.count("/")
+    return _environment().get_template(template).render(root=root, lang=language(), **values)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_without_controls,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    style, script = _read("page.css") + _read("charts.css"), _read("page.js")
+    policy = (
+        f"default-src 'none'; style-src {_hash_source(style)}; script-src {_hash_source(script)};"
+        " base-uri 'none'; form-action 'none'"
+    )
+    inline = {"style": Markup(style), "script": Markup(script), "policy": Markup(policy)}
+    environment.globals.update({helper.__name__: helper for helper in _HELPERS} | inline)
+    environment.filters["url"] = quote
+    return environment
+
+
+def _without_controls(value: object) -> object:
+    """Escaping leaves a bidirectional override, which would reorder the text around it."""
+    return printable(value) if type(value) is str and not value.isprintable() else value
+
+
+def _read(name: str) -> str:
+    return (_TEMPLATES / name).read_text(encoding="utf-8")
+
+
+def _hash_source(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

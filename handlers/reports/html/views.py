@@ -1,0 +1,90 @@
+"""What the pages are given. A `page` is a path from the reports folder."""
+
+from dataclasses import dataclass, field
+
+from ...notify.notice import Concern, Severity
+from ...suites.standing import Standing
+from ...triggers.results import Summary
+from ..dossier import Dossier
+
+TONES = {Severity.CRITICAL: "bad", Severity.WARNING: "warn", Severity.NEWS: "news"}
+
+
+@dataclass(frozen=True)
+class Item:
+    """Something that needs attention."""
+
+    concern: Concern
+    page: str | None = None
+    # Its home's label, where there are several.
+    home: str | None = None
+    snoozed_until: float | None = None
+
+    @property
+    def tone(self) -> str:
+        return TONES[self.concern.severity]
+
+
+@dataclass
+class SuiteView:
+    name: str
+    page: str
+    standing: Standing | None
+    # Oldest first.
+    history: list[Standing]
+    command: str
+    skill: str | None = None
+    schedule: str | None = None
+    on_change: bool = False
+    # Why it cannot run.
+    error: str | None = None
+    # The Markdown report of its last run, once there is one.
+    report: str | None = None
+    skill_page: str | None = None
+    items: list[Item] = field(default_factory=list)
+
+    @property
+    def verdict(self) -> str | None:
+        return "ERROR" if self.error else self.standing and self.standing.verdict
+
+
+@dataclass(frozen=True)
+class SkillView:
+    dossier: Dossier
+    home: str
+    page: str
+    # Worst first, its suites' among them.
+    items: list[Item]
+    suites: list[SuiteView]
+
+    @property
+    def name(self) -> str:
+        return self.dossier.evaluation.name
+
+    @property
+    def tone(self) -> str:
+        evaluation = self.dossier.evaluation
+        if evaluation.recommendation == "refine":
+            return "bad" if evaluation.broken_count else "warn"
+        if evaluation.promotion_held:
+            return "warn"
+        if evaluation.recommendation == "ok" and evaluation.total_feedback:
+            return "good"
+        return "news" if evaluation.recommendation == "promote" else "idle"
+
+    @property
+    def rank(self) -> int:
+        """Of its recommendation, the worst first."""
+        return ("bad", "warn", "news", "idle", "good").index(self.tone)
+
+    @property
+    def triggers(self) -> Summary | None:
+        """An agent's measurement where there is one, else the estimate."""
+        runs = [each.run for each in self.dossier.triggers if each.run]
+        return runs[-1].summary if runs else None
+
+    @property
+    def urgency(self) -> tuple[int, int, float, str]:
+        worst = max((item.concern.severity for item in self.items), default=-1)
+        points = self.dossier.evaluation.quality_score
+        return -worst, -len(self.items), 101 if points is None else points, self.name
