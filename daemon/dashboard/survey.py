@@ -37,8 +37,15 @@ def take_survey(config: Config, state: State, now: float) -> Survey:
     several_homes = len({path for path, _ in dossiers}) > 1
     snoozes = {slot: until for slot, until in state.snoozes.within().items() if until > now}
     items, by_page = [], defaultdict(list)
+    scores = {key: dossier.evaluation.quality_score for key, (_, dossier, _) in dossiers.items()}
+
+    def badness(concern: Concern) -> tuple[int, float, str]:
+        points = scores.get((concern.home or "", concern.skill or ""))
+        # Among equals, what has no score comes first: it may be a fault in the daemon's own input.
+        return -concern.severity, -1 if points is None else points, concern.title
+
     concerns = state.concerns.everything().items()
-    for (_, topic), concern in sorted(concerns, key=lambda pair: _badness(pair[1])):
+    for (_, topic), concern in sorted(concerns, key=lambda pair: badness(pair[1])):
         page = label = None
         if known := dossiers.get((concern.home or "", concern.skill or "")):
             page, label = known[2], known[0].label if several_homes else None
@@ -56,13 +63,9 @@ def take_survey(config: Config, state: State, now: float) -> Survey:
         for suite in own:
             suite.skill_page = suite.skill_page or page
         about = by_page[page] + [item for suite in own for item in suite.items]
-        about.sort(key=lambda item: _badness(item.concern))
+        about.sort(key=lambda item: -item.concern.severity)
         skills.append(SkillView(dossier, home.label, page, about, own))
     return Survey(items, skills, list(suites.values()))
-
-
-def _badness(concern: Concern) -> tuple[int, str]:
-    return -concern.severity, concern.title
 
 
 def _suite_of(topic: str, suites: dict[str, SuiteView]) -> SuiteView | None:

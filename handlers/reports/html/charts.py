@@ -77,7 +77,7 @@ def edit_marks(timeline: Timeline, edits: Iterable[tuple[float, str]]) -> list[t
 def score_chart(
     title: str, timeline: Timeline, scores: dict[int, float], marks: list[tuple[float, str]]
 ) -> Chart:
-    rows = [(timeline.name(period), f"{points:g}") for period, points in scores.items()]
+    rows = [(timeline.name(period), f"{points:.1f}") for period, points in scores.items()]
     dots = [
         Dot(timeline.middle(period), round(100 - points, 1), "point", ": ".join(row))
         for (period, points), row in zip(scores.items(), rows, strict=True)
@@ -159,9 +159,9 @@ def recall_chart(suite: str, history: Sequence[Standing]) -> Chart | None:
 
 
 def sparkline(scores: dict[int, float]) -> str:
-    """In a box of periods by points. Nothing for a single period, which is no trend."""
+    """In a box of periods by points. Nothing for one or two, which are no trend."""
     points = " ".join([f"{period},{100 - points:.0f}" for period, points in scores.items()])
-    return f"M{points}" if len(scores) > 1 else ""
+    return f"M{points}" if len(scores) > 2 else ""
 
 
 def _line(dots: Sequence[Dot]) -> str:

@@ -2,12 +2,13 @@
 
 import base64
 import hashlib
+import re
 from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from ...checks.concerns import tally
 from ...library.verdicts import local_time, parse_time
@@ -48,8 +49,14 @@ def _environment() -> Environment:
     )
     inline = {"style": Markup(style), "script": Markup(script), "policy": Markup(policy)}
     environment.globals.update({helper.__name__: helper for helper in _HELPERS} | inline)
-    environment.filters["url"] = quote
+    environment.filters.update(url=quote, prose=_prose)
     return environment
+
+
+def _prose(text: str) -> Markup:
+    """The text escaped, with what it has in backticks set as code."""
+    escaped = str(escape(printable(text)))
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escaped))
 
 
 def _without_controls(value: object) -> object:

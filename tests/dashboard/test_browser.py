@@ -1,0 +1,167 @@
+"""The pages of one library, as headless Chromium shows them."""
+
+import json
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import pytest
+
+from support.browser import Browser
+from support.homes import write_skill
+from support.programs import wait_for
+from support.suites import SampleSuite
+from support.world import World
+
+MARKUP = """<script>document.title="ran"</script><img src=x onerror="document.title='ran'">"""
+ODD_NAME = """"><b id=bold>a#b?c%41 &amp;</b></title></svg>"""
+NAMES = "#skill-table tbody th"
+
+
+@pytest.fixture(scope="module")
+def reports(tmp_path_factory):
+    world = World(tmp_path_factory.mktemp("library"))
+    home = world.home
+    for number in range(30):
+        write_skill(home.skills, f"filler-{number}")
+    evals = write_skill(home.skills, "csv-report") / "evals"
+    evals.mkdir()
+    (evals / "trigger-eval.json").write_text(
+        json.dumps([{"query": MARKUP, "should_trigger": True}])
+    )
+    verdicts = {
+        "csv-report": ["ok", "broken", "broken", "broken"],
+        "release-notes": ["ok", "ok"],
+        ODD_NAME: ["needs-improvement"],
+        "long" * 40: ["ok"],
+    }
+    for name, given in verdicts.items():
+        home.register(name, "local" if name == "csv-report" else "workspace")
+        for verdict in given:
+            home.record(name, verdict, MARKUP + "x" * 200)
+    suite = SampleSuite(world)
+    suite.set_rules("addItem")
+    tables = [suite.table(isolation="folder"), suite.table(name="idle"), {"name": ODD_NAME}]
+    world.configure(suite=tables, notify={"desktop": False})
+    world.run("suite", "run", "sync", "--all", status=1)
+    world.run("run", "--once")
+    return world.reports
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    with Browser(tmp_path_factory.mktemp("chromium")) as browser:
+        yield browser
+
+
+@pytest.fixture
+def index(browser, reports):
+    browser.open(reports / "index.html")
+    return browser
+
+
+def test_every_page_is_inert_self_contained_and_fits_a_phone(browser, reports):
+    pages = [page for page in reports.rglob("*.html") if "filler" not in page.name]
+    assert len(pages) == 8
+
+    for page in pages:
+        browser.open(page, width=360, dark=True)
+        browser.value("document.querySelectorAll('details').forEach(e => e.open = true)")
+
+        assert browser.value("document.documentElement.scrollWidth") <= 360, page
+        assert browser.value("document.querySelectorAll('script, img, #bold').length") == 1
+        assert browser.requests() == [page.as_uri()]
+        assert browser.complaints() == []
+        for link in map(urlsplit, browser.value("[...document.links].map(a => a.href)")):
+            target = Path(unquote(link.path)).read_text()
+            assert link.scheme == "file"
+            assert not link.fragment or f'id="{link.fragment}"' in target
+
+
+def test_a_note_and_a_query_holding_a_script_stay_text(browser, reports):
+    browser.open(reports / "skills/copilot/csv-report.html")
+
+    assert browser.texts("#notes li p") == [MARKUP + "x" * 200] * 3
+    assert MARKUP in browser.texts("#triggers")[0]
+    assert browser.value("document.title") == "csv-report · skillwarden"
+
+
+def test_the_policy_lets_no_other_script_run(index):
+    index.value(
+        "document.body.append(Object.assign(document.createElement('script'),"
+        " {text: 'window.ran = true'}))"
+    )
+
+    assert index.value("window.ran") is None
+
+
+def test_the_worst_comes_first_with_its_reason_and_command(index):
+    assert index.texts(".items h3")[0] == "csv-report: needs refinement"
+    assert index.texts(".items h3")[-1] == "release-notes: ready to promote"
+    assert index.texts(".items .reason")[0].startswith("3 open problems")
+    assert index.texts(".command code")[0] == "skillwarden refine csv-report"
+
+
+def test_the_first_stop_of_the_keyboard_skips_the_navigation(index):
+    index.press("Tab")
+    index.press("Enter")
+    index.press("Tab")
+
+    assert index.texts(":focus") == ["csv-report: needs refinement"]
+
+
+def test_a_command_is_copied_by_keyboard(index):
+    index.value("navigator.clipboard.writeText = async (text) => { window.copied = text }")
+
+    index.tab_to(".copy")
+    index.press("Enter")
+
+    wait_for(lambda: index.texts(":focus") == ["Copied"])
+    assert index.value("window.copied") == "skillwarden refine csv-report"
+
+
+def test_sorting_by_keyboard_leaves_the_unscored_last_both_ways(index):
+    rising = [ODD_NAME, "csv-report", "long" * 40, "release-notes"]
+    order = "document.querySelector('[aria-sort]').ariaSort"
+    index.tab_to("th:nth-child(3) button")
+
+    index.press("Enter")
+    assert (index.value(order), index.texts(NAMES)[:4]) == ("ascending", rising)
+
+    index.press(" ")
+    assert (index.value(order), index.texts(NAMES)[:4]) == ("descending", rising[::-1])
+
+
+def test_filtering_by_keyboard_reaches_the_rows_that_are_folded_away(index):
+    assert "filler-9" not in index.texts(NAMES)
+
+    index.tab_to("#by-name")
+    index.type("FILLER-9")
+    assert (index.texts(NAMES), index.texts("#shown")) == (["filler-9"], ["1 of 34"])
+
+    index.tab_to("#by-state")
+    index.press("ArrowDown")
+    assert (index.texts(NAMES), index.texts("#no-match")) == ([], ["No skill matches the filter."])
+
+
+def test_show_all_unfolds_the_table(index):
+    index.tab_to("#show-all")
+    index.press("Enter")
+
+    assert index.texts(":focus") == [index.texts(NAMES)[25]]
+    assert len(index.texts(NAMES)) == 34
+
+
+def test_without_scripts_everything_shows_and_no_control_is_dead(browser, reports):
+    browser.open(reports / "index.html", scripts=False)
+
+    assert len(browser.texts(NAMES)) == 34
+    assert browser.texts("button, input, select") == []
+
+
+def test_suites_show_what_failed_what_never_ran_and_what_is_broken(index, reports):
+    assert index.texts("#suites .state") == ["FAIL", "Not run yet", "ERROR"]
+
+    index.open(reports / "suites/sync/index.html")
+
+    assert index.texts("#fixtures .bullets li") == ["BROKEN_REF: cart_v1.ts is wrong"]
+    assert index.value("document.querySelector('.link').href").endswith("/sync/eval-report.md")

@@ -1,0 +1,102 @@
+"""Which pages are written, and when."""
+
+import threading
+import time
+
+import pytest
+
+from skillwarden.daemon.store.events import EventTable
+from skillwarden.daemon.store.state import writing
+from skillwarden.handlers.files import signature
+from skillwarden.handlers.messages import set_language
+from skillwarden.handlers.notify.notice import Concern, Severity, skill_slot
+from support.homes import write_skill
+from support.suites import SampleSuite
+
+
+@pytest.fixture
+def pages(world):
+    """Of a skill with a verdict, and of one that only a workspace's folder tells of."""
+    write_skill(world.home.skills, "used")
+    write_skill(world.project / ".github/skills", "idle")
+    world.configure(watch={"workspaces": [world.project]})
+    world.home.register("used", "local")
+    world.home.record("used")
+    world.run("run", "--once")
+    return world.reports / "skills/copilot"
+
+
+def index_of(world):
+    return (world.reports / "index.html").read_text()
+
+
+def test_with_no_database_it_says_how_to_begin_and_creates_none(world, draw):
+    draw()
+
+    assert "No skills yet" in index_of(world)
+    assert [path.name for path in world.state.iterdir()] == ["reports"]
+
+
+def test_only_the_skill_that_changed_is_drawn_again(world, pages):
+    before = signature(pages / "idle.html")
+
+    world.home.record("used", "broken", "It lost \u202ethe header")
+    world.run("run", "--once")
+
+    assert signature(pages / "idle.html") == before
+    assert "No score until it has been used" in (pages / "idle.html").read_text()
+    assert "It lost the header" in (pages / "used.html").read_text()
+
+
+def test_the_index_is_charted_without_reading_events_unless_cancelled(
+    world, pages, draw, monkeypatch
+):
+    monkeypatch.delattr(EventTable, "of")
+    (world.reports / "index.html").write_text("old")
+    cancel = threading.Event()
+    cancel.set()
+
+    draw(cancel)
+    assert (index_of(world), len(list(pages.glob("*.html")))) == ("old", 2)
+
+    draw()
+    assert "Latest: 77.0" in index_of(world)
+
+
+def test_a_damaged_page_or_another_language_is_drawn_again(pages, draw):
+    (pages / "used.html").write_bytes(b"\xff")
+    draw()
+    assert "healthy" in (pages / "used.html").read_text()
+
+    set_language("ja")
+    draw()
+    assert '<html lang="ja">' in (pages / "used.html").read_text()
+
+
+def test_pages_of_what_is_gone_are_removed_and_other_files_stay(world, pages, draw):
+    SampleSuite(world).configure({"watch": {"workspaces": [world.project]}})
+    draw()
+    assert (world.reports / "suites/sync/index.html").exists()
+    (pages / "mine.html").write_text("<p>mine</p>")
+
+    world.configure()
+    draw()
+
+    left = {page.name for page in world.reports.glob("*/*/*.html")}
+    assert left == {"used.html", "mine.html"}
+
+
+def test_a_long_list_is_folded_and_a_snoozed_item_says_so(world, draw):
+    with writing(world.state) as state:
+        for name in "abcdefghi":
+            concern = Concern(
+                kind="check", severity=Severity.NEWS, title=name, reason="", skill=name
+            )
+            state.concerns.put(concern, "", name)
+        state.snoozes.put(time.time() + 60, name=skill_slot(None, "a"))
+        state.snoozes.put(time.time() - 60, name=skill_slot(None, "b"))
+
+    draw()
+
+    assert "Show 4 more" in index_of(world)
+    assert index_of(world).count("Snoozed until") == 1
