@@ -2,7 +2,8 @@
 
 from datetime import datetime
 
-from ..handlers.agents.task import AgentName, AgentRun
+from ..handlers.agents.names import AgentName
+from ..handlers.agents.task import AgentRun
 from ..handlers.errors import WardenError
 from ..handlers.messages import t
 from .config import Config

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
-import platformdirs
 from msgspec import Meta, Struct, field
 
 from ..handlers.checks.settings import CheckSettings
@@ -24,6 +23,15 @@ APP = "skillwarden"
 WEEKLY = "0 9 * * mon"
 
 Seconds = Annotated[float, Meta(gt=0, le=1e7)]
+
+
+def config_home() -> Path:
+    return _xdg("CONFIG", ".config")
+
+
+def _xdg(kind: str, usual: str) -> Path:
+    chosen = os.environ.get(f"XDG_{kind}_HOME", "")
+    return Path(chosen) if os.path.isabs(chosen) else Path.home() / usual
 
 
 class Watch(Struct, frozen=True):
@@ -62,10 +70,16 @@ class Agents(Struct, frozen=True):
     pause_after_errors: Annotated[int, Meta(ge=1)] = 3
 
 
+class Retention(Struct, frozen=True):
+    days: Annotated[float, Meta(gt=0, le=1e6)] = 365
+    runs: Annotated[int, Meta(ge=1)] = 500
+    notifications: Annotated[int, Meta(ge=1)] = 5000
+
+
 class Settings(Struct, frozen=True):
     """The keys of the file."""
 
-    state_dir: Path = field(default_factory=lambda: platformdirs.user_state_path(APP))
+    state_dir: Path = field(default_factory=lambda: _xdg("STATE", ".local/state") / APP)
     language: Language | None = None
     watch: Watch = field(default_factory=Watch)
     notify: Notify = field(default_factory=Notify)
@@ -73,6 +87,7 @@ class Settings(Struct, frozen=True):
     checks: CheckSettings = field(default_factory=CheckSettings)
     triggers: TriggerSettings = field(default_factory=TriggerSettings)
     agents: Agents = field(default_factory=Agents)
+    retention: Retention = field(default_factory=Retention)
     # Read one by one later, so that a broken suite does not stop the others.
     suite: list[dict[str, Any]] = []
 
@@ -110,7 +125,7 @@ class ConfigSource(msgspec.Struct, frozen=True):
     def choose(cls, option: Path | None) -> "ConfigSource":
         if named := option or os.environ.get("SKILLWARDEN_CONFIG"):
             return cls(Path(named).expanduser().absolute(), named=True)
-        return cls(platformdirs.user_config_path(APP) / "config.toml", named=False)
+        return cls(config_home() / APP / "config.toml", named=False)
 
     def load(self) -> Config:
         try:

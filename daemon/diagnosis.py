@@ -9,9 +9,9 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from ..handlers.agents.names import AgentName
 from ..handlers.agents.room import best_isolation
 from ..handlers.agents.runner import find_agent
-from ..handlers.agents.task import AgentName
 from ..handlers.errors import WardenError
 from ..handlers.library.events import read_events
 from ..handlers.library.folders import skills_in
@@ -91,7 +91,7 @@ def _state(config: Config) -> Iterator[Diagnosis]:
             return
     try:
         with reading(config.state_dir) as state:
-            state.database.verify()
+            state.verify()
     except WardenError as error:
         yield Diagnosis("state", "error", str(error))
     else:

@@ -6,7 +6,6 @@ import msgspec
 
 from ..handlers.errors import WardenError
 from ..handlers.feedback.evaluation import concern_of, losses_concern
-from ..handlers.feedback.survey import evaluate_skills
 from ..handlers.library.events import BrokenLines
 from ..handlers.library.folders import skills_in
 from ..handlers.library.homes import Home
@@ -16,6 +15,7 @@ from ..handlers.messages import t
 from ..handlers.notify.notice import Concern, Severity, worst_first
 from .config import Config
 from .instance import running_daemon
+from .standstill import current_evaluations
 from .store.state import LogPosition, State, reading
 from .suites.listing import NextRun, next_runs_of
 
@@ -52,7 +52,7 @@ def take_overview(config: Config) -> Overview:
         if daemon and state.rendered_for.everything():
             homes = [_as_stored(home, state) for home in library.homes]
         else:
-            homes, fresh = _as_on_disk(library)
+            homes, fresh = _as_on_disk(state, library)
             outdated = ("promote", "refine", "health")
             concerns = fresh + [concern for concern in concerns if concern.kind not in outdated]
     return Overview(
@@ -72,26 +72,23 @@ def take_overview(config: Config) -> Overview:
 
 def _as_stored(home: Home, state: State) -> HomeOverview:
     position = state.log_positions.get(str(home.path)) or LogPosition()
-    return _home_overview(home, set(state.evaluations.within(str(home.path))), position.broken)
+    return _home_overview(home, set(state.evaluations.names(str(home.path))), position.broken)
 
 
-def _as_on_disk(library: Library) -> tuple[list[HomeOverview], list[Concern]]:
-    skills, unreadable = library.survey()
+def _as_on_disk(state: State, library: Library) -> tuple[list[HomeOverview], list[Concern]]:
     homes: list[HomeOverview] = []
-    concerns = [_trouble("registry", home, error) for home, error in unreadable.items()]
+    concerns: list[Concern] = []
     for home in library.homes:
-        own = [skill for skill in skills if skill.home == home and home not in unreadable]
         try:
-            survey = evaluate_skills(own)
+            evaluations, broken = current_evaluations(state, library, home)
         except WardenError as error:
-            concerns.append(_trouble("log", home, error))
-            survey = evaluate_skills([])
-        evaluations = [evaluation for _, evaluation in survey.evaluations]
-        concerns += filter(None, (concern_of(each, home, library) for each in evaluations))
-        if lost := {each.name: each.lost_verdicts for each in evaluations if each.lost_verdicts}:
+            file = "registry" if str(home.registry) in str(error) else "log"
+            concerns.append(_trouble(file, home, error))
+            evaluations, broken = {}, BrokenLines()
+        concerns += filter(None, (concern_of(each, home, library) for each in evaluations.values()))
+        if lost := {n: each.lost_verdicts for n, each in evaluations.items() if each.lost_verdicts}:
             concerns.append(losses_concern(home, lost))
-        names = {skill.name for skill in own if skill.registered}
-        homes.append(_home_overview(home, names, survey.broken_lines.get(home, BrokenLines())))
+        homes.append(_home_overview(home, set(evaluations), broken))
     return homes, concerns
 
 

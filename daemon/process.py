@@ -22,10 +22,12 @@ from .feedback.lane import FeedbackLane
 from .folders.lane import FolderLane
 from .instance import InstanceLock
 from .logs import log
+from .memory import release_freed_memory
 from .outbox.command import CommandChannel
 from .outbox.desktop import DesktopChannel
 from .outbox.queue import Outbox
 from .pulse import Supervisor, keep_pulse
+from .retention import RetentionKeeper
 from .scheduler import Scheduler
 from .store.database import Database
 from .store.state import State
@@ -75,6 +77,7 @@ class Daemon:
         ]
         if mode is not Mode.REPORT:
             self._parts += [AgentTriggerLane(context, folders), SuiteLane(context), Digest(context)]
+            self._parts.append(RetentionKeeper(context, outbox))
         self._parts.append(DashboardLane(context, once=once))
 
     async def run(self, damaged: Path | None) -> None:
@@ -165,6 +168,7 @@ class Daemon:
             log.info("workspaces_changed", workspaces=list(map(str, context.library.workspaces)))
 
     async def _rescan(self) -> None:
+        database, version = self._context.state.database, None
         for number in itertools.count(1):
             await asyncio.sleep(RESCAN_SECONDS)
             self._lock.verify()
@@ -177,6 +181,8 @@ class Daemon:
                 self._take_up_workspaces()
             for part in self._parts:
                 part.rescan(thorough=thorough)
+            if version != (version := database.version):
+                release_freed_memory()
 
     def _report_watch_limit(self) -> None:
         attention = self._context.attention

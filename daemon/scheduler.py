@@ -9,6 +9,7 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from apscheduler.triggers.base import BaseTrigger
 
 from ..handlers.schedule import Schedule
+from .logs import log
 
 _CLOCK_JUMP_SECONDS = 30
 
@@ -55,6 +56,8 @@ class Scheduler:
         """APScheduler sleeps on a clock that stands still in a suspend and ignores a reset."""
         offset = time.time() - time.monotonic()
         jump, self._clock_offset = offset - self._clock_offset, offset
+        if abs(jump) > _CLOCK_JUMP_SECONDS:
+            log.info("clock_jumped", seconds=round(jump))
         if jump < -_CLOCK_JUMP_SECONDS:
             for job in self._scheduler.get_jobs():
                 job.reschedule(job.trigger)

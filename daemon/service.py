@@ -7,12 +7,10 @@ import sys
 from importlib.resources import files
 from pathlib import Path
 
-import platformdirs
-
 from ..handlers.errors import WardenError
 from ..handlers.messages import t
 from ..handlers.text import one_line
-from .config import ConfigSource
+from .config import ConfigSource, config_home
 
 UNIT = "skillwarden.service"
 # Where things are, and the language. Never a key: a unit's environment is no secret.
@@ -24,7 +22,7 @@ _SYSTEMCTL_SECONDS = 120
 
 
 def unit_path() -> Path:
-    return platformdirs.user_config_path() / "systemd/user" / UNIT
+    return config_home() / "systemd/user" / UNIT
 
 
 def daemon_command(source: ConfigSource) -> list[str]:

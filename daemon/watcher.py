@@ -13,6 +13,8 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
+from .logs import log
+
 # Without opens and read-only closes, or the daemon's own reading would wake it for ever.
 _EVENTS: list[type[events.FileSystemEvent]] = [
     events.FileModifiedEvent,
@@ -137,6 +139,7 @@ class Watcher(events.FileSystemEventHandler):
 
     def _route(self, event: events.FileSystemEvent) -> None:
         if isinstance(event, events.EventsLostEvent):
+            log.warning("events_lost")
             # Among the lost may be new folders, which a tree's watch then does not cover.
             for place in list(self._watches):
                 self._unwatch(place)

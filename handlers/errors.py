@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 from .messages import t
 from .text import one_line
@@ -22,6 +21,8 @@ class RefusalError(WardenError):
 
 def did_you_mean(name: str, known: Iterable[str], limit: int = 3) -> str:
     """A sentence to append to an error, offering the nearest known names, or nothing."""
+    from difflib import get_close_matches
+
     spellings = {each.lower(): each for each in sorted(known)}
     nearest = [spellings[each] for each in get_close_matches(name.lower(), spellings, limit, 0.5)]
     return t("files.did_you_mean", names=one_line(", ".join(nearest))) if nearest else ""

@@ -5,7 +5,6 @@ import re
 import tomllib
 import typing
 from collections.abc import Iterator
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -66,6 +65,8 @@ def _unknown_keys(table: Any, shape: Any, prefix: str, top: Any, top_prefix: str
         if name in fields:
             yield from _unknown_keys(value, fields[name], f"{prefix}{name}.", top, top_prefix)
             continue
+        from difflib import get_close_matches
+
         # The right name under the wrong heading is the likeliest slip in TOML.
         misplaced = [key for key in _all_keys(top, top_prefix) if key.split(".")[-1] == name]
         spelt_alike = get_close_matches(name.lower(), fields, n=1, cutoff=0)

@@ -1,5 +1,6 @@
 """The command line. A command's module is imported only when it is called."""
 
+import gc
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -79,6 +80,8 @@ def skillwarden(ctx: click.Context, config: Path | None) -> None:
 
 
 def main() -> None:
+    # At the default of 700, imports and a long log set off collections that find nothing.
+    gc.set_threshold(20_000)
     # A terminal that cannot show a character should not cost the rest of the output.
     sys.stdout.reconfigure(errors="replace")  # pyright: ignore[reportAttributeAccessIssue]
     skillwarden(prog_name="skillwarden")

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...handlers.checks.concerns import beside_promotion
 from ...handlers.library.skills import Library
 from ...handlers.library.verdicts import VERDICTS, normal_verdict
 from ...handlers.messages import t
@@ -155,6 +154,8 @@ def _warn_of_broken_lines(survey: "Survey") -> None:
 def _caveats(
     survey: "Survey", library: Library, config: Config
 ) -> dict[tuple[str, str], str | None]:
+    from ...handlers.checks.concerns import beside_promotion
+
     caveats = {}
     for skill, evaluation in survey.evaluations:
         if evaluation.recommendation == "promote":

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 from msgspec import structs
 
-from ...handlers.agents.task import AgentName, AgentRun
+from ...handlers.agents.names import AgentName
+from ...handlers.agents.task import AgentRun
 from ...handlers.errors import WardenError
 from ...handlers.library.folders import SKILL_FILE, skills_in
 from ...handlers.messages import t

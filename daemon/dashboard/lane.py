@@ -62,6 +62,8 @@ class DashboardLane:
         try:
             await in_worker(write_dashboard, self._context.config)
         except WardenError as error:
+            # The worker reads what the daemon never does, and only the daemon can rebuild.
+            self._context.state.verify()
             attention.raise_trouble("", "dashboard", t("daemon.dashboard_failed"), str(error))
             # Its own trouble is no reason to try again.
             self._drawn_version = self._database.version

@@ -8,9 +8,10 @@ import msgspec
 from ...handlers.notify.file import append_notices, ids_at_end
 from ...handlers.notify.notice import Notice
 from ..logs import log
-from ..store.database import Database
+from ..store.database import Database, guarded
 
 FILE = "file"
+_decode = guarded(msgspec.json.Decoder(Notice).decode)
 
 
 class Outbox:
@@ -58,12 +59,21 @@ class Outbox:
             "SELECT position, body FROM outbox WHERE channel = ? ORDER BY position LIMIT ?",
             (channel, limit),
         )
-        return [(position, msgspec.json.decode(body, type=Notice)) for position, body in rows]
+        return [(position, _decode(body)) for position, body in rows]
 
     def done(self, *positions: int) -> None:
         with self._database.transaction():
             rows = [(position,) for position in positions]
             self._database.executemany("DELETE FROM outbox WHERE position = ?", rows)
+
+    def trim(self, most: int) -> None:
+        """Bounds what waits for a channel that is held back or too slow."""
+        for channel in self._wakers:
+            self._database.execute(
+                "DELETE FROM outbox WHERE position IN (SELECT position FROM outbox"
+                " WHERE channel = ? ORDER BY position DESC LIMIT -1 OFFSET ?)",
+                (channel, most),
+            )
 
     def _deliver(self) -> None:
         if pending := self.pending(FILE):

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 from ...handlers.errors import WardenError
 from ...handlers.files import PRIVATE_FILE
@@ -15,6 +16,26 @@ DATABASE_FILE = "state.db"
 MIGRATIONS = ("schema.sql",)
 SCHEMA_VERSION = len(MIGRATIONS)
 _BUSY_SECONDS = 30
+
+T = TypeVar("T")
+
+
+class DamageError(sqlite3.DatabaseError):
+    """Damage that SQLite's ordinary reads do not notice."""
+
+    sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+
+
+def guarded(decode: Callable[[bytes], T]) -> Callable[[bytes], T]:
+    """A decoder of stored values. SQLite keeps no checksums, so this is where damage shows."""
+
+    def decode_or_raise(body: bytes) -> T:
+        try:
+            return decode(body)
+        except (ValueError, TypeError) as error:
+            raise DamageError(error) from error
+
+    return decode_or_raise
 
 
 class Database:
@@ -32,11 +53,8 @@ class Database:
         return self._connection.total_changes, self.execute("PRAGMA data_version").fetchone()[0]
 
     def verify(self) -> None:
-        """Reads all of it, and raises if it is damaged."""
         if (finding := self.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-            error = sqlite3.DatabaseError(finding)
-            error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
-            raise error
+            raise DamageError(finding)
 
     def copy_to(self, state_dir: Path) -> None:
         with closing(_connect(state_dir / DATABASE_FILE)) as copy:

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 import msgspec
 
 from ...handlers.library.events import Event
-from .database import Database
+from .database import Database, guarded
 
 _INSERT = "INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?)"
 _encode = msgspec.msgpack.Encoder().encode
-_decode = msgspec.msgpack.Decoder(Event).decode
+_decode = guarded(msgspec.msgpack.Decoder(Event).decode)
 
 
 class EventTable:
@@ -33,7 +33,10 @@ class EventTable:
         """Returns the skills whose events are no longer the same."""
         before = self._checksums()
         self._database.execute("DELETE FROM events WHERE home = ?", (self._home,))
+        # The index is written all over, and spills from the usual cache of 2 MB.
+        self._database.execute("PRAGMA cache_size = -32000")
         self._database.executemany(_INSERT, map(self._row, events))
+        self._database.execute("PRAGMA cache_size = -2000")
         return {skill for skill, _, _ in before ^ self._checksums()}
 
     def stamps(self) -> dict[str, tuple[int, int]]:

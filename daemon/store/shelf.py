@@ -4,7 +4,7 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from .database import Database
+from .database import Database, guarded
 
 T = TypeVar("T")
 
@@ -18,7 +18,7 @@ class Shelf(Generic[T]):
     def __init__(self, database: Database, shelf: str, shape: type[T]) -> None:
         self._execute = database.execute
         self._shelf = shelf
-        self._decode = msgspec.json.Decoder(shape).decode
+        self._decode = guarded(msgspec.json.Decoder(shape).decode)
 
     def get(self, scope: str = "", name: str = "") -> T | None:
         row = self._execute(

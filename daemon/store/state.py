@@ -99,6 +99,13 @@ class State:
         # By suite and time.
         self.suite_history = Shelf(database, "suite_history", Standing)
 
+    def verify(self) -> None:
+        """Reads all of it, and raises if it is damaged."""
+        self.database.verify()
+        for shelf in vars(self).values():
+            if isinstance(shelf, Shelf):
+                shelf.everything()
+
     def refinements_observed(self) -> dict[tuple[str, str], int]:
         memories = self.memories.everything().items()
         return {key: each.refined_at for key, each in memories if each.refined_at is not None}

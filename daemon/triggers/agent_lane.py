@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ...handlers.agents.task import AgentName
+from ...handlers.agents.names import AgentName
 from ...handlers.errors import WardenError
 from ...handlers.messages import t
 from ...handlers.triggers.standing import TriggerStanding

@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Protocol
 
 from ..errors import WardenError
+from .names import AgentName
 from .room import Access, Room
 from .runner import run_agent
-from .task import AgentName, AgentRun, Task
+from .task import AgentRun, Task
 
 # Trying again at once cannot cure these.
 _HOPELESS = ("missing", "login", "rate_limit")

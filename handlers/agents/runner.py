@@ -13,10 +13,11 @@ from ..text import one_line
 from . import claude, codex, copilot
 from .launch import LoginError, Order
 from .login import lend
+from .names import AgentName
 from .process import Finished
 from .room import Access, Room, matching
 from .stream import Failure, Stream, json_in
-from .task import AgentName, AgentRun, Cause, Task
+from .task import AgentRun, Cause, Task
 
 _CLIS = {"claude": claude, "codex": codex, "copilot": copilot}
 _NETWORK_VARIABLES = (

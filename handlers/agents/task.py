@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-AgentName = Literal["claude", "codex", "copilot"]
 Purpose = Literal["work", "trigger", "judge"]
 Cause = Literal["missing", "login", "rate_limit", "timeout", "denied", "limit", "api", "crash"]
 

@@ -3,6 +3,7 @@
 import codecs
 import json
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -90,16 +91,31 @@ class Registry:
             cause = f"{ENTRIES_KEY}[{position}]: {error}"
             raise InvalidRegistryError(self.path, cause) from error
 
-    def entries(self) -> dict[str, Entry]:
+    def positions(self) -> dict[str, int]:
         """By name. Of two with one name, the first counts, as it is the one that writers update."""
-        entries: dict[str, Entry] = {}
-        for position in range(len(self.raw_entries)):
-            entry = self.entry_at(position)
-            entries.setdefault(entry.name, entry)
-        return entries
+        positions: dict[str, int] = {}
+        for position, raw in enumerate(self.raw_entries):
+            try:
+                name = _decode_name(raw).name.strip()
+            except (ValueError, RecursionError):
+                name = self.entry_at(position).name  # raises, with the place
+            positions.setdefault(name, position)
+        return positions
+
+    def entries(self, wanted: Callable[[str], bool] = lambda _: True) -> dict[str, Entry]:
+        """Those that are not wanted have only their names."""
+        return {
+            name: self.entry_at(position) if wanted(name) else Entry(name)
+            for name, position in self.positions().items()
+        }
+
+
+class _Named(msgspec.Struct):
+    name: str
 
 
 decode_entry = msgspec.json.Decoder(Entry, strict=False).decode
+_decode_name = msgspec.json.Decoder(_Named).decode
 _decode_shallow = msgspec.json.Decoder(
     dict[str, list[msgspec.Raw] | dict[str, msgspec.Raw] | str | int | float | bool | None]
 ).decode

@@ -81,13 +81,16 @@ class Library:
                 return entry
         return None
 
-    def survey(self) -> tuple[list[Skill], dict[Home, WardenError]]:
-        """Every skill, and the homes whose registries cannot be read."""
+    def survey(self, only: str | None = None) -> tuple[list[Skill], dict[Home, WardenError]]:
+        """Every skill, and the homes whose registries cannot be read.
+
+        With `only`, the other skills' entries are left undecoded, and hold just a name.
+        """
         skills: list[Skill] = []
         unreadable: dict[Home, WardenError] = {}
         for home in self.homes:
             try:
-                entries = read_settled_registry(home.registry).entries()
+                entries = read_settled_registry(home.registry).entries(lambda n: only in (None, n))
             except MissingFileError:
                 entries = {}
             except WardenError as error:
@@ -108,7 +111,7 @@ class Library:
         return skills, unreadable
 
     def find(self, name: str) -> Skill:
-        skills, unreadable = self.survey()
+        skills, unreadable = self.survey(only=name)
         matches = [skill for skill in skills if skill.name == name]
         if len(matches) > 1:
             choices = "".join(

@@ -3,17 +3,20 @@
 import json
 import os
 import re
+from collections import deque
 from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
 
-from ..files import open_private
+from ..files import open_private, write_atomically
+from ..library.verdicts import parse_time
 from .notice import Notice
 
 # Far more than any line: titles and bodies are cut to a few hundred characters.
 _LONGEST_LINE = 1 << 16
 _ID = re.compile(rb'^\{"id": "(\w+)"', re.MULTILINE)
+_TIME = re.compile(rb'"time": ?"([\w:.+-]+)"')
 
 
 def notice_json(notice: Notice) -> bytes:
@@ -28,6 +31,21 @@ def append_notices(path: Path, notices: Iterable[Notice]) -> None:
     except OSError as error:
         error.filename = path  # a failed write names no file
         raise
+
+
+def trim_notices(path: Path, oldest: float, most: int) -> None:
+    """Keeps the last `most` lines, less those from before `oldest`."""
+    if not path.is_file():
+        return
+    with path.open("rb") as file:
+        kept = deque(file, maxlen=most)
+        size = file.tell()
+    while (
+        kept and (found := _TIME.search(kept[0])) and (parse_time(found[1].decode()) or 0) < oldest
+    ):
+        kept.popleft()
+    if sum(map(len, kept)) < size:
+        write_atomically(path, b"".join(kept), durable=True)
 
 
 def ids_at_end(path: Path, lines: int) -> set[str]:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, structs
 
-from ..agents.task import AgentName
+from ..agents.names import AgentName
 from ..errors import WardenError
 from ..messages import t
 from ..schema import convert_table

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..agents.metering import MeteredAgents
+from ..agents.names import AgentName
 from ..agents.room import Access, Room, private_room
 from ..agents.runner import skills_folder
-from ..agents.task import AgentName, Task
+from ..agents.task import Task
 from ..errors import MissingFileError, WardenError, describe_os_error
 from ..files import read_bytes
 from ..messages import t

@@ -1,6 +1,7 @@
 """Where a suite stands after its runs, and what about a new run is news."""
 
 import re
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -9,8 +10,10 @@ from ..messages import t
 from ..notify.notice import Concern, Severity
 from ..reports.phrases import percent
 from ..text import command_line, one_line
-from .outcome import SuiteRun, UnitTestRun
 from .results import FixtureScore, Issue, Verdict
+
+if TYPE_CHECKING:
+    from .outcome import SuiteRun, UnitTestRun
 
 UNIT_TESTS = ""  # the part that is Layer 1; the others are named for their fixtures
 _ITEMS_NAMED = 4
@@ -50,7 +53,7 @@ class Standing(Struct, frozen=True):
         return {name: part for name, part in self.parts.items() if part.verdict == verdict}
 
 
-def standing_after(run: SuiteRun, before: Standing | None) -> Standing:
+def standing_after(run: "SuiteRun", before: Standing | None) -> Standing:
     kept = {n: p for n, p in before.parts.items() if n in run.all_fixtures} if before else {}
     layer_one = {UNIT_TESTS: _unit_part(run.unit_tests)} if run.unit_tests else {}
     parts = layer_one | kept | {name: _fixture_part(score) for name, score in run.fixtures.items()}
@@ -142,7 +145,7 @@ def _causes(standing: Standing) -> set[str]:
     return {re.split(r"[.:。]", re.sub(r"\S*/\S*|\d", "", error))[0] for error in errors}
 
 
-def _unit_part(run: UnitTestRun) -> Part:
+def _unit_part(run: "UnitTestRun") -> Part:
     return Part(run.verdict, run.problem, missed=[test.name for test in run.failures])
 
 

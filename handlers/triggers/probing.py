@@ -8,9 +8,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ..agents.metering import MeteredAgents
+from ..agents.names import AgentName
 from ..agents.room import Access, private_room
 from ..agents.runner import skills_folder
-from ..agents.task import AgentName, AgentRun, Task
+from ..agents.task import AgentRun, Task
 from ..errors import WardenError, describe_os_error
 from ..library.folders import SKILL_FILE
 from ..messages import t

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from ..agents.task import AgentName
+from ..agents.names import AgentName
 
 Mode = Literal["heuristic"] | AgentName
 

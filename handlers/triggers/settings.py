@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from ..agents.task import AgentName
+from ..agents.names import AgentName
 from ..errors import WardenError
 from ..messages import t
 

@@ -143,3 +143,21 @@ def test_state_and_reports_are_private(world):
 
     assert len(paths) > 6
     assert [path for path in paths if stat.S_IMODE(path.stat().st_mode) & 0o077] == []
+
+
+def test_status_without_a_daemon_adds_what_changed_since_it_stopped(world):
+    for name in ("same", "fixed", "breaks", "removed"):
+        world.home.register(name)
+        world.home.record(name, "ok" if name == "breaks" else "broken")
+    world.run("run", "--once")
+    world.home.mark_refined("fixed")
+    world.home.record("breaks", "broken")
+    registry = world.home.read()
+    world.home.write(registry | {"installed_skills": registry["installed_skills"][:-1]})
+    world.home.append(b"not json\n")
+
+    built_on_the_state = world.json("status")
+    shutil.rmtree(world.state)
+
+    assert [each["skill"] for each in built_on_the_state["attention"]] == ["breaks", "same"]
+    assert built_on_the_state == world.json("status")

@@ -4,11 +4,10 @@ import os
 import shutil
 from pathlib import Path
 
-import pytest
 import tomli_w
 
 from skillwarden.handlers.agents.room import best_isolation
-from support.programs import require
+from support.programs import require, unavailable
 
 AGENTS = ("claude", "codex", "copilot")
 MADE_UP_KEY = "made-up-key"
@@ -20,19 +19,14 @@ PROGRAMS = Path(__file__).parents[2] / ".tools/agents/node_modules/.bin"
 def require_agent(name):
     __tracebackhide__ = True
     if not (PROGRAMS / name).exists():
-        _unavailable(f"{name} is not in .tools/agents, where .ci/run installs it")
+        unavailable(f"{name} is not in .tools/agents, where .ci/run installs it")
     require("node")
 
 
 def require_bubblewrap():
     __tracebackhide__ = True
     if best_isolation() != "bubblewrap":
-        _unavailable("bubblewrap is missing, or may not create namespaces here")
-
-
-def _unavailable(reason):
-    __tracebackhide__ = True
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+        unavailable("bubblewrap is missing, or may not create namespaces here")
 
 
 def agent_environment(name, api, home):

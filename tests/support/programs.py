@@ -9,13 +9,17 @@ import pytest
 
 
 def require(*names):
-    """Skip the test when a program is missing. In CI a skip would go unnoticed, so fail."""
     __tracebackhide__ = True
     if missing := [name for name in names if not shutil.which(name)]:
-        reason = f"not found on PATH: {', '.join(missing)}"
-        if os.environ.get("CI"):
-            pytest.fail(reason)
-        pytest.skip(reason, allow_module_level=True)
+        unavailable(f"not found on PATH: {', '.join(missing)}")
+
+
+def unavailable(reason):
+    """Skip the test. In CI a skip would go unnoticed, so fail."""
+    __tracebackhide__ = True
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason, allow_module_level=True)
 
 
 def wait_for(condition, timeout=20):

@@ -58,9 +58,9 @@ class World:
         path.chmod(0o755)
         return path
 
-    def run(self, *arguments, status=0, cwd=None, typed=""):
+    def run(self, *arguments, status=0, cwd=None, typed="", under=()):
         result = subprocess.run(
-            [SKILLWARDEN, *map(str, arguments)],
+            [*under, SKILLWARDEN, *map(str, arguments)],
             env=self.env,
             cwd=cwd or self.user,
             input=typed,
@@ -74,8 +74,9 @@ class World:
     def json(self, *arguments, **options):
         return json.loads(self.run(*arguments, "--json", **options).stdout)
 
-    def start(self, ready=True):
-        daemon = Daemon(self, self.root / f"daemon-{len(self._daemons)}.log")
+    def start(self, ready=True, under=()):
+        """`under` is a command that runs the daemon, such as a sandbox."""
+        daemon = Daemon(self, self.root / f"daemon-{len(self._daemons)}.log", under)
         self._daemons.append(daemon)
         if ready:
             daemon.wait_for_event("ready")
@@ -94,11 +95,11 @@ class World:
 
 
 class Daemon:
-    def __init__(self, world, output):
+    def __init__(self, world, output, under):
         self.output = output
         with output.open("wb") as file:
             self.process = subprocess.Popen(
-                [SKILLWARDEN, "run"], env=world.env, cwd=world.user, stderr=file
+                [*under, SKILLWARDEN, "run"], env=world.env, cwd=world.user, stderr=file
             )
 
     def events(self, name, **fields):

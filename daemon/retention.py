@@ -1,0 +1,85 @@
+"""Removes the runs, reports and notifications that [retention] no longer covers."""
+
+import asyncio
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from ..handlers.files import signature
+from ..handlers.messages import catalogue
+from ..handlers.notify.file import trim_notices
+from ..handlers.reports.paths import suite_report
+from .context import Context
+from .outbox.queue import Outbox
+from .store.database import DATABASE_FILE
+
+DAY_SECONDS = 86400
+
+
+class RetentionKeeper:
+    def __init__(self, context: Context, outbox: Outbox) -> None:
+        self._context = context
+        self._outbox = outbox
+
+    busy = False
+
+    def configure(self) -> None:
+        self._prune()
+
+    def rescan(self, *, thorough: bool) -> None:
+        if thorough:
+            self._prune()
+
+    async def run(self) -> None:
+        await asyncio.Event().wait()
+
+    def _prune(self) -> None:
+        config = self._context.config
+        oldest = time.time() - config.retention.days * DAY_SECONDS
+        trim_notices(config.notifications_file, oldest, config.retention.notifications)
+        with self._context.state.transaction():
+            self._outbox.trim(config.retention.notifications)
+            self._prune_suites(oldest)
+        # A file that cannot be removed costs only its space.
+        with suppress(OSError):
+            for path in [
+                *config.state_dir.glob(f"{DATABASE_FILE}.damaged-*"),
+                *self._spent_reports(),
+            ]:
+                if (found := signature(path)) and found[2] / 1e9 < oldest:
+                    path.unlink()
+
+    def _prune_suites(self, oldest: float) -> None:
+        config, state = self._context.config, self._context.state
+        configured = {name for names in config.suites() for name in names}
+        for name, standing in state.suite_standings.within().items():
+            runs = sorted(state.suite_history.names(name), key=float)
+            kept = {run for run in runs[-config.retention.runs :] if float(run) >= oldest}
+            if name in configured or standing.time >= oldest:
+                kept.update(runs[-1:])
+            else:
+                state.suite_standings.delete(name=name)
+                state.suite_memories.delete(name=name)
+                shutil.rmtree(suite_report(config.reports_dir, name).parent, ignore_errors=True)
+            for run in set(runs) - kept:
+                state.suite_history.delete(name, run)
+
+    def _spent_reports(self) -> list[Path]:
+        """Briefs, and the reports of homes that are no longer watched."""
+        reports = self._context.config.reports_dir
+        watched = {home.label for home in self._context.library.homes}
+        former = [path for path in reports.glob("skills/*/*.md") if path.parent.name not in watched]
+        # The reports folder may be one in which a person keeps other files.
+        return [path for path in (*former, *reports.glob("briefs/*/*.md")) if _is_ours(path)]
+
+
+def _is_ours(report: Path) -> bool:
+    with report.open("rb") as file:
+        file.seek(max(report.stat().st_size - 300, 0))
+        end = file.read().decode(errors="replace")
+    footers = [
+        form.partition("{")[0] or form.partition("}")[2]
+        for form in catalogue("report")["written"].values()
+    ]
+    return any(mark in end for mark in (*footers, "skillwarden mark-refined"))

@@ -1,0 +1,74 @@
+"""SIGKILL at random moments, beside an undisturbed daemon on the same home."""
+
+import random
+import threading
+import time
+from collections import Counter
+
+from skillwarden.daemon.store.state import reading
+from support.programs import wait_for
+from support.world import World
+
+KILLS = 50
+SKILLS = [f"skill-{number}" for number in range(12)]
+
+
+def final_state(world):
+    with reading(world.state) as state:
+        concerns = {(each.kind, each.skill) for each in state.concerns.everything().values()}
+        return state.evaluations.everything(), concerns
+
+
+def test_fifty_kills_lose_nothing_and_repeat_nothing(world, tmp_path_factory):
+    chance, verdicts = random.Random(7), random.Random(8)
+    home, recorded, done = world.home, Counter(), threading.Event()
+    for name in SKILLS:
+        home.register(name, verdicts.choice(["workspace", "local"]))
+
+    def stream():
+        while not done.wait(0.01):
+            name = verdicts.choice(SKILLS)
+            # Some skills only ever get ok, and so end up ready to promote.
+            choices = ["ok"] if name in SKILLS[:4] else ["ok", "needs-improvement", "broken"]
+            home.record(name, verdicts.choice(choices), f"note {recorded.total()}")
+            recorded[name] += 1
+
+    with World(tmp_path_factory.mktemp("calm")) as calm:
+        calm.configure(watch={"agent_homes": [home.path]})
+        world.run("run", "--once")
+        undisturbed = calm.start()
+        writer = threading.Thread(target=stream)
+        writer.start()
+        try:
+            start_up = 0.5
+            for number in range(KILLS):
+                # One in three dies around the end of its start, when it is catching up.
+                started = time.monotonic()
+                daemon = world.start(ready=number % 3 < 2)
+                if number % 3 < 2:
+                    start_up = time.monotonic() - started
+                time.sleep(
+                    chance.uniform(0, 0.1) if number % 3 < 2 else start_up * chance.uniform(0.7, 1)
+                )
+                daemon.kill()
+        finally:
+            done.set()
+            writer.join()
+        world.run("run", "--once")
+
+        evaluations, concerns = final_state(world)
+        wait_for(lambda: final_state(calm) == (evaluations, concerns))
+        undisturbed.stop()
+
+    assert {
+        name: each.metrics.total_executions for (_, name), each in evaluations.items()
+    } == recorded
+    notifications = world.notifications()
+    assert {kind for kind, _ in concerns} == {"promote", "refine"}
+    assert concerns <= {(each["kind"], each["skill"]) for each in notifications}
+    lines = (world.state / "notifications.jsonl").read_bytes().splitlines()
+    assert len({each["id"] for each in notifications}) == len(lines)
+    assert (
+        max(Counter(each["skill"] for each in notifications if each["kind"] == "promote").values())
+        == 1
+    )
