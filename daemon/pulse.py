@@ -43,7 +43,9 @@ async def keep_pulse(watcher: Watcher, state_dir: Path, supervisor: Supervisor) 
         make_private_folder(folder)
         open(folder / "beat", "ab", opener=open_private).close()
         with suppress(TimeoutError):
-            await asyncio.wait_for(heard.wait(), BEAT_SECONDS / 4)
+            # Not wait_for, which swallows a cancellation that comes together with the event.
+            async with asyncio.timeout(BEAT_SECONDS / 4):
+                await heard.wait()
         # Without watches the daemon lives on rescans, and has said so.
         if heard.is_set() or (watcher.alive and watcher.out_of_watches):
             missed = 0

@@ -41,7 +41,8 @@ async def in_worker(
         # The worker stops when this closes, which also happens if the daemon is killed.
         process.stdin.close()
         try:
-            await asyncio.wait_for(process.wait(), _CLEAN_UP_SECONDS)
+            async with asyncio.timeout(_CLEAN_UP_SECONDS):
+                await process.wait()
         except TimeoutError:
             process.kill()
     if process.returncode or not answer:

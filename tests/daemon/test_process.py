@@ -6,7 +6,7 @@ import sqlite3
 import stat
 from contextlib import closing
 
-from support.homes import CASES, AgentHome
+from support.homes import CASES, AgentHome, write_skill
 from support.programs import wait_for
 from support.world import json_lines
 
@@ -24,6 +24,17 @@ def test_a_first_start_sends_one_summary_and_later_ones_only_what_was_missed(wor
     assert [each["skill"] for each in again.events("evaluated")] == ["skill-004"]
     assert [each["kind"] for each in world.notifications()] == ["summary", "promote"]
     assert again.events("log_read") == []
+
+
+def test_a_stop_right_after_the_start_is_clean(world):
+    write_skill(world.home.skills, "a")
+    for _ in range(5):
+        daemon = world.start(ready=False)
+        # Without the pause that waiting takes, so that the signal finds tasks starting.
+        while not daemon.events("ready"):
+            assert daemon.process.poll() is None
+        daemon.stop()
+        assert "Traceback" not in daemon.output.read_text()
 
 
 def test_a_second_daemon_says_who_holds_the_state_folder(world):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
 from skillwarden.daemon.feedback.log_follower import LogFollower
 from skillwarden.daemon.store.database import open_database
@@ -16,7 +16,8 @@ from skillwarden.handlers.library.homes import Home
 from support.homes import event, line
 
 SKILLS = ("a", "b")
-shares = st.floats(0, 1)
+shares = st.integers(0, 10).map(lambda tenths: tenths / 10)
+batches = st.lists(st.tuples(st.sampled_from(SKILLS), st.sampled_from([0, 1, 400])), max_size=6)
 
 
 class LogMachine(RuleBasedStateMachine):
@@ -52,10 +53,15 @@ class LogMachine(RuleBasedStateMachine):
         self.written[skill, note] = line(event(skill, note=note))
         return self.written[skill, note]
 
-    @rule(skill=st.sampled_from(SKILLS), padding=st.sampled_from([0, 1, 400]))
-    def append(self, skill, padding):
+    @initialize(lines=batches)
+    def begin_with_a_log_that_was_read(self, lines):
+        self.append(lines)
+        self.look()
+
+    @rule(lines=batches)
+    def append(self, lines):
         self.unfinished = b""
-        self.write(self.home.log, self.new_line(skill, padding), "ab")
+        self.write(self.home.log, b"".join(self.new_line(*each) for each in lines), "ab")
 
     @rule(skill=st.sampled_from(SKILLS), share=shares)
     def append_part_of_a_line(self, skill, share):
@@ -93,6 +99,11 @@ class LogMachine(RuleBasedStateMachine):
     def truncate(self, share):
         content = self.read(self.home.log)
         self.write(self.home.log, content[: int(share * len(content))], "wb")
+
+    @rule(share=shares, lines=batches)
+    def truncate_and_grow_again(self, share, lines):
+        self.truncate(share)
+        self.append(lines)
 
     @rule(archive=st.booleans())
     def delete(self, archive):

@@ -1,0 +1,181 @@
+"""Measures the real daemon and commands, beside the reference scripts if they are given.
+
+uv run benchmarks/speed.py [--reference CHECKOUT] [--only verdicts checks scale stream]
+"""
+
+import argparse
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from rig import SKILLWARDEN, Daemon, Library
+
+from skillwarden.handlers.library.registry import read_registry
+
+VERDICTS_TIMED = 300
+IDLE_SECONDS = 40
+STREAMED_EVENTS = 100_000
+
+
+@contextmanager
+def library_of(skills: int, events: int, *, linked: bool = False) -> Iterator[Library]:
+    with tempfile.TemporaryDirectory(prefix="skillwarden-benchmark-") as folder:
+        yield Library(Path(folder), skills, events, linked=linked)
+
+
+def show(name: str, value: str) -> None:
+    print(f"  {name:<52}{value}", flush=True)
+
+
+def milliseconds(seconds: float) -> str:
+    return f"{seconds * 1000:.1f} ms"
+
+
+def time_verdict(library: Library, daemon: Daemon, name: str) -> float:
+    """From the registry's close to the notification's line, written in the reference's order."""
+    line = library.add_verdict(name, "broken", datetime.now(UTC))
+    registry = library.encode_registry()
+    with library.log.open("a") as log:
+        log.write(line)
+    time.sleep(0.02)
+    with library.registry.open("wb", buffering=0) as file:
+        file.write(registry)
+        closed = time.perf_counter()
+    # The daemon logs this just after it has written the line.
+    daemon.read_until(lambda event: event["event"] == "notified" and event["skill"] == name, 60)
+    return time.perf_counter() - closed
+
+
+def show_idle_cpu(daemon: Daemon) -> None:
+    before = daemon.cpu_seconds()
+    time.sleep(IDLE_SECONDS)
+    show("Idle CPU", f"{(daemon.cpu_seconds() - before) / IDLE_SECONDS:.3%}")
+
+
+def time_floor(library: Library) -> float:
+    def once() -> float:
+        started = time.perf_counter()
+        read_registry(library.registry)
+        return time.perf_counter() - started
+
+    return statistics.median(once() for _ in range(15))
+
+
+def time_reference(library: Library, skills: Path) -> float:
+    for name in ("git-skill-manager", "skill-evaluator"):
+        shutil.copytree(skills / name, library.home / "skills" / name)
+    script = library.home / "skills/skill-evaluator/scripts/evaluate.py"
+    command = [sys.executable, str(script), "--auto-collect", "--skill", library.names[0]]
+    return statistics.median(library.time_command(command, 5))
+
+
+def verdicts(reference: Path | None) -> None:
+    for events in (10_000, 100_000):
+        print(f"100 skills, {events:,} events")
+        with library_of(100, events) as library:
+            record = [SKILLWARDEN, "record", library.names[0], "--verdict", "ok"]
+            with Daemon(library) as daemon:
+                show("First start until ready", f"{daemon.seconds_to_ready:.2f} s")
+                daemon.await_idle()
+                show("Resident memory when idle", f"{daemon.resident_mb():.0f} MB")
+                names = (library.names * VERDICTS_TIMED)[:VERDICTS_TIMED]
+                times = [time_verdict(library, daemon, name) for name in names]
+                median = statistics.median(times)
+                show("Registry's close to notification, median", milliseconds(median))
+                p99 = statistics.quantiles(times, n=100, method="inclusive")[98]
+                show("Registry's close to notification, p99", milliseconds(p99))
+                daemon.await_idle()
+                show("Resident memory after those verdicts", f"{daemon.resident_mb():.0f} MB")
+                show_idle_cpu(daemon)
+                status = library.time_command([SKILLWARDEN, "status"], 9)
+                show("status", milliseconds(statistics.median(status)))
+            with Daemon(library) as daemon:
+                rereads = sum(event["event"] in ("log_read", "evaluated") for event in daemon.seen)
+                seconds = f"{daemon.seconds_to_ready:.2f} s"
+                show("Warm restart until ready", f"{seconds}, {rereads} rereads or evaluations")
+            status = library.time_command([SKILLWARDEN, "status"], 9)
+            show("status with no daemon", milliseconds(statistics.median(status)))
+            show("record", milliseconds(statistics.median(library.time_command(record, 9))))
+            show("Only reading the registry (the floor)", milliseconds(time_floor(library)))
+            if reference:
+                theirs = time_reference(library, reference)
+                show("Reference: evaluate.py --auto-collect --skill", milliseconds(theirs))
+                show("Ours against the reference", f"{theirs / median:.1f} times as fast")
+
+
+def checks(reference: Path | None) -> None:
+    if not reference:
+        return
+    print("Static checks of the reference's own skills, whole process")
+    script = reference / "skill-evaluator/scripts/quality_check.py"
+    commands = [[SKILLWARDEN, "check"], [sys.executable, str(script)]]
+    # Both exit 1 on finding an error.
+    commands = [
+        ["sh", "-c", '"$@"; [ $? -lt 2 ]', "sh", *c, "--path", str(reference)] for c in commands
+    ]
+    with library_of(3, 0) as library:
+        rounds = [[library.time_command(each, 1)[0] for each in commands] for _ in range(7)]
+    ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+    show("skillwarden check", milliseconds(ours))
+    show("Reference: quality_check.py", milliseconds(theirs))
+    show("Ours against the reference", f"{theirs / ours:.1f} times as fast")
+
+
+def scale(_: Path | None) -> None:
+    for linked in (False, True):
+        print(f"1,000 skills{', each a symlink' * linked}, 10,000 events")
+        with library_of(1000, 10_000, linked=linked) as library, Daemon(library) as daemon:
+            show("First start until ready", f"{daemon.seconds_to_ready:.2f} s")
+            daemon.await_idle()
+            show("Threads, and inotify watches", f"{daemon.threads()}, {daemon.watches()}")
+            show("Resident memory when idle", f"{daemon.resident_mb():.0f} MB")
+            started = time.perf_counter()
+            (library.home / "skills" / library.names[-1] / "SKILL.md").write_text("No frontmatter")
+            daemon.await_event("notified")
+            show(
+                "Edit to notification, with its 1 s of quiet",
+                f"{time.perf_counter() - started:.2f} s",
+            )
+            daemon.await_idle()
+            show_idle_cpu(daemon)
+
+
+def stream(_: Path | None) -> None:
+    """The registry's histories are left out, or its growth would be what is measured."""
+    print(f"{STREAMED_EVENTS:,} live events into the log of 100 skills")
+    with library_of(100, 0) as library, Daemon(library) as daemon:
+        daemon.await_idle()
+        sizes = [daemon.resident_mb()]
+        for _ in range(5):
+            for _ in range(STREAMED_EVENTS // 5 // len(library.names)):
+                now = datetime.now(UTC)
+                with library.log.open("a") as log:
+                    log.writelines(library.add_verdict(name, "ok", now) for name in library.names)
+                daemon.read_until(lambda _: False, 0.005)
+            daemon.read_until(lambda _: False, 3)
+            daemon.await_idle()
+            sizes.append(daemon.resident_mb())
+        show("Resident memory after each 20,000", ", ".join(f"{mb:.0f}" for mb in sizes) + " MB")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (verdicts, checks, scale, stream)}
+    parser = argparse.ArgumentParser(description="Measure skillwarden's speed and memory.")
+    parser.add_argument("--reference", type=Path, help="a checkout of ynitto/sandbox")
+    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    options = parser.parse_args()
+    reference = options.reference and options.reference.absolute() / ".github/skills"
+    if reference and not (reference / "skill-evaluator").is_dir():
+        parser.error(f"{reference} has no skill-evaluator folder")
+    for name in options.only:
+        parts[name](reference)
+
+
+if __name__ == "__main__":
+    main()
