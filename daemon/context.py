@@ -1,7 +1,6 @@
 """What the daemon's parts share, and what the daemon asks of each."""
 
 from dataclasses import dataclass
-from typing import Protocol
 
 from ..handlers.library.skills import Library
 from .attention import Attention
@@ -23,11 +22,11 @@ class Context:
     scheduler: Scheduler
 
 
-class Part(Protocol):
+class Part:
     @property
     def busy(self) -> bool:
         """Whether it has work in hand, which `run --once` waits for."""
-        ...
+        return False
 
     def configure(self) -> None:
         """Take up the config, at the start and after each reload."""

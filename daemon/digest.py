@@ -8,13 +8,13 @@ from ..handlers.messages import t
 from ..handlers.notify.notice import summarise
 from ..handlers.schedule import parse_schedule
 from .alarm import Alarm
-from .context import Context
+from .context import Context, Part
 from .outbox.snoozing import concerns_awake
 
 NAME = "digest"
 
 
-class Digest:
+class Digest(Part):
     def __init__(self, context: Context) -> None:
         self._context = context
         self._alarm = Alarm()
@@ -32,9 +32,6 @@ class Digest:
             context.state.times.put(last := now, name=NAME)
         schedule = parse_schedule(written)
         context.scheduler.plan(NAME, schedule, schedule.due(last, last, now), self._alarm.ring)
-
-    def rescan(self, *, thorough: bool) -> None:
-        """It reads no files."""
 
     async def run(self) -> None:
         state = self._context.state

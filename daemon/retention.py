@@ -1,6 +1,5 @@
 """Removes the runs, reports and notifications that [retention] no longer covers."""
 
-import asyncio
 import shutil
 import time
 from contextlib import suppress
@@ -10,19 +9,17 @@ from ..handlers.files import signature
 from ..handlers.messages import catalogue
 from ..handlers.notify.file import trim_notices
 from ..handlers.reports.paths import suite_report
-from .context import Context
+from .context import Context, Part
 from .outbox.queue import Outbox
 from .store.database import DATABASE_FILE
 
 DAY_SECONDS = 86400
 
 
-class RetentionKeeper:
+class RetentionKeeper(Part):
     def __init__(self, context: Context, outbox: Outbox) -> None:
         self._context = context
         self._outbox = outbox
-
-    busy = False
 
     def configure(self) -> None:
         self._prune()
@@ -30,9 +27,6 @@ class RetentionKeeper:
     def rescan(self, *, thorough: bool) -> None:
         if thorough:
             self._prune()
-
-    async def run(self) -> None:
-        await asyncio.Event().wait()
 
     def _prune(self) -> None:
         config = self._context.config

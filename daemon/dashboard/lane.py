@@ -7,7 +7,7 @@ from ...handlers.errors import WardenError
 from ...handlers.messages import t
 from ...handlers.reports.paths import dashboard_index
 from ..alarm import Alarm
-from ..context import Context
+from ..context import Context, Part
 from ..worker import in_worker
 from .pages import write_dashboard
 
@@ -17,7 +17,7 @@ REST_RATIO = 4
 LONGEST_REST_SECONDS = 30
 
 
-class DashboardLane:
+class DashboardLane(Part):
     def __init__(self, context: Context, *, once: bool) -> None:
         self._context = context
         self._database = context.state.database

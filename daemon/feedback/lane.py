@@ -4,7 +4,7 @@ import time
 from functools import partial
 
 from ..alarm import Alarm
-from ..context import Context
+from ..context import Context, Part
 from ..watcher import Hint, Target
 from .captures import Captures, capture_targets
 from .home_follower import HomeFollower
@@ -13,7 +13,7 @@ from .home_follower import HomeFollower
 UNFINISHED_WRITE_SECONDS = 0.5
 
 
-class FeedbackLane:
+class FeedbackLane(Part):
     def __init__(self, context: Context) -> None:
         self._context = context
         self._alarm = Alarm()

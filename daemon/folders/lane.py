@@ -11,7 +11,7 @@ from ...handlers.library.folders import subfolders
 from ...handlers.messages import t
 from ...handlers.notify.notice import Concern, summarise
 from ..attention import Tell
-from ..context import Context
+from ..context import Context, Part
 from ..dossiers import owner_of
 from ..logs import log
 from ..skill_reports import about_skill, publish_folder
@@ -23,7 +23,7 @@ from .inspection import inspect_folders
 EDITS_REMEMBERED = 200
 
 
-class FolderLane:
+class FolderLane(Part):
     def __init__(self, context: Context) -> None:
         self._context = context
         self._state = context.state

@@ -7,14 +7,14 @@ from ...handlers.notify.file import notice_json
 from ...handlers.notify.notice import Notice
 from ...handlers.notify.quiet_hours import is_quiet
 from ..alarm import Alarm
-from ..context import Context
+from ..context import Context, Part
 from .queue import Outbox
 
 CHANNEL = "command"
 _TOPIC = "notify command"
 
 
-class CommandChannel:
+class CommandChannel(Part):
     def __init__(self, context: Context, outbox: Outbox) -> None:
         self._context = context
         self._outbox = outbox

@@ -8,7 +8,7 @@ from ...handlers.notify.notice import Notice, announce, summarise, worst_first
 from ...handlers.notify.quiet_hours import is_quiet
 from ..alarm import Alarm
 from ..buttons import Buttons
-from ..context import Context
+from ..context import Context, Part
 from ..logs import log
 from .queue import Outbox
 from .snoozing import concerns_awake, snoozed_slots
@@ -19,7 +19,7 @@ _MISSED = "desktop_missed"
 _RETRY_SECONDS = 30
 
 
-class DesktopChannel:
+class DesktopChannel(Part):
     def __init__(self, context: Context, outbox: Outbox, buttons: Buttons | None) -> None:
         """Without `buttons`, popups offer none: after `run --once` nobody would hear a press."""
         self._context = context

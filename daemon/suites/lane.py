@@ -7,14 +7,14 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from ..alarm import Alarm
-from ..context import Context
+from ..context import Context, Part
 from .history import topic
 from .keeper import SuiteKeeper, broken_topic, held_topic, report_broken
 
 SUITES_AT_ONCE = 2
 
 
-class SuiteLane:
+class SuiteLane(Part):
     def __init__(self, context: Context) -> None:
         self._context = context
         self._keepers: dict[str, SuiteKeeper] = {}

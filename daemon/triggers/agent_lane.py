@@ -8,14 +8,14 @@ from ...handlers.messages import t
 from ...handlers.triggers.standing import TriggerStanding
 from ..alarm import Alarm
 from ..budget import today
-from ..context import Context
+from ..context import Context, Part
 from ..folders.lane import FolderLane
 from ..worker import in_worker
 from .filing import file_standing
 from .jobs import probe_skill
 
 
-class AgentTriggerLane:
+class AgentTriggerLane(Part):
     """Quota goes only to a skill's own changes. A sibling's are left to the offline tests."""
 
     def __init__(self, context: Context, folders: FolderLane) -> None:
@@ -29,12 +29,6 @@ class AgentTriggerLane:
     @property
     def busy(self) -> bool:
         return self._working or self._alarm.is_set
-
-    def configure(self) -> None:
-        """The folders are looked at again, which wakes this lane."""
-
-    def rescan(self, *, thorough: bool) -> None:
-        """As for `configure`."""
 
     async def run(self) -> None:
         while True:

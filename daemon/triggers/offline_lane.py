@@ -10,7 +10,7 @@ from ...handlers.messages import t
 from ...handlers.notify.notice import Concern, summarise
 from ...handlers.triggers.standing import TriggerStanding, is_news, standing_after
 from ..alarm import Alarm
-from ..context import Context
+from ..context import Context, Part
 from ..folders.lane import FolderLane
 from ..worker import in_worker
 from .filing import file_standing
@@ -19,7 +19,7 @@ from .jobs import estimate_root
 MOST_TOLD_SINGLY = 3
 
 
-class OfflineTriggerLane:
+class OfflineTriggerLane(Part):
     def __init__(self, context: Context, folders: FolderLane) -> None:
         self._context = context
         self._state = context.state
@@ -32,12 +32,6 @@ class OfflineTriggerLane:
     @property
     def busy(self) -> bool:
         return self._working or self._alarm.is_set
-
-    def configure(self) -> None:
-        """The folders are looked at again, which wakes this lane."""
-
-    def rescan(self, *, thorough: bool) -> None:
-        """As for `configure`."""
 
     async def run(self) -> None:
         attention = self._context.attention

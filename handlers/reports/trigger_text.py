@@ -7,7 +7,7 @@ from rich.cells import cell_len, set_cell_size
 from ..messages import t
 from ..text import one_line
 from ..triggers.estimates import Match, Overlap
-from ..triggers.hints import quoted
+from ..triggers.judging import quoted
 from ..triggers.results import QueryResult, TriggerRun
 from ..triggers.standing import outcome_of
 from .phrases import trigger_figures, trigger_method

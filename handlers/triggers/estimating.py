@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from .eval_set import Case
-from .hints import hint_for
+from .judging import judge
 from .offline import Matcher
-from .results import QueryResult, TriggerRun, passes, summarise
+from .results import QueryResult, TriggerRun, summarise
 
 
 def estimate_triggers(matcher: Matcher, name: str, cases: Sequence[Case]) -> TriggerRun:
@@ -15,15 +15,5 @@ def estimate_triggers(matcher: Matcher, name: str, cases: Sequence[Case]) -> Tri
 
 def _result(matcher: Matcher, name: str, case: Case) -> QueryResult:
     estimate = matcher.estimate(case.query, name)
-    triggered = estimate.match.would_trigger
-    passed = passes(case.should_trigger, triggered)
-    winner = None if triggered else estimate.winner
-    return QueryResult(
-        query=case.query,
-        should_trigger=case.should_trigger,
-        triggered=triggered,
-        passed=passed,
-        winner=winner,
-        hint=hint_for(not triggered, estimate, winner) if passed is False else None,
-        score=round(estimate.match.score, 2),
-    )
+    match = estimate.match
+    return judge(case, match.would_trigger, estimate.winner, match.score, estimate)

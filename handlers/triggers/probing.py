@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from msgspec import structs
+
 from ..agents.metering import MeteredAgents
 from ..agents.names import AgentName
 from ..agents.room import Access, private_room
@@ -17,9 +19,9 @@ from ..library.folders import SKILL_FILE
 from ..messages import t
 from ..parallel import run_parallel
 from .eval_set import Case
-from .hints import hint_for
+from .judging import judge
 from .offline import Matcher
-from .results import QueryResult, TriggerRun, passes, summarise
+from .results import QueryResult, TriggerRun, summarise
 from .roster import Roster
 from .settings import ProbeSettings
 
@@ -104,19 +106,11 @@ class Probe:
         missed = [skills for skills in used if self._staged_as[name] not in skills]
         rate = 1 - len(missed) / len(used) if used else None
         triggered = None if rate is None else rate >= TRIGGER_RATE
-        passed = passes(case.should_trigger, triggered)
         rivals = Counter(skills[0] for skills in missed if skills)
-        winner = rivals.most_common(1)[0][0] if rivals and not triggered else None
-        estimate = matcher.estimate(case.query, name)
-        return QueryResult(
-            query=case.query,
-            should_trigger=case.should_trigger,
-            triggered=triggered,
-            passed=passed,
-            winner=winner,
-            hint=hint_for(not triggered, estimate, winner) if passed is False else None,
+        rival = rivals.most_common(1)[0][0] if rivals else None
+        return structs.replace(
+            judge(case, triggered, rival, rate, matcher.estimate(case.query, name)),
             error=next((run.error for run in runs if run.error), None),
-            score=None if rate is None else round(rate, 2),
             runs=len(runs),
             failed_runs=len(runs) - len(used),
         )

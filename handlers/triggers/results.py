@@ -48,10 +48,6 @@ class TriggerRun(Struct, frozen=True):
         return [result for result in self.results if result.passed is False]
 
 
-def passes(should_trigger: bool | None, triggered: bool | None) -> bool | None:
-    return None if should_trigger is None or triggered is None else should_trigger == triggered
-
-
 def summarise(results: Sequence[QueryResult]) -> Summary:
     judged = [result for result in results if result.passed is not None]
     passed = sum(bool(result.passed) for result in judged)

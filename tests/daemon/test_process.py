@@ -6,6 +6,10 @@ import sqlite3
 import stat
 from contextlib import closing
 
+from skillwarden.daemon.outbox.queue import Outbox
+from skillwarden.daemon.store.events import EventTable
+from skillwarden.daemon.store.shelf import Shelf
+from skillwarden.daemon.store.state import writing
 from support.homes import CASES, AgentHome, write_skill
 from support.programs import wait_for
 from support.world import json_lines
@@ -172,3 +176,18 @@ def test_status_without_a_daemon_adds_what_changed_since_it_stopped(world):
 
     assert [each["skill"] for each in built_on_the_state["attention"]] == ["breaks", "same"]
     assert built_on_the_state == world.json("status")
+
+
+def test_the_first_format_opens_whole(world):
+    world.state.mkdir(parents=True)
+    with closing(sqlite3.connect(world.state / "state.db")) as database:
+        database.executescript((CASES / "state-1.sql").read_text())
+        stored = database.execute("SELECT count(*) FROM documents").fetchone()[0]
+
+    with writing(world.state) as state:
+        shelves = [each for each in vars(state).values() if isinstance(each, Shelf)]
+        assert sum(len(shelf.everything()) for shelf in shelves) == stored
+        assert len(EventTable(state.database, "/home/user/.copilot").of("pdf")) == 4
+        assert state.evaluations.get("/home/user/.copilot", "pdf").problem_count == 3
+        assert state.suite_standings.get(name="sync").verdict == "PASS"
+        assert Outbox(state.database, world.root).pending("desktop")[-1][1].kind == "refine"
