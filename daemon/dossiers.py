@@ -31,11 +31,20 @@ def dossier_of(state: State, library: Library, home: Home, name: str) -> Dossier
     own = {os.path.realpath(record.checked.path) for record in records}
     places = [os.path.split(record.checked.path) for record in records[:1]]
     triggers = (shelf.get(*key) for key in places for shelf in (state.estimates, state.probes))
+    suites = suites_of(state, own)
+    stale = [
+        suite
+        for suite, run in suites.items()
+        # The hashes also differ when fixtures lie inside the skill, hence the time.
+        if all(r.content != run.skill_hash for r in records)
+        and any(edit > run.time for r in records for edit in r.edits[-1:])
+    ]
     return Dossier(
         evaluation=evaluation,
         checks=[record.checked for record in records],
         triggers=list(filter(None, triggers)),
-        suites=suites_of(state, own),
+        suites=suites,
+        stale_suites=stale,
         edits=records[0].edits if records else [],
     )
 

@@ -62,6 +62,7 @@ def take_survey(config: Config, state: State, now: float) -> Survey:
         own = [suites[name] for name in dossier.suites if name in suites]
         for suite in own:
             suite.skill_page = suite.skill_page or page
+            suite.stale = suite.name in dossier.stale_suites
         about = by_page[page] + [item for suite in own for item in suite.items]
         about.sort(key=lambda item: -item.concern.severity)
         skills.append(SkillView(dossier, home.label, page, about, own))

@@ -38,7 +38,7 @@ def render_brief(
             None if evaluation.advice else t("brief.no_pattern"),
             *map(findings_section, dossier.checks),
             *(block for each in dossier.triggers for block in trigger_blocks(each)),
-            suites_section(dossier.suites),
+            suites_section(dossier),
             f"## {t('brief.how')}",
             "\n".join(f"{n}. {t(f'brief.{key}')}" for n, key in enumerate(_GUIDELINES, 1)),
             f"## {t('brief.when_done')}",

@@ -1,5 +1,6 @@
 """Everything that is known of one skill, for its reports."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..checks.finding import Checked, Finding
@@ -18,6 +19,8 @@ class Dossier:
     suites: dict[str, Standing]
     # When its content was seen to change.
     edits: list[float]
+    # Those that last ran on other content than the skill now has.
+    stale_suites: Sequence[str] = ()
 
     @property
     def findings(self) -> list[Finding]:

@@ -7,7 +7,7 @@ from ..checks.finding import Checked
 from ..feedback.evaluation import Evaluation, Note
 from ..library.verdicts import local_time, parse_time
 from ..messages import t
-from ..suites.standing import Standing, part_name
+from ..suites.standing import part_name
 from ..text import markdown, one_line, short_path
 from ..triggers.standing import TriggerStanding, outcome_of
 from .dossier import Dossier
@@ -30,7 +30,7 @@ def render_skill_report(dossier: Dossier, command: str) -> str:
             open_problems_section(evaluation),
             *map(findings_section, dossier.checks),
             *(block for each in dossier.triggers for block in trigger_blocks(each)),
-            suites_section(dossier.suites),
+            suites_section(dossier),
             t("report.written", time=local_time(time.time())),
         ]
     )
@@ -96,10 +96,10 @@ def trigger_blocks(standing: TriggerStanding) -> Iterator[str]:
         yield table([t(f"triggers.{key}") for key in ("skill", "similarity", "words")], rows)
 
 
-def suites_section(suites: dict[str, Standing]) -> str | None:
+def suites_section(dossier: Dossier) -> str | None:
     header = [t(f"evalreport.{key}") for key in ("fixture", "verdict", "recall", "misses")]
     blocks = []
-    for name, standing in suites.items():
+    for name, standing in dossier.suites.items():
         rows = [
             (
                 part_name(key),
@@ -110,5 +110,6 @@ def suites_section(suites: dict[str, Standing]) -> str | None:
             for key, part in standing.parts.items()
         ]
         last_run = t("suite.last_run", verdict=standing.verdict, time=local_time(standing.time))
+        last_run += t("suite.stale") * (name in dossier.stale_suites)
         blocks += [f"## {t('suite.heading')}: {markdown(name)}", last_run, table(header, rows)]
     return "\n\n".join(blocks) or None

@@ -141,3 +141,18 @@ def test_a_broken_suite_is_announced_once_and_the_others_run(world, sample):
     world.configure(suite=tables[1:])
     runs_in_one_pass(world)
     assert world.json("status")["attention"] == []
+
+
+def test_reports_say_when_the_skill_has_changed_since_its_suite_ran(world, sample):
+    world.home.path.mkdir()
+    world.home.skills.symlink_to(sample.root)
+    sample.configure(schedule="every 1d")
+
+    def mentions():
+        world.run("run", "--once")
+        pages = (world.report("sync"), (sample.reports / "index.html").read_text())
+        return ["the skill has changed since" in page for page in pages]
+
+    assert mentions() == [False, False]
+    sample.set_rules()
+    assert mentions() == [True, True]

@@ -41,6 +41,7 @@ class SuiteView:
     # The Markdown report of its last run, once there is one.
     report: str | None = None
     skill_page: str | None = None
+    stale: bool = False
     items: list[Item] = field(default_factory=list)
 
     @property
