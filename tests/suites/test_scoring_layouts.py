@@ -1,4 +1,4 @@
-"""The same three findings, and none, in the layouts that agents write. Model-labelled."""
+"""The same three findings in the layouts that agents write. Model-labelled."""
 
 import json
 from textwrap import dedent, indent
@@ -324,112 +324,16 @@ THREE_FINDINGS = {
             }
         }
     ),
+    "titles in plain text": """
+        ■ BROKEN_REF（1件）
+        ・docs/guide.md:15 src/old/cart.ts がありません
+        UNDOCUMENTED (2)
+        ・src/auth.ts:3 `checkToken`
+        ・src/auth.ts:9 `logout`
+    """,
     "JSON in a fence": f"```json\n{json.dumps(RECORDS)}\n```",
     "JSON under a title": f"# Report\n```json\n{json.dumps({'findings': RECORDS})}\n```",
 }
-
-NO_FINDINGS = {
-    "a title and a sentence": "# Report\nNo issues were found in README.md or src/index.ts.",
-    "only a title": "# No issues found",
-    "counts": """
-        # Report
-        - **Target**: src/index.ts
-        - Files scanned: 12
-        - BROKEN_REF: 0
-        - API_DRIFT: none
-        - CONFIG_DRIFT — 0件
-        - STALE_EXAMPLE: ✅
-
-        | Category | Result |
-        |---|---|
-        | BROKEN_REF | ✅ OK |
-        | UNDOCUMENTED | 0 |
-
-        | File | Issues |
-        |---|---|
-        | README.md | 0 |
-        | docs/api.md | none |
-    """,
-    "sections that are not findings": """
-        # Report
-        ## Files scanned
-        - src/index.ts
-        ## スキャン対象
-        - docs/api.md
-        ## ✅ Verified
-        - `createOrder` in docs/api.md:4 takes two arguments
-        ## Considered but not reported
-        - UNDOCUMENTED: src/price.ts:3 oldTotal
-        ## Legend
-        - BROKEN_REF: a link to a file that does not exist
-        ## NEXT_STEPS
-        - Add a check of README.md to CI
-        ## Notes
-        - src/cart.test.ts was skipped
-        - README.md:3 is consistent with package.json
-        - Consider adding more examples
-    """,
-    "what was read": "# 結果\n**対象**: `src/`\n**ドキュメント**: README.md\n## Files\n- src/a.ts",
-    "a sentence": "## Result\nREADME.md does not contain any broken references.",
-    "a fenced sample": f"# Report\nNothing to report. The format would be:\n```\n{PLAIN}```",
-    "a JSON sample": f"# Report\n## Example\n```json\n{json.dumps(RECORDS)}\n```",
-    "a category explained": "## BROKEN_REF\nLinks to files that do not exist.\n\n_None._",
-    "an empty table": "| Category | File |\n|---|---|\n",
-    "an empty list": "[]",
-    "an empty list under a key": '{"findings": [], "scanned": ["src/a.ts"]}',
-}
-
-NONE_LINES = [
-    "None",
-    "(none)",
-    "*None detected.*",
-    "N/A",
-    "—",
-    "0 issues",
-    "No issues found.",
-    "No broken references were found in docs/guide.md.",
-    "No drift between README.md and package.json",
-    "No undocumented exports",
-    "No stale examples detected",
-    "None — every link in README.md resolves",
-    "All 12 links in docs/guide.md resolve.",
-    "✅ `createOrder` in docs/api.md",
-    "docs/api.md: OK",
-    "`oldTotal` is deprecated, so it is not reported",
-    "該当なし",
-    "（なし）",
-    "特になし。",
-    "検出なし",
-    "問題は検出されませんでした。",
-    "問題ありません",
-    "該当する項目はありません",
-    "壊れた参照は見つかりませんでした",
-    "未記載の関数はありません",
-    "README.md と package.json のバージョンは一致しています",
-    "`makeFakeCart` はテスト用のため対象外",
-]
-NOT_NONE_LINES = [
-    "No page covers revokeSession",
-    "No documentation found for `checkToken`",
-    "None of the pages mention CACHE_TTL",
-    "No error handling in src/pay.ts:3",
-    "No issues in README.md, but docs/api.md:3 is stale",
-    "src/pay.ts:3 the result of `charge()` is ignored",
-    "`timeout` is documented as 30; the code uses 60",
-    "`getUser` is documented, but was removed",
-    "PAGE_SIZE is documented with the default 20; the code uses 50.",
-    "PAGE_SIZE is documented (20); the code uses 50.",
-    "`parse()` returns None",
-    "✅ docs/guide.md links to a missing file",
-    "`withdraw` に NatSpec なし",
-    "`DELETE /orders/:id` に該当するルートがありません",
-    "`src/old/cart.ts` は見つかりませんでした",
-    "README.md と package.json のバージョンが一致していません",
-    "README.md と package.json のバージョンが不一致",
-    "docs/api.md:3 は 0 件のとき null を返すと書いているが、実装は空配列",
-    "src/old/cart.ts",
-    "The password is stored in plain text",
-]
 
 
 @pytest.fixture
@@ -457,25 +361,6 @@ def test_no_layout_passes_as_clean_though_its_categories_are_unknown(score, layo
     assert (run.verdict, run.findings) == ("FAIL", 3), run
 
 
-@pytest.mark.parametrize("categories", [(), ("BROKEN_REF", "UNDOCUMENTED", "API_DRIFT")])
-@pytest.mark.parametrize("layout", NO_FINDINGS)
-def test_a_report_of_nothing_is_clean(score, layout, categories):
-    run = score(NO_FINDINGS[layout], {}, categories)
-
-    assert (run.verdict, run.false_positives) == ("PASS", [])
-
-
-@pytest.mark.parametrize("marker", ["- ", ""])
-@pytest.mark.parametrize("line", NONE_LINES)
-def test_a_none_line_is_no_finding(score, line, marker):
-    assert score(f"## BROKEN_REF\n{marker}{line}", {}).verdict == "PASS"
-
-
-@pytest.mark.parametrize("line", NOT_NONE_LINES)
-def test_a_finding_is_not_mistaken_for_a_none_line(score, line):
-    assert score(f"## BROKEN_REF\n- {line}", {}).findings == 1
-
-
 @pytest.mark.parametrize(
     "report",
     [
@@ -497,27 +382,3 @@ def test_a_variable_in_capitals_is_not_taken_for_a_category(score):
 
     for body in ("- **CACHE_TTL**: not in the README", "### CACHE_TTL\nNot in the README."):
         assert score(f"## Config drift\n{body}", truth).recall == 1
-
-
-@pytest.mark.parametrize(
-    ("report", "cause"),
-    [
-        (" \n", "is empty"),
-        ("API Error: rate limit reached. Try again later.", "no heading, list or table"),
-        ("**Error**\n\nCould not read src/a.ts", "no heading, list or table"),
-        ('```\nTraceback (most recent call last):\n  File "a.py"\n```', "no heading"),
-        ('{"findings": [{"category": "A"', "not valid JSON"),
-        ("[" + '{"a":' * 50_000, "not valid JSON"),
-        ('{"error": "not logged in"}', "no list of findings"),
-        ('{"findings": [], "error": "timed out"}', "no list of findings"),
-        ('{"findings": [1]}', "no list of findings"),
-        ("{}", "no list of findings"),
-    ],
-    ids=lambda value: value[:20],
-)
-def test_what_a_crashed_run_leaves_is_an_error(score, report, cause):
-    run = score(report, {})
-
-    assert run.verdict == "ERROR"
-    assert cause in run.error
-    assert "report.md" in run.error

@@ -124,11 +124,12 @@ class Draft:
             return True
         # "README.md | none", or a title with "None found." under it.
         rest = [line for line in said if not phrases.is_bare_none(line)]
+        if len(rest) == len(said) and not (len(said) == 2 and phrases.is_all_clear(said[1])):
+            return False
         reading = read_terms(" ".join(rest)[:TEXT_LIMIT])
         specific = reading.cites_line or any(term.kind != "path" for term in reading.terms)
         specific |= len(rest) > 1 and bool(self.context.category) and bool(reading.paths)
-        cleared = len(rest) < len(said) or (len(said) == 2 and phrases.is_all_clear(said[1]))
-        return cleared and not specific
+        return not specific
 
     def is_finding(self) -> bool:
         text = " ".join(self.lines)[:TEXT_LIMIT]

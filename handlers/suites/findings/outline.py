@@ -23,7 +23,9 @@ _SUMMARY, _DETAILS_END = "\ue000", "\ue001"
 # definitions would hide an indented list and "[CATEGORY]: file".
 _PARSER = MarkdownIt("js-default").disable(["inline", "code", "reference"])
 _BOLD_LINE = (
-    r"[^\w\n*|>#+-]{0,4}(?:\*\*[^*\n]{1,200}\*\*|【[^】\n]{1,60}】)"
+    r"[^\w\n*|>#+-]{0,4}(?:\*\*[^*\n]{1,200}\*\*|【[^】\n]{1,60}】"
+    # Plain text has no bold: it marks a title with a square, or with capitals and a count.
+    r"|[■◆▼][^\n.。`/:：]{1,40}|(?-i:[A-Z_]{4,40})(?= ?[(（]\d))"
     r"(?: ?[(（][^\n)）]{0,30}[)）])?[:：]?"
 )
 _REWRITES = [
@@ -46,6 +48,7 @@ _REWRITES = [
 _HTML_TABLE = re.compile(r"^ *<table\b(?:(?!<table)[\s\S])*?</table>", re.M)
 _TAG = re.compile(r"</?(?:details|summary|[biup]|em|br|div|span|sub|[uo]l|li|h\d)(?: [^<>]*|/)?>")
 _LINK = re.compile(r"\[([^\[\]]{1,300})\]\(([^()\s]{1,500})\)")
+_UNDERSCORED = re.compile(r"(?<!\S)(__?)([^\s_]++ [^_]*[^\s_])\1(?![\w`])")
 _SENTENCE_END = re.compile(r"[.。!]\W*$")
 _STARTS_STATEMENT = re.compile(r"[^\w\s(\"']|[^\s:：]{1,60}(?: \w+){0,2}[:：]|[A-Z_]{4,}\b")
 
@@ -86,6 +89,8 @@ def _inline(text: str) -> str:
     text = re.sub(r"</?(?:strong|b)>", "**", re.sub("</?code>", "`", text[:TEXT_LIMIT]))
     text = re.sub(r"\\([_*\[\]|#`<>.-])", r"\1", _TAG.sub(" ", text))
     text = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text)
+    # An underscore is a word character, so emphasis would hide a phrase's first and last words.
+    text = _UNDERSCORED.sub(r"\2", text)
     return " ".join(_LINK.sub(_link_text, text).split())
 
 

@@ -77,7 +77,8 @@ _IN_ORDER = _any(
     r"\b(?:correctly|properly|fully) documented|\bmatch(?:es)? the (?:code|doc|implementation)",
     r"^\W*(?:all|every|everything)\b.{0,100}\b(?:match(?:es)?|resolves?|exists?|agrees?|passed"
     r"|documented|covered|valid|present|in sync|up[ -]to[ -]date)\b",
-    "一致(?:して(?:い|お)|\\W*$)|整合して|同期(?:して|されて)い|正しく.{0,8}(?:されて|して)い|最新です"
+    "一致(?:して(?:い|お)|(?: ?[(（][ -~]{1,30}[)）])?\\W*$)|整合して|同期(?:して|されて)い"
+    "|正しく.{0,8}(?:されて|して)い|最新です"
     "|(?:記載|確認)済み|(?:すべて|全て).{0,40}(?:されています|有効|存在します)",
 )
 _DISMISSED = _any(
@@ -148,7 +149,9 @@ def is_all_clear(text: str) -> bool:
     rest, found = _NOTHING_FOUND.subn(" ", text)
     if found and re.match(r"\W*(?:no|none)\b", text, re.I):
         return not re.search(r"\b(?:but|except|however|although|apart|other than)\b", rest, re.I)
-    return bool(found or _IN_ORDER.search(text)) and not PROBLEM.search(UPPER_SNAKE.sub("", rest))
+    # "None of them are documented" ends as praise does.
+    in_order = _IN_ORDER.search(text) and not re.match(r"\W*(?:none of|neither)\b", text, re.I)
+    return bool(found or in_order) and not PROBLEM.search(UPPER_SNAKE.sub("", rest))
 
 
 def is_narration(text: str) -> bool:

@@ -160,6 +160,8 @@ class _Reader:
             return True
         if title.purpose == "summary" and not title.is_concrete and node.kind in _TITLES:
             return True
+        if title.is_bare and not title.is_serial and node.kind != "item":
+            return True
         parts = [
             (child, self._title(child, context.under(title)))
             for child in node.children
@@ -174,8 +176,6 @@ class _Reader:
         entries = [(child, own) for child, own in parts if child.kind != "paragraph"]
         if node.kind == "item":
             return _item_is_group(node, title, entries)
-        if title.is_bare:
-            return True
         is_claim = title.names_code or title.reading.cites_line or len(title.reading.paths) > 1
         if is_claim:
             return len(entries) > 1 and bool(phrases.LISTING.search(title.reading.prose))

@@ -69,7 +69,8 @@ def name_key(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower())
 
 
-@lru_cache(maxsize=256)
+# A finding is read in each of three passes, so the cache has to hold a whole report.
+@lru_cache(maxsize=20_000)
 def read_terms(text: str) -> Reading:
     terms: list[Term] = []
     text = _URL.sub(lambda url: _take_url(url, terms), normalise(text))
