@@ -5,17 +5,18 @@ import threading
 from dataclasses import replace
 from pathlib import Path
 
-from ..handlers.checks.concerns import beside_promotion, brief
+from ..handlers.checks.concerns import beside_promotion, describe_finding
 from ..handlers.errors import RefusalError, WardenError
 from ..handlers.feedback.rules import open_problems
 from ..handlers.feedback.survey import evaluate_skills
 from ..handlers.files import write_atomically
 from ..handlers.library.registry import Entry
 from ..handlers.library.skills import Library, Skill
-from ..handlers.lifecycle.promote import promote
+from ..handlers.lifecycle.promote import copy_in_the_way, promote, trial_folder
 from ..handlers.messages import t
 from ..handlers.reports.brief import render_brief
 from ..handlers.reports.dossier import Dossier
+from ..handlers.reports.ownership import MARK
 from ..handlers.reports.paths import brief_path
 from ..handlers.text import one_line, short_path
 from ..handlers.triggers.standing import TriggerStanding
@@ -30,7 +31,7 @@ def promote_skill(config: Config, library: Library, skill: Skill, *, force: bool
     caveats: list[str | None] = []
 
     def approve(entry: Entry) -> None:
-        dossier = look_at(config, library, replace(skill, entry=entry))
+        dossier = current_dossier(config, library, replace(skill, entry=entry))
         caveats.append(beside_promotion(dossier.findings))
         if not force:
             refuse_if_unready(dossier)
@@ -47,7 +48,9 @@ def promote_skill(config: Config, library: Library, skill: Skill, *, force: bool
 
 def refuse_if_unready(dossier: Dossier) -> None:
     evaluation = dossier.evaluation
-    reasons = [brief(finding) for finding in dossier.findings if finding.severity == "error"]
+    reasons = [
+        describe_finding(finding) for finding in dossier.findings if finding.severity == "error"
+    ]
     reasons += [
         t("actions.suite_fails", name=one_line(name))
         for name, standing in dossier.suites.items()
@@ -61,7 +64,7 @@ def refuse_if_unready(dossier: Dossier) -> None:
 
 
 def write_brief(config: Config, library: Library, skill: Skill) -> tuple[Path, str]:
-    dossier = look_at(config, library, skill)
+    dossier = current_dossier(config, library, skill)
     folder = _folder(library, skill)
     if folder:
         with reading(config.state_dir) as state:
@@ -72,11 +75,11 @@ def write_brief(config: Config, library: Library, skill: Skill) -> tuple[Path, s
     closing = library.command("mark-refined", skill.home, skill.name)
     text = render_brief(dossier, open_problems(skill.entry), folder, closing)
     path = brief_path(config.reports_dir, skill.home, skill.name)
-    write_atomically(path, text)
+    write_atomically(path, f"{text}\n{MARK}")
     return path, text
 
 
-def look_at(config: Config, library: Library, skill: Skill) -> Dossier:
+def current_dossier(config: Config, library: Library, skill: Skill) -> Dossier:
     """Suites are not rerun: their last results stand."""
     folder = _folder(library, skill)
     with reading(config.state_dir) as state:
@@ -93,6 +96,9 @@ def press(config: Config, action: str, home: str, name: str) -> tuple[str, Path 
     library = config.library()
     skill = library.narrowed(home).find(name)
     if action == "promote":
+        if installed := copy_in_the_way(trial_folder(library, skill), skill):
+            command = library.command("promote", skill.home, name)
+            raise WardenError(t("actions.in_the_way", path=short_path(installed), command=command))
         return promote_skill(config, library, skill, force=False), None
     if not (open_problems(skill.entry) or skill.entry.pending_refinement):
         raise WardenError(t("actions.nothing_open", name=one_line(name)))

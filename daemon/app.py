@@ -9,7 +9,9 @@ from pathlib import Path
 
 from msgspec import structs
 
+from ..handlers.errors import WardenError
 from .config import Config, ConfigSource, Notify, Reports
+from .dashboard.lane import DASHBOARD_TOPIC
 from .instance import InstanceLock
 from .logs import configure_logging, log
 from .process import Daemon, Mode
@@ -49,3 +51,6 @@ def report_without_daemon(source: ConfigSource, config: Config) -> None:
         reports, silent = Reports(config.reports_dir), Notify(desktop=False)
         copy = structs.replace(config, state_dir=Path(folder), reports=reports, notify=silent)
         serve(source, copy, Mode.REPORT)
+        with reading(copy.state_dir) as state:
+            if failure := state.concerns.get("", DASHBOARD_TOPIC):
+                raise WardenError(failure.reason)

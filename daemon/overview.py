@@ -15,8 +15,8 @@ from ..handlers.messages import t
 from ..handlers.notify.notice import Concern, Severity, worst_first
 from .config import Config
 from .instance import running_daemon
-from .standstill import current_evaluations
 from .store.state import LogPosition, State, reading
+from .stored_evaluations import current_evaluations
 from .suites.listing import NextRun, next_runs_of
 
 

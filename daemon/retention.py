@@ -1,13 +1,14 @@
 """Removes the runs, reports and notifications that [retention] no longer covers."""
 
+import os
 import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
 
 from ..handlers.files import signature
-from ..handlers.messages import catalogue
 from ..handlers.notify.file import trim_notices
+from ..handlers.reports.ownership import is_generated
 from ..handlers.reports.paths import suite_report
 from .context import Context, Part
 from .outbox.queue import Outbox
@@ -35,6 +36,10 @@ class RetentionKeeper(Part):
         with self._context.state.transaction():
             self._outbox.trim(config.retention.notifications)
             self._prune_suites(oldest)
+            departed = self._context.state.departed_folders
+            for key, record in departed.everything().items():
+                if record.checked_at < oldest:
+                    departed.delete(*key)
         # A file that cannot be removed costs only its space.
         with suppress(OSError):
             for path in [
@@ -55,7 +60,10 @@ class RetentionKeeper(Part):
             else:
                 state.suite_standings.delete(name=name)
                 state.suite_memories.delete(name=name)
-                shutil.rmtree(suite_report(config.reports_dir, name).parent, ignore_errors=True)
+                if os.path.exists(
+                    ours := suite_report(config.reports_dir, name, "eval-report.json")
+                ):
+                    shutil.rmtree(ours.parent, ignore_errors=True)
             for run in set(runs) - kept:
                 state.suite_history.delete(name, run)
 
@@ -65,15 +73,4 @@ class RetentionKeeper(Part):
         watched = {home.label for home in self._context.library.homes}
         former = [path for path in reports.glob("skills/*/*.md") if path.parent.name not in watched]
         # The reports folder may be one in which a person keeps other files.
-        return [path for path in (*former, *reports.glob("briefs/*/*.md")) if _is_ours(path)]
-
-
-def _is_ours(report: Path) -> bool:
-    with report.open("rb") as file:
-        file.seek(max(report.stat().st_size - 300, 0))
-        end = file.read().decode(errors="replace")
-    footers = [
-        form.partition("{")[0] or form.partition("}")[2]
-        for form in catalogue("report")["written"].values()
-    ]
-    return any(mark in end for mark in (*footers, "skillwarden mark-refined"))
+        return [path for path in (*former, *reports.glob("briefs/*/*.md")) if is_generated(path)]

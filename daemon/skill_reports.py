@@ -11,6 +11,7 @@ from ..handlers.files import write_atomically
 from ..handlers.library.homes import Home
 from ..handlers.messages import t
 from ..handlers.notify.notice import Concern
+from ..handlers.reports.ownership import MARK
 from ..handlers.reports.paths import skill_report
 from ..handlers.reports.skill_markdown import render_skill_report
 from .attention import Tell
@@ -46,7 +47,8 @@ def publish_skill(context: Context, home: Home, name: str, tell: Tell = Tell.NOT
     path = report_path(context, home, name)
     try:
         if dossier:
-            write_atomically(path, render_skill_report(dossier, concern.command if concern else ""))
+            report = render_skill_report(dossier, concern.command if concern else "")
+            write_atomically(path, f"{report}\n{MARK}")
         else:
             path.unlink(missing_ok=True)
     except OSError as error:

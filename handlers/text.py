@@ -25,6 +25,11 @@ def printable(text: str) -> str:
     return "\n".join(_UNPRINTABLE.sub(" ", line).rstrip() for line in text.split("\n"))
 
 
+def is_storable(path: str | Path) -> bool:
+    """Whether it is UTF-8. Linux allows any bytes in a name, and JSON and SQLite do not."""
+    return not re.search("[\ud800-\udfff]", str(path))
+
+
 def markdown(text: str) -> str:
     """The text as it must be written to read the same in a Markdown line or table cell."""
     return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", one_line(text))

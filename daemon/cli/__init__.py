@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
-from ...handlers.errors import RefusalError, WardenError, describe_os_error
+from ...handlers.errors import RefusalError, WardenError, describe_os_error, did_you_mean
 from ...handlers.messages import t
-from ...handlers.text import printable
+from ...handlers.text import one_line, printable
 
 FAILED = 1
 CANNOT_EVALUATE = 2
@@ -47,6 +47,14 @@ class _Commands(click.Group):
         if module := _MODULE_OF_COMMAND.get(cmd_name):
             return getattr(import_module(f".{module}", __name__), cmd_name.replace("-", "_"))
         return None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _MODULE_OF_COMMAND and not ctx.resilient_parsing:
+            nearest = did_you_mean(args[0], _MODULE_OF_COMMAND, limit=1)
+            ctx.fail(t("cli.unknown_command", name=one_line(args[0]), nearest=nearest))
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -1,6 +1,5 @@
 """review, promote, refine, mark-refined and snooze."""
 
-import os
 from pathlib import Path
 
 import click
@@ -138,7 +137,7 @@ def _decide(config: Config, library: Library, skill: Skill, evaluation: Evaluati
 
     name, kind = one_line(skill.name), evaluation.recommendation
     say(t(f"actions.ask_{kind}", name=name, path=short_path(skill.home.skills)))
-    choice = click.prompt(t("actions.choice"), type=click.IntRange(1, 3), default=3)
+    choice = int(click.prompt(t("actions.choice"), type=click.Choice(["1", "2", "3"]), default="3"))
     # The person may have taken a while.
     skill = library.narrowed(str(skill.home.path)).find(skill.name) if choice == 1 else skill
     if choice == 2:
@@ -152,13 +151,13 @@ def _decide(config: Config, library: Library, skill: Skill, evaluation: Evaluati
 
 
 def _promote(config: Config, library: Library, skill: Skill, *, force: bool, yes: bool) -> None:
-    from ...handlers.lifecycle.promote import trial_folder
-    from ..actions import look_at, promote_skill, refuse_if_unready
+    from ...handlers.lifecycle.promote import copy_in_the_way, trial_folder
+    from ..actions import current_dossier, promote_skill, refuse_if_unready
 
-    installed = skill.home.skills / trial_folder(library, skill).name
-    if os.path.lexists(installed) and not (yes or force):
+    installed = copy_in_the_way(trial_folder(library, skill), skill)
+    if installed and not (yes or force):
         # No question whose answer cannot matter.
-        refuse_if_unready(look_at(config, library, skill))
+        refuse_if_unready(current_dossier(config, library, skill))
         confirm(t("actions.replace", path=short_path(installed)), yes)
     say(promote_skill(config, library, skill, force=force))
 

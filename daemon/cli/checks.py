@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -51,7 +52,7 @@ def check(
     profile = profile or config.checks.profile
     library = library_here(config, home, workspace)
     roots = [Path(os.path.abspath(path))] if path else library.roots(home, workspace)
-    results = check_skills(_choose(roots, name, bool(path)), profile)
+    results = check_skills(_choose(library, roots, name, bool(path)), profile)
     if name is None:
         results = _with_listing_warnings(results, profile)
     results = [config.checks.without_ignored(each) for each in results]
@@ -67,7 +68,7 @@ def check(
         raise SystemExit(FAILED)
 
 
-def _choose(roots: list[Path], name: str | None, is_tree: bool) -> list[Path]:
+def _choose(library: Library, roots: list[Path], name: str | None, is_tree: bool) -> list[Path]:
     from ...handlers.checks.discovery import candidates_in, find_skill_folders
 
     if is_tree:
@@ -80,6 +81,11 @@ def _choose(roots: list[Path], name: str | None, is_tree: bool) -> list[Path]:
     if name is None:
         return found
     named = [folder for folder in found if folder.name == name]
+    if len(named) > 1 and not is_tree:
+        # The registry knows which copy counts, as after a promotion.
+        with suppress(WardenError):
+            if (skill := library.find(name)).registered:
+                return [library.only_folder(skill)]
     if len(named) > 1:
         choices = "".join(f"\n  --path {short_path(folder)}" for folder in named)
         raise WardenError(t("check.several", name=one_line(name), choices=choices))

@@ -28,7 +28,12 @@ def complete_skill(context: click.Context, _: click.Parameter, typed: str) -> li
     return sorted(name for name in plain if name.startswith(typed))
 
 
-skill_argument = click.argument("name", shell_complete=complete_skill)
+skill_argument = click.argument(
+    # A shell that completes a folder's name leaves a slash after it.
+    "name",
+    shell_complete=complete_skill,
+    callback=lambda _c, _p, name: name and name.rstrip("/"),
+)
 yes_option = click.option("--yes", "-y", is_flag=True, help=t("cli.yes"))
 json_option = click.option("--json", "as_json", is_flag=True, help=t("cli.json"))
 home_option = click.option("--home", metavar="HOME", help=t("cli.home"))

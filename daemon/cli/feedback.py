@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import click
 
 from ...handlers.library.skills import Library
-from ...handlers.library.verdicts import VERDICTS, normal_verdict
+from ...handlers.library.verdicts import OK, VERDICTS, normal_verdict
 from ...handlers.messages import t
-from ...handlers.text import short_path
+from ...handlers.text import command_line, short_path
 from ..config import Config
 from . import CANNOT_EVALUATE
 from .common import (
@@ -78,11 +78,21 @@ def record(
     workspace: Path | None,
 ) -> None:
     from ...handlers.feedback.markers import recorded_lines
+    from ...handlers.feedback.rules import open_problems, refine_threshold
     from ...handlers.lifecycle.record import Verdict, record
 
-    library = library_here(load_config(), home, workspace)
+    config = load_config()
+    library = library_here(config, home, workspace)
     given = Verdict(verdict, note, duration, subagent_calls, co_skills, sprint_id)
-    say("\n".join(recorded_lines(record(library, library.find(name), given), verdict)))
+    entry = record(library, skill := library.find(name), given)
+    say("\n".join(recorded_lines(entry, verdict)))
+    # On stderr, so that stdout stays what record_feedback.py prints.
+    if verdict != OK and not entry.pending_refinement:
+        count, needed = len(open_problems(entry)), refine_threshold(entry)
+        warn(t("record.below_threshold", count=count, needed=needed))
+    if entry.on_trial and not config.library().folders(skill.home, entry):
+        for folder in library.folders(skill.home, entry)[:1]:
+            warn(t("record.unwatched", command=command_line("workspace", "add", folder.parents[2])))
 
 
 @click.command(help=t("cli.evaluate"))

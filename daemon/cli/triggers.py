@@ -110,7 +110,7 @@ def trigger(
 
 
 @click.command(help=t("cli.simulate"))
-@click.argument("query", required=False)
+@click.argument("words", metavar="[QUERY]", nargs=-1)
 @click.option("--top", type=click.IntRange(1), default=5, help=t("cli.top"))
 @click.option("--conflicts", is_flag=True, help=t("cli.conflicts"))
 @click.option(
@@ -125,7 +125,7 @@ def trigger(
 @home_option
 @workspace_option
 def simulate(
-    query: str | None,
+    words: tuple[str, ...],
     top: int,
     conflicts: bool,
     threshold: float,
@@ -140,6 +140,7 @@ def simulate(
     from ...handlers.triggers.roster import roster_of
 
     config = load_config()
+    query = " ".join(words) if words else None
     if conflicts == (query is not None):
         raise click.UsageError(t("triggers.query_or_conflicts"))
     roots = [path] if path else library_here(config, home, workspace).roots(home, workspace)
@@ -219,10 +220,13 @@ def _probe(
     verbose: bool,
 ) -> "TriggerRun":
     from ...handlers.agents.metering import MeteredAgents
+    from ...handlers.agents.runner import find_agent
     from ...handlers.triggers.probing import Probe
     from ..budget import Budget
     from .progress import interruptible, progress_bar
 
+    if not find_agent(agent):
+        raise WardenError(t("agents.missing", agent=agent))
     total = len(cases) * settings.runs
     warn(t("triggers.plan", count=total, agent=agent, queries=len(cases), runs=settings.runs))
     with interruptible() as cancel, progress_bar(one_line(name), total) as advance:

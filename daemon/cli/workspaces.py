@@ -8,7 +8,7 @@ import click
 from ...handlers.errors import WardenError
 from ...handlers.library.folders import distinct, skills_in, workspace_roots
 from ...handlers.messages import t
-from ...handlers.text import short_path
+from ...handlers.text import is_storable, short_path
 from ..workspaces import change_added_workspaces
 from .common import Folder, json_option, load_config, print_json, say
 
@@ -22,8 +22,9 @@ def workspace() -> None:
 @click.argument("folder", type=Folder, default=".")
 def add(folder: Path) -> None:
     config = load_config()
-    if any(folder == root.resolve() for root in workspace_roots(folder.parent.parent)):
-        folder = folder.parent.parent
+    if not is_storable(folder):
+        raise WardenError(t("setup.not_utf8", path=folder))
+    folder = _project_of(folder)
     if any(home.skills in workspace_roots(folder) for home in config.library().homes):
         raise WardenError(t("setup.is_home", path=folder))
     if _among(folder, list(config.library().workspaces)):
@@ -36,7 +37,7 @@ def add(folder: Path) -> None:
 @workspace.command(help=t("cli.workspace_remove"))
 @click.argument("folder", type=click.Path(path_type=Path, resolve_path=True), default=".")
 def remove(folder: Path) -> None:
-    config = load_config()
+    config, folder = load_config(), _project_of(folder)
     if _among(folder, config.watch.workspaces):
         raise WardenError(t("setup.in_config", path=folder, config=config.path))
     if not _among(folder, config.added_workspaces):
@@ -70,6 +71,11 @@ def list_workspaces(as_json: bool) -> None:
         say(f"{short_path(each['path'])}: {contents}{t('setup.from_config') * each['in_config']}")
     if not listed:
         say(t("setup.no_workspaces"))
+
+
+def _project_of(folder: Path) -> Path:
+    """People also name the project's skills folder."""
+    return folder.parent.parent if folder in workspace_roots(folder.parent.parent) else folder
 
 
 def _among(folder: Path, folders: list[Path]) -> bool:

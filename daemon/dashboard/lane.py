@@ -5,12 +5,14 @@ import time
 
 from ...handlers.errors import WardenError
 from ...handlers.messages import t
+from ...handlers.reports.ownership import is_generated
 from ...handlers.reports.paths import dashboard_index
 from ..alarm import Alarm
 from ..context import Context, Part
 from ..worker import in_worker
 from .pages import write_dashboard
 
+DASHBOARD_TOPIC = "dashboard"
 GATHER_SECONDS = 0.5
 # Under a stream of verdicts, it rests this many times as long as it worked.
 REST_RATIO = 4
@@ -40,7 +42,7 @@ class DashboardLane(Part):
 
     def rescan(self, *, thorough: bool) -> None:
         """Commands write to the database too."""
-        if thorough and not dashboard_index(self._context.config.reports_dir).exists():
+        if thorough and not is_generated(dashboard_index(self._context.config.reports_dir)):
             self._drawn_version = None
         self._ring_if_behind()
 
@@ -64,11 +66,11 @@ class DashboardLane(Part):
         except WardenError as error:
             # The worker reads what the daemon never does, and only the daemon can rebuild.
             self._context.state.verify()
-            attention.raise_trouble("", "dashboard", t("daemon.dashboard_failed"), str(error))
+            attention.raise_trouble("", DASHBOARD_TOPIC, t("daemon.dashboard_failed"), str(error))
             # Its own trouble is no reason to try again.
             self._drawn_version = self._database.version
         else:
-            attention.clear("", "dashboard")
+            attention.clear("", DASHBOARD_TOPIC)
 
     def _ring_if_behind(self) -> None:
         if self._database.version != self._drawn_version:

@@ -1,11 +1,15 @@
 """Writes the pages whose inputs changed."""
 
+import os
 import threading
 import time
 
+from ...handlers.errors import WardenError
 from ...handlers.files import write_atomically
+from ...handlers.messages import t
 from ...handlers.reports.html.history import DAY, Tally, on_the_wall, tallies
 from ...handlers.reports.html.pages import INDEX_DAYS, render_index, render_skill, render_suite
+from ...handlers.reports.ownership import MARK, is_generated
 from ...handlers.reports.paths import dashboard_index
 from ..config import Config
 from ..store.events import EventTable
@@ -16,6 +20,8 @@ from .survey import take_survey
 
 def publish(cancel: threading.Event, config: Config, state: State) -> None:
     reports, now, stamp_of = config.reports_dir, time.time(), stamper()
+    if os.path.lexists(path := dashboard_index(reports)) and not is_generated(path):
+        raise WardenError(t("report.foreign_index", path=path))
     survey = take_survey(config, state, now)
     homes = {skill.dossier.evaluation.home for skill in survey.skills}
     tables = {home: EventTable(state.database, home) for home in homes}
@@ -37,7 +43,7 @@ def publish(cancel: threading.Event, config: Config, state: State) -> None:
             write_page(reports / suite.page, render_suite(suite, now), memo)
     # After the pages that it links to, and before any that it linked to goes.
     index = render_index(survey.items, survey.skills, survey.suites, days, now)
-    write_atomically(dashboard_index(reports), index)
+    write_atomically(dashboard_index(reports), f"{index}\n{MARK}")
     current = {*days, *(suite.page for suite in survey.suites)}
     for path in (*reports.glob("skills/*/*.html"), *reports.glob("suites/*/index.html")):
         # A file without a memo is someone else's.

@@ -1,6 +1,7 @@
 """Follows watch.feedback_files, where people capture what recording a verdict prints."""
 
 import glob
+import time
 from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
@@ -9,9 +10,13 @@ from ...handlers.errors import WardenError
 from ...handlers.feedback.markers import marked_skills
 from ...handlers.files import signature
 from ...handlers.library.tail import Tail
+from ...handlers.text import is_storable
 from ..logs import log
 from ..store.state import CapturePosition, State
 from ..watcher import Hint, Target
+
+_REST_RATIO = 2000
+_LONGEST_REST_SECONDS = 1800
 
 
 class Captures:
@@ -19,19 +24,28 @@ class Captures:
         self._shelf = state.capture_positions
         self._positions = self._shelf.within()
         self._unreadable: set[str] = set()
+        self._patterns: Sequence[Path] = ()
+        self._paths: set[str] = set()
+        self._search_at = 0.0
 
     def poll(self, patterns: Sequence[Path]) -> set[str]:
         """The skills that a new marker line names."""
-        paths = {
-            path
-            for pattern in patterns
-            for path in glob.glob(str(pattern), recursive=True)
-            if path.isprintable()
-        }
+        paths = self._matching(patterns)
         for gone in self._positions.keys() - paths:
             del self._positions[gone]
             self._shelf.delete(name=gone)
         return {skill for path in paths for skill in self._read_on(path)}
+
+    def _matching(self, patterns: Sequence[Path]) -> set[str]:
+        """A search through a large tree is repeated only as often as an idle daemon can afford."""
+        started = time.monotonic()
+        if started >= self._search_at or patterns != self._patterns:
+            found = (path for each in patterns for path in glob.glob(str(each), recursive=True))
+            self._patterns, self._paths = patterns, set(filter(is_storable, found))
+            seconds = time.monotonic() - started
+            is_deep = any("**" in str(pattern) for pattern in patterns)
+            self._search_at = started + min(seconds * _REST_RATIO, _LONGEST_REST_SECONDS) * is_deep
+        return self._paths
 
     def _read_on(self, path: str) -> set[str]:
         position = self._positions.get(path, CapturePosition())

@@ -1,6 +1,7 @@
 """Decides which of a home's skills to evaluate, and when."""
 
 import time
+from os.path import exists
 
 from ...handlers.errors import WardenError
 from ...handlers.feedback.pairing import GRACE_SECONDS
@@ -36,7 +37,7 @@ class HomeFollower:
         """Redo the reports and concerns that are missing, or were worded for other settings."""
         names = self._evaluator.names
         if self._context.state.rendered_for.get(self._scope) == self._rendering():
-            names = {n for n in names if not report_path(self._context, self.home, n).exists()}
+            names = {n for n in names if not exists(report_path(self._context, self.home, n))}
         self._outdated |= names
 
     def step(self, hinted: set[str]) -> None:

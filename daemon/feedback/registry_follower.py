@@ -1,5 +1,6 @@
 """Follows a home's registry, and keeps the last good one in use while the file is not."""
 
+import json
 from typing import Any
 
 import msgspec
@@ -105,7 +106,7 @@ class RegistryFollower:
             self._state.registry_entries.put(raw[name], self._scope, name)
         for name in gone:
             self._state.registry_entries.delete(self._scope, name)
-        frame = msgspec.json.decode(msgspec.json.encode(frame))
+        frame = json.loads(msgspec.json.encode(frame))
         if frame != self._frame:
             self._state.registry_frames.put(frame, self._scope)
         self._raw, self._frame = raw, frame

@@ -14,7 +14,8 @@ from ...handlers.errors import WardenError
 from ...handlers.files import signature
 from ...handlers.library.content import Snapshot, content_hash, snapshot, walk
 from ...handlers.messages import language
-from ..store.state import FolderRecord
+from ...handlers.text import is_storable
+from ..store.state import FolderRecord, TriggerStamp
 
 
 def inspect_folders(
@@ -49,7 +50,7 @@ def _examine(
         checked=settings.apply(folder),
         checked_at=time.time(),
         linked_folders=_linked_folders(folder, files),
-        trigger_stamp=f"{_trigger_inputs(folder, content)} {content_hash({'': rules})}",
+        trigger_stamp=TriggerStamp(_trigger_inputs(folder, content), content_hash({"": rules})),
     )
 
 
@@ -81,4 +82,5 @@ def _linked_folders(folder: Path, files: list[Path]) -> list[str]:
     modest = [
         top for top in tops if not Path.home().is_relative_to(top) and top not in real.parents
     ]
-    return [str(path) for path in ([real] if real != unlinked else []) + modest[:8]]
+    places = ([real] if real != unlinked else []) + modest[:8]
+    return [str(path) for path in places if is_storable(path)]

@@ -2,14 +2,18 @@
 
 import asyncio
 import os
+import time
 from collections.abc import Callable
 from pathlib import Path
 
+from msgspec import structs
+
 from ...handlers.checks.concerns import check_concern, new_serious, tally
-from ...handlers.errors import WardenError
-from ...handlers.library.folders import subfolders
+from ...handlers.errors import WardenError, describe_os_error
+from ...handlers.library.folders import dangling_links, listing_error, subfolders
 from ...handlers.messages import t
 from ...handlers.notify.notice import Concern, summarise
+from ...handlers.text import is_storable, short_path
 from ..attention import Tell
 from ..context import Context, Part
 from ..dossiers import owner_of
@@ -30,6 +34,7 @@ class FolderLane(Part):
         self._changes = FolderChanges(context.watcher)
         self._roots: list[Path] = []
         self._unseen_roots: set[Path] = set()
+        self._unlistable: set[Path] = set()
         self._working = False
         records = self._state.folders.everything().items()
         self._stamps = {Path(root, name): each.stamp for (root, name), each in records}
@@ -49,6 +54,9 @@ class FolderLane(Part):
         self._unseen_roots = {root for root in self._roots if str(root) not in seen}
         for gone in {Path(root) for root in seen}.difference(self._roots):
             self._state.roots_seen.delete(name=str(gone))
+        for gone in self._unlistable.difference(self._roots):
+            self._unlistable.remove(gone)
+            self._context.attention.clear("", _root_topic(gone))
         for folder in [folder for folder in self._stamps if folder.parent not in self._roots]:
             self._file(folder, None)
         # Whatever comes to an empty root later is news, and no first sight.
@@ -60,6 +68,8 @@ class FolderLane(Part):
     def rescan(self, *, thorough: bool) -> None:
         if thorough:
             self._changes.suspect(self._roots)
+        elif mended := [root for root in self._unlistable if not listing_error(root)]:
+            self._changes.suspect(mended)
 
     async def run(self) -> None:
         attention = self._context.attention
@@ -79,10 +89,13 @@ class FolderLane(Part):
             self._working = False
 
     async def _look(self, roots: set[Path], folders: set[Path]) -> None:
+        self._note_unlistable(roots | {folder.parent for folder in folders})
+        self._unseen_roots -= self._unlistable
         folders |= {folder for root in roots for folder in subfolders(root)}
         folders |= {folder for folder in self._stamps if folder.parent in roots}
         # A name that is not UTF-8 cannot be stored, and no agent would load it.
-        stamps = {f: self._stamps.get(f) for f in sorted(folders) if str(f).isprintable()}
+        usable = (f for f in folders if is_storable(f) and f.parent not in self._unlistable)
+        stamps = {folder: self._stamps.get(folder) for folder in sorted(usable)}
         settings = self._context.config.checks
         changed = await in_worker(inspect_folders, stamps, settings) if stamps else {}
         news: dict[Path, FolderRecord] = {}
@@ -97,10 +110,32 @@ class FolderLane(Part):
             await asyncio.sleep(0)
         self._announce(news)
         self._mark_seen(roots & self._unseen_roots)
-        self._changes.watch_links(self._links)
+        # What a link leads to may come back, as when a drive is mounted or a clone made again.
+        dangling = (link for root in self._roots for link in dangling_links(root))
+        self._changes.watch_links(
+            self._links | {link: [os.path.realpath(link)] for link in dangling}
+        )
+
+    def _note_unlistable(self, roots: set[Path]) -> None:
+        """Their skills stay as last seen, rather than pass for gone."""
+        for root in roots:
+            if error := listing_error(root):
+                self._unlistable.add(root)
+                title = t("check.unlistable", path=short_path(root))
+                self._context.attention.raise_trouble(
+                    "", _root_topic(root), title, describe_os_error(error)
+                )
+            else:
+                self._unlistable.discard(root)
+                self._context.attention.clear("", _root_topic(root))
+
+    def _last_record(self, folder: Path) -> FolderRecord | None:
+        """Also from before it went away, as it does with each switch of git branch."""
+        key = str(folder.parent), folder.name
+        return self._state.folders.get(*key) or self._state.departed_folders.get(*key)
 
     def _is_news(self, folder: Path, record: FolderRecord) -> bool:
-        before = self._state.folders.get(str(folder.parent), folder.name)
+        before = self._last_record(folder)
         return bool(new_serious(record.checked, before.checked if before else None))
 
     def _announce(self, news: dict[Path, FolderRecord]) -> None:
@@ -113,9 +148,9 @@ class FolderLane(Part):
 
     def _file(self, folder: Path, record: FolderRecord | None) -> Concern | None:
         context, key = self._context, (str(folder.parent), folder.name)
-        before = self._state.folders.get(*key)
-        if not (record or before):
+        if not (record or folder in self._stamps):
             return None
+        before = self._last_record(folder)
         concern = None
         with self._state.transaction():
             if record:
@@ -123,11 +158,15 @@ class FolderLane(Part):
                 edits = [*(before.edits if before else ()), *[record.checked_at] * edited]
                 record.edits = edits[-EDITS_REMEMBERED:]
                 self._state.folders.put(record, *key)
+                self._state.departed_folders.delete(*key)
                 self._stamps[folder], self._links[folder] = record.stamp, record.linked_folders
                 self.trigger_stamps[folder] = record.trigger_stamp
                 new = new_serious(record.checked, before.checked if before else None)
                 concern = check_concern(record.checked, new)
-            else:
+            elif before:
+                self._state.departed_folders.put(
+                    structs.replace(before, checked_at=time.time()), *key
+                )
                 self._state.folders.delete(*key)
                 del self._stamps[folder], self._links[folder], self.trigger_stamps[folder]
             if concern:
@@ -152,3 +191,7 @@ class FolderLane(Part):
 
     def _first_look_pending(self) -> bool:
         return bool(self._unseen_roots)
+
+
+def _root_topic(root: Path) -> str:
+    return f"unlistable {root}"

@@ -4,7 +4,7 @@ import asyncio
 
 from ...handlers.messages import t
 from ...handlers.notify.desktop import Desktop
-from ...handlers.notify.notice import Notice, announce, summarise, worst_first
+from ...handlers.notify.notice import Notice, announce, merge, summarise
 from ...handlers.notify.quiet_hours import is_quiet
 from ..alarm import Alarm
 from ..buttons import Buttons
@@ -86,15 +86,17 @@ class DesktopChannel(Part):
             self._was_quiet = True
             return
         due = self._due()
-        latest = {notice.slot: notice for _, notice in due}
+        by_slot: dict[str, list[Notice]] = {}
+        for _, notice in due:
+            by_slot.setdefault(notice.slot, []).append(notice)
         missed_before = bool(state.flags.get(name=_MISSED))
-        missed = missed_before or len(latest) > BURST
+        missed = missed_before or len(by_slot) > BURST
         if missed and self._desktop.present:
             concerns = concerns_awake(state)
             missed = bool(concerns) and not await self._show(announce(summarise(concerns)))
         else:
-            for notice in latest.values():
-                missed = missed or not await self._show(notice)
+            for notices in by_slot.values():
+                missed = missed or not await self._show(merge(notices))
         with state.transaction():
             if missed != missed_before:
                 state.flags.put(missed, name=_MISSED)
@@ -110,14 +112,15 @@ class DesktopChannel(Part):
         return await self._desktop.show(notice, buttons)
 
     def _remind(self, slot: str) -> None:
-        """The snooze is over. What came meanwhile is still queued; else repeat what stands."""
+        """The snooze is over. What came meanwhile is still queued, and what stands is added."""
         state = self._context.state
         standing = [each for each in state.concerns.everything().values() if each.slot == slot]
-        is_queued = any(notice.slot == slot for _, notice in self._outbox.pending(CHANNEL))
+        queued = {notice.kind for _, notice in self._outbox.pending(CHANNEL) if notice.slot == slot}
         with state.transaction():
             state.snoozes.delete(name=slot)
-            if standing and not is_queued:
-                self._outbox.post(announce(worst_first(standing)[0]), only=CHANNEL)
+            for concern in standing:
+                if concern.kind not in queued:
+                    self._outbox.post(announce(concern), only=CHANNEL)
         self._alarm.ring()
 
     def _withdraw(self, outdated: Notice) -> None:

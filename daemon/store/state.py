@@ -31,6 +31,11 @@ class CapturePosition(msgspec.Struct):
     named_above: str | None = None
 
 
+class TriggerStamp(msgspec.Struct, frozen=True):
+    inputs: str  # the description and the eval sets
+    rules: str  # the program's version and settings
+
+
 class FolderRecord(msgspec.Struct):
     # Of its files' sizes and times, and of the rules: while this holds, it need not be read.
     stamp: str
@@ -38,8 +43,7 @@ class FolderRecord(msgspec.Struct):
     checked: Checked
     checked_at: float
     linked_folders: list[str]
-    # Of its description and eval sets, then a space, then of the rules.
-    trigger_stamp: str
+    trigger_stamp: TriggerStamp
     edits: list[float] = []
 
 
@@ -80,6 +84,7 @@ class State:
         self.evaluations = Shelf(database, "evaluation", Evaluation)
         # By the folder that holds the skill, and its name.
         self.folders = Shelf(database, "folder", FolderRecord)
+        self.departed_folders = Shelf(database, "departed_folder", FolderRecord)
         self.estimates = Shelf(database, "trigger_estimate", TriggerStanding)
         self.probes = Shelf(database, "trigger_probe", TriggerStanding)
         # By path.

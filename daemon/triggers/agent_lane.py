@@ -4,14 +4,14 @@ from pathlib import Path
 
 from ...handlers.agents.names import AgentName
 from ...handlers.errors import WardenError
+from ...handlers.library.folders import distinct
 from ...handlers.messages import t
-from ...handlers.triggers.standing import TriggerStanding
 from ..alarm import Alarm
 from ..budget import today
 from ..context import Context, Part
 from ..folders.lane import FolderLane
 from ..worker import in_worker
-from .filing import file_standing
+from .filing import file_standing, forget_probe
 from .jobs import probe_skill
 
 
@@ -35,11 +35,9 @@ class AgentTriggerLane(Part):
             await self._alarm.wait()
             self._working = True
             settings = self._context.config.triggers
-            wanted = {
-                folder: f"{settings.agent} {settings.model} {stamp.partition(' ')[0]}"
-                for folder, stamp in self._folders.trigger_stamps.items()
-                if folder.name in settings.agent_skills
-            }
+            stamps = self._folders.trigger_stamps
+            named = distinct(sorted(f for f in stamps if f.name in settings.agent_skills))
+            wanted = {f: f"{settings.agent} {settings.model} {stamps[f].inputs}" for f in named}
             probed = {Path(path): each for path, each in self._state.probe_stamps.within().items()}
             for folder in probed.keys() - wanted.keys():
                 self._forget(folder)
@@ -72,7 +70,7 @@ class AgentTriggerLane(Part):
         with self._state.transaction():
             self._state.probe_stamps.delete(name=str(folder))
             self._context.attention.clear("", _hold_topic(folder))
-            file_standing(self._context, folder, "claude", TriggerStanding())
+            forget_probe(self._context, folder)
 
 
 def _failed_today(stamp: str) -> str:

@@ -16,8 +16,9 @@ def file_standing(
     context: Context, folder: Path, mode: Mode, found: TriggerStanding
 ) -> Concern | None:
     """Returns the concern if it is news, for the caller to tell."""
-    shelf = context.state.estimates if mode == "heuristic" else context.state.probes
-    key, topic = (str(folder.parent), folder.name), _topic(folder, mode)
+    offline, key = mode == "heuristic", (str(folder.parent), folder.name)
+    shelf = context.state.estimates if offline else context.state.probes
+    topic = f"estimate {folder}" if offline else _probe_topic(folder)
     before = shelf.get(*key)
     standing = standing_after(found, before)
     if standing == (before or TriggerStanding()):
@@ -39,5 +40,11 @@ def file_standing(
     return concern if is_news(standing, before) else None
 
 
-def _topic(folder: Path, mode: Mode) -> str:
-    return f"{'estimate' if mode == 'heuristic' else 'probe'} {folder}"
+def forget_probe(context: Context, folder: Path) -> None:
+    context.state.probes.delete(str(folder.parent), folder.name)
+    context.attention.clear("", _probe_topic(folder))
+    publish_folder(context, folder)
+
+
+def _probe_topic(folder: Path) -> str:
+    return f"probe {folder}"

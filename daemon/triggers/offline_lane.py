@@ -50,7 +50,7 @@ class OfflineTriggerLane(Part):
     async def _test_changed_roots(self) -> None:
         by_root: dict[str, dict[str, str]] = {}
         for folder, stamp in self._folders.trigger_stamps.items():
-            by_root.setdefault(str(folder.parent), {})[folder.name] = stamp
+            by_root.setdefault(str(folder.parent), {})[folder.name] = stamp.inputs + stamp.rules
         stamps = {root: content_hash(each) for root, each in by_root.items()}
         tested = self._state.roots_tested.within()
         changed = sorted({root for root, _ in stamps.items() ^ tested.items()})

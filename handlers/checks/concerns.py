@@ -18,7 +18,7 @@ def tally(findings: Sequence[Finding]) -> str:
     )
 
 
-def brief(finding: Finding) -> str:
+def describe_finding(finding: Finding) -> str:
     return one_line(f"{finding.code} {finding.file}:{finding.line}: {finding.message}", 200)
 
 
@@ -44,7 +44,7 @@ def check_concern(checked: Checked, new: Sequence[Finding]) -> Concern | None:
     serious = [*new, *(each for each in checked.findings if each.is_serious and each not in new)]
     if not serious:
         return None
-    lines = [brief(finding) for finding in serious[:_FINDINGS_NAMED]]
+    lines = [describe_finding(finding) for finding in serious[:_FINDINGS_NAMED]]
     if extra := len(serious[_FINDINGS_NAMED:]):
         lines.append(t("notify.and_more", count=extra))
     harmful = any(finding.severity == "high" for finding in serious)

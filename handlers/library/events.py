@@ -109,7 +109,7 @@ def _event(written: _Written) -> Event:
         raise ValueError(t("library.bad_time", value=written.timestamp))
     if not skill:
         raise ValueError(t("library.no_skill_name"))
-    identity = msgspec.msgpack.encode((written.event_id, skill, time, verdict, note))
+    identity = msgspec.msgpack.encode((str(written.event_id), skill, time, verdict, note))
     return Event(
         int.from_bytes(blake2b(identity, digest_size=8).digest(), signed=True),
         skill,
@@ -145,6 +145,8 @@ def _salvage(content: bytes) -> tuple[list[Event], str | None]:
             cause = cause or t("library.not_json")
         try:
             value, end = json.JSONDecoder(strict=False).raw_decode(text, match.start())
+            # JSON can spell half a surrogate pair, as a note cut inside an emoji has.
+            value = json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
             events.append(_event(msgspec.convert(value, _Written, strict=False)))
         except (json.JSONDecodeError, RecursionError):
             cause = cause or t("library.not_json")

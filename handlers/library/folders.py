@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from ..text import is_storable
+
 SKILL_FILE = "SKILL.md"
 WORKSPACE_AGENT_FOLDERS = (".github", ".claude", ".agents", ".codex", ".kiro")
 
@@ -25,8 +27,29 @@ def subfolders(root: Path) -> list[Path]:
     return [root / name for name in names if os.path.isdir(root / name)]
 
 
+def listing_error(root: Path) -> OSError | None:
+    """Why a folder that exists cannot be listed."""
+    try:
+        os.listdir(root)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        return error
+    return None
+
+
+def dangling_links(root: Path) -> list[Path]:
+    try:
+        with os.scandir(root) as entries:
+            return [
+                Path(each) for each in entries if each.is_symlink() and not os.path.exists(each)
+            ]
+    except OSError:
+        return []
+
+
 def skills_in(root: Path) -> list[Path]:
-    return [folder for folder in subfolders(root) if is_skill(folder)]
+    return [folder for folder in subfolders(root) if is_skill(folder) and is_storable(folder)]
 
 
 def skill_named(root: Path, name: str) -> Path | None:

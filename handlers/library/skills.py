@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from os.path import exists, isdir, realpath
 from pathlib import Path
 
 from ..errors import MissingFileError, WardenError, did_you_mean
@@ -44,7 +45,7 @@ class Library:
 
     def command(self, verb: str, home: Home, name: str, *more: str) -> str:
         """The command that acts on this skill and on no namesake in another home."""
-        several = sum(each.path.is_dir() for each in self.homes) > 1
+        several = sum(isdir(each.path) for each in self.homes) > 1
         options = [*more, *(("--home", home.label) if several else ())]
         if name.startswith("-"):
             return command_line(verb, *options, "--", name)
@@ -113,6 +114,11 @@ class Library:
     def find(self, name: str) -> Skill:
         skills, unreadable = self.survey(only=name)
         matches = [skill for skill in skills if skill.name == name]
+        # A link to a registered skill, from a home that does not register it, is that skill.
+        known = {realpath(each.home.skills / name) for each in matches if each.registered}
+        matches = [
+            m for m in matches if m.registered or realpath(m.home.skills / name) not in known
+        ]
         if len(matches) > 1:
             choices = "".join(
                 f"\n  --home {match.home.label}  ({short_path(match.home.path)})"
@@ -143,5 +149,5 @@ class Library:
         agent = {".github": "copilot", ".agents": "codex"}.get(folder, folder.lstrip("."))
         return max(
             self.homes,
-            key=lambda home: (home.registry.exists(), home.path.is_dir(), home.agent == agent),
+            key=lambda home: (exists(home.registry), isdir(home.path), home.agent == agent),
         )

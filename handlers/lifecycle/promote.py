@@ -18,7 +18,7 @@ from ..library.folders import SKILL_FILE
 from ..library.registry import LOCAL, Entry
 from ..library.skills import Library, Skill
 from ..messages import t
-from ..text import one_line
+from ..text import one_line, short_path
 from .backups import backup_path
 from .registry_edit import editing, new_entry
 
@@ -54,15 +54,30 @@ def promote(library: Library, skill: Skill, approve: Callable[[Entry], None]) ->
     return promotion
 
 
+def copy_in_the_way(source: Path, skill: Skill) -> Path | None:
+    """The installed copy that promoting would replace."""
+    destination = skill.home.skills / source.name
+    return destination if os.path.lexists(destination) and not _is_in_home(source, skill) else None
+
+
+def _is_in_home(source: Path, skill: Skill) -> bool:
+    """As when the home's skills folder is a link to the project's."""
+    return os.path.realpath(source.parent) == os.path.realpath(skill.home.skills)
+
+
 def trial_folder(library: Library, skill: Skill) -> Path:
     if not skill.entry.on_trial:
-        raise WardenError(t("actions.already_installed", name=one_line(skill.name)))
+        name, path = one_line(skill.name), short_path(skill.home.skills)
+        raise WardenError(t("actions.already_installed", name=name, path=path))
     return library.only_folder(skill)
 
 
 @contextmanager
 def _installed(source: Path, skill: Skill) -> Iterator[Promotion]:
     destination = skill.home.skills / source.name
+    if _is_in_home(source, skill):
+        yield Promotion(destination, [])
+        return
     skill.home.skills.mkdir(parents=True, exist_ok=True)
     # Beside its place, so that a rename can put it there.
     spare = destination.with_name(f".skillwarden-{os.urandom(6).hex()}.tmp")

@@ -27,9 +27,7 @@ class RegistryEdit:
         self._path = registry.path
         self.frame = json.loads(msgspec.json.encode(registry.frame))
         self._entries: list[msgspec.Raw | dict[str, Any]] = list(registry.raw_entries)
-        self._positions: dict[str, int] = {}
-        for position in range(len(self._entries)):
-            self._positions.setdefault(registry.entry_at(position).name, position)
+        self._positions = registry.positions()
 
     def entry(self, name: str) -> dict[str, Any] | None:
         if (position := self._positions.get(name)) is None:

@@ -28,6 +28,7 @@ from ..library.registry import (
 )
 from ..library.skills import Library
 from ..library.verdicts import OK, format_time, parse_time
+from ..messages import t
 from .backups import backup_path
 from .record import count_verdicts
 from .registry_edit import RegistryEdit, blank_entry, locked, new_registry
@@ -99,22 +100,37 @@ def _plan(library: Library, home: Home, last_good: Registry | None) -> Repair:
 
 
 def _start(home: Home, last_good: Registry | None) -> Repair:
+    last_good = last_good if last_good and last_good.raw_entries else None
+    parsed = None
     try:
-        return Repair(home, RegistryEdit(read_settled_registry(home.registry)), "file", None)
+        parsed = read_settled_registry(home.registry)
+        parsed.entries()
+        return Repair(home, RegistryEdit(parsed), "file", None)
     except MissingFileError as error:
-        if not (last_good and last_good.raw_entries and home.log.exists()):
+        if not (last_good and home.log.exists()):
             return Repair(home, RegistryEdit(new_registry(home)), "log", None)
         fault = str(error)
     except InvalidRegistryError as error:
         fault = error.cause
-    if last_good and last_good.raw_entries:
-        return Repair(home, RegistryEdit(last_good), "last_good", fault)
-    # Of two writers that overlap, the shorter text stands whole before the other's tail.
+    if parsed and not last_good:
+        # One wrong value is no reason to start again from nothing.
+        raise WardenError(t("doctor.correct_by_hand", path=home.registry, cause=fault))
+    # Newer than the last good copy, if the daemon was not running.
+    if salvaged := _whole_start(home):
+        return Repair(home, RegistryEdit(salvaged), "salvage", fault)
+    basis = "last_good" if last_good else "log"
+    return Repair(home, RegistryEdit(last_good or new_registry(home)), basis, fault)
+
+
+def _whole_start(home: Home) -> Registry | None:
+    """Of two writers that overlap, the shorter text stands whole before the other's tail."""
     with suppress(WardenError, ValueError, RecursionError):
         text = read_text(home.registry, REGISTRY_LIMIT).lstrip()
-        whole = text[: json.JSONDecoder().raw_decode(text)[1]].encode()
-        return Repair(home, RegistryEdit(parse_registry(home.registry, whole)), "salvage", fault)
-    return Repair(home, RegistryEdit(new_registry(home)), "log", fault)
+        registry = parse_registry(
+            home.registry, text[: json.JSONDecoder().raw_decode(text)[1]].encode()
+        )
+        return registry if registry.entries() else None
+    return None
 
 
 def _restore(entry: dict[str, Any], lost: list[Event]) -> None:
@@ -123,7 +139,7 @@ def _restore(entry: dict[str, Any], lost: list[Event]) -> None:
     times = [parse_time(feedback.timestamp) or -math.inf for feedback in known]
     # A refinement closed every problem before it, and would have closed this one.
     refined_until = max(
-        (t for t, each in zip(times, known, strict=True) if each.refined), default=0
+        (at for at, each in zip(times, known, strict=True) if each.refined), default=0
     )
     history = entry["feedback_history"] = entry.get("feedback_history") or []
     position = len(history)

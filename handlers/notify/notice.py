@@ -15,6 +15,7 @@ Kind = Literal["promote", "refine", "check", "trigger", "suite", "summary", "hea
 
 SUMMARY_LINES = 6
 _TITLE_LIMIT = 120
+_BY_FOLDER = ("check", "trigger")
 
 
 class Severity(IntEnum):
@@ -82,12 +83,27 @@ def announce(concern: Concern) -> Notice:
     )
 
 
+def merge(notices: Sequence[Notice]) -> Notice:
+    """One popup for a slot's notices, oldest first: the worst, and a line for each other kind."""
+    by_kind = {notice.kind: notice for notice in notices}
+    *others, worst = sorted(by_kind.values(), key=lambda notice: (notice.severity, notice.time))
+    also = "".join(f"\n{t('notify.also', title=each.title)}" for each in others)
+    return msgspec.structs.replace(worst, body=worst.body + also)
+
+
 def worst_first(concerns: Sequence[Concern]) -> list[Concern]:
     return sorted(concerns, key=lambda concern: (-concern.severity, concern.title))
 
 
 def summarise(concerns: Sequence[Concern]) -> Concern:
     """Many concerns as one, for when a notification each would be noise."""
+    # A skill that is linked into several homes has the same concern in each.
+    concerns = list(
+        {
+            (each.title, each.reason, each.kind in _BY_FOLDER or each.home): each
+            for each in concerns
+        }.values()
+    )
     lines = [f"• {one_line(each.title, 100)}" for each in worst_first(concerns)[:SUMMARY_LINES]]
     if len(concerns) > SUMMARY_LINES:
         lines.append(t("notify.and_more", count=len(concerns) - SUMMARY_LINES))

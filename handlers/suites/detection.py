@@ -90,6 +90,8 @@ class Detector:
             raise WardenError(t("suite.timed_out", seconds=timeout))
         if ended.status not in (0, *self.suite.ok_exit_codes):
             said = (ended.stderr.strip() or ended.stdout.strip()).replace(str(room.work), "…")
+            # Of a traceback, only the last line says anything.
+            said = said.rpartition("\n")[2] if "Traceback" in said else said
             raise WardenError(
                 t("suite.command_failed", status=ended.status, said=one_line(said[-300:]))
             )

@@ -10,6 +10,7 @@ from ..errors import WardenError
 from ..files import MB, Signature, read_text, signature
 from ..library.content import walk
 from ..messages import t
+from ..text import one_line
 from .outcome import UnitTestRun
 from .unit_output import OUTPUT_KEPT, UnitTest, read_junit, read_lines, unfinished_tap
 
@@ -42,6 +43,9 @@ def _judge(tests: list[UnitTest], finished: Finished, timeout: float) -> UnitTes
         return UnitTestRun("FAIL", tests, output="" if explained else output)
     if finished.timed_out:
         return UnitTestRun("ERROR", tests, t("suite.timed_out", seconds=timeout), output)
+    if finished.status and not tests and (said := output.strip().rpartition("\n")[2]):
+        problem = t("suite.tests_crashed", status=finished.status, said=one_line(said, 200))
+        return UnitTestRun("ERROR", tests, problem, output)
     if "PASS" not in outcomes:
         return UnitTestRun("ERROR", tests, t("suite.no_tests", status=finished.status), output)
     if finished.status:

@@ -89,21 +89,21 @@ def own_cases(skill: Path) -> list[Case]:
 
 
 def _parse(path: Path) -> Any:
-    text = read_text(path, SIZE_LIMIT)
+    text, column = read_text(path, SIZE_LIMIT), 0
     try:
         if path.suffix.lower() in (".yaml", ".yml"):
             # Not the C loader, which crashes on deep nesting. This one also merges no aliases.
             return yaml.load(text, yaml.BaseLoader)
         values = list(_json_values(text))
     except json.JSONDecodeError as error:
-        line, cause = error.lineno, error.msg
+        line, column, cause = error.lineno, error.colno, error.msg
     except yaml.MarkedYAMLError as error:
         line, cause = error.problem_mark.line + 1 if error.problem_mark else 1, error.problem
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         line, cause = 1, error
     else:
         return values[0] if len(values) == 1 else values
-    shown = one_line("".join(text.split("\n")[line - 1 : line])[:200], 40)
+    shown = one_line("".join(text.split("\n")[line - 1 : line])[max(column - 30, 0) :][:40])
     cause = one_line(str(cause))
     raise WardenError(t("triggers.unparsable", path=path, line=line, cause=cause, text=shown))
 

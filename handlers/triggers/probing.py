@@ -21,7 +21,7 @@ from ..parallel import run_parallel
 from .eval_set import Case
 from .judging import judge
 from .offline import Matcher
-from .results import QueryResult, TriggerRun, summarise
+from .results import QueryResult, TriggerRun, total_up
 from .roster import Roster
 from .settings import ProbeSettings
 
@@ -65,7 +65,7 @@ class Probe:
         ]
         costs = [run.cost_usd for run in runs if run.cost_usd is not None]
         cost = round(sum(costs), 4) if costs else None
-        return TriggerRun(name, self._agent, results, summarise(results), cost)
+        return TriggerRun(name, self._agent, results, total_up(results), cost)
 
     def _run_unless_given_up(self, name: str, query: str) -> AgentRun:
         with self._lock:

@@ -48,7 +48,7 @@ class TriggerRun(Struct, frozen=True):
         return [result for result in self.results if result.passed is False]
 
 
-def summarise(results: Sequence[QueryResult]) -> Summary:
+def total_up(results: Sequence[QueryResult]) -> Summary:
     judged = [result for result in results if result.passed is not None]
     passed = sum(bool(result.passed) for result in judged)
     return Summary(

@@ -137,3 +137,20 @@ def test_the_digest_speaks_only_when_something_needs_attention(world):
 
     digest = world.wait_for_notification("summary", 2)
     assert digest["title"] == "Digest: 1 thing needs attention"
+
+
+def test_two_kinds_of_news_that_waited_share_the_skills_popup(world, screen):
+    screen.start()
+    write_skill(world.home.skills, "a")
+    world.home.register("a")
+    world.run("snooze", "a")
+    world.run("run", "--once")
+    write_skill(world.home.skills, "a", "Use when: unquoted")
+    world.home.record("a", "broken")
+    world.run("run", "--once")
+
+    world.run("snooze", "a", "--hours", 0)
+    world.run("run", "--once")
+
+    assert screen.shown()[-1].summary == "a: refine, then promote"
+    assert screen.shown()[-1].body.endswith("Also: a: checks found 1 error")

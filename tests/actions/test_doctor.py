@@ -121,3 +121,22 @@ def test_without_a_good_copy_it_uses_what_is_left(world, trial, whole_start):
     assert history(world, "pdf") == [("ok", ""), ("ok", "")]
     assert ("other_tool" in world.home.entry("pdf")) == whole_start
     assert world.json("evaluate")[0]["recommendation"] == "promote"
+
+
+def test_what_is_whole_in_the_file_beats_an_older_good_copy(world, trial):
+    world.run("run", "--once")
+    world.home.register("newer")
+    world.home.registry.write_text(world.home.registry.read_text() + "  ]\n}")
+
+    world.run("doctor", "--repair", "--yes")
+
+    assert [each["name"] for each in world.home.read()["installed_skills"]] == ["pdf", "newer"]
+
+
+def test_one_wrong_value_is_left_for_a_person_and_stops_no_other_verdict(world, trial):
+    world.home.register("odd", refine_threshold="three")
+    world.run("record", "pdf", "--verdict", "ok")
+    before = world.home.registry.read_bytes()
+
+    assert "refine_threshold" in world.run("doctor", "--repair", "--yes", status=2).stderr
+    assert world.home.registry.read_bytes() == before

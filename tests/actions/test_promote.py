@@ -2,7 +2,9 @@ import os
 
 import pytest
 
+from skillwarden.daemon.actions import press
 from skillwarden.daemon.config import ConfigSource
+from skillwarden.handlers.errors import WardenError
 from skillwarden.handlers.lifecycle import registry_edit
 from skillwarden.handlers.lifecycle.promote import promote
 from support.homes import event, line, write_skill
@@ -26,6 +28,7 @@ def test_the_folder_is_copied_and_the_entry_keeps_its_history(world, trial):
     assert (wanted | {"pinned_commit": None, "other_tool": {"kept": True}}).items() <= entry.items()
     assert len(entry["feedback_history"]) == 2
     assert os.listdir(world.home.skills) == ["pdf"]
+    assert world.json("check", "--skill", "pdf")[0]["path"] == str(installed)
     assert "already installed" in world.run("promote", "pdf", status=2).stderr
 
 
@@ -124,3 +127,20 @@ def test_it_refuses_without_force(world, trial, spoil, said):
 
     world.run("promote", "pdf", "--force")
     assert (world.home.skills / "pdf/SKILL.md").exists()
+
+
+def test_a_home_that_links_to_the_project_needs_no_copy(world, trial):
+    (trial / ".git").mkdir()
+    world.home.skills.symlink_to(trial.parent)
+
+    world.run("promote", "pdf")
+
+    assert ((trial / ".git").exists(), backups(world)) == (True, [])
+    assert world.home.entry("pdf")["source_repo"] == "local"
+
+
+def test_the_button_replaces_no_copy(world, trial):
+    write_skill(world.home.skills, "pdf", "The old one.")
+
+    with pytest.raises(WardenError, match="skillwarden promote pdf"):
+        press(ConfigSource.choose(world.config).load(), "promote", str(world.home.path), "pdf")

@@ -13,7 +13,7 @@ def test_the_brief_has_all_the_evidence_and_the_closing_command(world, trial):
 
     shown = world.run("refine", "pdf").stdout
 
-    brief = (world.reports / "briefs/copilot/pdf.md").read_text()
+    brief = (world.reports / "briefs/copilot/pdf.md").read_text().rpartition("\n<!--")[0]
     assert shown.startswith(brief)
     for part in (
         str(trial),

@@ -143,3 +143,15 @@ def test_forty_at_once_all_reach_the_log_and_the_registry(world):
     assert [writer.wait() for writer in writers] == [0] * 40
     assert sorted(each["note"] for each in json_lines(world.home.log)) == notes
     assert sorted(each["note"] for each in world.home.entry("a")["feedback_history"]) == notes
+
+
+def test_it_says_why_no_notification_will_follow(world):
+    write_skill(world.home.skills, "installed")
+    write_skill(world.project / ".github/skills", "trial")
+
+    below = world.run("record", "installed/", "--verdict", "broken")
+    unwatched = world.run("record", "trial", "--verdict", "ok", cwd=world.project)
+
+    assert "1 of 3" in below.stderr
+    assert f"skillwarden workspace add {world.project}" in unwatched.stderr
+    assert "Did you mean record?" in world.run("recrod", status=2).stderr

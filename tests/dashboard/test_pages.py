@@ -10,6 +10,7 @@ from skillwarden.daemon.store.state import writing
 from skillwarden.handlers.files import signature
 from skillwarden.handlers.messages import set_language
 from skillwarden.handlers.notify.notice import Concern, Severity, skill_slot
+from skillwarden.handlers.reports.ownership import MARK
 from support.homes import write_skill
 from support.suites import SampleSuite
 
@@ -52,12 +53,12 @@ def test_the_index_is_charted_without_reading_events_unless_cancelled(
     world, pages, draw, monkeypatch
 ):
     monkeypatch.delattr(EventTable, "of")
-    (world.reports / "index.html").write_text("old")
+    (world.reports / "index.html").write_text(f"old{MARK}")
     cancel = threading.Event()
     cancel.set()
 
     draw(cancel)
-    assert (index_of(world), len(list(pages.glob("*.html")))) == ("old", 2)
+    assert (index_of(world), len(list(pages.glob("*.html")))) == (f"old{MARK}", 2)
 
     draw()
     assert "Latest: 77.0" in index_of(world)

@@ -1,12 +1,9 @@
 """The same three findings in the layouts that agents write. Model-labelled."""
 
 import json
-from textwrap import dedent, indent
+from textwrap import indent
 
 import pytest
-
-from skillwarden.handlers.suites.ground_truth import load_ground_truth
-from skillwarden.handlers.suites.scoring import score_report
 
 TRUTH = {
     "expected_issues": [
@@ -334,17 +331,6 @@ THREE_FINDINGS = {
     "JSON in a fence": f"```json\n{json.dumps(RECORDS)}\n```",
     "JSON under a title": f"# Report\n```json\n{json.dumps({'findings': RECORDS})}\n```",
 }
-
-
-@pytest.fixture
-def score(tmp_path):
-    def score(report, truth, categories=()):
-        (tmp_path / "truth.json").write_text(json.dumps(truth))
-        (tmp_path / "report.md").write_bytes(dedent(report).encode())
-        truth = load_ground_truth(tmp_path / "truth.json")
-        return score_report(tmp_path / "report.md", truth, categories)
-
-    return score
 
 
 @pytest.mark.parametrize("layout", THREE_FINDINGS)

@@ -1,12 +1,8 @@
 """Reports and lines that hold no finding, and those that only look so. Model-labelled."""
 
 import json
-from textwrap import dedent
 
 import pytest
-
-from skillwarden.handlers.suites.ground_truth import load_ground_truth
-from skillwarden.handlers.suites.scoring import score_report
 
 SAMPLE = "## BROKEN_REF\n- docs/guide.md:15 links to src/old/cart.ts\n"
 RECORD = {
@@ -122,17 +118,6 @@ NOT_NONE_LINES = [
     "src/old/cart.ts",
     "The password is stored in plain text",
 ]
-
-
-@pytest.fixture
-def score(tmp_path):
-    def score(report, truth, categories=()):
-        (tmp_path / "truth.json").write_text(json.dumps(truth))
-        (tmp_path / "report.md").write_bytes(dedent(report).encode())
-        truth = load_ground_truth(tmp_path / "truth.json")
-        return score_report(tmp_path / "report.md", truth, categories)
-
-    return score
 
 
 @pytest.mark.parametrize("categories", [(), ("BROKEN_REF", "UNDOCUMENTED", "API_DRIFT")])
