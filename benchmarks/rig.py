@@ -135,10 +135,16 @@ class Daemon:
             self._unread += self.process.stderr.read(1 << 16) or sys.exit("The daemon ended.")
 
     def await_idle(self) -> None:
-        """Until it has logged nothing for a while, and has no worker."""
+        """Until it has had nothing to do, and no worker, for longer than a rescan takes to come."""
         pid = self.process.pid
-        while self.read_until(lambda _: True, 2) or self._proc(f"task/{pid}/children").strip():
-            pass
+        quiet_seconds = 0
+        while quiet_seconds < 6:
+            before = self.cpu_seconds()
+            self.read_until(lambda _: False, 1)
+            working = (
+                self.cpu_seconds() - before > 0.02 or self._proc(f"task/{pid}/children").strip()
+            )
+            quiet_seconds = 0 if working else quiet_seconds + 1
 
     def resident_mb(self) -> float:
         return int(self._proc("statm").split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6
@@ -149,9 +155,6 @@ class Daemon:
         children = sum(map(int, self._proc("stat").rpartition(")")[2].split()[13:15]))
         own = sum(int(path.read_text().split()[0]) for path in threads) / 1e9
         return own + children / os.sysconf("SC_CLK_TCK")
-
-    def bytes_read(self) -> int:
-        return int(self._proc("io").split()[1])
 
     def threads(self) -> int:
         return len(os.listdir(f"/proc/{self.process.pid}/task"))

@@ -1,6 +1,7 @@
 """Measures the real daemon and commands, beside the reference scripts if they are given.
 
-uv run benchmarks/speed.py [--reference CHECKOUT] [--only verdicts checks scale stream]
+uv run --isolated --no-dev --no-editable benchmarks/speed.py
+    [--reference CHECKOUT] [--only verdicts checks scale stream]
 """
 
 import argparse
@@ -102,6 +103,9 @@ def verdicts(reference: Path | None) -> None:
             status = library.time_command([SKILLWARDEN, "status"], 9)
             show("status with no daemon", milliseconds(statistics.median(status)))
             show("record", milliseconds(statistics.median(library.time_command(record, 9))))
+            shutil.rmtree(library.state)
+            status = library.time_command([SKILLWARDEN, "status"], 5)
+            show("status before any daemon has run", milliseconds(statistics.median(status)))
             show("Only reading the registry (the floor)", milliseconds(time_floor(library)))
             if reference:
                 theirs = time_reference(library, reference)
@@ -132,7 +136,12 @@ def scale(_: Path | None) -> None:
         print(f"1,000 skills{', each a symlink' * linked}, 10,000 events")
         with library_of(1000, 10_000, linked=linked) as library, Daemon(library) as daemon:
             show("First start until ready", f"{daemon.seconds_to_ready:.2f} s")
+            started = time.perf_counter()
             daemon.await_idle()
+            show(
+                "Then until all are checked and drawn, about",
+                f"{time.perf_counter() - started:.0f} s",
+            )
             show("Threads, and inotify watches", f"{daemon.threads()}, {daemon.watches()}")
             show("Resident memory when idle", f"{daemon.resident_mb():.0f} MB")
             started = time.perf_counter()

@@ -11,6 +11,7 @@ from msgspec import structs
 from ...handlers.checks.finding import WORST_FIRST, Checked, Profile
 from ...handlers.errors import WardenError, did_you_mean
 from ...handlers.library.folders import distinct
+from ...handlers.library.skills import Library
 from ...handlers.messages import t
 from ...handlers.text import one_line, short_path
 from . import FAILED

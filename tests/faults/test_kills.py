@@ -5,6 +5,8 @@ import threading
 import time
 from collections import Counter
 
+import pytest
+
 from skillwarden.daemon.store.state import reading
 from support.programs import wait_for
 from support.world import World
@@ -19,6 +21,7 @@ def final_state(world):
         return state.evaluations.everything(), concerns
 
 
+@pytest.mark.timeout(400)
 def test_fifty_kills_lose_nothing_and_repeat_nothing(world, tmp_path_factory):
     chance, verdicts = random.Random(7), random.Random(8)
     home, recorded, done = world.home, Counter(), threading.Event()

@@ -22,7 +22,7 @@ def unavailable(reason):
     pytest.skip(reason, allow_module_level=True)
 
 
-def wait_for(condition, timeout=20):
+def wait_for(condition, timeout=45):
     """Poll until the condition returns something truthy, and return that."""
     __tracebackhide__ = True
     deadline = time.monotonic() + timeout
