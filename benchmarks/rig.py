@@ -103,6 +103,7 @@ class Daemon:
     def __init__(self, library: Library) -> None:
         self.seen: list[dict[str, Any]] = []
         self._unread = b""
+        self._library = library
         started = time.perf_counter()
         command = [SKILLWARDEN, "run"]
         self.process = subprocess.Popen(command, env=library.env, stderr=subprocess.PIPE, bufsize=0)
@@ -144,6 +145,7 @@ class Daemon:
             working = (
                 self.cpu_seconds() - before > 0.02 or self._proc(f"task/{pid}/children").strip()
             )
+            working = working or not self._is_dashboard_current()
             quiet_seconds = 0 if working else quiet_seconds + 1
 
     def resident_mb(self) -> float:
@@ -162,6 +164,10 @@ class Daemon:
     def watches(self) -> int:
         files = Path(f"/proc/{self.process.pid}/fdinfo").iterdir()
         return sum(path.read_text().count("inotify wd:") for path in files)
+
+    def _is_dashboard_current(self) -> bool:
+        index, log = self._library.state / "reports/index.html", self._library.log
+        return index.exists() and index.stat().st_mtime >= log.stat().st_mtime
 
     def _proc(self, name: str) -> str:
         return Path(f"/proc/{self.process.pid}/{name}").read_text()

@@ -59,6 +59,16 @@ def show_idle_cpu(daemon: Daemon) -> None:
     show("Idle CPU", f"{(daemon.cpu_seconds() - before) / IDLE_SECONDS:.3%}")
 
 
+def time_first_start(library: Library) -> float:
+    def once() -> float:
+        with Daemon(library) as daemon:
+            seconds = daemon.seconds_to_ready
+        shutil.rmtree(library.state)
+        return seconds
+
+    return statistics.median(once() for _ in range(5))
+
+
 def time_floor(library: Library) -> float:
     def once() -> float:
         started = time.perf_counter()
@@ -81,8 +91,8 @@ def verdicts(reference: Path | None) -> None:
         print(f"100 skills, {events:,} events")
         with library_of(100, events) as library:
             record = [SKILLWARDEN, "record", library.names[0], "--verdict", "ok"]
+            show("First start until ready", f"{time_first_start(library):.2f} s")
             with Daemon(library) as daemon:
-                show("First start until ready", f"{daemon.seconds_to_ready:.2f} s")
                 daemon.await_idle()
                 show("Resident memory when idle", f"{daemon.resident_mb():.0f} MB")
                 names = (library.names * VERDICTS_TIMED)[:VERDICTS_TIMED]
@@ -94,15 +104,15 @@ def verdicts(reference: Path | None) -> None:
                 daemon.await_idle()
                 show("Resident memory after those verdicts", f"{daemon.resident_mb():.0f} MB")
                 show_idle_cpu(daemon)
-                status = library.time_command([SKILLWARDEN, "status"], 9)
+                status = library.time_command([SKILLWARDEN, "status"], 21)
                 show("status", milliseconds(statistics.median(status)))
             with Daemon(library) as daemon:
                 rereads = sum(event["event"] in ("log_read", "evaluated") for event in daemon.seen)
                 seconds = f"{daemon.seconds_to_ready:.2f} s"
                 show("Warm restart until ready", f"{seconds}, {rereads} rereads or evaluations")
-            status = library.time_command([SKILLWARDEN, "status"], 9)
+            status = library.time_command([SKILLWARDEN, "status"], 21)
             show("status with no daemon", milliseconds(statistics.median(status)))
-            show("record", milliseconds(statistics.median(library.time_command(record, 9))))
+            show("record", milliseconds(statistics.median(library.time_command(record, 21))))
             shutil.rmtree(library.state)
             status = library.time_command([SKILLWARDEN, "status"], 5)
             show("status before any daemon has run", milliseconds(statistics.median(status)))

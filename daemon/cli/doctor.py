@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import click
-from rich.cells import set_cell_size
 
 from ...handlers.errors import WardenError
 from ...handlers.library.skills import Library
 from ...handlers.lifecycle.repair import Repair, carry_out, plan_repair
 from ...handlers.messages import t
-from ...handlers.text import one_line, short_path
+from ...handlers.text import one_line, padded, short_path
 from ..config import Config
 from ..diagnosis import Diagnosis, diagnose, last_good_registry
 from . import CANNOT_EVALUATE, FAILED
@@ -60,7 +59,7 @@ def _show(diagnoses: list[Diagnosis], as_json: bool) -> None:
         print_json(diagnoses)
         return
     for each in diagnoses:
-        area = set_cell_size(t(f"doctor.area_{each.area}"), 14)
+        area = padded(t(f"doctor.area_{each.area}"), 14)
         say(f"{_SIGNS[each.status]} {area}" + each.message.replace("\n", "\n" + " " * 16))
 
 

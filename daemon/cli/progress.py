@@ -1,27 +1,36 @@
 """Long work on a terminal: a progress bar, and a clean stop."""
 
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+import click
 
 from ...handlers.agents.process import Cancelled
+from ...handlers.text import one_line
 
 
 @contextmanager
-def progress_bar(label: str, total: int) -> Iterator[Callable[[], None]]:
-    """Yields a function that advances it. It shows only on a terminal."""
-    console = Console(stderr=True)
-    text = TextColumn("{task.description}", markup=False)
-    columns = (text, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
+def progress_bar(label: str, total: int, *, wanted: bool = True) -> Iterator[Callable[[], None]]:
+    """Yields a function that advances it, from any thread. It shows only on a terminal."""
+    hidden, lock = not (wanted and sys.stderr.isatty()), threading.Lock()
+    with click.progressbar(
+        length=total,
+        label=one_line(label, 40),
+        show_pos=True,
+        file=sys.stderr,
+        hidden=hidden,
+        fill_char="█",
+        empty_char="·",
     ) as bar:
-        task = bar.add_task(label, total=total)
-        yield lambda: bar.advance(task)
+
+        def advance() -> None:
+            with lock:
+                bar.update(1)
+
+        yield advance
 
 
 @contextmanager

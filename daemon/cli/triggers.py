@@ -229,7 +229,7 @@ def _probe(
         raise WardenError(t("agents.missing", agent=agent))
     total = len(cases) * settings.runs
     warn(t("triggers.plan", count=total, agent=agent, queries=len(cases), runs=settings.runs))
-    with interruptible() as cancel, progress_bar(one_line(name), total) as advance:
+    with interruptible() as cancel, progress_bar(name, total, wanted=not verbose) as advance:
 
         def on_run(case: "Case", run: AgentRun) -> None:
             if verbose:

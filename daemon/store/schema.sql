@@ -1,11 +1,13 @@
--- What the log and its archive now hold. `key` identifies an event; `rowid` keeps their order.
+-- What the log and its archive now hold. A row has the events of one skill that were read
+-- together, as a MessagePack list; `rowid` keeps their order.
 CREATE TABLE IF NOT EXISTS events (
     home TEXT NOT NULL,
     skill TEXT NOT NULL,
-    key INTEGER NOT NULL,
-    body BLOB NOT NULL,
-    UNIQUE (home, skill, key)
+    count INTEGER NOT NULL,
+    checksum INTEGER NOT NULL,
+    body BLOB NOT NULL
 );
+CREATE INDEX IF NOT EXISTS events_by_skill ON events (home, skill);
 
 -- Cursors, results and what was announced, as JSON. `shelf` says which kind.
 CREATE TABLE IF NOT EXISTS documents (

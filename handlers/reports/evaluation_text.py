@@ -3,11 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 
-from rich.cells import cell_len
-
 from ..feedback.evaluation import Evaluation
 from ..messages import t
-from ..text import one_line, short_path
+from ..text import one_line, padded, short_path, width_of
 from .phrases import SIGNS, advice_lines, percent, score_text
 
 # What the static checks say of a skill that is ready to promote, by its home and name.
@@ -63,11 +61,9 @@ def _cells(evaluation: Evaluation) -> list[str]:
 
 
 def _aligned(rows: list[list[str]]) -> list[str]:
-    widths = [min(40, max(map(cell_len, column))) for column in zip_longest(*rows, fillvalue="")]
+    widths = [min(40, max(map(width_of, column))) for column in zip_longest(*rows, fillvalue="")]
     return [
-        "  ".join(
-            cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
-        ).rstrip()
+        "  ".join(padded(cell, width) for cell, width in zip(row, widths, strict=True)).rstrip()
         for row in rows
     ]
 

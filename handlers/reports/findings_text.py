@@ -4,12 +4,10 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from rich.cells import cell_len
-
 from ..checks.concerns import tally
 from ..checks.finding import Checked, Finding
 from ..messages import t
-from ..text import one_line, printable, short_path
+from ..text import one_line, printable, short_path, width_of
 
 Paint = Callable[[str, str], str]
 
@@ -36,8 +34,8 @@ def _lines(checked: Checked, finding: Finding, paint: Paint) -> Iterator[str]:
         yield f"{paint(f'{finding.line} |', 'blue')} {excerpt}"
         if finding.column:
             start = finding.column - 1
-            marks = "^" * max(1, cell_len(excerpt[start : start + finding.width]))
-            indent = " " * cell_len(excerpt[:start])
+            marks = "^" * max(1, width_of(excerpt[start : start + finding.width]))
+            indent = " " * width_of(excerpt[:start])
             yield f"{gutter} {paint('|', 'blue')} {indent}{paint(marks, colour)}"
     yield f"{gutter} {paint('=', 'blue')} {t('check.fix')}: {one_line(finding.fix)}"
 

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from rich.cells import cell_len, set_cell_size
-
 from ..messages import t
-from ..text import one_line
+from ..text import one_line, padded, width_of
 from ..triggers.estimates import Match, Overlap
 from ..triggers.judging import quoted
 from ..triggers.results import QueryResult, TriggerRun
@@ -36,11 +34,11 @@ def render_trigger_run(run: TriggerRun, rivals: int, *, everything: bool) -> str
 def render_ranking(matches: Sequence[Match], top: int) -> str:
     if not matches:
         return t("triggers.no_match")
-    width = max(cell_len(one_line(match.name, 64)) for match in matches[:top])
+    width = max(width_of(one_line(match.name, 64)) for match in matches[:top])
     lines = []
     for match in matches[:top]:
         bar = "█" * max(1, round(match.score / matches[0].score * _BAR_WIDTH))
-        name = set_cell_size(one_line(match.name, 64), width)
+        name = padded(one_line(match.name, 64), width)
         mark = "→" if match.would_trigger else " "
         lines.append(
             f"{mark} {name}  {bar:<{_BAR_WIDTH}} {match.score:.2f}  {quoted(match.shared)}"
