@@ -29,24 +29,20 @@ class EventTable:
 
     def add(self, events: Iterable[Event]) -> set[str]:
         """Stores those that are new, and returns their skills."""
-        keys: dict[str, set[int]] = {}
         gained: set[str] = set()
         for skill, group in _in_groups(events):
-            if skill not in keys:
-                keys[skill] = {event.key for event in self.of(skill)}
-            if fresh := {each.key: each for each in group if each.key not in keys[skill]}:
-                keys[skill].update(fresh)
+            # One skill's keys at a time, or memory would grow with the whole log.
+            if self._insert_new(skill, group, {event.key for event in self.of(skill)}):
                 gained.add(skill)
-                checksum = sum(key >> 32 for key in fresh)
-                row = self._home, skill, len(fresh), checksum, _encode(list(fresh.values()))
-                self._database.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?)", row)
         return gained
 
     def replace(self, events: Iterable[Event]) -> set[str]:
         """Returns the skills whose events are no longer the same."""
         before = self.stamps()
         self._database.execute("DELETE FROM events WHERE home = ?", (self._home,))
-        self.add(events)
+        keys: dict[str, set[int]] = defaultdict(set)
+        for skill, group in _in_groups(events):
+            self._insert_new(skill, group, keys[skill])
         return {skill for skill, _ in before.items() ^ self.stamps().items()}
 
     def stamps(self) -> dict[str, tuple[int, int]]:
@@ -54,6 +50,15 @@ class EventTable:
         query = "SELECT skill, sum(count), sum(checksum) FROM events WHERE home = ? GROUP BY skill"
         rows = self._database.execute(query, (self._home,))
         return {skill: (count, checksum) for skill, count, checksum in rows}
+
+    def _insert_new(self, skill: str, group: list[Event], stored_keys: set[int]) -> bool:
+        fresh = {each.key: each for each in group if each.key not in stored_keys}
+        if fresh:
+            stored_keys.update(fresh)
+            checksum = sum(key >> 32 for key in fresh)
+            row = self._home, skill, len(fresh), checksum, _encode(list(fresh.values()))
+            self._database.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?)", row)
+        return bool(fresh)
 
 
 def _in_groups(events: Iterable[Event]) -> Iterator[tuple[str, list[Event]]]:
