@@ -1,6 +1,6 @@
 """Measures the real daemon and commands, beside the reference scripts if they are given.
 
-uv run --isolated --no-dev --no-editable benchmarks/speed.py
+uv run --isolated --no-dev --no-editable --reinstall-package skillwarden benchmarks/speed.py
     [--reference CHECKOUT] [--only verdicts checks scale stream]
 """
 
