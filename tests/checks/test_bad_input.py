@@ -72,8 +72,8 @@ def test_loops_beside_the_entry_file_only_warn(folder):
 
 def test_text_of_any_name_is_read_and_binaries_are_not(folder):
     write(folder / "SKILL.md")
-    write(folder.parent / "shared/a.md")
-    (folder / "linked").symlink_to("../shared")
+    write(folder.parent / "common/a.md")
+    (folder / "linked").symlink_to("../common")
     (folder / "run").write_bytes(b"#!/bin/sh\r\n\0caf\xe9\r\n")
     (folder / "a.png").write_bytes(b"\x89PNG\0")
 
