@@ -99,7 +99,9 @@ def _parse(path: Path) -> Any:
         line, column, cause = error.lineno, error.colno, error.msg
     except yaml.MarkedYAMLError as error:
         line, cause = error.problem_mark.line + 1 if error.problem_mark else 1, error.problem
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
+    except RecursionError as error:
+        raise WardenError(t("triggers.too_deep", path=path)) from error
+    except (yaml.YAMLError, ValueError) as error:
         line, cause = 1, error
     else:
         return values[0] if len(values) == 1 else values
