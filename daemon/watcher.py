@@ -57,6 +57,7 @@ class Watcher(events.FileSystemEventHandler):
         # Paths whose coming or going changes what must be watched.
         self._turning_points: set[str] = set()
         self._watches: dict[_Place, tuple[ObservedWatch, int]] = {}
+        self._covered: dict[_Place, list[Target]] = {}
         self._refresh_planned = False
         self._observer.start()
 
@@ -78,20 +79,27 @@ class Watcher(events.FileSystemEventHandler):
         self._refresh_planned = False
         wanted: dict[_Place, list[Target]] = defaultdict(list)
         self._by_path, self._turning_points = defaultdict(list), set()
-        for target in (target for targets in self._targets.values() for target in targets):
+        targets = [target for owned in self._targets.values() for target in owned]
+        for target in targets:
             for place in self._locate(target):
                 wanted[place].append(target)
         emitting = {each.watch for each in list(self._observer.emitters) if each.is_alive()}
         for place, (watch, inode) in list(self._watches.items()):
             if place not in wanted or watch not in emitting or _inode(place.folder) != inode:
                 self._unwatch(place)
+        # A dropped watch takes its undelivered events with it.
+        dropped = self._covered.keys() - self._watches.keys()
+        unheard = {target.path for place in dropped for target in self._covered[place]}
         self.failures = {}
         for place in wanted.keys() - self._watches.keys():
             if self._watch(place):
                 # What happened before the watch stood raised no event.
-                for target in wanted[place]:
-                    target.on_hint(Hint())
+                unheard.update(target.path for target in wanted[place])
                 self._plan_refresh()
+        self._covered = {place: wanted[place] for place in self._watches}
+        for target in targets:
+            if target.path in unheard:
+                target.on_hint(Hint())
 
     def stop(self) -> None:
         self._observer.stop()
