@@ -33,6 +33,11 @@ class Evaluator:
     def names(self) -> set[str]:
         return set(self._lost)
 
+    @property
+    def losses_grew(self) -> bool:
+        """Since they were last announced."""
+        return self._losses_changed and sum(self._lost.values()) > self._last_announced()[1]
+
     def evaluate(self, entry: Entry, events: list[Event], *, first_sight: bool) -> bool:
         """Returns whether a verdict is still on its way to the registry."""
         name, now = entry.name, time.time()
@@ -69,12 +74,15 @@ class Evaluator:
             self._context.attention.clear(self._scope, _LOSSES)
             return
         now, total = time.time(), sum(lost.values())
-        told_at, told_total = announced.get(self._scope) or (0, 0)
+        told_at, told_total = self._last_announced()
         is_news = total > told_total and abs(now - told_at) > LOSSES_QUIET_SECONDS
         tell = Tell.NOW if is_news and not first_sight else Tell.NOT
         announced.put((now if tell is Tell.NOW else told_at, total), self._scope)
         concern = losses_concern(self._home, lost)
         self._context.attention.raise_concern(self._scope, _LOSSES, concern, tell)
+
+    def _last_announced(self) -> tuple[float, int]:
+        return self._state.losses_announced.get(self._scope) or (0, 0)
 
 
 def _log_evaluation(evaluation: Evaluation) -> None:

@@ -25,12 +25,13 @@ class HomeFollower:
         # Skills with a log line that the registry has yet to match, and when to stop waiting.
         self._waiting = dict.fromkeys(context.state.awaiting_registry.within(self._scope), 0.0)
         self._outdated: set[str] = set()
+        self._losses_due: float | None = None
         self._first_sight = context.state.rendered_for.get(self._scope) is None
 
     @property
     def due(self) -> float | None:
         """When it next has something to do unprompted, on the monotonic clock."""
-        times = (*self._waiting.values(), self.registry.due, self._log.due)
+        times = (*self._waiting.values(), self.registry.due, self._log.due, self._losses_due)
         return min((each for each in times if each is not None), default=None)
 
     def configure(self) -> None:
@@ -46,16 +47,20 @@ class HomeFollower:
         # The registry first. Writers append to the log before they write it, so every verdict
         # read here has its line in what is read next.
         changed = self.registry.poll(now)
-        appended, reread = self._poll_log(now)
+        overdue = {name for name, due in self._waiting.items() if due <= now}
+        due = changed | overdue | self._outdated | hinted
+        # No skill is evaluated on the events of a log that has since been replaced.
+        appended, reread = self._poll_log(now, at_once=bool(due))
         for name in appended - changed:
             self._wait_for_registry(name, now)
-        overdue = {name for name, due in self._waiting.items() if due <= now}
-        due = changed | reread | overdue | self._outdated | hinted
+        due |= reread
         for name in sorted(due):
             self._evaluate(name, now)
         self._report_registry_health()
-        if not self.registry.failure:
-            self._evaluator.announce_losses(first_sight=self._first_sight)
+        if self.registry.failure:
+            self._losses_due = None
+        else:
+            self._announce_losses(now, waited=bool(overdue))
             if self._first_sight and due:
                 self._context.attention.plan_summary()
             if self._first_sight or self._outdated:
@@ -78,10 +83,19 @@ class HomeFollower:
             self._waiting[name] = now + GRACE_SECONDS + 0.1
             self._context.state.awaiting_registry.put(True, self._scope, name)
 
-    def _poll_log(self, now: float) -> tuple[set[str], set[str]]:
+    def _announce_losses(self, now: float, *, waited: bool) -> None:
+        """Not at first glance: a restore or a sync replaces the registry and the log in turn."""
+        if self._evaluator.losses_grew and not (waited or self._first_sight):
+            self._losses_due = self._losses_due or now + GRACE_SECONDS
+            if now < self._losses_due:
+                return
+        self._losses_due = None
+        self._evaluator.announce_losses(first_sight=self._first_sight)
+
+    def _poll_log(self, now: float, *, at_once: bool) -> tuple[set[str], set[str]]:
         attention = self._context.attention
         try:
-            changes = self._log.poll(now)
+            changes = self._log.poll(now, at_once=at_once)
         except WardenError as error:
             self._log.due = None
             title = t("daemon.log_unreadable", home=self.home.label)

@@ -25,7 +25,7 @@ class LogFollower:
         self.events = EventTable(state.database, self._scope)
         self.due: float | None = None
 
-    def poll(self, now: float) -> tuple[set[str], set[str]]:
+    def poll(self, now: float, *, at_once: bool = False) -> tuple[set[str], set[str]]:
         """The skills with newly appended events, and those whose events a reread changed."""
         position = self._position
         if position is None:
@@ -43,7 +43,7 @@ class LogFollower:
                     self._save(position)
                     return appended, set()
         self.due = self.due or now + SETTLE_SECONDS
-        return set(), self._reread() if now >= self.due else set()
+        return set(), self._reread() if at_once or now >= self.due else set()
 
     def _reread(self) -> set[str]:
         self.due = None

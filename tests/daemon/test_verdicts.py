@@ -7,6 +7,8 @@ import pytest
 from support.homes import AgentHome, event, line, write_skill
 from support.programs import wait_for
 
+LONG_AGO = "2020-01-01T00:00:00Z"
+
 
 @pytest.fixture
 def daemon(world):
@@ -132,6 +134,36 @@ def test_a_home_deleted_and_made_again_is_still_heard(world, daemon, record):
     record("trial", "broken")
 
     assert told(world) == [("refine", "trial")] * 2
+
+
+def test_a_new_registry_is_never_judged_by_the_log_that_it_came_to_replace(world):
+    world.home.register("trial")
+    world.home.record("trial", timestamp=LONG_AGO)
+    daemon = world.start()
+
+    def replace_home():
+        with daemon.paused():
+            shutil.rmtree(world.home.path)
+            world.home.register("trial")
+
+    assert daemon.evaluating("trial", replace_home)["score"] is None
+    assert world.notifications("health") == []
+
+
+@pytest.mark.parametrize("log_follows", [True, False])
+def test_an_older_registry_is_a_loss_only_if_its_log_does_not_follow(world, log_follows):
+    world.home.register("trial")
+    backup = world.home.read()
+    world.home.record("trial", timestamp=LONG_AGO)
+    daemon = world.start()
+
+    daemon.evaluating("trial", lambda: world.home.write(backup))
+
+    if log_follows:
+        daemon.evaluating("trial", lambda: world.home.log.write_bytes(b""))
+        assert world.notifications("health") == []
+    else:
+        assert "1 verdict reached the log" in world.wait_for_notification("health")["body"]
 
 
 def test_namesakes_in_two_homes_are_two_skills(world, daemon, record):

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import subprocess
 from pathlib import Path
 
@@ -31,13 +30,12 @@ def test_an_inotify_overflow_loses_no_verdict_and_no_edit(world):
     daemon.wait_for_event("checked", skill="old")
     queue = int(Path("/proc/sys/fs/inotify/max_queued_events").read_text())
 
-    daemon.process.send_signal(signal.SIGSTOP)
-    # Two files in turn, as the kernel merges an event with the one before it.
-    for number in range(queue + 100):
-        (world.home.path / f"flood-{number % 2}").open("w").close()
-    world.home.record("a", "broken")
-    write_skill(world.home.skills, "new", "Use when: unquoted")
-    daemon.process.send_signal(signal.SIGCONT)
+    with daemon.paused():
+        # Two files in turn, as the kernel merges an event with the one before it.
+        for number in range(queue + 100):
+            (world.home.path / f"flood-{number % 2}").open("w").close()
+        world.home.record("a", "broken")
+        write_skill(world.home.skills, "new", "Use when: unquoted")
 
     daemon.wait_for_event("events_lost")
     assert world.wait_for_notification("refine")["skill"] == "a"

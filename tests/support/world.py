@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import tomli_w
@@ -121,6 +122,14 @@ class Daemon:
         count = len(self.events("evaluated", skill=skill))
         action()
         return self.wait_for_event("evaluated", count + 1, skill=skill)
+
+    @contextmanager
+    def paused(self):
+        """What is done meanwhile reaches it all at once."""
+        self.process.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, self.process.pid, os.WSTOPPED)
+        yield
+        self.process.send_signal(signal.SIGCONT)
 
     def reload(self, expect="reloaded"):
         count = len(self.events(expect))
