@@ -34,6 +34,8 @@ class Hint(NamedTuple):
     path: str | None = None
     # False while a writer may still have the file open.
     finished: bool = True
+    # For a target that is only now watched, and so no sign that anyone is writing.
+    initial: bool = False
 
 
 class Target(NamedTuple):
@@ -96,10 +98,11 @@ class Watcher(events.FileSystemEventHandler):
                 # What happened before the watch stood raised no event.
                 unheard.update(target.path for target in wanted[place])
                 self._plan_refresh()
+        known = {target.path for covered in self._covered.values() for target in covered}
         self._covered = {place: wanted[place] for place in self._watches}
         for target in targets:
             if target.path in unheard:
-                target.on_hint(Hint())
+                target.on_hint(Hint(initial=target.path not in known))
 
     def stop(self) -> None:
         self._observer.stop()

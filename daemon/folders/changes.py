@@ -4,7 +4,7 @@ import asyncio
 import os
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -55,6 +55,10 @@ class FolderChanges:
         self._roots.update(roots)
         self._noticed.set()
 
+    def suspect_folders(self, folders: Iterable[Path]) -> None:
+        self._folders.update(folders)
+        self._noticed.set()
+
     async def settled(self) -> tuple[set[Path], set[Path]]:
         """The roots in which anything may have changed, and the folders that did."""
         await self._noticed.wait()
@@ -70,26 +74,29 @@ class FolderChanges:
         inside = hint.path and os.path.relpath(hint.path, os.path.realpath(root)).split("/")
         if not inside or inside[0] in (".", ".."):
             self.suspect([root])
+            self._wait_for_quiet(hint)
         elif not inside[0].startswith(".") and not any(map(is_noise, inside[1:])):
-            self._touch([root / inside[0]])
+            self._touch([root / inside[0]], hint)
 
     def _under_link(self, tree: str, hint: Hint) -> None:
         if hint.path is None:
             under = (
                 folders for p, folders in self._linked.items() if f"{p}/".startswith(f"{tree}/")
             )
-            self._folders.update(folder for folders in under for folder in folders)
-            self._noticed.set()
+            self._touch([folder for folders in under for folder in folders], hint)
             return
         path = hint.path
         while len(path) >= len(tree):
-            self._touch(self._linked.get(path, []))
+            self._touch(self._linked.get(path, []), hint)
             path, _, name = path.rpartition("/")
             if is_noise(name):
                 return
 
-    def _touch(self, folders: Sequence[Path]) -> None:
+    def _touch(self, folders: Sequence[Path], hint: Hint) -> None:
         if folders:
-            self._folders.update(folders)
+            self.suspect_folders(folders)
+            self._wait_for_quiet(hint)
+
+    def _wait_for_quiet(self, hint: Hint) -> None:
+        if not hint.initial:
             self._quiet_at = time.monotonic() + QUIET_SECONDS
-            self._noticed.set()

@@ -36,6 +36,7 @@ class FolderLane(Part):
         self._unseen_roots: set[Path] = set()
         self._unlistable: set[Path] = set()
         self._working = False
+        self._news_put_off = False
         records = self._state.folders.everything().items()
         self._stamps = {Path(root, name): each.stamp for (root, name), each in records}
         self._links = {Path(root, name): each.linked_folders for (root, name), each in records}
@@ -108,7 +109,13 @@ class FolderLane(Part):
                 self._file(folder, record)
             # One at a time, so that a thousand of them hold up no verdict.
             await asyncio.sleep(0)
-        self._announce(news)
+        # What was read in the middle of a change may be half of it. Only once, or steady edits
+        # would keep it untold.
+        self._news_put_off = bool(news) and self._changes.pending and not self._news_put_off
+        if self._news_put_off:
+            self._changes.suspect_folders(news)
+        else:
+            self._announce(news)
         self._mark_seen(roots & self._unseen_roots)
         # What a link leads to may come back, as when a drive is mounted or a clone made again.
         dangling = (link for root in self._roots for link in dangling_links(root))

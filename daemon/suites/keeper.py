@@ -92,9 +92,9 @@ class SuiteKeeper:
         self._wake.set()
 
     def _touched(self, hint: Hint) -> None:
-        if hint.path is None:
+        if hint.initial:
             self._wake.set()
-        elif not is_noise(Path(hint.path).name):
+        elif hint.path is None or not is_noise(Path(hint.path).name):
             self._quiet_at = time.monotonic() + DEBOUNCE_SECONDS
             self._wake.set()
 

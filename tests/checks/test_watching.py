@@ -1,11 +1,25 @@
 """Checks in the real daemon."""
 
 import shutil
+from datetime import UTC, datetime
 
+from skillwarden.daemon.folders.changes import QUIET_SECONDS
 from support.homes import AgentHome, write_skill
 from support.programs import wait_for
 
 INVALID = "Use when: the colon is unquoted"
+HOLD_THE_CHECK = """
+import pathlib, sys, time
+
+def hold(event, arguments):
+    if event == "open" and str(arguments[0]).endswith("/a/SKILL.md"):
+        pathlib.Path(__file__).with_name("held").touch()
+        while not pathlib.Path(__file__).with_name("released").exists():
+            time.sleep(0.02)
+
+if sys.orig_argv[-1] == "skillwarden.daemon.worker":
+    sys.addaudithook(hold)
+"""
 
 
 def checked(daemon):
@@ -60,6 +74,37 @@ def test_many_skills_changed_together_give_one_summary(world):
     assert world.wait_for_notification("summary")["title"] == "12 things need attention"
     daemon.stop()
     assert len(world.notifications()) == 1
+
+
+def test_a_skills_folder_that_appears_is_left_to_settle(world):
+    world.configure(watch={"workspaces": [world.project]})
+    write_skill(world.home.skills, "old")
+    write_skill(world.root / "clone/skills", "new")
+    daemon = world.start()
+    daemon.wait_for_event("checked", skill="old")
+
+    appeared = datetime.now(UTC)
+    (world.root / "clone").rename(world.project / ".github")
+
+    looked = datetime.fromisoformat(daemon.wait_for_event("checked", skill="new")["timestamp"])
+    assert (looked - appeared).total_seconds() >= QUIET_SECONDS
+
+
+def test_what_changes_during_a_check_joins_its_news(world):
+    held, released = world.root / "held", world.root / "released"
+    (world.root / "sitecustomize.py").write_text(HOLD_THE_CHECK)
+    world.env["PYTHONPATH"] = str(world.root)
+    world.home.skills.mkdir(parents=True)
+    daemon = world.start()
+    write_skill(world.home.skills, "a", INVALID)
+    wait_for(held.exists)
+
+    write_skill(world.home.skills, "b", INVALID)
+    released.touch()
+
+    daemon.wait_for_event("checked", skill="b")
+    daemon.stop()
+    assert [each["title"] for each in world.notifications()] == ["2 things need attention"]
 
 
 def test_a_skill_linked_later_into_two_homes_is_watched_and_told_once(world):
