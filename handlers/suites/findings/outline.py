@@ -21,7 +21,7 @@ _SUMMARY, _DETAILS_END = "\ue000", "\ue001"
 
 # Inline parsing would eat the backslashes and underscores of paths. Indented code and link
 # definitions would hide an indented list and "[CATEGORY]: file".
-_PARSER = MarkdownIt("js-default").disable(["inline", "code", "reference"])
+_UNWANTED_RULES = ("inline", "code", "reference")
 _BOLD_LINE = (
     r"[^\w\n*|>#+-]{0,4}(?:\*\*[^*\n]{1,200}\*\*|【[^】\n]{1,60}】"
     # Plain text has no bold: it marks a title with a square, or with capitals and a count.
@@ -75,7 +75,9 @@ def outline(markdown: str) -> Node:
     markdown = _HTML_TABLE.sub(_as_pipe_table, markdown)
     for pattern, replacement in _REWRITES:
         markdown = pattern.sub(replacement, markdown)
-    return Node("heading", "", _blocks(iter(_PARSER.parse(markdown)), None))
+    # Not shared: a parser compiles its rules on first use, and another thread would see half.
+    parser = MarkdownIt("js-default").disable(_UNWANTED_RULES)
+    return Node("heading", "", _blocks(iter(parser.parse(markdown)), None))
 
 
 def _as_pipe_table(table: re.Match[str]) -> str:
