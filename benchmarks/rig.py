@@ -135,11 +135,11 @@ class Daemon:
                 return False
             self._unread += self.process.stderr.read(1 << 16) or sys.exit("The daemon ended.")
 
-    def await_idle(self) -> None:
-        """Until it has had nothing to do, and no worker, for longer than a rescan takes to come."""
+    def await_idle(self, seconds: int = 6) -> None:
+        """Until it has had nothing to do, and no worker, for that long."""
         pid = self.process.pid
         quiet_seconds = 0
-        while quiet_seconds < 6:
+        while quiet_seconds < seconds:
             before = self.cpu_seconds()
             self.read_until(lambda _: False, 1)
             working = (

@@ -17,6 +17,7 @@ from pathlib import Path
 
 from rig import SKILLWARDEN, Daemon, Library
 
+from skillwarden.daemon.dashboard.lane import LONGEST_REST_SECONDS
 from skillwarden.handlers.library.registry import read_registry
 
 VERDICTS_TIMED = 300
@@ -54,6 +55,8 @@ def time_verdict(library: Library, daemon: Daemon, name: str) -> float:
 
 
 def show_idle_cpu(daemon: Daemon) -> None:
+    # A redraw that was put off belongs to the change that caused it.
+    daemon.await_idle(LONGEST_REST_SECONDS + 1)
     before = daemon.cpu_seconds()
     time.sleep(IDLE_SECONDS)
     show("Idle CPU", f"{(daemon.cpu_seconds() - before) / IDLE_SECONDS:.3%}")
@@ -161,7 +164,6 @@ def scale(_: Path | None) -> None:
                 "Edit to notification, with its 1 s of quiet",
                 f"{time.perf_counter() - started:.2f} s",
             )
-            daemon.await_idle()
             show_idle_cpu(daemon)
 
 
