@@ -25,15 +25,15 @@ from triggers import Case, Library
 
 from skillwarden.handlers.agents.metering import MeteredAgents
 from skillwarden.handlers.base.errors import WardenError
+from skillwarden.handlers.catalog import skills
+from skillwarden.handlers.catalog.homes import Home
 from skillwarden.handlers.checks.settings import CheckSettings
 from skillwarden.handlers.improving.results import Improvement
 from skillwarden.handlers.improving.search import Search
 from skillwarden.handlers.improving.subject import Candidate, Subject
 from skillwarden.handlers.judge.judge import Judge
 from skillwarden.handlers.judge.models import CommandModel
-from skillwarden.handlers.library import skills
-from skillwarden.handlers.library.frontmatter import parse_frontmatter
-from skillwarden.handlers.library.homes import Home
+from skillwarden.handlers.skills.frontmatter import parse_frontmatter
 from skillwarden.handlers.triggers.eval_set import own_cases
 from skillwarden.handlers.triggers.roster import Roster
 from skillwarden.handlers.triggers.routing import route

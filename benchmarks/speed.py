@@ -18,7 +18,7 @@ from pathlib import Path
 from rig import SKILLWARDEN, Daemon, Library
 
 from skillwarden.daemon.lanes.dashboard.lane import LONGEST_REST_SECONDS
-from skillwarden.handlers.library.registry import read_registry
+from skillwarden.handlers.feedback.registry import read_registry
 
 VERDICTS_TIMED = 300
 IDLE_SECONDS = 40

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from rig import SKILLWARDEN, Library
 
-from skillwarden.handlers.library.catalog import Place, Skill
+from skillwarden.handlers.catalog.catalog import Place, Skill
 from skillwarden.handlers.versions.reading import read_folder
 from skillwarden.handlers.versions.store import VersionStore
 

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from typing import Protocol
 
-from ...handlers.library.content import content_hash
 from ...handlers.messages import Message
 from ...handlers.notify.notice import Concern, Notice, announce, summarise, trouble
-from ..runtime.logs import log
+from ...handlers.skills.content import content_hash
+from ..loop.logs import log
+from ..store.attention import AttentionRecords
 from ..store.concerns import ConcernKey, ConcernTable, Topic
 from ..store.database import Database
 from .outbox import Outbox
-from .records import AttentionRecords
 
 # More news than this at once is told as one summary.
 BURST = 5

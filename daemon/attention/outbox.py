@@ -7,7 +7,7 @@ import msgspec
 
 from ...handlers.notify.file import append_notices, ids_at_end
 from ...handlers.notify.notice import Notice
-from ..runtime.logs import log
+from ..loop.logs import log
 from ..store.database import Database, guarded
 
 FILE = "file"

@@ -3,9 +3,9 @@
 import time
 
 from ...handlers.notify.notice import Concern
+from ..store.attention import AttentionRecords
 from ..store.concerns import ConcernTable
 from ..store.database import Database
-from .records import AttentionRecords
 
 
 def snooze(database: Database, slot: str, hours: float) -> float:

@@ -11,13 +11,13 @@ from msgspec import structs
 
 from ...handlers.base.errors import WardenError, did_you_mean
 from ...handlers.base.text import one_line, short_path
+from ...handlers.catalog.catalog import Catalog, Skill
+from ...handlers.catalog.naming import skills_called
 from ...handlers.checks.checker import check_skills
 from ...handlers.checks.concerns import describe_finding, project_fault, settings_fault
 from ...handlers.checks.finding import Checked, Profile
 from ...handlers.checks.gate import Selection, check_selection, select
 from ...handlers.checks.placement import Placements
-from ...handlers.library.catalog import Catalog, Skill
-from ...handlers.library.naming import skills_called
 from ...handlers.messages import message, t
 from ...handlers.reports.findings_text import render_findings
 from ...handlers.reports.sarif import sarif_log

@@ -8,8 +8,8 @@ import click
 from ...handlers.base.columns import padded
 from ...handlers.base.errors import WardenError
 from ...handlers.base.text import one_line, short_path
-from ...handlers.library.skills import Library
-from ...handlers.lifecycle.repair import Repair, carry_out, plan_repair
+from ...handlers.catalog.skills import Library
+from ...handlers.changes.repair import Repair, carry_out, plan_repair
 from ...handlers.messages import t
 from ..config.settings import Config
 from ..services.doctor import Diagnosis, diagnose, last_good_registry

@@ -5,8 +5,11 @@ from textwrap import indent
 
 import click
 
+from ...handlers.agents.transcripts.use import Use
 from ...handlers.base.errors import RefusalError, WardenError
 from ...handlers.base.text import command_line, one_line, short_path
+from ...handlers.catalog.catalog import Skill
+from ...handlers.changes.trigger_set import add_queries, file_for_draft
 from ...handlers.improving.drafting import (
     Drafted,
     eval_prompts,
@@ -16,16 +19,13 @@ from ...handlers.improving.drafting import (
 )
 from ...handlers.improving.subject import Subject
 from ...handlers.judge.settings import JUDGES, JudgeName
-from ...handlers.library.catalog import Skill
-from ...handlers.lifecycle.trigger_set import add_queries, file_for_draft
 from ...handlers.messages import message, t
 from ...handlers.triggers.eval_set import Case, own_cases
-from ...handlers.usage.use import Use
 from ..config.settings import Config
 from ..lanes.usage.offline import catch_up
-from ..lanes.usage.records import UsageRecords
 from ..services.judges import chosen_judge, judge_for_person
 from ..store.database import reading
+from ..store.usage import UsageRecords
 from .options import scope_options, skill_argument, yes_option
 from .output import confirm, say, warn
 from .progress import interruptible

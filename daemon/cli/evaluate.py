@@ -6,17 +6,17 @@ import click
 import msgspec
 
 from ...handlers.base.text import short_path
+from ...handlers.changes.collect import store_metrics
+from ...handlers.changes.copies import drift
 from ...handlers.checks.checker import check_folder
 from ...handlers.checks.concerns import beside_promotion
 from ...handlers.feedback.batch import EvaluationBatch, evaluate_skills
-from ...handlers.lifecycle.collect import store_metrics
-from ...handlers.lifecycle.copies import drift
 from ...handlers.messages import Message, t
 from ...handlers.reports.evaluation_text import Elsewhere, render_listing, render_report_only
 from ...handlers.reports.inventory import uses_as_json
-from ..lanes.feedback.records import FeedbackRecords
 from ..services.survey import Survey
 from ..store.database import reading
+from ..store.feedback import FeedbackRecords
 from .catching_up import with_usage
 from .options import json_option, optional_skill, scope_options
 from .output import CANNOT_EVALUATE, print_json, say, show_error, warn

@@ -4,15 +4,15 @@ import click
 from msgspec import structs
 
 from ...handlers.base.text import command_line, short_path
+from ...handlers.catalog.catalog import Skill
+from ...handlers.catalog.naming import skills_called
 from ...handlers.improving.rewriting import with_description
 from ...handlers.improving.search import Search
 from ...handlers.improving.subject import Subject
 from ...handlers.judge.settings import JUDGES, JudgeName
-from ...handlers.library.catalog import Skill
-from ...handlers.library.folders import SKILL_FILE
-from ...handlers.library.naming import skills_called
 from ...handlers.messages import t
 from ...handlers.reports.improvement_text import render_improvement
+from ...handlers.skills.folders import SKILL_FILE
 from ...handlers.triggers.eval_set import own_cases
 from ..services.judges import chosen_judge, judge_for_person
 from ..services.versions import refuse_plugin, rewrite_file

@@ -8,8 +8,8 @@ from msgspec import structs
 from ...handlers.agents.registry import NAMES
 from ...handlers.base.errors import WardenError, did_you_mean
 from ...handlers.base.text import command_line, one_line, short_path
-from ...handlers.library.catalog import Skill
-from ...handlers.library.naming import skills_called
+from ...handlers.catalog.catalog import Skill
+from ...handlers.catalog.naming import skills_called
 from ...handlers.messages import message, t
 from ...handlers.reports.inventory import Row, row_as_json
 from ...handlers.reports.inventory_text import render_account, render_inventory

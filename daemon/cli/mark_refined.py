@@ -3,9 +3,9 @@
 import click
 
 from ...handlers.base.text import one_line
+from ...handlers.changes.copies import drift_concern
+from ...handlers.changes.refinement import mark_refined
 from ...handlers.feedback.rules import OKS_TO_PROMOTE, ok_count, recommend
-from ...handlers.lifecycle.copies import drift_concern
-from ...handlers.lifecycle.refinement import mark_refined
 from ...handlers.messages import t
 from ...handlers.reports.phrases import push_hint
 from .options import scope_options, skill_argument

@@ -5,8 +5,8 @@ from dataclasses import replace
 import click
 
 from ...handlers.base.text import short_path
-from ...handlers.library.skills import Library, Registration
-from ...handlers.lifecycle.promote import copy_in_the_way, plan_promotion
+from ...handlers.catalog.skills import Library, Registration
+from ...handlers.changes.promote import copy_in_the_way, plan_promotion
 from ...handlers.messages import t
 from ..config.settings import Config
 from ..services.actions import current_report, promote_skill, recover_promotions, refuse_if_unready

@@ -9,15 +9,15 @@ from textwrap import indent
 import click
 
 from ...handlers.base.errors import WardenError
+from ...handlers.changes.record import Verdict, record
 from ...handlers.feedback.markers import recorded_lines
-from ...handlers.library.verdicts import OK
-from ...handlers.lifecycle.record import Verdict, record
+from ...handlers.feedback.verdicts import OK
 from ...handlers.messages import t
 from ...handlers.usage.questions import Question, answers, entries_for, question_about
-from ..lanes.questions.records import QuestionRecords
 from ..lanes.usage.offline import catch_up
-from ..lanes.usage.records import UsageRecords
 from ..store.database import reading
+from ..store.questions import QuestionRecords
+from ..store.usage import UsageRecords
 from .output import say, warn
 from .scope import Scope, load_config
 

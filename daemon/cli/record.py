@@ -8,12 +8,12 @@ import click
 
 from ...handlers.base.files import real_path
 from ...handlers.base.text import command_line
+from ...handlers.catalog.projects import project_root_of
+from ...handlers.catalog.skills import Registration
+from ...handlers.changes.record import Verdict, record
 from ...handlers.feedback.markers import recorded_lines
 from ...handlers.feedback.rules import marker, open_problems, refine_threshold
-from ...handlers.library.skills import Registration
-from ...handlers.library.trials import project_root_of
-from ...handlers.library.verdicts import OK, VERDICTS, normal_verdict
-from ...handlers.lifecycle.record import Verdict, record
+from ...handlers.feedback.verdicts import OK, VERDICTS, normal_verdict
 from ...handlers.messages import t
 from .options import scope_options, skill_argument
 from .output import say, warn

@@ -9,8 +9,8 @@ from ...handlers.messages import t
 from ...handlers.platform.opener import open_report
 from ...handlers.reports.paths import dashboard_index
 from ..lanes.dashboard.jobs import write_dashboard
-from ..runtime.app import report_without_daemon
-from ..runtime.instance import running_daemon
+from ..process.app import report_without_daemon
+from ..store.instance import running_daemon
 from .output import say, warn
 from .scope import config_source, load_config
 

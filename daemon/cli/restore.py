@@ -7,7 +7,7 @@ import click
 from ...handlers.base.errors import RefusalError, WardenError
 from ...handlers.base.files import real_path
 from ...handlers.base.text import command_line, one_line, short_path
-from ...handlers.lifecycle.refinement import Settlement, settle
+from ...handlers.changes.refinement import Settlement, settle
 from ...handlers.messages import message, t
 from ..services.restoring import Plan, carry_out, clear_leftovers, plan_restore, plan_settlements
 from ..services.versions import Subject, find_subject, refuse_plugin

@@ -7,20 +7,20 @@ import click
 
 from ...handlers.base.errors import WardenError
 from ...handlers.base.text import one_line, short_path
+from ...handlers.catalog.skills import Library, Registration
+from ...handlers.changes.promote import plan_promotion
 from ...handlers.feedback.batch import evaluate_skills
 from ...handlers.feedback.evaluation import Evaluation, concern_of
-from ...handlers.library.skills import Library, Registration
-from ...handlers.lifecycle.promote import plan_promotion
 from ...handlers.messages import t
 from ...handlers.notify.notice import Concern
 from ...handlers.reports.phrases import advice_lines, score_text
 from ..attention.snoozes import snoozed_slots
 from ..config.settings import Config
-from ..lanes.feedback.records import FeedbackRecords
 from ..services.actions import current_report, refuse_if_unready, write_brief
 from ..services.health import is_gone
 from ..store.concerns import ConcernTable
 from ..store.database import reading
+from ..store.feedback import FeedbackRecords
 from .options import scope_options
 from .output import CANNOT_EVALUATE, say, show_error, warn
 from .promote import confirm_and_promote

@@ -4,11 +4,11 @@ import click
 
 from ...handlers.messages import t
 from ...handlers.platform.privileges import in_service
-from ..runtime.app import serve
-from ..runtime.logs import configure_logging
-from ..runtime.process import Mode
-from ..runtime.pulse import Supervisor
-from ..runtime.starting import wait_until_startable
+from ..loop.logs import configure_logging
+from ..process.app import serve
+from ..process.daemon import Mode
+from ..process.pulse import Supervisor
+from ..process.startup import wait_until_startable
 from .scope import config_source, load_config
 
 

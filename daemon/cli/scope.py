@@ -9,12 +9,13 @@ import click
 
 from ...handlers.base.files import real_path
 from ...handlers.base.text import shell_word
-from ...handlers.library.catalog import Place, Skill
-from ...handlers.library.folders import SKILL_FILE, enclosing_project, is_skill
-from ...handlers.library.naming import is_path
-from ...handlers.library.skills import Library
+from ...handlers.catalog.catalog import Place, Skill
+from ...handlers.catalog.naming import is_path
+from ...handlers.catalog.projects import enclosing_project
+from ...handlers.catalog.skills import Library
 from ...handlers.messages import PROGRAM, set_language, set_program
 from ...handlers.platform.folders import default_config
+from ...handlers.skills.folders import SKILL_FILE, is_skill
 from ..config.settings import Config, ConfigSource
 
 

@@ -12,7 +12,7 @@ from ...handlers.messages import message, t
 from ...handlers.platform import service
 from ...handlers.platform.privileges import bubblewrap_is_setuid
 from ...handlers.platform.service_environment import variables_left_out
-from ..runtime.instance import running_daemon
+from ..store.instance import running_daemon
 from .options import yes_option
 from .output import confirm, say, warn
 from .scope import config_source, load_config

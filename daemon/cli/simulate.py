@@ -8,10 +8,10 @@ from ...handlers.agents.registry import RUNNABLE, AgentName
 from ...handlers.base.errors import WardenError
 from ...handlers.base.text import one_line, short_path
 from ...handlers.judge.settings import JUDGES, JudgeName
-from ...handlers.library.discovery import find_skill_folders
-from ...handlers.library.folders import skills_in
 from ...handlers.messages import message, t
 from ...handlers.reports.trigger_text import is_close_call, render_overlaps, render_ranking
+from ...handlers.skills.discovery import find_skill_folders
+from ...handlers.skills.folders import skills_in
 from ...handlers.triggers.conflicts import judge_conflicts
 from ...handlers.triggers.estimates import OVERLAP_THRESHOLD
 from ...handlers.triggers.estimating import how_far_to_trust, withheld_matches

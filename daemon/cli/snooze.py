@@ -4,7 +4,7 @@ import click
 
 from ...handlers.base.text import one_line
 from ...handlers.base.times import local_time
-from ...handlers.library.skills import Registration
+from ...handlers.catalog.skills import Registration
 from ...handlers.messages import t
 from ...handlers.notify.notice import skill_slot
 from ..attention.snoozes import snooze

@@ -4,7 +4,7 @@ import click
 
 from ...handlers.messages import t
 from ...handlers.platform.service import login_link
-from ..runtime.instance import stop_daemon
+from ..store.instance import stop_daemon
 from .output import say
 from .scope import load_config
 

@@ -17,13 +17,13 @@ from ...handlers.base.errors import WardenError
 from ...handlers.base.masking import mask
 from ...handlers.base.text import command_line, one_line, short_path
 from ...handlers.judge.settings import JUDGES, JudgeName
-from ...handlers.library.discovery import find_skill_folders
-from ...handlers.library.folders import SKILL_FILE
-from ...handlers.library.frontmatter import read_description
 from ...handlers.messages import message, t
 from ...handlers.platform.sandbox import best_isolation
 from ...handlers.reports.phrases import trigger_method
 from ...handlers.reports.trigger_text import render_trigger_run, render_trigger_runs
+from ...handlers.skills.discovery import find_skill_folders
+from ...handlers.skills.folders import SKILL_FILE
+from ...handlers.skills.frontmatter import read_description
 from ...handlers.triggers.estimating import estimate_triggers
 from ...handlers.triggers.eval_set import Case, eval_files, own_cases, read_eval_set
 from ...handlers.triggers.gathering import gather_tests

@@ -6,8 +6,8 @@ from ...handlers.base.errors import WardenError
 from ...handlers.base.text import short_path
 from ...handlers.messages import message, t
 from ...handlers.platform import service
-from ..runtime.instance import stop_daemon
 from ..services.footprint import left_files, own_files, remove
+from ..store.instance import stop_daemon
 from .options import yes_option
 from .output import confirm, say
 from .scope import load_config

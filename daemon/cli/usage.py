@@ -5,23 +5,23 @@ from datetime import timedelta
 
 import click
 
+from ...handlers.agents.transcripts.use import Use
 from ...handlers.base.errors import WardenError, did_you_mean
 from ...handlers.base.masking import mask
 from ...handlers.base.text import one_line
 from ...handlers.base.times import format_time
-from ...handlers.library.catalog import Skill
-from ...handlers.library.naming import skills_called
+from ...handlers.catalog.catalog import Skill
+from ...handlers.catalog.naming import skills_called
 from ...handlers.messages import message, t
 from ...handlers.reports.usage_text import render_missed, render_usage, usage_as_json
 from ...handlers.usage.attribution import SkillUsage, usage_by_skill
 from ...handlers.usage.tail import prompt_at
-from ...handlers.usage.use import Use
 from ..config.settings import Config
 from ..config.workspaces import projects_file
 from ..lanes.usage.filing import Filer
 from ..lanes.usage.offline import catch_up
-from ..lanes.usage.records import UsageRecords
 from ..store.database import reading, updating, writing
+from ..store.usage import UsageRecords
 from .options import json_option, optional_skill, yes_option
 from .output import confirm, print_json, say
 from .scope import Scope, load_config

@@ -5,8 +5,8 @@ import click
 from ...handlers.base.errors import WardenError
 from ...handlers.base.text import command_line, one_line, short_path
 from ...handlers.base.times import local_time, parse_time
-from ...handlers.library.registry import Feedback
-from ...handlers.lifecycle.withdraw import withdraw
+from ...handlers.changes.withdraw import withdraw
+from ...handlers.feedback.registry import Feedback
 from ...handlers.messages import message, t
 from .options import scope_options, skill_argument, yes_option
 from .output import confirm, say

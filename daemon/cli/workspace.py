@@ -7,8 +7,9 @@ import click
 
 from ...handlers.base.errors import WardenError
 from ...handlers.base.text import is_storable, short_path
-from ...handlers.library.folders import distinct, skills_in, workspace_roots
+from ...handlers.catalog.projects import project_roots
 from ...handlers.messages import message, t
+from ...handlers.skills.folders import distinct, skills_in
 from ..config.workspaces import choose_workspace
 from .options import Folder, json_option
 from .output import print_json, say
@@ -24,7 +25,7 @@ def add(folder: Path) -> None:
     if not is_storable(folder):
         raise WardenError(message("setup.not_utf8", path=folder))
     folder = _project_of(folder)
-    if any(home.skills in workspace_roots(folder) for home in config.library().homes):
+    if any(home.skills in project_roots(folder) for home in config.library().homes):
         raise WardenError(message("setup.is_home", path=folder))
     if _among(folder, config.watch.workspaces + config.added_workspaces):
         say(t("setup.already_watched", path=short_path(folder)))
@@ -74,7 +75,7 @@ def list_workspaces(as_json: bool) -> None:
 
 def _project_of(folder: Path) -> Path:
     """The project, given either it or one of its skills folders."""
-    return folder.parent.parent if folder in workspace_roots(folder.parent.parent) else folder
+    return folder.parent.parent if folder in project_roots(folder.parent.parent) else folder
 
 
 def _among(folder: Path, folders: list[Path]) -> bool:
@@ -82,4 +83,4 @@ def _among(folder: Path, folders: list[Path]) -> bool:
 
 
 def _skill_count(folder: Path) -> int:
-    return len(distinct(skill for root in workspace_roots(folder) for skill in skills_in(root)))
+    return len(distinct(skill for root in project_roots(folder) for skill in skills_in(root)))

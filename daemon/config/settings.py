@@ -10,14 +10,14 @@ from ...handlers.base.errors import MissingFileError, WardenError
 from ...handlers.base.files import real_path
 from ...handlers.base.schedule_syntax import check_schedule
 from ...handlers.base.schema import convert_table, read_toml
+from ...handlers.catalog.homes import default_homes, homes_at
+from ...handlers.catalog.skills import Library
 from ...handlers.checks.settings import CheckSettings
 from ...handlers.judge.settings import JudgeSettings
-from ...handlers.library.folders import distinct
-from ...handlers.library.homes import default_homes, homes_at
-from ...handlers.library.skills import Library
 from ...handlers.messages import Language, message
 from ...handlers.notify.quiet_hours import parse_quiet_hours
 from ...handlers.platform.folders import default_config, default_state
+from ...handlers.skills.folders import distinct
 from ...handlers.suites.definition import Suite, read_suites
 from ...handlers.triggers.settings import TriggerSettings
 from .workspaces import read_choices, seen_projects

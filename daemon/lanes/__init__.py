@@ -28,6 +28,8 @@ T = TypeVar("T")
 def classes_in(file: str, base: type[T]) -> list[type[T]]:
     """The subclasses of `base` that the lanes define in their files of that name."""
     names = [f"{__name__}.{lane}.{file}" for lane in NAMES]
+    if file == "records":
+        names = [f"skillwarden.daemon.store.{lane}" for lane in NAMES]
     return [
         value
         for name in filter(find_spec, names)

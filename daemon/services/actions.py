@@ -8,28 +8,28 @@ from pathlib import Path
 from ...handlers.base.errors import RefusalError, WardenError
 from ...handlers.base.files import real_path, write_atomically
 from ...handlers.base.text import command_line, one_line, short_path
+from ...handlers.catalog.skills import Library, Registration
+from ...handlers.changes.copies import copies_of, drift, loaders_of
+from ...handlers.changes.destination import possible_roots
+from ...handlers.changes.installation import clear_interrupted
+from ...handlers.changes.promote import copy_in_the_way, plan_promotion, promote
 from ...handlers.checks.checker import check_folder
 from ...handlers.checks.concerns import beside_promotion, describe_finding
 from ...handlers.feedback.batch import evaluate_skills
 from ...handlers.feedback.rules import open_problems
-from ...handlers.library.skills import Library, Registration
-from ...handlers.lifecycle.copies import copies_of, drift, loaders_of
-from ...handlers.lifecycle.destination import possible_roots
-from ...handlers.lifecycle.installation import clear_interrupted
-from ...handlers.lifecycle.promote import copy_in_the_way, plan_promotion, promote
 from ...handlers.messages import Message, joined, message, t
 from ...handlers.reports.brief import render_brief
 from ...handlers.reports.ownership import MARK
 from ...handlers.reports.paths import brief_path
 from ...handlers.reports.skill_report import SkillReport
 from ..config.settings import Config
-from ..lanes.feedback.records import FeedbackRecords
 from ..lanes.suites.section import suites_of
 from ..lanes.triggers.jobs import estimate_roots
-from ..lanes.triggers.records import TriggerRecords
 from ..lanes.usage.queries import UsageLookup
-from ..lanes.usage.records import UsageRecords
 from ..store.database import reading
+from ..store.feedback import FeedbackRecords
+from ..store.triggers import TriggerRecords
+from ..store.usage import UsageRecords
 from .health import by_name
 from .versions import suspect_in
 

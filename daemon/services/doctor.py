@@ -13,26 +13,26 @@ from ...handlers.agents.registry import AgentName
 from ...handlers.agents.runner import find_agent
 from ...handlers.base.errors import WardenError
 from ...handlers.base.text import one_line, short_path
-from ...handlers.library.content import content_folders
-from ...handlers.library.events import read_events
-from ...handlers.library.folders import skills_in
-from ...handlers.library.homes import Home
-from ...handlers.library.registry import Registry
-from ...handlers.library.skills import Library
-from ...handlers.lifecycle.repair import plan_repair
+from ...handlers.catalog.homes import Home
+from ...handlers.catalog.skills import Library
+from ...handlers.changes.repair import plan_repair
+from ...handlers.feedback.events import read_events
+from ...handlers.feedback.registry import Registry
 from ...handlers.messages import t
 from ...handlers.platform.desktop import find_server
 from ...handlers.platform.privileges import bubblewrap_is_setuid
 from ...handlers.platform.sandbox import best_isolation
 from ...handlers.platform.service import is_active, unit_path
+from ...handlers.skills.content import content_folders
+from ...handlers.skills.folders import skills_in
 from ...handlers.suites.plan import plan_suite
 from ...handlers.usage.coverage import describe
 from ..config.settings import Config
-from ..lanes.feedback.records import FeedbackRecords
 from ..lanes.usage.offline import catch_up
-from ..lanes.usage.records import UsageRecords
-from ..runtime.instance import running_daemon
 from ..store.database import reading
+from ..store.feedback import FeedbackRecords
+from ..store.instance import running_daemon
+from ..store.usage import UsageRecords
 from .integrity import verify
 
 Status = Literal["ok", "warning", "error"]

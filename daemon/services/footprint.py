@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...handlers.base.trees import remove_tree
-from ...handlers.lifecycle.backups import backups_folder
-from ...handlers.lifecycle.registry_edit import lock_file
+from ...handlers.changes.backups import backups_folder
+from ...handlers.changes.registry_edit import lock_file
 from ...handlers.messages import Message, catalogue, message
 from ...handlers.reports.ownership import is_generated
 from ..config.settings import Config

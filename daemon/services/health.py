@@ -7,21 +7,21 @@ from functools import cached_property
 from pathlib import Path
 
 from ...handlers.base.files import real_path
+from ...handlers.catalog.catalog import Skill
+from ...handlers.catalog.homes import Home
+from ...handlers.catalog.skills import Library
 from ...handlers.checks.finding import Finding
 from ...handlers.feedback.evaluation import Evaluation
-from ...handlers.feedback.health import Evidence, Health, assess
-from ...handlers.library.catalog import Skill
-from ...handlers.library.folders import is_skill, listing_error
-from ...handlers.library.homes import Home
-from ...handlers.library.skills import Library
+from ...handlers.skills.folders import is_skill, listing_error
+from ...handlers.snapshot.health import Evidence, Health, assess
 from ...handlers.suites.status import SuiteStatus
-from ..lanes.checks.records import CheckRecords, key_of
-from ..lanes.suites.records import SuiteRecords
-from ..lanes.triggers.records import TriggerRecords
 from ..lanes.usage.queries import UsageLookup
-from ..lanes.versions.records import HARMFUL_EDIT
+from ..store.checks import CheckRecords, key_of
 from ..store.concerns import ConcernTable
 from ..store.database import Database
+from ..store.suites import SuiteRecords
+from ..store.triggers import TriggerRecords
+from ..store.versions import HARMFUL_EDIT
 
 
 def former_folder(database: Database, library: Library, evaluation: Evaluation) -> Path | None:

@@ -1,7 +1,7 @@
 """Finds damage in the database, which SQLite's ordinary reads do not notice."""
 
-from ..attention.records import AttentionRecords
 from ..lanes import classes_in
+from ..store.attention import AttentionRecords
 from ..store.collection import Records
 from ..store.concerns import ConcernTable
 from ..store.database import Database

@@ -11,21 +11,21 @@ from msgspec import structs
 
 from ...handlers.base.errors import WardenError, describe_os_error
 from ...handlers.base.files import write_atomically
+from ...handlers.catalog.catalog import Skill
+from ...handlers.catalog.homes import Home
 from ...handlers.checks.concerns import beside_promotion
 from ...handlers.feedback.evaluation import Evaluation, concern_of
-from ...handlers.library.catalog import Skill
-from ...handlers.library.content import walk
-from ...handlers.library.homes import Home
 from ...handlers.messages import joined, message
 from ...handlers.notify.notice import Concern
 from ...handlers.reports.ownership import MARK
 from ...handlers.reports.paths import skill_report
 from ...handlers.reports.skill_markdown import render_skill_report
+from ...handlers.skills.content import walk
 from ..attention.concerns import Announce
-from ..lanes.checks.records import CheckRecords, StoredCatalog, key_of
-from ..lanes.feedback.records import DECISIONS, FeedbackRecords
-from ..runtime.context import Context
+from ..lanes.context import Context
+from ..store.checks import CheckRecords, StoredCatalog, key_of
 from ..store.concerns import ConcernKey
+from ..store.feedback import DECISIONS, FeedbackRecords
 from .skill_reports import SkillReports
 
 WRITING_FAILED = ConcernKey("reports")

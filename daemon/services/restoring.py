@@ -6,10 +6,10 @@ from pathlib import Path
 
 from ...handlers.base.errors import WardenError
 from ...handlers.base.files import real_path
-from ...handlers.library.skills import Library
-from ...handlers.lifecycle.installation import clear_interrupted
-from ...handlers.lifecycle.refinement import Settlement
-from ...handlers.lifecycle.restore import Restoration, plan_restoration, restore
+from ...handlers.catalog.skills import Library
+from ...handlers.changes.installation import clear_interrupted
+from ...handlers.changes.refinement import Settlement
+from ...handlers.changes.restore import Restoration, plan_restoration, restore
 from ...handlers.messages import message
 from ...handlers.versions.content import Content
 from ...handlers.versions.reading import read_folder

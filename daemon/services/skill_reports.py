@@ -2,18 +2,18 @@
 
 import time
 
+from ...handlers.catalog.catalog import Skill
+from ...handlers.catalog.homes import Home
+from ...handlers.catalog.skills import Library
 from ...handlers.feedback.evaluation import Evaluation, evaluate
-from ...handlers.feedback.health import Health
 from ...handlers.feedback.pairing import Unpaired
-from ...handlers.library.catalog import Skill
-from ...handlers.library.homes import Home
-from ...handlers.library.registry import LOCAL, WORKSPACE, Entry
-from ...handlers.library.skills import Library
+from ...handlers.feedback.registry import LOCAL, WORKSPACE, Entry
 from ...handlers.reports.skill_report import SkillReport
+from ...handlers.snapshot.health import Health
 from ..lanes import classes_in
-from ..lanes.checks.records import CheckRecords, key_of
-from ..lanes.feedback.records import FeedbackRecords
+from ..store.checks import CheckRecords, key_of
 from ..store.database import Database
+from ..store.feedback import FeedbackRecords
 from .health import Assessor, owners
 from .section import Section
 

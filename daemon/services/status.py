@@ -11,28 +11,28 @@ import msgspec
 from ...handlers.base.errors import WardenError
 from ...handlers.base.files import real_path
 from ...handlers.base.times import format_time
+from ...handlers.catalog.catalog import Skill
+from ...handlers.catalog.homes import Home
+from ...handlers.catalog.skills import Library
 from ...handlers.feedback.evaluation import Evaluation
-from ...handlers.feedback.health import Value, count_health
-from ...handlers.library.catalog import Skill
-from ...handlers.library.content import walk
-from ...handlers.library.events import BrokenLines
-from ...handlers.library.folders import skills_in
-from ...handlers.library.homes import Home
-from ...handlers.library.skills import Library
+from ...handlers.feedback.events import BrokenLines
 from ...handlers.notify.notice import Concern, worst_first
+from ...handlers.skills.content import walk
+from ...handlers.skills.folders import skills_in
+from ...handlers.snapshot.health import Value, count_health
 from ..attention.snoozes import snoozed_slots
 from ..config.settings import Config
-from ..lanes.checks.records import CheckRecords, key_of
 from ..lanes.feedback.offline import evaluate_offline
-from ..lanes.feedback.records import TOPICS as FEEDBACK_TOPICS
-from ..lanes.feedback.records import FeedbackRecords, LogPosition
 from ..lanes.suites.schedule import NextRun, next_runs_of
-from ..lanes.versions.records import HARMFUL_EDIT
 from ..lanes.versions.undoing import is_undone
-from ..runtime.instance import running_daemon
-from ..runtime.topics import RUNNING_TOPICS
+from ..store.checks import CheckRecords, key_of
 from ..store.concerns import ConcernKey, ConcernTable
 from ..store.database import Database, reading
+from ..store.feedback import TOPICS as FEEDBACK_TOPICS
+from ..store.feedback import FeedbackRecords, LogPosition
+from ..store.instance import running_daemon
+from ..store.process import RUNNING_TOPICS
+from ..store.versions import HARMFUL_EDIT
 from .health import Assessor, by_name
 
 # By the home's path, and the skill's name.

@@ -5,25 +5,25 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ...handlers.base.files import real_path
+from ...handlers.catalog.catalog import Skill
+from ...handlers.catalog.skills import Library, Registration
 from ...handlers.checks.checker import check_skills
 from ...handlers.checks.finding import Finding
 from ...handlers.checks.placement import Placements
 from ...handlers.feedback.batch import evaluate_skills
 from ...handlers.feedback.evaluation import Evaluation, evaluate
-from ...handlers.feedback.health import Health
 from ...handlers.feedback.pairing import Unpaired
 from ...handlers.feedback.rules import recommend
-from ...handlers.library.catalog import Skill
-from ...handlers.library.skills import Library, Registration
 from ...handlers.reports.inventory import Row
+from ...handlers.snapshot.health import Health
 from ...handlers.usage.summary import Tally
 from ..config.settings import Config
 from ..lanes.checks.examiner import Examiner
-from ..lanes.checks.records import CheckRecords, key_of
 from ..lanes.usage.queries import UsageLookup
-from ..lanes.usage.records import UsageRecords
 from ..lanes.versions.undoing import is_undone
+from ..store.checks import CheckRecords, key_of
 from ..store.database import Database
+from ..store.usage import UsageRecords
 from .health import Assessor, by_name, former_folder
 
 

@@ -10,11 +10,11 @@ from msgspec import structs
 from ...handlers.base.errors import RefusalError, WardenError
 from ...handlers.base.files import real_path
 from ...handlers.base.text import command_line, one_line
+from ...handlers.catalog.catalog import Place, Skill
+from ...handlers.catalog.naming import ambiguous, skills_called
+from ...handlers.catalog.skills import Library, Registration
+from ...handlers.changes.restore import replace_file
 from ...handlers.checks.finding import Checked
-from ...handlers.library.catalog import Place, Skill
-from ...handlers.library.naming import ambiguous, skills_called
-from ...handlers.library.skills import Library, Registration
-from ...handlers.lifecycle.restore import replace_file
 from ...handlers.messages import message
 from ...handlers.versions.archive import Archive
 from ...handlers.versions.reading import read_folder
@@ -24,9 +24,9 @@ from ...handlers.versions.suspect import Suspect, suspect_of
 from ...handlers.versions.timeline import Cause, Timeline
 from ..config.settings import Config
 from ..lanes.usage.queries import UsageLookup
-from ..lanes.usage.records import UsageRecords
 from ..lanes.versions.observing import observe
 from ..store.database import reading
+from ..store.usage import UsageRecords
 from .health import by_name
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 
 import msgspec
 
-from ...handlers.library.events import Event
+from ...handlers.feedback.events import Event
 from .database import Database, guarded
 
 # How many events are held in memory at a time.

@@ -7,7 +7,7 @@ from pathlib import Path
 from ...handlers.base.errors import WardenError
 from ...handlers.base.files import signature
 from ...handlers.messages import message
-from ..runtime.instance import running_daemon
+from .instance import running_daemon
 
 DATABASE_FILE = "state.db"
 # The main file comes last, so that it is never there without the others that belong to it.

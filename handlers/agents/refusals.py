@@ -5,8 +5,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ..base.text import short_path
-from ..library.frontmatter import DEPTH_LIMIT, SIZE_LIMIT, VALUE_LIMIT, Problem, Value
 from ..messages import message
+from ..skills.frontmatter import DEPTH_LIMIT, SIZE_LIMIT, VALUE_LIMIT, Problem, Value
 from .agent import Agent
 from .listing import Cause, Visibility
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from ..base.errors import WardenError
 from ..base.files import MB, read_bytes
-from ..library.folders import SKILL_FILE
-from ..library.frontmatter import Frontmatter, parse_frontmatter
 from ..messages import Message
+from ..skills.folders import SKILL_FILE
+from ..skills.frontmatter import Frontmatter, parse_frontmatter
 
 SIZE_LIMIT = 8 * MB
 

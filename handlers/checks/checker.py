@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from ..library.catalog import Catalog, Skill
+from ..catalog.catalog import Catalog, Skill
 from .causes import joined_to_causes
 from .finding import WORST_FIRST, Checked, Finding, Profile
 from .lookups import Lookups

@@ -13,12 +13,13 @@ from msgspec import structs
 
 from ..base.errors import MissingFileError
 from ..base.text import short_path
-from ..library.catalog import Catalog, Skill
-from ..library.discovery import enclosing_skill, find_skill_folders
-from ..library.folders import enclosing_project, is_skill
-from ..library.naming import skills_called
-from ..library.skills import Library
+from ..catalog.catalog import Catalog, Skill
+from ..catalog.naming import skills_called
+from ..catalog.projects import enclosing_project
+from ..catalog.skills import Library
 from ..messages import message
+from ..skills.discovery import enclosing_skill, find_skill_folders
+from ..skills.folders import is_skill
 from .checker import check_skills
 from .finding import Checked, Finding, Profile
 from .placement import Placements

@@ -8,11 +8,11 @@ from msgspec import Struct
 from ..agents.listing import Budget, Cause, Visibility
 from ..agents.skill_files import SkillFiles
 from ..base.errors import WardenError
-from ..library.catalog import Catalog, Skill
-from ..library.content import snapshot
-from ..library.folders import is_skill
-from ..library.views import refusals_of
+from ..catalog.catalog import Catalog, Skill
+from ..catalog.views import refusals_of
 from ..messages import Message
+from ..skills.content import snapshot
+from ..skills.folders import is_skill
 from .project import ProjectSettings, project_file_finder, read_project_settings
 
 _NOT_LOADED = ("unread", "misplaced", "refused")

@@ -12,8 +12,8 @@ from msgspec import Struct, structs
 
 from ..base.errors import WardenError
 from ..base.schema import convert_table, read_toml
-from ..library.repository import up_to_repository
 from ..messages import message
+from ..skills.repository import up_to_repository
 from .finding import Profile
 from .settings import CheckSettings
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..base.files import MB
-from ..library.content import is_noise
-from ..library.folders import SKILL_FILE, holds
+from ..skills.content import is_noise
+from ..skills.folders import SKILL_FILE, holds
 from .lookups import state_of
 
 FILE_SIZE_LIMIT = MB

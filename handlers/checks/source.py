@@ -4,8 +4,8 @@ import os
 from functools import cached_property
 from pathlib import Path
 
-from ..library.folders import SKILL_FILE
-from ..library.frontmatter import Frontmatter, Problem, parse_frontmatter
+from ..skills.folders import SKILL_FILE
+from ..skills.frontmatter import Frontmatter, Problem, parse_frontmatter
 from .finding import Hit, Profile
 from .links import LinkMap
 from .lookups import Lookups

@@ -13,10 +13,10 @@ from ..agents.task import AgentRun, Task
 from ..base.errors import WardenError, describe_os_error
 from ..base.files import MB, read_bytes, real_path
 from ..base.masking import mask
-from ..library.content import Snapshot, snapshot
-from ..library.frontmatter import is_hidden_from_model, read_frontmatter
 from ..messages import message
 from ..platform.sandbox import Access, Sandbox, new_sandbox
+from ..skills.content import Snapshot, snapshot
+from ..skills.frontmatter import is_hidden_from_model, read_frontmatter
 from ..suites.definition import Suite
 from ..suites.detection import check_ending, fill
 from ..suites.staging import stage_skill

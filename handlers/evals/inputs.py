@@ -12,8 +12,8 @@ from msgspec import Struct
 from ..base.errors import WardenError
 from ..base.files import real_path
 from ..base.text import one_line
-from ..library.content import walk
 from ..messages import joined, message
+from ..skills.content import walk
 from .assertions import stays_inside
 from .cases import Case, InputFile, case_problem
 

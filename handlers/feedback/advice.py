@@ -5,9 +5,9 @@ from typing import Literal
 
 import msgspec
 
-from ..library.registry import Entry
-from ..library.verdicts import BROKEN, NEEDS_IMPROVEMENT, OK
 from ..messages import Message, message
+from .registry import Entry
+from .verdicts import BROKEN, NEEDS_IMPROVEMENT, OK
 
 Pattern = Literal["unclear", "faulty_scripts", "too_broad", "design"]
 Effect = Literal["helped", "did_not_help", "unknown"]

@@ -3,8 +3,8 @@
 import msgspec
 
 from ..base.times import parse_time
-from ..library.registry import Entry
 from .evaluation import Evaluation
+from .registry import Entry
 
 
 class Memory(msgspec.Struct, frozen=True):

@@ -4,13 +4,13 @@ import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from ..library.events import BrokenLines, Event, read_events
-from ..library.homes import Home
-from ..library.registry import read_settled_registry
-from ..library.skills import Registration
-from ..library.spellings import Spellings
+from ..catalog.homes import Home
+from ..catalog.skills import Registration
 from .evaluation import Evaluation, evaluate
+from .events import BrokenLines, Event, read_events
 from .pairing import find_unpaired
+from .registry import read_settled_registry
+from .spellings import Spellings
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 import msgspec
 
 from ..base.text import command_line, note_text, one_line
-from ..library.catalog import Skill
-from ..library.events import Event
-from ..library.homes import Home
-from ..library.registry import WORKSPACE, Entry
-from ..library.skills import Library
-from ..library.verdicts import BROKEN, VERDICTS
+from ..catalog.catalog import Skill
+from ..catalog.homes import Home
+from ..catalog.skills import Library
 from ..messages import Message, joined, message
 from ..notify.notice import Concern, Severity
 from . import rules
 from .advice import Advice, Effect, advise, refinement_effect
+from .events import Event
 from .metrics import Metrics, grade, measure, score
 from .pairing import Unpaired
+from .registry import WORKSPACE, Entry
+from .verdicts import BROKEN, VERDICTS
 
 NOTES_KEPT = 20
 

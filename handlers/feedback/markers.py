@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 
 from ..base.text import one_line
-from ..library.registry import Entry
-from ..library.verdicts import BROKEN, NEEDS_IMPROVEMENT, OK
 from ..messages import catalogue, t
 from . import rules
+from .registry import Entry
+from .verdicts import BROKEN, NEEDS_IMPROVEMENT, OK
 
 MARKER = "EVAL_RECOMMEND:"
 VERDICT_SIGNS = {OK: "✅", NEEDS_IMPROVEMENT: "⚠️", BROKEN: "❌"}

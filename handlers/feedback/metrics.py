@@ -10,8 +10,8 @@ import msgspec
 
 from ..base.json_values import is_amount
 from ..base.times import format_time
-from ..library.events import Event
-from ..library.verdicts import OK
+from .events import Event
+from .verdicts import OK
 
 WEEK_SECONDS = 7 * 24 * 3600
 GRADE_FLOORS = (("A", 80), ("B", 60), ("C", 40))

@@ -10,9 +10,9 @@ from unicodedata import normalize
 from msgspec import structs
 
 from ..base.times import parse_time
-from ..library.events import Event
-from ..library.registry import Entry, Feedback
-from ..library.verdicts import OK
+from .events import Event
+from .registry import Entry, Feedback
+from .verdicts import OK
 
 # How long a verdict may take from the log to the registry.
 GRACE_SECONDS = 2.0

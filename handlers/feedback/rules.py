@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from ..library.registry import Entry, Feedback
-from ..library.verdicts import OK
+from .registry import Entry, Feedback
+from .verdicts import OK
 
 Recommendation = Literal["promote", "refine", "continue", "ok"]
 Maturity = Literal["initial", "evaluable", "mature"]

@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from ..agents.transcripts.use import Use
 from ..base.masking import mask
 from ..base.text import unmasked_line
 from ..evals.cases import find_evals, read_cases
@@ -15,7 +16,6 @@ from ..triggers.estimates import Listed
 from ..triggers.eval_set import Case
 from ..triggers.offline import Matcher
 from ..usage.tail import prompt_at
-from ..usage.use import Use
 from .proposing import described
 from .splitting import gist
 from .subject import Subject

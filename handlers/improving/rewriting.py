@@ -8,8 +8,8 @@ from pathlib import Path
 import yaml
 
 from ..base.errors import WardenError
-from ..library.frontmatter import Frontmatter, Value, parse_frontmatter
 from ..messages import message
+from ..skills.frontmatter import Frontmatter, Value, parse_frontmatter
 
 # The key, and all up to the next line that starts in the first column.
 _ENTRY = re.compile(

@@ -10,15 +10,15 @@ from ..agents.registry import AGENTS
 from ..agents.skill_files import SkillFiles
 from ..base.files import MB, read_bytes
 from ..base.text import command_line, one_line
+from ..catalog.scanning import scan
+from ..catalog.skills import Library
 from ..checks.checker import check_folder
 from ..checks.finding import Finding
 from ..checks.rules.description import CONCISE_LIMIT, HARD_LIMIT
 from ..checks.settings import CheckSettings
-from ..library.folders import SKILL_FILE, identity
-from ..library.frontmatter import read_frontmatter
-from ..library.scanning import scan
-from ..library.skills import Library
 from ..messages import Message, message
+from ..skills.folders import SKILL_FILE, identity
+from ..skills.frontmatter import read_frontmatter
 from ..triggers.listings import Rosters
 from ..triggers.roster import Roster
 from .rewriting import frontmatter_of, with_description

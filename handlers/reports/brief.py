@@ -8,7 +8,7 @@ from msgspec import structs
 
 from ..base.text import command_line, markdown, note_text, shorten
 from ..feedback.evaluation import Note
-from ..library.registry import Feedback
+from ..feedback.registry import Feedback
 from ..messages import Message, t
 from ..versions.diffs import as_unified
 from ..versions.suspect import Suspect

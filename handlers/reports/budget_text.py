@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from ..agents.listing import Budget, Visibility
 from ..base.text import one_line
-from ..library.catalog import Skill
+from ..catalog.catalog import Skill
 from ..messages import catalogue, t
 
 # A description shorter than this can hardly say both what a skill does and when to use it.

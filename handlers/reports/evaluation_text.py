@@ -7,8 +7,8 @@ from itertools import zip_longest
 from ..base.columns import padded, width_of
 from ..base.text import one_line, percent, short_path
 from ..feedback.evaluation import Evaluation
-from ..feedback.health import WORST_FIRST, Health
 from ..messages import Message, joined, t
+from ..snapshot.health import WORST_FIRST, Health
 from ..usage.summary import Tally
 from .phrases import HEALTH_SIGNS, SIGNS, advice_lines, has_next_step, score_text, usage_line
 

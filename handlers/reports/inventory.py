@@ -6,8 +6,8 @@ from pathlib import Path
 from ..agents.listing import Origin, Visibility
 from ..agents.registry import AGENTS
 from ..base.times import format_time
-from ..feedback.health import Health
-from ..library.catalog import Skill
+from ..catalog.catalog import Skill
+from ..snapshot.health import Health
 from ..usage.summary import Tally
 
 CHARACTERS_PER_TOKEN = 4

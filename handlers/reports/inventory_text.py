@@ -9,9 +9,9 @@ from ..agents.listing import Visibility
 from ..agents.registry import AGENTS
 from ..base.columns import padded, width_of, wrapped
 from ..base.text import command_line, one_line, short_path
-from ..feedback.health import WORST_FIRST, count_health
-from ..library.catalog import Catalog
+from ..catalog.catalog import Catalog
 from ..messages import t
+from ..snapshot.health import WORST_FIRST, count_health
 from .budget_text import budget_lines
 from .inventory import Row, tokens
 from .phrases import health_counts, usage_line

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..base.text import file_name
-from ..library.homes import Home
+from ..catalog.homes import Home
 
 
 def skill_report(reports: Path, home: Home, name: str, suffix: str = ".md") -> Path:

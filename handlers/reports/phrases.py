@@ -8,9 +8,9 @@ from ..base.text import one_line, percent, shell_word
 from ..base.times import local_time
 from ..evals.results import EvalSummary
 from ..feedback.evaluation import Evaluation
-from ..feedback.health import Health, Value
-from ..library.registry import LOCAL, WORKSPACE, Entry
+from ..feedback.registry import LOCAL, WORKSPACE, Entry
 from ..messages import catalogue, t
+from ..snapshot.health import Health, Value
 from ..triggers.results import Mode, Summary
 from ..usage.summary import Tally, UsageSummary
 

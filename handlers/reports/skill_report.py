@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from ..catalog.catalog import Skill
 from ..checks.finding import Checked, Finding
 from ..feedback.evaluation import Evaluation
-from ..feedback.health import Evidence, Health, assess
-from ..library.catalog import Skill
 from ..notify.notice import Concern
+from ..snapshot.health import Evidence, Health, assess
 from ..suites.status import SuiteStatus
 from ..triggers.status import TriggerStatus
 from ..usage.summary import Tally

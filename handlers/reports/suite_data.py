@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 from ..base.text import one_line, printable
 from ..base.times import format_time
-from ..library.content import content_hash
 from ..messages import t
+from ..skills.content import content_hash
 from ..suites.outcome import SuiteRun
 from ..suites.scoring import score_summary
 from .evals_text import remark_groups

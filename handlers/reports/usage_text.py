@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import structs
 
+from ..agents.transcripts.use import Use
 from ..base.columns import aligned
 from ..base.text import command_line, one_line, short_path
 from ..base.times import format_time, local_time
@@ -13,7 +14,6 @@ from ..messages import t
 from ..usage.attribution import SkillUsage
 from ..usage.coverage import Coverage, describe
 from ..usage.summary import TroubleCounts, UsageSummary
-from ..usage.use import Use
 from .phrases import trouble_text
 
 _COLUMNS = ("skill", "uses", "by_model", "by_user", "missed", "last_used", "trouble")

@@ -5,8 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 from ..evals.results import EvalResult
-from ..library.content import Snapshot
 from ..messages import Message
+from ..skills.content import Snapshot
 from .results import FixtureScore, Verdict
 
 Outcome = Literal["PASS", "FAIL", "SKIP"]

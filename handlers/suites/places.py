@@ -7,7 +7,7 @@ from pathlib import Path
 from ..base.errors import WardenError
 from ..base.files import MB, read_text
 from ..base.text import command_line, one_line
-from ..library.folders import SKILL_FILE, skills_in
+from ..skills.folders import SKILL_FILE, skills_in
 
 FIXTURES = "fixtures"
 TRUTHS = "ground-truths"

@@ -12,8 +12,8 @@ from ..evals.cases import read_cases
 from ..evals.checking import why_ungraded
 from ..evals.inputs import ReadyCase, find_inputs
 from ..judge.settings import JudgeName
-from ..library.folders import SKILL_FILE, subfolders
 from ..messages import Message, joined, message
+from ..skills.folders import SKILL_FILE, subfolders
 from .definition import Suite
 from .ground_truth import ensure_scorable, load_ground_truth
 from .judged import CALLS_PER_REPORT

@@ -25,9 +25,9 @@ from ..evals.results import ARMS, EvalResult
 from ..evals.running import EvalRunner, Workload, workload_of
 from ..judge.choosing import JudgeSource
 from ..judge.judge import Judge
-from ..library.content import Snapshot, content_hash, snapshot
 from ..messages import Message, message
 from ..platform.sandbox import Access, best_isolation
+from ..skills.content import Snapshot, content_hash, snapshot
 from .definition import Suite
 from .detection import Detector
 from .ground_truth import load_ground_truth

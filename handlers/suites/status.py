@@ -6,9 +6,9 @@ from ..base.text import command_line, one_line, percent
 from ..base.times import local_time
 from ..evals.results import EvalResult, EvalSummary
 from ..evals.trend import Change
-from ..library.content import content_hash
 from ..messages import Message, joined, message
 from ..notify.notice import Concern, Severity, bullet, first_lines
+from ..skills.content import content_hash
 from .outcome import SuiteRun, UnitTestRun
 from .results import FixtureScore, Issue, Verdict, worst
 

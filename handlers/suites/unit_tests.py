@@ -13,9 +13,9 @@ from ..base.files import MB, Signature, read_text, signature
 from ..base.masking import mask
 from ..base.subprocesses import Finished, run_process
 from ..base.text import one_line
-from ..library.content import walk
 from ..messages import joined, message
 from ..platform.privileges import in_service
+from ..skills.content import walk
 from .junit_input import read_junit
 from .outcome import UnitTest, UnitTestRun
 from .unit_output import OUTPUT_KEPT, read_lines, unfinished_tap

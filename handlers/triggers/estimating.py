@@ -6,8 +6,8 @@ from contextlib import suppress
 from msgspec import structs
 
 from ..base.errors import WardenError
-from ..library.frontmatter import read_description
 from ..messages import Message, message
+from ..skills.frontmatter import read_description
 from .estimates import Listed
 from .eval_set import Case
 from .judging import TriggerTest, conclude, judge

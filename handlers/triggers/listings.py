@@ -14,14 +14,14 @@ from ..agents.registry import AGENTS, PROJECT_FOLDERS
 from ..agents.skill_files import SkillFiles
 from ..base.errors import WardenError
 from ..base.text import short_path
-from ..library.catalog import Place
-from ..library.folders import SKILL_FILE, skills_in
-from ..library.frontmatter import is_hidden_from_model, read_description
-from ..library.layout import Layout
-from ..library.scanning import NOWHERE
-from ..library.starts import homes_of
-from ..library.views import View
+from ..catalog.catalog import Place
+from ..catalog.layout import Layout
+from ..catalog.scanning import NOWHERE
+from ..catalog.starts import homes_of
+from ..catalog.views import View
 from ..messages import Message, message
+from ..skills.folders import SKILL_FILE, skills_in
+from ..skills.frontmatter import is_hidden_from_model, read_description
 from .estimates import Listed
 from .roster import Roster, roster_of
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..base.errors import WardenError
-from ..library.frontmatter import is_hidden_from_model, read_description
 from ..messages import Message
+from ..skills.frontmatter import is_hidden_from_model, read_description
 from .estimates import Listed
 
 

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from ..agents.skill_files import SkillFiles
-from ..library.folders import SKILL_FILE
+from ..skills.folders import SKILL_FILE
 from .roster import Roster
 
 

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from ..agents.transcripts.use import Use
 from ..base.errors import WardenError
 from ..base.text import command_line, one_line, short_path
 from ..base.times import local_time
-from ..library.content import is_code, walk
-from ..library.folders import SKILL_FILE
 from ..messages import message
 from ..notify.notice import Concern, Severity
-from .use import Use
+from ..skills.content import is_code, walk
+from ..skills.folders import SKILL_FILE
 
 FAILURES_IN_A_ROW = 3
 # Older evidence is no longer worth anyone's attention.

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from ..library.catalog import Skill
+from ..agents.transcripts.use import Use
+from ..catalog.catalog import Skill
 from .coverage import Coverage, is_known, is_off
 from .summary import Tally, UsageSummary, summarise_uses
-from .use import Use
 
 
 class SkillUsage(Struct, frozen=True):

@@ -9,7 +9,7 @@ from msgspec import Struct
 from ..agents.registry import AGENTS, PROJECT_FOLDERS
 from ..base.text import one_line, short_path
 from ..base.times import local_time
-from ..library.catalog import Skill
+from ..catalog.catalog import Skill
 from ..messages import Message, message
 from .cursor import Cursor
 

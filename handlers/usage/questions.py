@@ -8,14 +8,14 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from ..agents.registry import AGENTS
+from ..agents.transcripts.use import Use, worst
 from ..base.errors import WardenError
 from ..base.text import command_line, one_line, short_path
 from ..base.times import local_time, parse_time
-from ..library.skills import Library, Registration
-from ..library.verdicts import VERDICTS
+from ..catalog.skills import Library, Registration
+from ..feedback.verdicts import VERDICTS
 from ..messages import Message, joined, message, t
 from ..notify.notice import Concern, Notice, Severity, announce, skill_slot
-from .use import Use, worst
 
 
 class Question(Struct, frozen=True):

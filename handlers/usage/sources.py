@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..agents.registry import AGENTS
+from ..agents.transcripts.reader import TranscriptFormat
 from ..base.files import real_path
 from ..base.text import is_storable
 from ..base.trees import walk_tree
-from ..library.folders import enclosing_project, skills_in, workspace_roots
-from ..library.homes import Home
-from .reader import TranscriptFormat
+from ..catalog.homes import Home
+from ..catalog.projects import enclosing_project, project_roots
+from ..skills.folders import skills_in
 
 COMPRESSED = ".zst"
 MOST_WATCHED_FOLDERS = 2000
@@ -78,5 +79,5 @@ def projects_with_skills(folders: Iterable[str], homes: Sequence[Home]) -> list[
     return sorted(
         project
         for project in filter(is_storable, projects - {real_path(Path.home())})
-        if any(skills_in(r) for r in workspace_roots(project) if real_path(r) not in personal)
+        if any(skills_in(r) for r in project_roots(project) if real_path(r) not in personal)
     )

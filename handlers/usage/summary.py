@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from .use import Use
+from ..agents.transcripts.use import Use
 
 
 class TroubleCounts(Struct, frozen=True):

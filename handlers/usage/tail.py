@@ -8,13 +8,13 @@ from typing import BinaryIO
 
 from msgspec import Struct, structs
 
+from ..agents.transcripts.reader import Observed
+from ..agents.transcripts.use import LinePlace
 from ..base.errors import MissingFileError
 from ..base.files import file_stamp, open_regular
 from .cursor import Cursor, Grasp
-from .reader import Observed
 from .sources import COMPRESSED, format_of
 from .splitting import Lines, opened_at
-from .use import LinePlace
 
 _ANCHOR_BYTES = 4096
 

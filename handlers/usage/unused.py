@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ..library.catalog import Skill
+from ..catalog.catalog import Skill
 from .attribution import SkillUsage
 from .coverage import INCOMPLETE, Coverage
 

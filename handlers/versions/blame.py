@@ -10,7 +10,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ..library.verdicts import OK
+from ..feedback.verdicts import OK
 from .results import Observations, TriggerScore
 from .timeline import Period, Timeline
 

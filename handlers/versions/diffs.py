@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from ..base.masking import mask
 from ..base.text import one_line
-from ..library.folders import SKILL_FILE
 from ..messages import Message, message
+from ..skills.folders import SKILL_FILE
 from .content import Content, File, changed_paths
 
 # Comparing lines takes up to the square of their number.

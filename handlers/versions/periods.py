@@ -4,8 +4,8 @@ import re
 import time
 from itertools import islice
 
-from ..library.content import is_source
-from ..library.folders import SKILL_FILE
+from ..skills.content import is_source
+from ..skills.folders import SKILL_FILE
 from .content import Content, Reading, changed_paths
 from .timeline import Cause, Period, Timeline
 

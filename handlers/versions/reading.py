@@ -15,9 +15,9 @@ from ..base.trees import walk_tree
 from ..checks.reading import FILE_SIZE_LIMIT
 from ..checks.security.credentials import hardcoded_credential
 from ..checks.source import SkillSource
-from ..library.content import FILE_COUNT_LIMIT, digest_of_bytes, digest_of_file, is_noise
-from ..library.folders import SKILL_FILE, holds
 from ..messages import message
+from ..skills.content import FILE_COUNT_LIMIT, digest_of_bytes, digest_of_file, is_noise
+from ..skills.folders import SKILL_FILE, holds
 from .content import Content, File, Reading
 
 VERSION_SIZE_LIMIT = 8 * MB

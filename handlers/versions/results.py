@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
+from ..agents.transcripts.use import Use
 from ..base.times import parse_time
-from ..library.registry import Feedback
-from ..library.verdicts import VERDICTS
-from ..usage.use import Use
+from ..feedback.registry import Feedback
+from ..feedback.verdicts import VERDICTS
 from .timeline import Timeline
 
 # How long after a use its verdict may come.

@@ -10,10 +10,10 @@ from ..base.errors import MissingFileError, WardenError
 from ..base.files import make_private_folder, open_private
 from ..base.locks import acquire
 from ..base.text import file_name
+from ..catalog.catalog import Skill
 from ..checks.finding import Finding
-from ..library.catalog import Skill
-from ..library.content import content_hash
 from ..messages import message
+from ..skills.content import content_hash
 from .archive import Archive, DamagedArchiveError
 from .content import Content, Reading
 from .periods import new_period

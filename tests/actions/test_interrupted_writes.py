@@ -9,8 +9,8 @@ import pytest
 from skillwarden.daemon.config.settings import ConfigSource
 from skillwarden.handlers.base.errors import WardenError
 from skillwarden.handlers.base.temporary import temporary_in
-from skillwarden.handlers.lifecycle import registry_edit
-from skillwarden.handlers.lifecycle.record import Verdict, record
+from skillwarden.handlers.changes import registry_edit
+from skillwarden.handlers.changes.record import Verdict, record
 from support.homes import write_skill
 
 # The real command, killed just before the audited call whose arguments hold the given text.

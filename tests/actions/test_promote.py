@@ -6,8 +6,8 @@ import pytest
 from skillwarden.daemon.config.settings import ConfigSource
 from skillwarden.daemon.services.actions import press
 from skillwarden.handlers.base.errors import WardenError
-from skillwarden.handlers.lifecycle import registry_edit
-from skillwarden.handlers.lifecycle.promote import promote
+from skillwarden.handlers.changes import registry_edit
+from skillwarden.handlers.changes.promote import promote
 from support.homes import event, line, write_skill
 from support.suites import SampleSuite
 

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from skillwarden.handlers.library.events import read_events
-from skillwarden.handlers.library.homes import Home
-from skillwarden.handlers.library.skills import Library
-from skillwarden.handlers.lifecycle import withdraw as withdrawing
-from skillwarden.handlers.lifecycle.registry_edit import RegistryEdit
+from skillwarden.handlers.catalog.homes import Home
+from skillwarden.handlers.catalog.skills import Library
+from skillwarden.handlers.changes import withdraw as withdrawing
+from skillwarden.handlers.changes.registry_edit import RegistryEdit
+from skillwarden.handlers.feedback.events import read_events
 from support.homes import write_skill
 
 

@@ -4,13 +4,13 @@ import pytest
 
 from skillwarden.handlers import agents
 from skillwarden.handlers.agents.registry import AGENTS, RUNNABLE
-from skillwarden.handlers.library.folders import workspace_roots
-from skillwarden.handlers.library.homes import homes_at
+from skillwarden.handlers.catalog.homes import homes_at
+from skillwarden.handlers.catalog.projects import project_roots
 
 
 def test_homes_and_project_folders_are_searched_in_the_documented_order():
     homes = homes_at(agent.usual_home() for agent in AGENTS.values())
-    folders = [root.parent.name for root in workspace_roots(Path("project"))]
+    folders = [root.parent.name for root in project_roots(Path("project"))]
 
     assert [home.label for home in homes] == ["claude", "copilot", "codex", "kiro"]
     assert folders == [".github", ".claude", ".agents", ".codex", ".kiro"]

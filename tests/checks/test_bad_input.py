@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from skillwarden.handlers.base.errors import WardenError
 from skillwarden.handlers.checks.checker import RULES, check_skill
 from skillwarden.handlers.checks.source import SkillSource
-from skillwarden.handlers.library.discovery import find_skill_folders
-from skillwarden.handlers.library.frontmatter import (
+from skillwarden.handlers.skills.discovery import find_skill_folders
+from skillwarden.handlers.skills.frontmatter import (
     is_hidden_from_model,
     parse_frontmatter,
     read_description,

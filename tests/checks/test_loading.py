@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from skillwarden.daemon.config.settings import ConfigSource
+from skillwarden.handlers.catalog.scanning import scan
 from skillwarden.handlers.checks.checker import check_folder
 from skillwarden.handlers.checks.settings import CheckSettings
-from skillwarden.handlers.library.scanning import scan
 from support.homes import write_skill
 
 HINT_LIST = "argument-hint: [file]"

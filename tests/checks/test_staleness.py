@@ -8,10 +8,10 @@ import pytest
 from msgspec import structs
 
 from skillwarden.daemon.lanes.checks.jobs import Examiner
-from skillwarden.daemon.lanes.checks.records import TriggerStamp
+from skillwarden.daemon.store.checks import TriggerStamp
+from skillwarden.handlers.catalog.catalog import Place, Skill
 from skillwarden.handlers.checks.placement import NOWHERE
 from skillwarden.handlers.checks.settings import CheckSettings
-from skillwarden.handlers.library.catalog import Place, Skill
 from support.homes import write_skill
 from support.programs import require, wait_for
 

@@ -19,7 +19,7 @@ def hold(event, arguments):
         while not pathlib.Path(__file__).with_name("released").exists():
             time.sleep(0.02)
 
-if sys.orig_argv[-1] == "skillwarden.daemon.runtime.worker":
+if sys.orig_argv[-1] == "skillwarden.daemon.loop.worker":
     sys.addaudithook(hold)
 """
 

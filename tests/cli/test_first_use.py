@@ -7,7 +7,7 @@ import sys
 import pytest
 import structlog
 
-from skillwarden.daemon.runtime.logs import configure_logging
+from skillwarden.daemon.loop.logs import configure_logging
 from support.conversations import Conversation
 from support.homes import write_skill
 

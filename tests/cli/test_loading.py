@@ -13,7 +13,7 @@ from support.homes import write_skill
 
 OF_THE_DAEMON = (
     *("apscheduler", "asyncio", "jeepney", "multiprocessing", "structlog", "watchdog"),
-    "skillwarden.daemon.runtime.process",
+    "skillwarden.daemon.process.daemon",
 )
 HEAVY = (
     *OF_THE_DAEMON,

@@ -6,7 +6,7 @@ import pytest
 from skillwarden.daemon.store import events
 from skillwarden.daemon.store.database import open_database
 from skillwarden.daemon.store.events import EventTable
-from skillwarden.handlers.library.events import Event
+from skillwarden.handlers.feedback.events import Event
 
 
 @pytest.fixture

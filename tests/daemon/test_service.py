@@ -8,8 +8,8 @@ import subprocess
 
 import pytest
 
-from skillwarden.daemon.runtime import pulse
-from skillwarden.daemon.runtime.watcher import Watcher
+from skillwarden.daemon.loop.watcher import Watcher
+from skillwarden.daemon.process import pulse
 from skillwarden.handlers.base.errors import WardenError
 from support.programs import require, wait_for
 from support.world import SKILLWARDEN

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from skillwarden.daemon.runtime.watcher import Target, Watcher
+from skillwarden.daemon.loop.watcher import Target, Watcher
 
 
 def move_away(folder):

@@ -5,9 +5,9 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from skillwarden.handlers.feedback.events import Event
 from skillwarden.handlers.feedback.metrics import measure, score
-from skillwarden.handlers.library.events import Event
-from skillwarden.handlers.library.verdicts import VERDICTS
+from skillwarden.handlers.feedback.verdicts import VERDICTS
 from skillwarden.handlers.messages import catalogue
 from skillwarden.handlers.reports import html
 from skillwarden.handlers.reports.html.charts import edit_marks, recall_chart, verdict_chart

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from skillwarden.daemon.attention.records import AttentionRecords
 from skillwarden.daemon.lanes.dashboard.publishing import CACHE_FILE
+from skillwarden.daemon.store.attention import AttentionRecords
 from skillwarden.daemon.store.concerns import ConcernKey, ConcernTable
 from skillwarden.daemon.store.database import writing
 from skillwarden.daemon.store.events import EventTable

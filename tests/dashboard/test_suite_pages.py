@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from skillwarden.handlers.lifecycle.scaffold import scaffold, write_scaffold
+from skillwarden.handlers.changes.scaffold import scaffold, write_scaffold
 from skillwarden.handlers.reports.html.pages import render_suite
 from skillwarden.handlers.reports.html.views import SuiteView
 from skillwarden.handlers.suites.status import FixtureStatus, SuiteStatus

@@ -2,8 +2,8 @@
 
 import pytest
 
-from skillwarden.daemon.lanes.suites.records import SuiteRecords
 from skillwarden.daemon.store.database import writing
+from skillwarden.daemon.store.suites import SuiteRecords
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ import pytest
 
 from skillwarden.handlers.base.errors import WardenError
 from skillwarden.handlers.base.trees import remove_tree
-from skillwarden.handlers.library.content import snapshot
-from skillwarden.handlers.library.copying import copy_folder
+from skillwarden.handlers.skills.content import snapshot
+from skillwarden.handlers.skills.copying import copy_folder
 from skillwarden.handlers.suites.ground_truth import load_ground_truth
 from support.homes import event, line, write_skill
 from support.programs import wait_for

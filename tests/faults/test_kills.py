@@ -8,9 +8,9 @@ from collections import Counter
 import pytest
 
 from skillwarden.daemon.attention.concerns import BURST
-from skillwarden.daemon.lanes.feedback.records import FeedbackRecords
 from skillwarden.daemon.store.concerns import ConcernTable
 from skillwarden.daemon.store.database import reading
+from skillwarden.daemon.store.feedback import FeedbackRecords
 from support.programs import wait_for
 from support.world import World
 

@@ -48,7 +48,7 @@ TRUTH = {
 
 @pytest.fixture(autouse=True)
 def no_waiting_for_writers(monkeypatch):
-    monkeypatch.setattr("skillwarden.handlers.library.registry.SETTLE_SECONDS", 0)
+    monkeypatch.setattr("skillwarden.handlers.feedback.registry.SETTLE_SECONDS", 0)
 
 
 def survives(content, *commands):

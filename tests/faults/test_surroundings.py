@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from skillwarden.daemon.lanes.suites.records import SuiteRecords
 from skillwarden.daemon.store.database import reading
+from skillwarden.daemon.store.suites import SuiteRecords
 from support.agents import require_bubblewrap
 from support.homes import write_skill
 from support.programs import unavailable, wait_for

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
 from skillwarden.daemon.lanes.feedback.log_follower import LogFollower
-from skillwarden.daemon.lanes.feedback.records import FeedbackRecords
 from skillwarden.daemon.store.database import open_database
-from skillwarden.handlers.library.homes import Home
+from skillwarden.daemon.store.feedback import FeedbackRecords
+from skillwarden.handlers.catalog.homes import Home
 from support.homes import event, line
 
 SKILLS = ("a", "b")

@@ -5,13 +5,13 @@ from pathlib import Path
 import pytest
 
 from skillwarden.handlers.base.times import format_time
+from skillwarden.handlers.catalog.homes import Home
 from skillwarden.handlers.feedback.evaluation import evaluate
+from skillwarden.handlers.feedback.events import Event
 from skillwarden.handlers.feedback.markers import marked_skills
 from skillwarden.handlers.feedback.metrics import Metrics, grade, measure, score
 from skillwarden.handlers.feedback.pairing import find_unpaired
-from skillwarden.handlers.library.events import Event
-from skillwarden.handlers.library.homes import Home
-from skillwarden.handlers.library.registry import Entry, Feedback
+from skillwarden.handlers.feedback.registry import Entry, Feedback
 from skillwarden.handlers.reports.phrases import score_text
 
 NOW = 1_800_000_000.0

@@ -3,10 +3,10 @@
 import json
 import shutil
 
+from skillwarden.handlers.catalog.homes import Home
+from skillwarden.handlers.catalog.skills import Library
+from skillwarden.handlers.changes.record import Verdict, record
 from skillwarden.handlers.feedback import rules
-from skillwarden.handlers.library.homes import Home
-from skillwarden.handlers.library.skills import Library
-from skillwarden.handlers.lifecycle.record import Verdict, record
 from support.homes import CASES
 
 

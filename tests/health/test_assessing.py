@@ -4,8 +4,8 @@ import pytest
 
 from skillwarden.handlers.agents.listing import Visibility
 from skillwarden.handlers.checks.finding import Finding
-from skillwarden.handlers.feedback.health import Evidence, assess
 from skillwarden.handlers.messages import joined
+from skillwarden.handlers.snapshot.health import Evidence, assess
 
 
 def found(severity):

@@ -5,9 +5,9 @@ import os
 
 import pytest
 
-from skillwarden.handlers.library.homes import default_homes, homes_at
-from skillwarden.handlers.library.scanning import scan
-from skillwarden.handlers.library.skills import Library
+from skillwarden.handlers.catalog.homes import default_homes, homes_at
+from skillwarden.handlers.catalog.scanning import scan
+from skillwarden.handlers.catalog.skills import Library
 from skillwarden.handlers.messages import t
 from support.homes import CASES
 

@@ -4,9 +4,9 @@ import os
 import pytest
 
 from skillwarden.handlers.base.errors import WardenError
-from skillwarden.handlers.library.events import read_events
-from skillwarden.handlers.library.homes import Home
-from skillwarden.handlers.library.tail import LINE_LIMIT, Tail
+from skillwarden.handlers.base.tail import LINE_LIMIT, Tail
+from skillwarden.handlers.catalog.homes import Home
+from skillwarden.handlers.feedback.events import read_events
 from support.homes import event, line
 
 FIRST = line(event("a", note="one\u2028two", timestamp="2026-01-02T03:04:05+00:00"))

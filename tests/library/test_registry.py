@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from skillwarden.handlers.base.errors import WardenError
-from skillwarden.handlers.library.registry import read_registry
+from skillwarden.handlers.feedback.registry import read_registry
 
 CLEAN = b"""{
   "installed_skills": [

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from skillwarden.handlers.library.content import snapshot
+from skillwarden.handlers.skills.content import snapshot
 from support.homes import CASES
 from support.programs import require, wait_for
 from support.suites import copy_example, processes_with

@@ -9,8 +9,8 @@ from skillwarden.daemon.config.settings import ConfigSource
 from skillwarden.daemon.lanes.suites.choosing import choose_suites
 from skillwarden.daemon.lanes.suites.execution import plan_for
 from skillwarden.handlers.base.errors import WardenError
+from skillwarden.handlers.changes.scaffold import scaffold, write_scaffold
 from skillwarden.handlers.checks.checker import check_skill
-from skillwarden.handlers.lifecycle.scaffold import scaffold, write_scaffold
 from support.agents import connect_world
 from support.homes import write_skill
 from support.model_api import write_file

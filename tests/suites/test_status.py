@@ -2,8 +2,8 @@
 
 import pytest
 
-from skillwarden.daemon.lanes.suites.records import SuiteRecords
 from skillwarden.daemon.store.database import reading, writing
+from skillwarden.daemon.store.suites import SuiteRecords
 from skillwarden.handlers.messages import Message, joined, message, set_language
 from skillwarden.handlers.suites.status import FixtureStatus, SuiteStatus, is_news, suite_concern
 

@@ -3,7 +3,7 @@
 import random
 from pathlib import Path
 
-from skillwarden.handlers.usage.use import Use
+from skillwarden.handlers.agents.transcripts.use import Use
 from skillwarden.handlers.versions.blame import WINDOW, blame_of
 from skillwarden.handlers.versions.results import Observations, Outcome, TriggerScore
 from skillwarden.handlers.versions.timeline import Period, Timeline

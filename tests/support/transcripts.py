@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from skillwarden.handlers.agents.registry import AGENTS
-from skillwarden.handlers.usage.reader import Observed
+from skillwarden.handlers.agents.transcripts.reader import Observed
 
 CASES = sorted((Path(__file__).parents[1] / "cases/transcripts").glob("*.json"))
 

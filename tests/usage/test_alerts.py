@@ -6,8 +6,8 @@ import pytest
 
 from skillwarden.daemon.attention.snoozes import concerns_awake
 from skillwarden.daemon.store.database import reading
+from skillwarden.handlers.agents.transcripts.use import Use
 from skillwarden.handlers.usage.alerts import failing_uses, last_edit
-from skillwarden.handlers.usage.use import Use
 from support.conversations import Conversation
 from support.homes import write_skill
 from support.programs import wait_for

@@ -9,9 +9,9 @@ import pytest
 from click.testing import CliRunner
 
 from skillwarden.daemon.cli import skillwarden
-from skillwarden.handlers.library.catalog import Place, Skill
+from skillwarden.handlers.agents.transcripts.use import Use
+from skillwarden.handlers.catalog.catalog import Place, Skill
 from skillwarden.handlers.usage.attribution import usage_by_skill
-from skillwarden.handlers.usage.use import Use
 from support.conversations import Conversation
 from support.homes import write_skill
 from support.transcripts import CASES, unpack

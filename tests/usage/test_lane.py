@@ -9,8 +9,8 @@ import pytest
 
 from skillwarden.daemon.lanes.usage.filing import Filer
 from skillwarden.daemon.lanes.usage.lane import TAIL_BYTES
-from skillwarden.daemon.lanes.usage.records import UsageRecords
 from skillwarden.daemon.store.database import open_database, reading
+from skillwarden.daemon.store.usage import UsageRecords
 from skillwarden.handlers.usage.sources import MOST_WATCHED_FOLDERS
 from skillwarden.handlers.usage.tail import read_on
 from support.conversations import Conversation

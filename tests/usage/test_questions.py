@@ -6,8 +6,8 @@ from datetime import datetime
 import pytest
 
 from skillwarden.daemon.config.settings import ConfigSource
+from skillwarden.handlers.agents.transcripts.use import Use
 from skillwarden.handlers.usage.questions import question_about, worth_asking
-from skillwarden.handlers.usage.use import Use
 from support.conversations import Conversation
 from support.homes import AgentHome, write_skill
 from support.programs import wait_for

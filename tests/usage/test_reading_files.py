@@ -17,8 +17,8 @@ from skillwarden.daemon.config.settings import ConfigSource
 from skillwarden.daemon.lanes.usage import jobs
 from skillwarden.daemon.lanes.usage.filing import Filer
 from skillwarden.daemon.lanes.usage.offline import catch_up
-from skillwarden.daemon.lanes.usage.records import UsageRecords
 from skillwarden.daemon.store.database import reading, updating
+from skillwarden.daemon.store.usage import UsageRecords
 from skillwarden.handlers.usage import splitting
 from skillwarden.handlers.usage.tail import prompt_at, read_on
 from support.conversations import Conversation

@@ -2,7 +2,7 @@
 
 import pytest
 
-from skillwarden.handlers.usage.shell import effects_of
+from skillwarden.handlers.agents.transcripts.shell import effects_of
 
 
 def effects(command):

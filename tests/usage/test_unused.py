@@ -10,11 +10,11 @@ import tomli_w
 from skillwarden.handlers.agents.listing import Start, Visibility
 from skillwarden.handlers.agents.registry import AGENTS
 from skillwarden.handlers.agents.skill_files import SkillFiles
-from skillwarden.handlers.library.catalog import Place, Skill
+from skillwarden.handlers.agents.transcripts.use import Use
+from skillwarden.handlers.catalog.catalog import Place, Skill
 from skillwarden.handlers.usage.attribution import usage_by_skill
 from skillwarden.handlers.usage.coverage import Coverage
 from skillwarden.handlers.usage.unused import DAY, History, rank_unused
-from skillwarden.handlers.usage.use import Use
 from support.conversations import Conversation
 from support.homes import write_skill
 from support.layouts import Layout

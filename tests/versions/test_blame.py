@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from skillwarden.handlers.library.registry import Feedback
-from skillwarden.handlers.usage.use import Use
+from skillwarden.handlers.agents.transcripts.use import Use
+from skillwarden.handlers.feedback.registry import Feedback
 from skillwarden.handlers.versions.blame import blame_of
 from skillwarden.handlers.versions.results import (
     Observations,

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from skillwarden.handlers.library.catalog import Place, Skill
+from skillwarden.handlers.catalog.catalog import Place, Skill
 from skillwarden.handlers.versions import archive
 from skillwarden.handlers.versions.pruning import prune_by_age, prune_by_size
 from skillwarden.handlers.versions.reading import read_folder

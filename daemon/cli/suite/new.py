@@ -7,7 +7,7 @@ import click
 
 from ....handlers.base.errors import WardenError
 from ....handlers.base.text import command_line, one_line, short_path
-from ....handlers.lifecycle.scaffold import Kind, scaffold, write_scaffold
+from ....handlers.changes.scaffold import Kind, scaffold, write_scaffold
 from ....handlers.messages import message, t
 from ...lanes.suites.choosing import skill_folder_at
 from ..options import json_option, scope_options, skill_argument, yes_option

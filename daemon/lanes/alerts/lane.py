@@ -4,6 +4,7 @@ import asyncio
 import time
 from pathlib import Path
 
+from ....handlers.agents.transcripts.use import Use
 from ....handlers.notify.notice import Concern
 from ....handlers.usage.alerts import (
     RECENT_SECONDS,
@@ -12,17 +13,16 @@ from ....handlers.usage.alerts import (
     missed_concern,
     script_concern,
 )
-from ....handlers.usage.use import Use
 from ...attention.concerns import Announce
-from ...runtime.context import Context
-from ...runtime.lane import Lane
+from ...store.alerts import FAILING_SCRIPT, MISSED_TRIGGERS, AlertRecords
+from ...store.checks import StoredCatalog
 from ...store.concerns import ConcernKey
+from ...store.feedback import FeedbackRecords
+from ...store.usage import UsageRecords
 from ..checks.lane import CheckLane
-from ..checks.records import StoredCatalog
-from ..feedback.records import FeedbackRecords
+from ..context import Context
+from ..lane import Lane
 from ..usage.lane import UsageLane
-from ..usage.records import UsageRecords
-from .records import FAILING_SCRIPT, MISSED_TRIGGERS, AlertRecords
 
 
 class AlertLane(Lane):

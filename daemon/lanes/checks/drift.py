@@ -4,12 +4,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from ....handlers.base.errors import WardenError
-from ....handlers.library.registry import read_settled_registry
-from ....handlers.library.skills import Library, Registration
-from ....handlers.lifecycle.copies import drift_concern, promoted_in
+from ....handlers.catalog.skills import Library, Registration
+from ....handlers.changes.copies import drift_concern, promoted_in
+from ....handlers.feedback.registry import read_settled_registry
 from ....handlers.notify.notice import Concern
 from ...attention.concerns import Announce, Attention
-from ..feedback.records import DRIFT
+from ...store.feedback import DRIFT
 
 
 def find_drifts(library: Library) -> tuple[list[Concern], list[Path]]:

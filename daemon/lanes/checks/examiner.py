@@ -13,17 +13,17 @@ import msgspec
 
 from ....handlers.base.errors import WardenError
 from ....handlers.base.text import is_storable
+from ....handlers.catalog.catalog import Skill
 from ....handlers.checks.checker import check_in_place
 from ....handlers.checks.lookups import Lookups, state_of
 from ....handlers.checks.placement import Placement
 from ....handlers.checks.reading import folder_states
 from ....handlers.checks.settings import CheckSettings
-from ....handlers.library.catalog import Skill
-from ....handlers.library.content import Snapshot, content_hash, snapshot, walk
 from ....handlers.messages import language
+from ....handlers.skills.content import Snapshot, content_hash, snapshot, walk
 from ....handlers.triggers.eval_set import NoLabelsError, eval_files, read_eval_set
 from ....handlers.triggers.roster import roster_of
-from .records import FolderRecord, TriggerStamp
+from ...store.checks import FolderRecord, TriggerStamp
 
 EDITS_REMEMBERED = 200
 _VERSION = version("skillwarden")

@@ -5,18 +5,18 @@ from pathlib import Path
 
 from ....handlers.base.errors import describe_os_error
 from ....handlers.base.files import real_path
+from ....handlers.catalog.catalog import Skill
+from ....handlers.catalog.scanning import scan
 from ....handlers.checks.concerns import newly_urgent, project_fault, settings_fault
 from ....handlers.checks.finding import Finding
 from ....handlers.checks.placement import Placements
 from ....handlers.checks.project import PROJECT_FILE
-from ....handlers.library.catalog import Skill
-from ....handlers.library.folders import dangling_links, listing_error
-from ....handlers.library.scanning import scan
+from ....handlers.skills.folders import dangling_links, listing_error
 from ...config.settings import Config
+from ...store.checks import Change, CheckRecords, FolderRecord, Inspection
 from ...store.database import reading
 from .drift import find_drifts
 from .examiner import Examiner
-from .records import Change, CheckRecords, FolderRecord, Inspection
 
 
 def inspect_library(cancel: threading.Event, config: Config) -> Inspection:

@@ -8,19 +8,27 @@ from msgspec import structs
 
 from ....handlers.base.text import short_path
 from ....handlers.checks.concerns import check_concern, tally
-from ....handlers.library.folders import listing_error, subfolders
 from ....handlers.messages import message
 from ....handlers.notify.notice import Concern, summarise
+from ....handlers.skills.folders import listing_error, subfolders
 from ...attention.concerns import Announce
-from ...runtime.context import Context
-from ...runtime.lane import Lane
-from ...runtime.logs import log
-from ...runtime.worker import in_worker
+from ...loop.logs import log
+from ...loop.worker import in_worker
 from ...services.publishing import about_skill, publish_names, publish_skill
 from ...services.skill_reports import SkillReports
+from ...store.checks import (
+    FINDINGS,
+    SETTINGS_FAULTS,
+    UNLISTABLE,
+    Change,
+    CheckRecords,
+    Inspection,
+    key_of,
+)
 from ...store.concerns import ConcernKey
+from ..context import Context
+from ..lane import Lane
 from .drift import file_drifts
-from .records import FINDINGS, SETTINGS_FAULTS, UNLISTABLE, Change, CheckRecords, Inspection, key_of
 from .watching import CatalogWatch
 
 

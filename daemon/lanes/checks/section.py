@@ -2,7 +2,7 @@
 
 from ....handlers.reports.skill_report import SkillReport
 from ...services.section import Section
-from .records import CheckRecords, key_of
+from ...store.checks import CheckRecords, key_of
 
 
 class CheckSection(Section):

@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from ....handlers.base.files import real_path
-from ....handlers.library.content import is_noise
-from ...runtime.lane import Lane
-from ...runtime.watcher import Hint, Target
+from ....handlers.skills.content import is_noise
+from ...loop.watcher import Hint, Target
+from ..lane import Lane
 
 QUIET_SECONDS = 1.0
 # Each costs a thread. Beyond this, trees are watched through their parents.

@@ -15,11 +15,11 @@ from ....handlers.usage.attribution import usage_by_skill
 from ...attention.snoozes import snoozed_slots
 from ...config.settings import Config
 from ...services.skill_reports import SkillReports
+from ...store.checks import StoredCatalog
 from ...store.concerns import ConcernTable
 from ...store.database import Database
-from ..checks.records import StoredCatalog
+from ...store.usage import UsageRecords
 from ..usage.queries import find_unused
-from ..usage.records import UsageRecords
 from .suites import add_suites, suite_views
 from .versions import add_versions
 

@@ -10,11 +10,11 @@ from ....handlers.messages import message
 from ....handlers.reports.html.freshness import DAEMON_SHEET, daemon_sheet
 from ....handlers.reports.ownership import is_generated
 from ....handlers.reports.paths import dashboard_index
-from ...runtime.context import Context
-from ...runtime.lane import Lane
-from ...runtime.worker import in_worker
+from ...loop.worker import in_worker
 from ...services.integrity import verify
 from ...store.concerns import ConcernKey
+from ..context import Context
+from ..lane import Lane
 
 DRAWING_FAILED = ConcernKey("dashboard")
 GATHER_SECONDS = 0.5

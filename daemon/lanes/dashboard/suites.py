@@ -13,7 +13,7 @@ from ....handlers.reports.paths import suite_report
 from ....handlers.suites.places import fixtures_inside, own_command
 from ...config.settings import Config
 from ...store.database import Database
-from ..suites.records import SuiteRecords
+from ...store.suites import SuiteRecords
 
 _HERE = Path()
 

@@ -1,15 +1,15 @@
 """Gives a skill's view its versions, with what was observed of each."""
 
-from ....handlers.library.registry import decode_entry
+from ....handlers.feedback.registry import decode_entry
 from ....handlers.reports.history_text import result_lines
 from ....handlers.reports.html.versions import MOST_VERSIONS
 from ....handlers.reports.html.views import SkillView
 from ....handlers.versions.results import results_of
 from ...store.database import Database
-from ..feedback.records import FeedbackRecords
-from ..triggers.records import TriggerRecords
+from ...store.feedback import FeedbackRecords
+from ...store.triggers import TriggerRecords
+from ...store.versions import VersionRecords
 from ..versions.observing import observe
-from ..versions.records import VersionRecords
 
 
 def add_versions(database: Database, skill: SkillView) -> None:

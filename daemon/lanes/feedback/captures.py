@@ -9,13 +9,13 @@ from pathlib import Path
 
 from ....handlers.base.errors import WardenError
 from ....handlers.base.files import signature
+from ....handlers.base.tail import Tail
 from ....handlers.base.text import is_storable
 from ....handlers.base.trees import walk_tree
 from ....handlers.feedback.markers import marked_skills
-from ....handlers.library.tail import Tail
-from ...runtime.logs import log
-from ...runtime.watcher import Hint, Target
-from .records import CapturePosition, FeedbackRecords
+from ...loop.logs import log
+from ...loop.watcher import Hint, Target
+from ...store.feedback import CapturePosition, FeedbackRecords
 
 _REST_RATIO = 2000
 _LONGEST_REST_SECONDS = 1800

@@ -5,17 +5,17 @@ from functools import partial
 
 from msgspec import structs
 
+from ....handlers.catalog.homes import Home
 from ....handlers.feedback.announcing import decide, observe
 from ....handlers.feedback.evaluation import Evaluation, evaluate, losses_concern
+from ....handlers.feedback.events import Event
 from ....handlers.feedback.pairing import find_unpaired
-from ....handlers.library.events import Event
-from ....handlers.library.homes import Home
-from ....handlers.library.registry import Entry
+from ....handlers.feedback.registry import Entry
 from ...attention.concerns import Announce
-from ...runtime.context import Context
-from ...runtime.logs import log
+from ...loop.logs import log
 from ...services.publishing import publish_skill
-from .records import LOST_VERDICTS, FeedbackRecords
+from ...store.feedback import LOST_VERDICTS, FeedbackRecords
+from ..context import Context
 
 # Overlapping writers lose verdicts in bursts, and one notification covers a burst.
 LOSSES_QUIET_SECONDS = 3600

@@ -4,14 +4,14 @@ import time
 from os.path import exists
 
 from ....handlers.base.errors import WardenError
+from ....handlers.catalog.homes import Home
 from ....handlers.feedback.pairing import GRACE_SECONDS
-from ....handlers.library.homes import Home
 from ....handlers.messages import joined, language, message
-from ...runtime.context import Context
 from ...services.publishing import report_path
+from ...store.feedback import UNREADABLE_LOG, UNREADABLE_REGISTRY, FeedbackRecords
+from ..context import Context
 from .evaluator import Evaluator
 from .log_follower import LogFollower
-from .records import UNREADABLE_LOG, UNREADABLE_REGISTRY, FeedbackRecords
 from .registry_follower import RegistryFollower
 
 

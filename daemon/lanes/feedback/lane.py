@@ -3,12 +3,12 @@
 import time
 from functools import partial
 
-from ...runtime.context import Context
-from ...runtime.lane import Lane
-from ...runtime.watcher import Hint, Target
+from ...loop.watcher import Hint, Target
+from ...store.feedback import FeedbackRecords
+from ..context import Context
+from ..lane import Lane
 from .captures import Captures, capture_targets
 from .home_follower import HomeFollower
-from .records import FeedbackRecords
 
 # For a writer that keeps the registry open. One that closes it is read at once.
 UNFINISHED_WRITE_SECONDS = 0.5

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ....handlers.base.files import signature
-from ....handlers.library.events import BROKEN_LINES_LISTED, Event, parse_lines
-from ....handlers.library.homes import Home
-from ....handlers.library.spellings import Spellings
-from ....handlers.library.tail import Tail
-from ....handlers.library.withdrawals import withdrawn_keys
-from ...runtime.logs import log
+from ....handlers.base.tail import Tail
+from ....handlers.catalog.homes import Home
+from ....handlers.feedback.events import BROKEN_LINES_LISTED, Event, parse_lines
+from ....handlers.feedback.spellings import Spellings
+from ....handlers.feedback.withdrawals import withdrawn_keys
+from ...loop.logs import log
 from ...store.events import EventTable
-from .records import FeedbackRecords, LogPosition
+from ...store.feedback import FeedbackRecords, LogPosition
 
 # A rotation takes several writes. One reread after them is enough.
 SETTLE_SECONDS = 0.2

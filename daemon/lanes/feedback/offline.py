@@ -3,22 +3,22 @@
 import time
 
 from ....handlers.base.errors import MissingFileError, WardenError
+from ....handlers.base.tail import Tail
+from ....handlers.catalog.homes import Home
+from ....handlers.catalog.skills import Library
+from ....handlers.changes.copies import drift_concern, promoted_in
 from ....handlers.feedback.evaluation import Evaluation, concern_of, evaluate, losses_concern
+from ....handlers.feedback.events import BrokenLines, Event, parse_lines, read_events
 from ....handlers.feedback.pairing import find_unpaired
-from ....handlers.library.events import BrokenLines, Event, parse_lines, read_events
-from ....handlers.library.homes import Home
-from ....handlers.library.registry import Registry, read_settled_registry
-from ....handlers.library.skills import Library
-from ....handlers.library.spellings import Spellings
-from ....handlers.library.tail import Tail
-from ....handlers.library.withdrawals import withdrawn_keys
-from ....handlers.lifecycle.copies import drift_concern, promoted_in
+from ....handlers.feedback.registry import Registry, read_settled_registry
+from ....handlers.feedback.spellings import Spellings
+from ....handlers.feedback.withdrawals import withdrawn_keys
 from ....handlers.messages import message
 from ....handlers.notify.notice import Concern, trouble
 from ...services.health import is_gone
+from ...store.checks import CheckRecords, key_of
 from ...store.events import EventTable
-from ..checks.records import CheckRecords, key_of
-from .records import FeedbackRecords
+from ...store.feedback import FeedbackRecords
 
 
 def evaluate_offline(

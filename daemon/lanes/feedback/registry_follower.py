@@ -6,8 +6,8 @@ import msgspec
 
 from ....handlers.base.errors import MissingFileError, WardenError
 from ....handlers.base.files import file_stamp
-from ....handlers.library.homes import Home
-from ....handlers.library.registry import (
+from ....handlers.catalog.homes import Home
+from ....handlers.feedback.registry import (
     SETTLE_SECONDS,
     Entry,
     Registry,
@@ -15,7 +15,7 @@ from ....handlers.library.registry import (
     read_registry,
 )
 from ....handlers.messages import message
-from .records import FeedbackRecords
+from ...store.feedback import FeedbackRecords
 
 
 class RegistryFollower:

@@ -2,9 +2,9 @@
 
 import threading
 
-from ....handlers.lifecycle.record import Verdict, record
+from ....handlers.agents.transcripts.use import Use
+from ....handlers.changes.record import Verdict, record
 from ....handlers.usage.questions import Question, entries_for, question_about
-from ....handlers.usage.use import Use
 from ...config.settings import Config
 
 

@@ -2,19 +2,19 @@
 
 import time
 
+from ....handlers.agents.transcripts.use import Use
 from ....handlers.messages import message
 from ....handlers.usage.questions import Question, QuestionNotice, notice_of
-from ....handlers.usage.use import Use
 from ...attention.concerns import Screen
 from ...attention.snoozes import snoozed_slots
-from ...runtime.context import Context
-from ...runtime.lane import Lane
-from ...runtime.logs import log
-from ...runtime.worker import in_worker
+from ...loop.logs import log
+from ...loop.worker import in_worker
 from ...store.concerns import ConcernKey
+from ...store.questions import DAY, QuestionRecords
 from ..checks.lane import CheckLane
+from ..context import Context
+from ..lane import Lane
 from ..usage.lane import UsageLane
-from .records import DAY, QuestionRecords
 
 MOST_A_DAY = 3
 # Long enough to outlast a night's quiet hours and a day's snooze.

@@ -13,13 +13,13 @@ from ....handlers.base.errors import WardenError, did_you_mean
 from ....handlers.base.files import real_path
 from ....handlers.base.text import command_line
 from ....handlers.evals.cases import EVALS_FILES, find_evals
-from ....handlers.library.folders import SKILL_FILE
 from ....handlers.messages import joined, message
+from ....handlers.skills.folders import SKILL_FILE
 from ....handlers.suites.definition import Suite, UnconfiguredSuite
 from ....handlers.suites.places import OWN_REPORT, fixtures_inside, own_name, owns_fixtures_beside
 from ...config.settings import Config
 from ...store.database import reading
-from .records import SuiteRecords
+from ...store.suites import SuiteRecords
 
 
 def choose_suites(

@@ -25,7 +25,7 @@ from ...config.settings import Config
 from ...services.budget import Budget
 from ...services.judges import judge_source
 from ...store.database import reading
-from .records import SuiteRecords
+from ...store.suites import SuiteRecords
 
 
 def plan_for(config: Config, suite: Suite, **selection: Any) -> Plan:

@@ -10,7 +10,7 @@ from ....handlers.suites.status import SuiteStatus, status_after, suite_concern
 from ...config.settings import Config
 from ...store.concerns import ConcernTable
 from ...store.database import Database
-from .records import FAILING, SuiteRecords
+from ...store.suites import FAILING, SuiteRecords
 
 
 def record_run(database: Database, run: SuiteRun) -> tuple[SuiteStatus, SuiteStatus | None]:

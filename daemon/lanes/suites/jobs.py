@@ -2,7 +2,7 @@
 
 import threading
 
-from ....handlers.library.content import Snapshot
+from ....handlers.skills.content import Snapshot
 from ....handlers.suites.definition import Suite
 from ....handlers.suites.outcome import SuiteRun
 from ....handlers.suites.running import snapshot_inputs

@@ -11,22 +11,22 @@ from ....handlers.base.errors import WardenError
 from ....handlers.base.schedule import parse_schedule
 from ....handlers.base.text import command_line, one_line
 from ....handlers.evals.trend import follow
-from ....handlers.library.content import Snapshot, differences, is_noise
 from ....handlers.messages import joined, message
 from ....handlers.notify.notice import Concern, Severity, trouble
+from ....handlers.skills.content import Snapshot, differences, is_noise
 from ....handlers.suites.definition import Suite
 from ....handlers.suites.outcome import SuiteRun
 from ....handlers.suites.status import change_concern, is_news, status_after
 from ...attention.concerns import Announce
-from ...runtime.context import Context
-from ...runtime.lane import Lane
-from ...runtime.logs import log
-from ...runtime.watcher import Hint, Target
-from ...runtime.worker import in_worker
+from ...loop.logs import log
+from ...loop.watcher import Hint, Target
+from ...loop.worker import in_worker
 from ...services.budget import ensure_affordable
 from ...services.publishing import publish_folder
+from ...store.suites import BROKEN, FAILING, HELD, SuiteMemory, SuiteRecords
+from ..context import Context
+from ..lane import Lane
 from .history import concern_about, record_run
-from .records import BROKEN, FAILING, HELD, SuiteMemory, SuiteRecords
 
 DEBOUNCE_SECONDS = 2.0
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from ....handlers.base.trees import remove_tree
 from ....handlers.reports.paths import suite_report
-from ...runtime.context import Context
-from ...runtime.lane import Lane
+from ...store.suites import BROKEN, FAILING, HELD, SuiteRecords
+from ..context import Context
+from ..lane import Lane
 from .keeper import SuiteKeeper, report_broken
-from .records import BROKEN, FAILING, HELD, SuiteRecords
 
 SUITES_AT_ONCE = 2
 

@@ -8,17 +8,17 @@ import msgspec
 from ....handlers.base.errors import WardenError
 from ....handlers.base.files import real_path
 from ....handlers.base.times import format_time
-from ....handlers.library.content import content_hash
-from ....handlers.library.folders import is_skill
 from ....handlers.reports.suite_changes import last_run_line
+from ....handlers.skills.content import content_hash
+from ....handlers.skills.folders import is_skill
 from ....handlers.suites.definition import Suite, UnconfiguredSuite
 from ....handlers.suites.plan import plan_suite
 from ....handlers.suites.running import snapshot_inputs
 from ....handlers.suites.status import SuiteStatus
 from ...config.settings import Config
 from ...store.database import reading
+from ...store.suites import SuiteRecords
 from .choosing import unconfigured_suites
-from .records import SuiteRecords
 from .schedule import next_runs_of
 
 

@@ -8,7 +8,7 @@ from ....handlers.base.schedule import parse_schedule
 from ....handlers.base.times import format_time
 from ...config.settings import Config
 from ...store.database import Database
-from .records import SuiteMemory, SuiteRecords
+from ...store.suites import SuiteMemory, SuiteRecords
 
 
 class NextRun(msgspec.Struct):

@@ -7,7 +7,7 @@ from ....handlers.reports.skill_report import SkillReport
 from ....handlers.suites.status import SuiteStatus
 from ...services.section import Section
 from ...store.database import Database
-from .records import SuiteRecords
+from ...store.suites import SuiteRecords
 
 
 class SuiteSection(Section):

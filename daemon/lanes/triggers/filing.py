@@ -4,17 +4,17 @@ import time
 from pathlib import Path
 
 from ....handlers.base.files import real_path
-from ....handlers.library.content import content_hash
 from ....handlers.notify.notice import Concern
+from ....handlers.skills.content import content_hash
 from ....handlers.triggers.results import Mode, TriggerRun
 from ....handlers.triggers.status import TriggerStatus, is_news, status_after, trigger_concern
 from ....handlers.versions.results import TriggerScore
 from ...attention.concerns import Announce
-from ...runtime.context import Context
-from ...runtime.logs import log
+from ...loop.logs import log
 from ...services.publishing import about_skill, publish_folder
-from ..checks.records import StoredCatalog, key_of
-from .records import ESTIMATE, PROBE, TriggerRecords
+from ...store.checks import StoredCatalog, key_of
+from ...store.triggers import ESTIMATE, PROBE, TriggerRecords
+from ..context import Context
 
 SCORES_KEPT = 100
 

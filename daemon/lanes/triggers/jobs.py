@@ -9,7 +9,7 @@ from msgspec import structs
 from ....handlers.agents.metering import MeteredAgents
 from ....handlers.agents.registry import AgentName
 from ....handlers.base.errors import WardenError
-from ....handlers.library.folders import skills_in
+from ....handlers.skills.folders import skills_in
 from ....handlers.triggers.conflicts import judge_conflicts
 from ....handlers.triggers.estimates import OVERLAP_THRESHOLD, Overlap
 from ....handlers.triggers.estimating import estimate_triggers

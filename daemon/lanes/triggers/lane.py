@@ -8,21 +8,21 @@ from msgspec import structs
 
 from ....handlers.agents.registry import AgentName
 from ....handlers.base.errors import WardenError
-from ....handlers.library.catalog import Skill
-from ....handlers.library.content import content_hash
+from ....handlers.catalog.catalog import Skill
 from ....handlers.messages import message
 from ....handlers.notify.notice import summarise
+from ....handlers.skills.content import content_hash
 from ....handlers.triggers.status import TriggerStatus, is_news, status_after
 from ...config.settings import Config
-from ...runtime.context import Context
-from ...runtime.lane import Lane
-from ...runtime.worker import in_worker
+from ...loop.worker import in_worker
 from ...services.budget import today
+from ...store.checks import CheckRecords, TriggerStamp, key_of
 from ...store.concerns import ConcernKey
+from ...store.triggers import PROBE_HELD, TriggerRecords
 from ..checks.lane import CheckLane
-from ..checks.records import CheckRecords, TriggerStamp, key_of
+from ..context import Context
+from ..lane import Lane
 from .filing import file_status, forget_probe
-from .records import PROBE_HELD, TriggerRecords
 
 MOST_TOLD_SINGLY = 3
 

@@ -2,8 +2,8 @@
 
 from ....handlers.reports.skill_report import SkillReport
 from ...services.section import Section
-from ..checks.records import key_of
-from .records import TriggerRecords
+from ...store.checks import key_of
+from ...store.triggers import TriggerRecords
 
 
 class TriggerSection(Section):

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import json, structs
 
+from ....handlers.agents.transcripts.use import Use, reconcile
 from ....handlers.usage.tail import Stretch
-from ....handlers.usage.use import Use, reconcile
 from ...config.settings import Config
 from ...config.workspaces import remember_projects
 from ...store.collection import Records, encode
 from ...store.database import Database
+from ...store.usage import Batch, Offers, Progress, UsageRecords, decode_use
 from .. import classes_in
-from .records import Batch, Offers, Progress, UsageRecords, decode_use
 
 _STRETCHES_AT_ONCE = 8
 _WIDEN = "DO UPDATE SET first = min(first, excluded.first), last = max(last, excluded.last)"

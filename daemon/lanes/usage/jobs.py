@@ -10,10 +10,10 @@ from ....handlers.base.files import MB, file_stamp
 from ....handlers.usage.sources import list_transcripts, projects_with_skills, sources_in
 from ....handlers.usage.tail import Stretch, modified_at, read_on
 from ...config.settings import Config
+from ...store.checks import StoredCatalog
 from ...store.database import reading
-from ..checks.records import StoredCatalog
+from ...store.usage import Backlog, Batch, Offers, UsageRecords
 from .queries import find_unused
-from .records import Backlog, Batch, Offers, UsageRecords
 
 # A batch is stored before the next is read, which bounds memory and what a kill undoes.
 BATCH_SECONDS = 10

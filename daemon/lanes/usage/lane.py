@@ -4,22 +4,22 @@ import asyncio
 import time
 from pathlib import Path
 
+from ....handlers.agents.transcripts.use import Use
 from ....handlers.base.errors import WardenError
 from ....handlers.base.files import MB, signature
 from ....handlers.messages import message
 from ....handlers.usage.announcing import first_summary
 from ....handlers.usage.sources import COMPRESSED, projects_with_skills, sources_in
 from ....handlers.usage.tail import read_on
-from ....handlers.usage.use import Use
 from ...config.workspaces import remember_projects
-from ...runtime.context import Context
-from ...runtime.lane import Lane
-from ...runtime.logs import log
-from ...runtime.worker import in_worker
+from ...loop.logs import log
+from ...loop.worker import in_worker
 from ...store.concerns import ConcernKey
+from ...store.usage import Backlog, Batch, UsageRecords
+from ..context import Context
+from ..lane import Lane
 from .filing import Filer
 from .publishing import note_coverage, publish_uses
-from .records import Backlog, Batch, UsageRecords
 from .watching import TranscriptWatch
 
 # A busy conversation is read this often, however often it is written.

@@ -4,11 +4,11 @@ import threading
 
 from ....handlers.usage.sources import sources_in
 from ...config.settings import Config
-from ...runtime.instance import running_daemon
 from ...store.database import reading, updating
+from ...store.instance import running_daemon
+from ...store.usage import UsageRecords
 from .filing import Filer
 from .jobs import read_batch
-from .records import UsageRecords
 
 
 def catch_up(config: Config) -> None:

@@ -3,10 +3,10 @@
 import asyncio
 
 from ....handlers.usage.coverage import Coverage, is_known, is_off
-from ...runtime.context import Context
 from ...services.publishing import publish_names
-from ..checks.records import StoredCatalog
-from .records import Shown, UsageRecords
+from ...store.checks import StoredCatalog
+from ...store.usage import Shown, UsageRecords
+from ..context import Context
 
 
 def note_coverage(context: Context) -> None:

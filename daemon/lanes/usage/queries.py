@@ -6,14 +6,14 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from ....handlers.base.files import real_path
-from ....handlers.library.catalog import Skill
+from ....handlers.catalog.catalog import Skill
 from ....handlers.usage.alerts import recent_failures
 from ....handlers.usage.attribution import SkillUsage, usage_by_skill
 from ....handlers.usage.coverage import Coverage
 from ....handlers.usage.unused import LEAST_DAYS, History, Ranking, rank_unused
 from ...config.settings import Config
 from ...store.database import Database
-from .records import UsageRecords
+from ...store.usage import UsageRecords
 
 
 class UsageLookup:

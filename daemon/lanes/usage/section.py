@@ -2,9 +2,9 @@
 
 from ....handlers.reports.skill_report import SkillReport
 from ...services.section import Section
-from ..checks.records import StoredCatalog
+from ...store.checks import StoredCatalog
+from ...store.usage import UsageRecords
 from .queries import UsageLookup
-from .records import UsageRecords
 
 
 class UsageSection(Section):

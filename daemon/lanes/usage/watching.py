@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from ....handlers.usage.sources import Source
-from ...runtime.context import Context
-from ...runtime.watcher import Hint, Target
+from ...loop.watcher import Hint, Target
+from ..context import Context
 
 # Under a wide root, only so many folders are watched: those that were active last.
 ACTIVE_FOLDERS = 8

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from ....handlers.base.errors import WardenError
 from ....handlers.base.files import MB
-from ....handlers.library.content import is_source
+from ....handlers.skills.content import is_source
 from ....handlers.versions.content import Reading
 from ....handlers.versions.pruning import prune_by_age, prune_by_size
 from ....handlers.versions.reading import StillChangingError, read_folder
 from ....handlers.versions.store import VersionStore
 from ...config.settings import Config
+from ...store.checks import CheckRecords, key_of
 from ...store.database import reading
-from ..checks.records import CheckRecords, key_of
-from .records import Kept
+from ...store.versions import Kept
 
 QUIET_SECONDS = 1.0
 

@@ -5,19 +5,19 @@ import time
 from pathlib import Path
 
 from ....handlers.messages import message
-from ...runtime.context import Context
-from ...runtime.lane import Lane
-from ...runtime.logs import log
-from ...runtime.worker import in_worker
+from ...loop.logs import log
+from ...loop.worker import in_worker
 from ...services.publishing import publish_folder
+from ...store.checks import CheckRecords
 from ...store.concerns import ConcernKey
+from ...store.versions import HARMFUL_EDIT, Kept, VersionRecords
 from ..checks.lane import CheckLane
-from ..checks.records import CheckRecords
+from ..context import Context
 from ..feedback.lane import FeedbackLane
+from ..lane import Lane
 from ..suites.lane import SuiteLane
 from ..triggers.lane import ProbeLane
 from ..usage.lane import UsageLane
-from .records import HARMFUL_EDIT, Kept, VersionRecords
 from .weighing import Weigher
 
 RETRY_SECONDS = 2

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from ....handlers.library.registry import Feedback
-from ....handlers.usage.use import Use
+from ....handlers.agents.transcripts.use import Use
+from ....handlers.feedback.registry import Feedback
 from ....handlers.versions.results import Observations, Outcome, verdict_outcomes
 from ....handlers.versions.timeline import Timeline
 from ...store.database import Database
-from ..suites.records import SuiteRecords
+from ...store.suites import SuiteRecords
+from ...store.triggers import TriggerRecords
+from ...store.usage import UsageRecords
 from ..suites.section import suites_of
-from ..triggers.records import TriggerRecords
-from ..usage.records import UsageRecords
 
 
 def observe(database: Database, timeline: Timeline, verdicts: Sequence[Feedback]) -> Observations:

@@ -3,7 +3,7 @@
 from ....handlers.reports.skill_report import SkillReport
 from ...services.section import Section
 from ...store.concerns import ConcernTable
-from .records import HARMFUL_EDIT, VersionRecords
+from ...store.versions import HARMFUL_EDIT, VersionRecords
 
 
 class VersionSection(Section):

@@ -6,7 +6,7 @@ from ....handlers.base.errors import WardenError
 from ....handlers.versions.store import VersionStore
 from ...config.settings import Config
 from ...store.database import Database
-from .records import VersionRecords
+from ...store.versions import VersionRecords
 
 
 def is_undone(config: Config, database: Database, path: Path) -> bool:

@@ -7,23 +7,23 @@ from pathlib import Path
 
 import msgspec
 
-from ....handlers.library.catalog import Skill
-from ....handlers.library.registry import Feedback, decode_entry
+from ....handlers.catalog.catalog import Skill
+from ....handlers.feedback.registry import Feedback, decode_entry
 from ....handlers.notify.notice import Concern
 from ....handlers.versions.blame import blame_of
 from ....handlers.versions.concerns import emptied_concern, worse_concern
 from ....handlers.versions.timeline import Timeline
 from ...attention.concerns import Announce
-from ...runtime.context import Context
 from ...services.health import owners
 from ...services.publishing import about_skill, publish_names
-from ..checks.records import CheckRecords, key_of
-from ..feedback.records import FeedbackRecords
-from ..suites.records import SuiteRecords
-from ..triggers.records import TriggerRecords
-from ..usage.records import UsageRecords
+from ...store.checks import CheckRecords, key_of
+from ...store.feedback import FeedbackRecords
+from ...store.suites import SuiteRecords
+from ...store.triggers import TriggerRecords
+from ...store.usage import UsageRecords
+from ...store.versions import HARMFUL_EDIT, VersionRecords
+from ..context import Context
 from .observing import observe
-from .records import HARMFUL_EDIT, VersionRecords
 
 # Older evidence is no longer worth anyone's attention.
 RECENT_SECONDS = 30 * 86400

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ...library.frontmatter import LISTED_DESCRIPTION_LIMIT
 from ...messages import message
+from ...skills.frontmatter import LISTED_DESCRIPTION_LIMIT
 from ..listing import Budget
 from .settings import Settings, dig
 

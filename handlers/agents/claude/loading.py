@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from ...library.folders import SKILL_FILE
+from ...skills.folders import SKILL_FILE
 from ..listing import Listing, Sighting, Start, Switch, Visibility
 from ..plain_loading import shadowed, unreadable
 from ..refusals import withheld

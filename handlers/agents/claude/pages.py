@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from ...base.text import shorten
-from ...library.frontmatter import Frontmatter, parse_frontmatter
+from ...skills.frontmatter import Frontmatter, parse_frontmatter
 from ..listing import Visibility
 from ..refusals import withheld
 from ..skill_files import SkillFile

@@ -12,11 +12,11 @@ from msgspec import Raw, Struct, field, json
 
 from ...base.errors import WardenError
 from ...base.files import open_regular, read_bytes
-from ...usage.lines import LineReader, Typed, head, parse, parse_known, parse_or_none
-from ...usage.reader import Observed
-from ...usage.shell import effects_of
-from ...usage.tracker import DriftError, Memory, Tracker
-from ...usage.use import Use
+from ..transcripts.lines import LineReader, Typed, head, parse, parse_known, parse_or_none
+from ..transcripts.reader import Observed
+from ..transcripts.shell import effects_of
+from ..transcripts.tracker import DriftError, Memory, Tracker
+from ..transcripts.use import Use
 
 # Without a group, it matches a line that never matters.
 _KIND = head(

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ...base.text import short_path
-from ...library.folders import SKILL_FILE
 from ...messages import Message, message
+from ...skills.folders import SKILL_FILE
 from ..listing import Start, Switch, Visibility
 from ..refusals import withheld
 from ..settings_files import setting, texts

@@ -17,12 +17,12 @@ from ...base.files import MB, read_bytes, read_text, write_atomically
 from ...base.text import one_line
 from ...messages import message
 from ...platform.sandbox import Sandbox, matching
-from ...usage.shell import effects_of
 from ..launch import Invocation, Launch, LoginError, fetch_key
 from ..login import Login
 from ..settings_files import setting
 from ..stream import Failure, Stream, as_amount, as_text, cause_of_status, describe_call, json_in
 from ..task import Cause
+from ..transcripts.shell import effects_of
 from . import AGENT
 
 SKILLS = ".agents/skills"

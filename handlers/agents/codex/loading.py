@@ -9,8 +9,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ...base.text import short_path
-from ...library.folders import SKILL_FILE
 from ...messages import joined, message
+from ...skills.folders import SKILL_FILE
 from ..listing import Budget, Listing, Origin, Sighting, Start, Visibility
 from ..refusals import withheld
 from ..settings_files import SettingsFiles

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from ...library.frontmatter import Frontmatter, parse_frontmatter
+from ...skills.frontmatter import Frontmatter, parse_frontmatter
 from ..listing import Visibility
 from ..plain_loading import unreadable
 from ..refusals import NAME_LIMIT, is_fatal, refused_by, unparsed, withheld, wrong_type

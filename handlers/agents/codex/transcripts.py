@@ -10,10 +10,10 @@ from urllib.parse import unquote
 
 from msgspec import Raw, Struct, field, json
 
-from ...usage.lines import LineReader, Typed, head, parse, parse_known, parse_or_none, type_of
-from ...usage.reader import Observed
-from ...usage.shell import Effects, effects_of
-from ...usage.tracker import DriftError, Memory, Tracker, checksum
+from ..transcripts.lines import LineReader, Typed, head, parse, parse_known, parse_or_none, type_of
+from ..transcripts.reader import Observed
+from ..transcripts.shell import Effects, effects_of
+from ..transcripts.tracker import DriftError, Memory, Tracker, checksum
 
 # The line's type, its payload's type, and then the type of an item or the role of a message.
 _TYPES = head(

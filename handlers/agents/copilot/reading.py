@@ -4,7 +4,7 @@ import re
 from itertools import islice
 from pathlib import Path
 
-from ...library.frontmatter import Frontmatter, Value
+from ...skills.frontmatter import Frontmatter, Value
 from ..listing import Visibility
 from ..plain_loading import unreadable
 from ..refusals import NAME_LIMIT, is_fatal, refused_by, unparsed, withheld, wrong_type

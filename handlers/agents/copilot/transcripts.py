@@ -9,10 +9,10 @@ from typing import Any, Literal
 
 from msgspec import Raw, Struct, json
 
-from ...usage.lines import LineReader, Typed, head, parse, parse_known, parse_or_none
-from ...usage.reader import Observed
-from ...usage.shell import effects_of
-from ...usage.tracker import DriftError, Memory, Tracker
+from ..transcripts.lines import LineReader, Typed, head, parse, parse_known, parse_or_none
+from ..transcripts.reader import Observed
+from ..transcripts.shell import effects_of
+from ..transcripts.tracker import DriftError, Memory, Tracker
 
 _TYPE = head(r'\{"type":"([\w.]+)"').match
 _LISTED = re.compile(r"<skill>\s*<name>([^<]+)</name>")

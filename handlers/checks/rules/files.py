@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from ...base.files import MB
-from ...library.folders import SKILL_FILE
+from ...skills.folders import SKILL_FILE
 from ..finding import Hit, Level
 from ..reading import ENTRY_LIMIT, FILE_SIZE_LIMIT, TOTAL_SIZE_LIMIT
 from ..rule import rule

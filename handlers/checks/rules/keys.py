@@ -6,8 +6,8 @@ from difflib import get_close_matches
 
 from msgspec.structs import replace
 
-from ...library.frontmatter import DEPTH_LIMIT, SIZE_LIMIT, VALUE_LIMIT
 from ...messages import t
+from ...skills.frontmatter import DEPTH_LIMIT, SIZE_LIMIT, VALUE_LIMIT
 from ..finding import Hit
 from ..rule import rule
 from ..source import SkillSource

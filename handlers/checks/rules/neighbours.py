@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ...base.errors import WardenError
 from ...base.files import MB, read_bytes
-from ...library.folders import SKILL_FILE
-from ...library.frontmatter import read_frontmatter
+from ...skills.folders import SKILL_FILE
+from ...skills.frontmatter import read_frontmatter
 from ..finding import Hit
 from ..rule import rule
 from ..source import SkillSource

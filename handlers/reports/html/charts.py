@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
+from ...agents.transcripts.use import Use
 from ...base.text import one_line, percent
-from ...library.verdicts import VERDICTS
+from ...feedback.verdicts import VERDICTS
 from ...messages import t
 from ...suites.status import SuiteStatus
-from ...usage.use import Use
 from ..phrases import verdict_word
 from .history import DAY, HOUR, MINUTE, Tally, Timeline, clock, on_the_wall
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
+from ...feedback.events import Event
 from ...feedback.metrics import Metrics, score
-from ...library.events import Event
-from ...library.verdicts import BROKEN, NEEDS_IMPROVEMENT, OK
+from ...feedback.verdicts import BROKEN, NEEDS_IMPROVEMENT, OK
 
 MINUTE = 60
 HOUR = 60 * MINUTE

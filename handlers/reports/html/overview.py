@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ...agents.listing import Budget
 from ...agents.registry import AGENTS
-from ...library.catalog import Skill
+from ...catalog.catalog import Skill
 from ...messages import Message, message
 from ...usage.coverage import describe
 from ...usage.unused import LEAST_CONVERSATIONS, Ranking

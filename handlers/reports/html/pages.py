@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import chain
 
 from ...agents.registry import AGENTS
+from ...agents.transcripts.use import Use
 from ...base.errors import WardenError
-from ...library.events import Event
+from ...feedback.events import Event
 from ...messages import t
-from ...usage.use import Use
 from ...versions.store import VersionStore
 from ..phrases import advice_lines
 from ..skill_markdown import figures

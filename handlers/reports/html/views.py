@@ -3,14 +3,14 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from ...agents.transcripts.use import Use
 from ...base.times import parse_time
+from ...catalog.catalog import Skill
 from ...checks import finding
-from ...feedback.health import WORST_FIRST
-from ...library.catalog import Skill
 from ...notify.notice import Concern, Severity
+from ...snapshot.health import WORST_FIRST
 from ...suites.status import SuiteStatus
 from ...triggers.results import Summary
-from ...usage.use import Use
 from ...versions.results import TriggerScore
 from ...versions.timeline import Period
 from ..inventory import tokens

@@ -1,0 +1,1 @@
+"""Delivers notifications to the desktop and to the person's command."""

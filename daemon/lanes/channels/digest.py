@@ -1,0 +1,65 @@
+"""The scheduled reminder of all that still needs attention."""
+
+import time
+
+from msgspec import structs
+
+from ....handlers.base.errors import WardenError
+from ....handlers.base.schedule import parse_schedule
+from ....handlers.base.text import command_line
+from ....handlers.messages import joined, message
+from ....handlers.notify.notice import Concern, summarise
+from ....handlers.usage.unused import LEAST_DAYS
+from ...attention.snoozes import concerns_awake
+from ...loop.logs import log
+from ...loop.worker import in_worker
+from ..lane import Lane
+
+NAME = "digest"
+
+
+class Digest(Lane):
+    in_report = False
+
+    def configure(self) -> None:
+        context, now = self.context, time.time()
+        if not context.config.notify.digest:
+            context.scheduler.cancel(NAME)
+            return
+        times = context.attention.records.times
+        last = times.get(name=NAME) or now
+        times.put(last, name=NAME)
+        schedule = parse_schedule(context.config.notify.digest)
+        context.scheduler.plan(NAME, schedule, schedule.due(last, last, now), self.wake)
+
+    async def step(self) -> None:
+        database, attention = self.context.database, self.context.attention
+        unused = await self._count_unused()
+        with database.transaction():
+            attention.records.times.put(time.time(), name=NAME)
+            told = attention.records.unused_told
+            concerns, is_news = concerns_awake(database), unused > (told.get() or 0)
+            told.put(unused)
+            # A person may well keep unused skills, so they alone call for a digest only once.
+            if concerns or is_news:
+                attention.notify(_digest(concerns, unused))
+
+    async def _count_unused(self) -> int:
+        if not self.context.config.usage.enabled:
+            return 0
+        try:
+            return await in_worker("lanes.usage.jobs:count_unused", self.context.config)
+        except WardenError as error:
+            log.warning("unused_not_counted", cause=str(error))
+            return 0
+
+
+def _digest(concerns: list[Concern], unused: int) -> Concern:
+    summary, command = summarise(concerns), command_line("list", "--unused")
+    line = message("unused.digest", count=unused, days=LEAST_DAYS, command=command)
+    if not concerns:
+        title = message("unused.digest_title")
+        summary = structs.replace(summary, title=title, reason=line, command="")
+    elif unused:
+        summary = structs.replace(summary, reason=joined([summary.reason, line]))
+    return structs.replace(summary, title=message("notify.digest", title=summary.title))

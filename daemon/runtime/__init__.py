@@ -1,1 +1,0 @@
-"""The running process, and what its lanes are built on."""

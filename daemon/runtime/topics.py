@@ -1,8 +1,0 @@
-"""The concerns about the running process itself. They mean nothing once it has stopped."""
-
-from ..store.concerns import Topic
-
-CONFIG_REJECTED = Topic("config")
-WORKSPACES_REJECTED = Topic("workspaces")
-OUT_OF_WATCHES = Topic("watches")
-RUNNING_TOPICS = (CONFIG_REJECTED, WORKSPACES_REJECTED, OUT_OF_WATCHES)

@@ -1,0 +1,175 @@
+"""What the usage lane stores, and what others may ask of it. None of it is transcript text."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from ...handlers.agents.registry import AGENTS
+from ...handlers.agents.transcripts.use import Use
+from ...handlers.usage.coverage import Coverage, State, find_fault
+from ...handlers.usage.cursor import Cursor
+from ...handlers.usage.sources import Source, has_format, sources_in
+from ...handlers.usage.tail import Stretch
+from ..config.settings import Config
+from .collection import Collection, Records, decoder
+from .database import Database
+
+# By agent and its name for a skill: when its model was first and last offered that.
+Offers = dict[tuple[str, str], tuple[float, float]]
+
+decode_use = decoder(Use)
+_decode_cursor = decoder(Cursor)
+
+
+class Progress(Struct, frozen=True):
+    # The roots whose backfill is over.
+    backfilled: list[str] = []
+    summary_due: bool = False
+    # Nothing from before this time is stored again.
+    forgotten_at: float = 0
+    # By agent: a folder of transcripts that cannot be listed.
+    unlistable: dict[str, str] = {}
+
+
+class Shown(Struct, frozen=True):
+    """What the reports were last written from."""
+
+    coverage: dict[str, Coverage]
+    forgotten_at: float = 0
+
+
+class Backlog(Struct):
+    """How the transcripts on disk differ from their cursors."""
+
+    sources: list[Source]
+    # The agent and path of each that is left to read. The newest is last, and is read first.
+    files: list[tuple[str, str]] = []
+    gone: list[str] = []
+    unlistable: dict[str, str] = {}
+    # The roots that have too many folders to watch, and their latest transcripts.
+    wide: dict[Path, list[str]] = {}
+    # Those in which conversations ran.
+    folders: set[str] = set()
+
+
+class Batch(Struct):
+    """What was read in one go, and what is left."""
+
+    backlog: Backlog
+    stretches: list[Stretch] = []
+    # Taken out of the stretches and merged, as each conversation repeats them all.
+    offers: Offers = {}
+    # Those that hold skills, once nothing is left.
+    projects: list[Path] = []
+
+
+class UsageRecords(Records):
+    """A command calls `offline.catch_up` before it asks. `attribution` groups uses by skill."""
+
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        self._execute = database.execute
+        self.stored_progress = Collection(database, "usage_progress", Progress)
+        self.stored_shown = Collection(database, "usage_shown", Shown)
+        # By folder: the name of a skill whose reports are behind its uses.
+        self.unpublished = Collection(database, "usage_unpublished", str)
+
+    def uses(
+        self, folder: Path | None = None, *, since: float = 0, live_only: bool = False
+    ) -> list[Use]:
+        """Oldest first. `folder` has its links resolved. `live_only` leaves out the backfill."""
+        of_folder = "AND folder = :folder" if folder else ""
+        rows = self._execute(
+            f"SELECT body FROM uses WHERE time >= :since AND live >= :live {of_folder}"
+            " ORDER BY time, rowid",
+            {"since": since, "live": live_only, "folder": str(folder)},
+        )
+        return [decode_use(body) for (body,) in rows]
+
+    def has_failed_script(self, folder: Path) -> bool:
+        query = (
+            "SELECT 1 FROM uses WHERE folder = ?"
+            " AND json_extract(CAST(body AS TEXT), '$.trouble') = 'script_failed'"
+        )
+        return self._execute(query, (str(folder),)).fetchone() is not None
+
+    def counts(self) -> list[tuple[str, int]]:
+        """Each used folder and its number of uses."""
+        query = "SELECT folder, count(*) FROM uses GROUP BY folder"
+        return self._execute(query).fetchall()
+
+    def count(self, folder: Path) -> int:
+        query = "SELECT count(*) FROM uses WHERE folder = ?"
+        return self._execute(query, (str(folder),)).fetchone()[0]
+
+    def stamp(self, folder: Path) -> tuple[int, int]:
+        """Differs when the folder gains a use, or one of its uses an outcome."""
+        query = "SELECT count(*), total(length(body)) FROM uses WHERE folder = ?"
+        return self._execute(query, (str(folder),)).fetchone()
+
+    def one_use_of_each_folder(self) -> list[Use]:
+        query = "SELECT body FROM uses WHERE rowid IN (SELECT max(rowid) FROM uses GROUP BY folder)"
+        return [decode_use(body) for (body,) in self._execute(query)]
+
+    def conversations_between(self, agent: str, first: float, last: float) -> set[str]:
+        query = "SELECT id FROM conversations WHERE agent = ? AND last >= ? AND first <= ?"
+        return {each for (each,) in self._execute(query, (agent, first, last))}
+
+    def shown(self) -> Shown:
+        return self.stored_shown.get() or Shown(dict.fromkeys(AGENTS, Coverage("reading")))
+
+    def offers(self) -> Offers:
+        rows = self._execute("SELECT agent, name, first, last FROM offers")
+        return {(agent, name): (first, last) for agent, name, first, last in rows}
+
+    def last_active(self, agent: str, conversation: str) -> float | None:
+        query = "SELECT max(last) FROM conversations WHERE agent = ? AND id = ?"
+        return self._execute(query, (agent, conversation)).fetchone()[0]
+
+    def coverage(self, config: Config) -> dict[str, Coverage]:
+        """For every supported agent: whether its usage is known, and from how much history."""
+        sources = sources_in(config.library().homes)
+        query = "SELECT min(first), max(last), count(*) FROM conversations WHERE agent = ?"
+        found = {}
+        for agent in AGENTS:
+            first, last, count = self._execute(query, (agent,)).fetchone()
+            state, example = self._obstacle(agent, config, sources)
+            state = state or ("known" if count else "no_history")
+            found[agent] = Coverage(state, first, last, count, example)
+        return found
+
+    def progress(self) -> Progress:
+        return self.stored_progress.get() or Progress()
+
+    def cursor(self, file: str) -> Cursor | None:
+        row = self._execute("SELECT body FROM transcripts WHERE path = ?", (file,)).fetchone()
+        return _decode_cursor(row[0]) if row else None
+
+    def cursors(self, agent: str) -> Iterator[tuple[str, Cursor]]:
+        """By file, the most recently written first."""
+        query = "SELECT path, body FROM transcripts WHERE agent = ? ORDER BY modified DESC"
+        return ((path, _decode_cursor(body)) for path, body in self._execute(query, (agent,)))
+
+    def verify(self) -> None:
+        super().verify()
+        self.uses()
+        for (body,) in self._execute("SELECT body FROM transcripts"):
+            _decode_cursor(body)
+
+    def _obstacle(
+        self, agent: str, config: Config, sources: list[Source]
+    ) -> tuple[State | None, str | None]:
+        progress = self.progress()
+        if not has_format(agent):
+            return "unsupported", None
+        if not config.usage.enabled:
+            return "off", None
+        roots = {str(each.root) for each in sources if each.agent == agent and each.exists()}
+        if all(source.agent != agent for source in sources):
+            return "no_history", None
+        if not roots.issubset(progress.backfilled):
+            return "reading", None
+        if agent in progress.unlistable:
+            return "unreadable", progress.unlistable[agent]
+        return find_fault(self.cursors(agent)) or (None, None)

@@ -1,0 +1,1 @@
+"""What every agent's transcript reader is built from."""

@@ -1,0 +1,1 @@
+"""Every skill that the person has, its id, and how each agent sees it."""

@@ -1,0 +1,26 @@
+"""Where a project keeps its skills."""
+
+import os
+from pathlib import Path
+
+from ..agents.registry import PROJECT_FOLDERS
+
+
+def project_roots(workspace: Path) -> list[Path]:
+    return [workspace / agent_folder / "skills" for agent_folder in PROJECT_FOLDERS]
+
+
+def enclosing_project(folder: Path) -> Path | None:
+    """Returns the nearest folder from here up that has skills folders, short of the user's home."""
+    for candidate in (folder, *folder.parents):
+        if candidate == Path.home():
+            return None
+        if any(map(os.path.isdir, project_roots(candidate))):
+            return candidate
+    return None
+
+
+def project_root_of(folder: Path) -> Path | None:
+    """Returns the project's skills folder, such as `.claude/skills`, in which a skill lies."""
+    roots = (p for p in folder.parents if p.name == "skills" and p.parent.name in PROJECT_FOLDERS)
+    return next((root for root in roots if root.parent.parent != Path.home()), None)

@@ -1,0 +1,89 @@
+"""What was meant as a skill under an agent's root, and why the agent does not load it."""
+
+from pathlib import Path
+
+from ..agents.agent import Agent
+from ..agents.listing import Cause, Visibility
+from ..agents.refusals import withheld
+from ..agents.skill_files import SkillFiles
+from ..skills.content import is_noise
+from ..skills.discovery import looks_like_skill
+from ..skills.folders import SKILL_FILE
+
+DEPTH_LIMIT = 8
+# A link can lead to a whole disk.
+FOLDER_LIMIT = 2000
+
+
+def meant_as_skills(root: Path, files: SkillFiles) -> list[Path]:
+    """Skills at any depth, and the root's own misnamed skills, flat files and dead links.
+
+    It looks neither into a skill, which may hold samples, nor into a dot folder.
+    """
+    if files.is_skill(root) and root.name != "skills":
+        return [root]
+    entries = files.entries(root)
+    found = [root / name for name in entries.dead_links if not name.startswith(".")]
+    found += [root / name for name in entries.files if _is_flat_skill(root, name, files)]
+    for folder in _children(root, files):
+        if files.is_skill(folder):
+            found.append(folder)
+        elif nested := _skills_below(folder, root, files):
+            found += nested
+        elif looks_like_skill(folder):
+            found.append(folder)
+    return found
+
+
+def why_passed_over(agent: Agent, path: Path, root: Path, files: SkillFiles) -> Visibility:
+    """For a path under one of the agent's roots, of which its listing says nothing."""
+    between = [each for each in path.parents if root in each.parents]
+    beside = files.entries(path.parent)
+    cause: Cause = "misplaced"
+    target = root / path.name
+    if path.name in beside.dead_links:
+        key, target = "dead_link", files.real(path)
+    elif path.name in beside.files:
+        name = files.read(path.parent, path.name).front.text("name")
+        key, target = "flat_file", root / (name if path.name == SKILL_FILE else path.stem)
+    elif not files.is_skill(path):
+        key = "misnamed"
+    elif any(each.name.startswith(".") for each in (path, *between)):
+        cause, key = "unread", "dot_folder"
+    elif any(map(files.is_skill, between)):
+        cause, key = "unread", "inner_skill"
+    elif files.is_skill(root) and path != root:
+        key = "below_root_skill"
+    elif SKILL_FILE in files.entries(path).links and not between:
+        key = "linked_file"
+    else:
+        key = "too_deep"
+    return withheld(cause, f"catalog.{key}", agent=agent.title, root=root, target=target)
+
+
+def _children(folder: Path, files: SkillFiles) -> list[Path]:
+    names = files.entries(folder).folders
+    return [folder / name for name in names if not name.startswith(".")]
+
+
+def _skills_below(top: Path, root: Path, files: SkillFiles) -> list[Path]:
+    found, level, visited = [], [top], {files.real(root), *files.real(root).parents}
+    for _ in range(DEPTH_LIMIT):
+        below = []
+        for folder in level:
+            real = files.real(folder)
+            if real in visited or len(visited) > FOLDER_LIMIT or is_noise(folder.name):
+                continue
+            visited.add(real)
+            if files.is_skill(folder):
+                found.append(folder)
+            elif "pyvenv.cfg" not in files.entries(folder).files:
+                below += _children(folder, files)
+        level = below
+    return found
+
+
+def _is_flat_skill(root: Path, name: str, files: SkillFiles) -> bool:
+    if name.startswith(".") or not name.lower().endswith(".md") or name.lower() == "readme.md":
+        return False
+    return {"name", "description"} <= files.read(root, name).front.fields.keys()

@@ -1,0 +1,19 @@
+"""Where what is replaced is kept."""
+
+from datetime import datetime
+from pathlib import Path
+
+from ..base.files import make_private_folder
+from ..catalog.homes import Home
+
+
+def backups_folder(home: Home) -> Path:
+    """It is outside skills/, where an agent would load the copies too."""
+    return home.path / "skillwarden-backups"
+
+
+def backup_path(home: Home, name: str) -> Path:
+    """A new path for a backup."""
+    folder = backups_folder(home)
+    make_private_folder(folder)
+    return folder / f"{datetime.now().astimezone():%Y%m%d-%H%M%S.%f}-{name}"

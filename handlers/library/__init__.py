@@ -1,1 +1,0 @@
-"""Agent homes, skills, the registry and the log: each format is read in one place."""

@@ -1,0 +1,1 @@
+"""One skill's folder on disk: its frontmatter, its files and their fingerprint."""

@@ -1,0 +1,76 @@
+"""Where skills lie on disk."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from ..base.files import real_path
+from ..base.text import is_storable
+
+SKILL_FILE = "SKILL.md"
+
+
+def holds(outer: str, inner: str) -> bool:
+    return (inner + "/").startswith(outer.rstrip("/") + "/")
+
+
+def identity(folder: Path, resolve: Callable[[Path], Path] = real_path) -> Path:
+    """The real path. A link stands for itself if it is dead, or leads to a name not in UTF-8."""
+    real = resolve(folder)
+    if is_storable(real) and os.path.exists(real):
+        return real
+    own = resolve(folder.parent) / folder.name
+    return own if is_storable(own) else folder
+
+
+def is_skill(folder: Path) -> bool:
+    return os.path.lexists(folder / SKILL_FILE)
+
+
+def subfolders(root: Path) -> list[Path]:
+    """The visible folders in `root`, links to folders included; none if it cannot be listed."""
+    try:
+        names = sorted(name for name in os.listdir(root) if not name.startswith("."))
+    except OSError:
+        return []
+    return [root / name for name in names if os.path.isdir(root / name)]
+
+
+def listing_error(root: Path) -> OSError | None:
+    """Why a folder that exists cannot be listed."""
+    try:
+        os.listdir(root)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        return error
+    return None
+
+
+def dangling_links(root: Path) -> list[Path]:
+    try:
+        with os.scandir(root) as entries:
+            return [
+                Path(each) for each in entries if each.is_symlink() and not os.path.exists(each)
+            ]
+    except OSError:
+        return []
+
+
+def skills_in(root: Path) -> list[Path]:
+    return [folder for folder in subfolders(root) if is_skill(folder) and is_storable(folder)]
+
+
+def skill_named(root: Path, name: str) -> Path | None:
+    """The skill of that name in `root`. A name such as ../x names no folder."""
+    if not name or name.startswith(".") or "/" in name or "\0" in name:
+        return None
+    return root / name if is_skill(root / name) else None
+
+
+def distinct(folders: Iterable[Path]) -> list[Path]:
+    """The folders, without those that are links to an earlier one."""
+    by_target: dict[str, Path] = {}
+    for folder in folders:
+        by_target.setdefault(os.path.realpath(folder), folder)
+    return list(by_target.values())
