@@ -25,7 +25,7 @@ from triggers import Case, Library
 
 from skillwarden.handlers.agents.metering import MeteredAgents
 from skillwarden.handlers.base.errors import WardenError
-from skillwarden.handlers.catalog import skills
+from skillwarden.handlers.catalog import library as skills
 from skillwarden.handlers.catalog.homes import Home
 from skillwarden.handlers.checks.settings import CheckSettings
 from skillwarden.handlers.improving.results import Improvement

@@ -12,7 +12,7 @@ from msgspec import structs
 from ...handlers.base.errors import WardenError, did_you_mean
 from ...handlers.base.text import one_line, short_path
 from ...handlers.catalog.catalog import Catalog, Skill
-from ...handlers.catalog.naming import skills_called
+from ...handlers.catalog.names import skills_called
 from ...handlers.checks.checker import check_skills
 from ...handlers.checks.concerns import describe_finding, project_fault, settings_fault
 from ...handlers.checks.finding import Checked, Profile
@@ -21,9 +21,9 @@ from ...handlers.checks.placement import Placements
 from ...handlers.messages import message, t
 from ...handlers.reports.findings_text import render_findings
 from ...handlers.reports.sarif import sarif_log
+from ..services.scope import Scope
 from .options import ExistingPath, json_option, scope_options, skill_option
 from .output import FAILED, print_json, warn
-from .scope import Scope
 
 _FAILING = {
     "error": ("error",),
@@ -103,10 +103,9 @@ def _installed(scope: Scope, name: str | None) -> tuple[Catalog, list[Skill]]:
     library, skills = scope.library, scope.skills()
     if not skills:
         raise _none_in(scope.roots())
-    if name is not None and len(skills_called(skills, name)) > 1 and not scope.workspace:
-        # The registry knows which copy counts, as after a promotion.
+    if name is not None and len(skills_called(skills, name)) > 1:
         with suppress(WardenError):
-            skills = [library.resolve(name)]
+            skills = [scope.resolve(name)]
     return library.catalog, _called(skills, name)
 
 

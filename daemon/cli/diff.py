@@ -5,10 +5,11 @@ import click
 from ...handlers.base.text import one_line, printable
 from ...handlers.messages import t
 from ...handlers.versions.diffs import as_unified, compare
-from ..services.versions import find_subject
+from ..services.scope import Scope
+from ..services.versions import find_versions
 from .options import json_option, scope_options, skill_argument
 from .output import print_json, say
-from .scope import Scope
+from .scope import evidence_in
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -20,15 +21,16 @@ _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 @json_option
 @scope_options
 def command(scope: Scope, name: str, old: str | None, new: str | None, as_json: bool) -> None:
-    subject = find_subject(scope.config, scope.library, name)
-    periods, archive = subject.timeline.periods, subject.archive
-    before = subject.version_called(old) if old is not None else periods[-2:][0].version
-    after = subject.version_called(new) if new is not None else periods[-1].version
+    with evidence_in(scope) as evidence:
+        target = find_versions(evidence.scope, evidence.database, name)
+    periods, archive = target.timeline.periods, target.archive
+    before = target.version_called(old) if old is not None else periods[-2:][0].version
+    after = target.version_called(new) if new is not None else periods[-1].version
     diffs = compare(archive.content(before), archive.content(after))
     if as_json:
         print_json({"from": before, "to": after, "files": diffs})
     elif diffs:
-        say(t("versions.comparing", name=one_line(subject.skill.name), old=before, new=after))
+        say(t("versions.comparing", name=one_line(target.skill.name), old=before, new=after))
         for line in as_unified(diffs):
             click.secho(printable(line), fg=_COLOURS.get(line[:1]))
     else:

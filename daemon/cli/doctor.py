@@ -1,6 +1,7 @@
 """Diagnoses the installation, and repairs registries."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -8,14 +9,15 @@ import click
 from ...handlers.base.columns import padded
 from ...handlers.base.errors import WardenError
 from ...handlers.base.text import one_line, short_path
-from ...handlers.catalog.skills import Library
-from ...handlers.changes.repair import Repair, carry_out, plan_repair
+from ...handlers.catalog.library import Library
+from ...handlers.changes.repair import Repair, plan_repair, repair_registry
 from ...handlers.messages import t
 from ..config.settings import Config
 from ..services.doctor import Diagnosis, diagnose, last_good_registry
+from ..services.scope import Scope
 from .options import home_option, json_option, workspace_option, yes_option
 from .output import CANNOT_EVALUATE, FAILED, confirm, print_json, say, warn
-from .scope import Scope, load_config
+from .scope import load_config
 
 _SIGNS = {"ok": "✓", "warning": "!", "error": "✗"}
 
@@ -37,7 +39,8 @@ def command(
         # Without it, nobody knows which homes and folders to look at.
         _print_diagnoses([Diagnosis("config", "error", str(error))], as_json)
         raise SystemExit(CANNOT_EVALUATE) from error
-    library = Scope(config, home, workspace).library
+    scope = Scope(config, Path.cwd(), home, workspace)
+    library = replace(scope.library, homes=[scope.home]) if scope.home else scope.library
     if repair:
         _repair(config, library, yes, as_json)
         return
@@ -70,7 +73,7 @@ def _repair(config: Config, library: Library, yes: bool, as_json: bool) -> None:
         show(t("doctor.nothing_to_repair"))
     done = []
     for home in (plan.home for plan in needed):
-        repair, backup = carry_out(library, home, last_good_registry(config, home))
+        repair, backup = repair_registry(library, home, last_good_registry(config, home))
         count = sum(repair.restored.values())
         show(t("doctor.repaired", path=short_path(home.registry), count=count))
         if backup:

@@ -22,14 +22,12 @@ from ...handlers.judge.settings import JUDGES, JudgeName
 from ...handlers.messages import message, t
 from ...handlers.triggers.eval_set import Case, own_cases
 from ..config.settings import Config
-from ..lanes.usage.offline import catch_up
 from ..services.judges import chosen_judge, judge_for_person
-from ..store.database import reading
-from ..store.usage import UsageRecords
+from ..services.scope import Scope
 from .options import scope_options, skill_argument, yes_option
 from .output import confirm, say, warn
 from .progress import interruptible
-from .scope import Scope
+from .scope import evidence_in
 
 
 @click.command("draft", help=t("cli.draft"))
@@ -40,12 +38,12 @@ from .scope import Scope
 @scope_options
 def command(scope: Scope, name: str, judge: JudgeName | None, model: str | None, yes: bool) -> None:
     config, skill = scope.config, scope.skill_or_folder(name)
-    if any(place.plugin for place in skill.places):
+    if skill.is_from_plugin:
         raise RefusalError(message("draft.of_plugin", name=one_line(skill.name)))
     subject = Subject(scope.library, skill.folder, config.checks, config.triggers.agent)
     known, path = own_cases(skill.folder), file_for_draft(skill.folder)
     from_evals = without_repeats(eval_prompts(skill.folder), known)
-    real = real_requests(_uses(config, skill), [*known, *from_evals])
+    real = real_requests(_uses(scope, skill), [*known, *from_evals])
     try:
         judge = chosen_judge(config, judge)
     except WardenError as error:
@@ -68,12 +66,11 @@ def command(scope: Scope, name: str, judge: JudgeName | None, model: str | None,
     say(t("draft.written", path=short_path(path), command=test))
 
 
-def _uses(config: Config, skill: Skill) -> list[Use]:
-    if not config.usage.enabled:
+def _uses(scope: Scope, skill: Skill) -> list[Use]:
+    if not scope.config.usage.enabled:
         return []
-    catch_up(config)
-    with reading(config.state_dir) as database:
-        return UsageRecords(database).uses(skill.path)
+    with evidence_in(scope) as evidence:
+        return evidence.usage(skill).uses
 
 
 def _accepted(real: list[Drafted], yes: bool) -> list[Drafted]:

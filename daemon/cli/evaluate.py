@@ -1,26 +1,19 @@
 """Evaluates skills from their feedback."""
 
-from pathlib import Path
-
 import click
 import msgspec
 
 from ...handlers.base.text import short_path
-from ...handlers.changes.collect import store_metrics
-from ...handlers.changes.copies import drift
-from ...handlers.checks.checker import check_folder
-from ...handlers.checks.concerns import beside_promotion
-from ...handlers.feedback.batch import EvaluationBatch, evaluate_skills
-from ...handlers.messages import Message, t
-from ...handlers.reports.evaluation_text import Elsewhere, render_listing, render_report_only
+from ...handlers.changes.registry_edit import store_metrics
+from ...handlers.messages import t
+from ...handlers.reports.evaluation_text import render_listing, render_report_only
 from ...handlers.reports.inventory import uses_as_json
-from ..services.survey import Survey
-from ..store.database import reading
-from ..store.feedback import FeedbackRecords
-from .catching_up import with_usage
+from ...handlers.snapshot.snapshot import SkillState
+from ..services.current import CurrentEvidence
+from ..services.scope import Scope
 from .options import json_option, optional_skill, scope_options
 from .output import CANNOT_EVALUATE, print_json, say, show_error, warn
-from .scope import Scope
+from .scope import evidence_in
 
 _KINDS = ["all", "workspace", "installed"]
 
@@ -35,86 +28,55 @@ _KINDS = ["all", "workspace", "installed"]
 def command(
     scope: Scope, name: str | None, kind: str, auto_collect: bool, report_only: bool, as_json: bool
 ) -> None:
-    scope = with_usage(scope)
-    config, library = scope.config, scope.library
-    skills, unreadable = library.registrations() if name is None else (library.find_all(name), {})
-    with reading(config.state_dir) as database:
-        observed = FeedbackRecords(database).refinements_observed()
-    skills = [skill for skill in skills if skill.home not in unreadable]
-    if kind != "all":
-        skills = [skill for skill in skills if skill.entry.on_trial == (kind == "workspace")]
-    batch = evaluate_skills(skills, observed)
-    _warn_of_broken_lines(batch)
-    if auto_collect:
-        show = warn if as_json else say
-        show(t("evaluate.collected", count=_store_metrics(batch)) + "\n")
-    evaluations = [evaluation for _, evaluation in batch.evaluations]
-    with reading(config.state_dir) as database:
-        survey = Survey(config, scope.all_homes, database)
-        healths = survey.health_of(evaluations)
-        usage = {(each.home, each.name): survey.usage_of(each) for each in evaluations}
-    if as_json:
-        print_json(
-            [
-                msgspec.structs.asdict(each)
-                | {"health": health.value, "health_reason": health.reason}
-                | uses_as_json(usage[each.home, each.name])
-                for each, health in zip(evaluations, healths, strict=True)
-            ]
-        )
-    elif evaluations:
-        by_name = {(e.home, e.name): health for e, health in zip(evaluations, healths, strict=True)}
-        shown = evaluations, _caveats(batch, scope), by_name, usage
-        say(
-            render_report_only(*shown) if report_only else render_listing(*shown, _elsewhere(batch))
-        )
-    elif not unreadable:
-        say(t("evaluate.nothing", homes=", ".join(short_path(h.path) for h in library.homes)))
-    for error in unreadable.values():
-        show_error(error)
-    if unreadable:
-        raise SystemExit(CANNOT_EVALUATE)
-
-
-def _warn_of_broken_lines(batch: EvaluationBatch) -> None:
-    for broken in batch.broken_lines.values():
+    with evidence_in(scope) as evidence:
+        evidence.with_log, files = True, evidence.files
+        homes = [scope.home] if scope.home else evidence.library.homes
+        states = evidence.states(evidence.matches(name) if name else evidence.skills())
+        states = [each for each in states if _is_wanted(evidence, each, kind)]
+    for broken in filter(None, map(files.broken_lines.get, homes)):
         for line in broken.listed:
             warn(str(line))
         if broken.count:
             warn(t("library.broken_lines", count=broken.count))
+    errors = [
+        faults[home]
+        for faults in (files.unreadable_registries, files.unreadable_logs)
+        for home in homes
+        if home in faults
+    ]
+    if auto_collect:
+        names = {state.name for state in states}
+        count = sum(
+            store_metrics(home, files, names)
+            for home in homes
+            if home not in files.unreadable_registries
+        )
+        (warn if as_json else say)(t("evaluate.collected", count=count) + "\n")
+    if as_json:
+        print_json(list(map(_as_json, states)))
+    elif states:
+        say(render_report_only(states) if report_only else render_listing(states))
+    elif not errors:
+        say(t("evaluate.nothing", homes=", ".join(short_path(home.path) for home in homes)))
+    for error in errors:
+        show_error(error)
+    if errors:
+        raise SystemExit(CANNOT_EVALUATE)
 
 
-def _caveats(batch: EvaluationBatch, scope: Scope) -> dict[tuple[str, str], Message | None]:
-    caveats = {}
-    for skill, evaluation in batch.evaluations:
-        if evaluation.recommendation == "promote":
-            for folder in scope.library.folders(skill.home, skill.entry)[:1]:
-                findings = check_folder(folder, scope.library.catalog, scope.config.checks).findings
-                caveats[evaluation.home, skill.name] = beside_promotion(findings)
-        elif drifted := drift(scope.library, skill):
-            caveats[evaluation.home, skill.name] = drifted
-    return caveats
+def _is_wanted(evidence: CurrentEvidence, state: SkillState, kind: str) -> bool:
+    on_trial, history = state.evaluation.on_trial, evidence.ledger.history(state.skill)
+    # A project's copy of a promoted skill has handed its verdicts on to the installed one.
+    if state.skill.origin == "project" and not (on_trial or state.verdicts):
+        return False
+    is_readable = history.home not in evidence.files.unreadable_registries
+    return (
+        is_readable
+        and evidence.is_in_chosen_home(state.skill)
+        and kind in ("all", "workspace" if on_trial else "installed")
+    )
 
 
-def _elsewhere(batch: EvaluationBatch) -> Elsewhere:
-    found = {}
-    for skill, evaluation in batch.evaluations:
-        folder = skill.folder or evaluation.installed_path
-        if folder and not evaluation.on_trial and not Path(folder).is_relative_to(evaluation.home):
-            found[evaluation.home, skill.name] = str(Path(folder).parent)
-    return found
-
-
-def _store_metrics(batch: EvaluationBatch) -> int:
-    """Writes the metrics into the registries, and returns how many skills were updated."""
-    updated = 0
-    for home, events in batch.events.items():
-        measured = {
-            skill.name: evaluation.metrics
-            for skill, evaluation in batch.evaluations
-            if skill.home == home and skill.registered and skill.name in events
-        }
-        if measured:
-            store_metrics(home, measured)
-        updated += len(measured)
-    return updated
+def _as_json(state: SkillState) -> dict[str, object]:
+    about = {"path": state.path, "health": state.health.value, "health_reason": state.health.reason}
+    return msgspec.structs.asdict(state.evaluation) | about | uses_as_json(state.tally)

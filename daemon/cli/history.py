@@ -3,14 +3,14 @@
 import click
 
 from ...handlers.base.text import command_line
-from ...handlers.checks.checker import check_folder
+from ...handlers.catalog.names import skills_called
 from ...handlers.messages import t
 from ...handlers.reports.history_text import history_as_json, render_history
-from ..services.versions import find_subject, observations_of
-from .catching_up import with_usage
+from ..services.scope import Scope
+from ..services.versions import find_versions
 from .options import json_option, scope_options, skill_argument
 from .output import print_json, say
-from .scope import Scope
+from .scope import evidence_in
 
 
 @click.command("history", help=t("cli.history"))
@@ -18,15 +18,16 @@ from .scope import Scope
 @json_option
 @scope_options
 def command(scope: Scope, name: str, as_json: bool) -> None:
-    scope = with_usage(scope)
-    config, library = scope.config, scope.library
-    subject = find_subject(
-        config, library, name, lambda s: check_folder(s.folder, library.catalog, config.checks)
-    )
-    timeline, seen = subject.timeline, observations_of(config, scope.all_homes, subject)
+    with evidence_in(scope) as evidence:
+        # The state first, since that keeps the present version together with its findings.
+        evidence.states(skills_called(evidence.catalog.skills, name))
+        target = find_versions(evidence.scope, evidence.database, name)
+        state = evidence.state(target.skill)
+    timeline, seen = target.timeline, state.observations
     if as_json:
-        print_json(history_as_json(timeline, seen, is_gone=subject.is_gone))
+        print_json(history_as_json(timeline, seen, is_gone=target.is_gone))
     else:
-        say(render_history(timeline, seen, name, is_gone=subject.is_gone))
-        for folder in subject.namesakes:
+        address = [str(timeline.path)] if target.is_gone else state.address
+        say(render_history(timeline, seen, address, is_gone=target.is_gone))
+        for folder in target.namesakes:
             say("\n" + t("versions.namesake", command=command_line("history", folder)))

@@ -4,8 +4,6 @@ import click
 from msgspec import structs
 
 from ...handlers.base.text import command_line, short_path
-from ...handlers.catalog.catalog import Skill
-from ...handlers.catalog.naming import skills_called
 from ...handlers.improving.rewriting import with_description
 from ...handlers.improving.search import Search
 from ...handlers.improving.subject import Subject
@@ -15,11 +13,11 @@ from ...handlers.reports.improvement_text import render_improvement
 from ...handlers.skills.folders import SKILL_FILE
 from ...handlers.triggers.eval_set import own_cases
 from ..services.judges import chosen_judge, judge_for_person
+from ..services.scope import Scope
 from ..services.versions import refuse_plugin, rewrite_file
 from .options import json_option, scope_options, skill_argument, yes_option
 from .output import confirm, print_json, say, warn
 from .progress import interruptible
-from .scope import Scope
 
 
 @click.command("improve", help=t("cli.improve"))
@@ -60,13 +58,8 @@ def command(
         changed = with_description(subject.path, subject.content, result.description)
         version = rewrite_file(config, skill, SKILL_FILE, subject.content, changed, "improve")
         result = structs.replace(result, undo_version=version)
-        show(t("improve.applied", command=_restore_command(scope, skill, version)))
-    elif result.proven and not as_json and not any(place.plugin for place in skill.places):
+        show(t("improve.applied", command=command_line("restore", skill.folder, version)))
+    elif result.proven and not as_json and not skill.is_from_plugin:
         say(f"\n{t('improve.to_apply')}")
     if as_json:
         print_json(result)
-
-
-def _restore_command(scope: Scope, skill: Skill, version: str) -> str:
-    named = [each.path for each in skills_called(scope.library.catalog.skills, skill.name)]
-    return command_line("restore", skill.name if named == [skill.path] else skill.path, version)

@@ -6,24 +6,23 @@ import click
 from msgspec import structs
 
 from ...handlers.agents.registry import NAMES
-from ...handlers.base.errors import WardenError, did_you_mean
+from ...handlers.base.errors import WardenError
 from ...handlers.base.text import command_line, one_line, short_path
 from ...handlers.catalog.catalog import Skill
-from ...handlers.catalog.naming import skills_called
+from ...handlers.catalog.names import skills_called, unknown
 from ...handlers.messages import message, t
-from ...handlers.reports.inventory import Row, row_as_json
+from ...handlers.reports.inventory import seen_by, state_as_json
 from ...handlers.reports.inventory_text import render_account, render_inventory
 from ...handlers.reports.unused_text import render_unused, unused_as_json
+from ...handlers.snapshot.snapshot import SkillState
 from ...handlers.usage.unused import LEAST_DAYS, Ranking
-from ..config.settings import Config
-from ..lanes.usage.queries import find_unused
-from ..services.survey import Survey
+from ..services.current import CurrentEvidence
+from ..services.scope import Scope
+from ..services.usage.unused import find_unused
 from ..services.versions import was_deleted
-from ..store.database import reading
-from .catching_up import with_usage
 from .options import json_option, optional_skill, scope_options
 from .output import CANNOT_EVALUATE, print_json, say, show_error, warn
-from .scope import Scope
+from .scope import evidence_in
 
 
 @click.command("list", help=t("cli.list"))
@@ -43,22 +42,20 @@ def command(
 ) -> None:
     if days and not unused:
         raise click.UsageError(t("unused.days_alone"))
-    scope = with_usage(scope)
-    here = scope.workspace or Path.cwd()
-    with reading(scope.config.state_dir) as database, database.snapshot():
-        survey = Survey(scope.config, scope.library, database)
-        rows = _named(survey, name, scope.config) if name else _all(survey, agent)
-        catalog, ranking = survey.catalog, None
+    with evidence_in(scope) as evidence:
+        catalog, ranking = evidence.catalog, None
+        rows = evidence.states(_named(evidence, name) if name else _all(evidence, agent))
         if unused:
-            skills, present = catalog.skills, catalog.present
-            ranking = find_unused(scope.config, database, skills, present, days or LEAST_DAYS)
+            snapshot = evidence.snapshot()
+            ranking = find_unused(evidence.config, evidence.database, snapshot, days or LEAST_DAYS)
+    unreadable, here = evidence.files.unreadable_registries, scope.project or Path.cwd()
     for path, cause in catalog.faults.items():
         warn(t("list.unreadable_settings", path=one_line(short_path(path)), cause=cause))
     if ranking:
         _show_unused(ranking, rows, agent, catalog.present, as_json)
     elif as_json:
-        offered = [row for row in rows if name or not agent or row.seen_by(agent).offered]
-        print_json([row_as_json(row) for row in offered])
+        offered = [row for row in rows if name or not agent or seen_by(row, agent).offered]
+        print_json([state_as_json(row) for row in offered])
     elif name:
         agents = [agent] if agent else NAMES
         say("\n\n".join(render_account(row, agents, catalog.present) for row in rows))
@@ -66,48 +63,42 @@ def command(
         say(render_inventory(rows, catalog, [agent] if agent else catalog.present or NAMES, here))
     else:
         say(t("list.nothing"))
-    for error in survey.unreadable.values():
+    for error in unreadable.values():
         show_error(error)
-    if survey.unreadable:
+    if unreadable:
         raise SystemExit(CANNOT_EVALUATE)
 
 
 def _show_unused(
-    ranking: Ranking, rows: list[Row], agent: str | None, present: list[str], as_json: bool
+    ranking: Ranking, rows: list[SkillState], agent: str | None, present: list[str], as_json: bool
 ) -> None:
     """Every agent's uses count, also when only one agent's skills are shown."""
-    chosen = {row.path: row for row in rows if not agent or row.seen_by(agent).offered}
+    chosen = {row.path: row for row in rows if not agent or seen_by(row, agent).offered}
     unused = [each for each in ranking.unused if each.skill.path in chosen]
     if as_json:
-        print_json([row_as_json(chosen[e.skill.path]) | unused_as_json(e) for e in unused])
+        print_json([state_as_json(chosen[e.skill.path]) | unused_as_json(e) for e in unused])
         return
     doubts = {path: doubt for path, doubt in ranking.doubts.items() if path in chosen}
     say(render_unused(structs.replace(ranking, unused=unused, doubts=doubts), present))
 
 
-def _all(survey: Survey, agent: str | None) -> list[Row]:
-    skills = survey.catalog.skills
+def _all(evidence: CurrentEvidence, agent: str | None) -> list[Skill]:
     if agent:
-        return survey.rows([each for each in skills if each.agents[agent].cause != "unread"])
-    return survey.rows(skills) + survey.missing()
+        return [each for each in evidence.catalog.skills if each.agents[agent].cause != "unread"]
+    return evidence.skills()
 
 
-def _named(survey: Survey, name: str, config: Config) -> list[Row]:
-    """Every skill that goes by the name, or else the one at that path."""
-    skills, missing = survey.catalog.skills, survey.missing()
+def _named(evidence: CurrentEvidence, name: str) -> list[Skill]:
+    """Returns every skill that the name could mean, unless --home or --workspace picks some."""
     # A shell that completes a folder's name leaves a slash after it.
-    wanted = name.rstrip("/")
-    # Unlike other commands, this one shows all that the name could mean.
-    chosen = [each for each in skills if wanted in _names(each)]
-    rows = survey.rows(chosen or skills_called(skills, name))
-    rows += [row for row in missing if row.name == wanted]
-    if not rows and was_deleted(config, skills, name):
+    skills, scope, wanted = evidence.skills(), evidence.scope, name.rstrip("/")
+    found = [each for each in skills if wanted in _names(each)] or skills_called(skills, name)
+    if found:
+        return scope.matches(wanted, found) if scope.home or scope.project else found
+    if was_deleted(evidence.config, evidence.catalog.skills, name):
         command = command_line("history", wanted)
         raise WardenError(message("list.deleted", name=one_line(wanted), command=command))
-    if not rows:
-        nearest = did_you_mean(wanted, [each.name for each in (*skills, *missing)])
-        raise WardenError(message("library.unknown_skill", name=one_line(name), nearest=nearest))
-    return rows
+    raise unknown(wanted, skills)
 
 
 def _names(skill: Skill) -> set[str | None]:

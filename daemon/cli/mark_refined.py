@@ -2,31 +2,33 @@
 
 import click
 
-from ...handlers.base.text import one_line
-from ...handlers.changes.copies import drift_concern
-from ...handlers.changes.refinement import mark_refined
-from ...handlers.feedback.rules import OKS_TO_PROMOTE, ok_count, recommend
+from ...handlers.base.text import command_line, one_line
+from ...handlers.changes.refinement import settle_problems
+from ...handlers.feedback.rules import OKS_TO_PROMOTE, open_problems
 from ...handlers.messages import t
 from ...handlers.reports.phrases import push_hint
+from ..services.scope import Scope
 from .options import scope_options, skill_argument
 from .output import say
-from .scope import Scope
+from .scope import evidence_in
 
 
 @click.command("mark-refined", help=t("cli.mark_refined"))
 @skill_argument
 @scope_options
 def command(scope: Scope, name: str) -> None:
-    due = [each for each in scope.library.find_all(name) if recommend(each.entry) == "refine"]
-    if not due:
-        say(t("actions.nothing_open", name=one_line(name)))
+    with evidence_in(scope) as evidence:
+        state = evidence.state(evidence.find(name))
+        history = evidence.ledger.history(state.skill)
+    evaluation, problems = state.evaluation, open_problems(history.entry)
+    if evaluation.recommendation != "refine":
+        say(t("actions.nothing_open", name=one_line(state.name)))
         return
-    skill = due[0]
-    say(t("actions.marked", name=one_line(skill.name), count=sum(map(mark_refined, due))))
-    if hint := push_hint(skill.entry):
+    settle_problems(history, problems)
+    say(t("actions.marked", name=one_line(state.name), count=len(problems)))
+    if hint := push_hint(evaluation):
         say(hint)
-    elif drifted := drift_concern(scope.all_homes, skill):
-        say(f"{drifted.reason}\n{t('notify.next', command=drifted.command)}")
-    elif skill.entry.on_trial and ok_count(skill.entry) >= OKS_TO_PROMOTE:
-        command = scope.all_homes.command("promote", skill.home, skill.name)
-        say(t("actions.try_then_promote", command=command))
+    elif drift := state.concerns.get("drift"):
+        say(f"{drift.reason}\n{t('notify.next', command=drift.command)}")
+    elif evaluation.on_trial and evaluation.ok_count >= OKS_TO_PROMOTE:
+        say(t("actions.try_then_promote", command=command_line("promote", *state.address)))

@@ -11,7 +11,8 @@ from ...handlers.base.errors import WardenError
 from ...handlers.base.text import file_name
 from ...handlers.messages import t
 from ..config.settings import ConfigSource
-from .scope import Scope, load_config
+from ..services.scope import Scope
+from .scope import load_config
 
 ExistingPath = click.Path(path_type=Path, exists=True)
 File = click.Path(path_type=Path, dir_okay=False)
@@ -27,7 +28,7 @@ def complete_skill(context: click.Context, _: click.Parameter, typed: str) -> li
         config = ConfigSource.choose(context.find_root().params.get("config")).load()
     except WardenError:
         return []
-    skills, _unreadable = Scope(config).library.registrations(only="")
+    skills = Scope(config, Path.cwd()).library.catalog.skills
     # Bash would expand anything else in a name.
     plain = {skill.name for skill in skills if _is_plain(skill.name)}
     return sorted(name for name in plain if name.startswith(typed))
@@ -69,6 +70,9 @@ def scope_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def with_scope(home: str | None, workspace: Path | None, **others: Any) -> None:
-        command(Scope(load_config(), home, workspace), **others)
+        scope = Scope(load_config(), Path.cwd(), home, workspace, others.get("name"))
+        if home:
+            scope.library.home_called(home)
+        command(scope, **others)
 
     return home_option(workspace_option(with_scope))

@@ -1,23 +1,33 @@
 """Records a verdict on a skill."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import takewhile
+from pathlib import Path
 from typing import Any
 
 import click
 
 from ...handlers.base.files import real_path
 from ...handlers.base.text import command_line
-from ...handlers.catalog.projects import project_root_of
-from ...handlers.catalog.skills import Registration
+from ...handlers.catalog.catalog import Skill
+from ...handlers.catalog.projects import project_roots
 from ...handlers.changes.record import Verdict, record
+from ...handlers.feedback.files import FilesOnDisk
+from ...handlers.feedback.ledger import Ledger
 from ...handlers.feedback.markers import recorded_lines
 from ...handlers.feedback.rules import marker, open_problems, refine_threshold
 from ...handlers.feedback.verdicts import OK, VERDICTS, normal_verdict
 from ...handlers.messages import t
+from ...handlers.skills.folders import skill_named
+from ..services.ledger import open_ledger
+from ..services.scope import Scope
+from ..store.database import updating_if_possible
+from ..store.skills import SkillRecords
 from .options import scope_options, skill_argument
 from .output import say, warn
-from .scope import Scope
+from .scope import evidence_in
 
 
 class _RecordCommand(click.Command):
@@ -56,8 +66,8 @@ def _finite(_ctx: click.Context, _parameter: click.Parameter, value: float | Non
 @click.option("--sprint-id", help=t("cli.sprint_id"))
 @scope_options
 def command(scope: Scope, name: str, verdict: str, **details: Any) -> None:
-    skill = scope.library.find(name)
-    entry = record(scope.library, skill, Verdict(verdict, **details))
+    with _ledger_and_skill(scope, name) as (ledger, skill):
+        entry = record(ledger, skill, Verdict(verdict, **details), scope.home)
     say("\n".join(recorded_lines(entry, verdict)))
     # On stderr, so that stdout stays what record_feedback.py prints.
     if verdict != OK and not entry.pending_refinement:
@@ -69,15 +79,24 @@ def command(scope: Scope, name: str, verdict: str, **details: Any) -> None:
         _warn_if_unwatched(scope, skill)
 
 
-def _warn_if_unwatched(scope: Scope, skill: Registration) -> None:
-    folders = scope.library.direct_folders(skill.home, skill.entry)
-    folders = [skill.folder] if skill.folder else folders
-    projects = [root.parent.parent for root in map(project_root_of, folders) if root]
-    watched = [real_path(each) for each in scope.config.library().workspaces]
+@contextmanager
+def _ledger_and_skill(scope: Scope, name: str) -> Iterator[tuple[Ledger, Skill]]:
+    """An agent runs this after every use, so a plain name that can mean one skill costs no scan."""
+    direct = scope.library.directly_named(name)
+    shared = filter(None, (skill_named(root, name) for root in project_roots(Path.home())))
+    if len(direct) != 1 or scope.home or any(real_path(each) != direct[0].path for each in shared):
+        with evidence_in(scope) as evidence:
+            yield evidence.ledger, evidence.find(name)
+        return
+    with updating_if_possible(scope.config.state_dir) as database:
+        if direct[0].id not in (records := SkillRecords(database)).identities().skills:
+            records.follow(direct, [])
+        yield open_ledger(scope.library, database, FilesOnDisk()), direct[0]
+
+
+def _warn_if_unwatched(scope: Scope, skill: Skill) -> None:
+    watched = [real_path(each) for each in scope.config.library().projects]
+    project = skill.places[0].project and real_path(skill.places[0].project)
     # A watched project brings its nested packages and its ancestors.
-    if projects and not any(
-        project.is_relative_to(each) or each.is_relative_to(project)
-        for project in map(real_path, projects)
-        for each in watched
-    ):
-        warn(t("record.unwatched", command=command_line("workspace", "add", projects[0])))
+    if project and not any(project.is_relative_to(w) or w.is_relative_to(project) for w in watched):
+        warn(t("record.unwatched", command=command_line("workspace", "add", project)))

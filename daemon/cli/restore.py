@@ -7,13 +7,21 @@ import click
 from ...handlers.base.errors import RefusalError, WardenError
 from ...handlers.base.files import real_path
 from ...handlers.base.text import command_line, one_line, short_path
-from ...handlers.changes.refinement import Settlement, settle
+from ...handlers.changes.refinement import settle_problems
 from ...handlers.messages import message, t
-from ..services.restoring import Plan, carry_out, clear_leftovers, plan_restore, plan_settlements
-from ..services.versions import Subject, find_subject, refuse_plugin
+from ..services.current import CurrentEvidence
+from ..services.restore import (
+    RestorePlan,
+    clear_leftovers,
+    plan_restore,
+    problems_to_settle,
+    restore_version,
+)
+from ..services.scope import Scope
+from ..services.versions import VersionedSkill, find_versions, refuse_plugin
 from .options import scope_options, skill_argument, yes_option
 from .output import confirm, say, warn
-from .scope import Scope
+from .scope import evidence_in
 
 
 @click.command("restore", help=t("cli.restore"))
@@ -22,50 +30,62 @@ from .scope import Scope
 @yes_option
 @scope_options
 def command(scope: Scope, name: str, version: str | None, yes: bool) -> None:
-    config, library = scope.config, scope.all_homes
-    subject = find_subject(config, scope.library, name)
-    refuse_plugin(subject.skill)
+    with evidence_in(scope) as evidence:
+        _restore(evidence, find_versions(evidence.scope, evidence.database, name), version, yes)
+
+
+def _restore(
+    evidence: CurrentEvidence, target: VersionedSkill, version: str | None, yes: bool
+) -> None:
+    address = [str(target.skill.path)] if target.is_gone else evidence.address(target.skill)
+    refuse_plugin(target.skill)
     if version is None:
-        raise _which_version(subject, name)
-    plan = plan_restore(subject, subject.version_called(version))
-    try:
-        settlements = plan_settlements(config, library, plan)
-    except WardenError as error:
-        settlements = []
+        raise _which_version(target, address)
+    plan = plan_restore(target, target.version_called(version))
+    history = evidence.ledger.history(target.skill)
+    closed, reopened = problems_to_settle(history, evidence.usage(target.skill).uses, plan)
+    for error in evidence.files.unreadable_registries.values():
+        closed, reopened = [], []
         warn(t("versions.problems_stay", cause=error))
-    for backup in clear_leftovers(library, subject):
+    for backup in clear_leftovers(evidence.library, target):
         say(t("versions.recovered", path=short_path(backup)))
-    for line in (*_describe(plan), *_describe_problems(settlements)):
+    for line in _describe(plan):
         say(line)
+    for key, problems in (("will_close", closed), ("will_reopen", reopened)):
+        if problems:
+            say(t(f"versions.{key}", count=len(problems)))
     if plan.is_empty and plan.files.left_alone:
         raise RefusalError(message("versions.nothing_restorable"))
     # With the files in place, the problems are still to settle if the last try was killed.
-    if plan.is_empty and not settlements:
+    if plan.is_empty and not (closed or reopened):
         say(t("versions.in_place", version=plan.version))
         return
-    place = one_line(short_path(subject.skill.path))
+    place = one_line(short_path(target.skill.path))
     confirm(t("versions.ask", version=plan.version, path=place), yes)
-    now = carry_out(config, plan)
+    now = restore_version(evidence.config, plan)
     key = "restored" if now == plan.version else "restored_in_part"
     say(t(f"versions.{key}", version=plan.version, now=now))
-    if subject.has_folder and not plan.files.is_empty:
-        undo = command_line("restore", name, subject.timeline.latest.version)
+    if target.has_folder and not plan.files.is_empty:
+        undo = command_line("restore", *address, target.timeline.latest.version)
         say(t("versions.undo", command=undo))
-    for settlement in settlements:
-        settle(settlement)
+    if closed or reopened:
+        settle_problems(history, closed, reopened, by_restore=True)
 
 
-def _which_version(subject: Subject, name: str) -> WardenError:
-    """It only suggests one, since a default would swap two versions each time it was run."""
-    versions = subject.timeline.versions
-    earlier = versions if subject.is_gone else versions[1:]
+def _which_version(target: VersionedSkill, address: list[str]) -> WardenError:
+    """Only suggests a version, since a default would swap two versions each time it was run."""
+    versions = target.timeline.versions
+    earlier = versions if target.is_gone else versions[1:]
     if not earlier:
-        return WardenError(message("versions.none_earlier", name=one_line(name)))
-    restore, history = command_line("restore", name, earlier[0]), command_line("history", name)
+        return WardenError(message("versions.none_earlier", name=one_line(target.skill.name)))
+    restore, history = (
+        command_line("restore", *address, earlier[0]),
+        command_line("history", *address),
+    )
     return WardenError(message("versions.which", restore=restore, history=history))
 
 
-def _describe(plan: Plan) -> Iterator[str]:
+def _describe(plan: RestorePlan) -> Iterator[str]:
     files, linked = plan.files, plan.files.linked
     for path in files.written:
         key = "will_change" if path in files.present.files else "will_add"
@@ -77,10 +97,3 @@ def _describe(plan: Plan) -> Iterator[str]:
         yield t("versions.will_link", path=one_line(short_path(plan.missing_link)))
     for path, why in files.left_alone.items():
         yield t("versions.will_leave", path=one_line(path), why=t(f"versions.{why}"))
-
-
-def _describe_problems(settlements: list[Settlement]) -> Iterator[str]:
-    if count := sum(len(each.closed) for each in settlements):
-        yield t("versions.will_close", count=count)
-    if count := sum(len(each.reopened) for each in settlements):
-        yield t("versions.will_reopen", count=count)

@@ -1,122 +1,186 @@
-"""Walks through the skills that wait for a decision."""
+"""Walks through what waits for the person's answer: verdicts, decisions and recent uses."""
 
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from textwrap import indent
-from typing import NamedTuple
 
 import click
 
 from ...handlers.base.errors import WardenError
 from ...handlers.base.text import one_line, short_path
-from ...handlers.catalog.skills import Library, Registration
+from ...handlers.base.times import parse_time
 from ...handlers.changes.promote import plan_promotion
-from ...handlers.feedback.batch import evaluate_skills
-from ...handlers.feedback.evaluation import Evaluation, concern_of
+from ...handlers.changes.record import Verdict
+from ...handlers.feedback.evaluation import unplaced_concern
+from ...handlers.feedback.ledger import NOBODY, UNPLACED, Account
+from ...handlers.feedback.markers import recorded_lines
+from ...handlers.feedback.verdicts import OK
 from ...handlers.messages import t
 from ...handlers.notify.notice import Concern
 from ...handlers.reports.phrases import advice_lines, score_text
-from ..attention.snoozes import snoozed_slots
-from ..config.settings import Config
-from ..services.actions import current_report, refuse_if_unready, write_brief
-from ..services.health import is_gone
-from ..store.concerns import ConcernTable
-from ..store.database import reading
+from ...handlers.snapshot.snapshot import SkillState
+from ...handlers.usage.questions import Question, answers
+from ..services.actions import brief_written
+from ..services.current import CurrentEvidence
+from ..services.questions import open_questions, quiet_at, record_answer
+from ..services.scope import Scope
 from ..store.feedback import FeedbackRecords
+from ..store.skills import SkillRecords
 from .options import scope_options
 from .output import CANNOT_EVALUATE, say, show_error, warn
 from .promote import confirm_and_promote
-from .questions import ask_all, caught_up, open_questions, unless_input_ends
-from .scope import Scope
+from .scope import evidence_in
 from .snooze import snooze_skill
+from .withdraw import describe_verdict
 
-_DECISIONS = ("promote", "refine")
+_REMEMBERED_SECONDS = 7 * 86400
+_VERDICTS_SHOWN = 5
 _ACT, _SNOOZE, _SKIP = "1", "2", "3"
-
-
-class _Decision(NamedTuple):
-    concern: Concern
-    skill: Registration
-    evaluation: Evaluation
+_Decision = tuple[Concern, SkillState]
 
 
 @click.command("review", help=t("cli.review"))
 @click.option("--all", "everything", is_flag=True, help=t("cli.review_all"))
 @scope_options
 def command(scope: Scope, everything: bool) -> None:
-    skills, unreadable = scope.library.registrations()
-    for error in unreadable.values():
-        show_error(error)
-    with reading(scope.config.state_dir) as database:
-        snoozed = set() if everything else set(snoozed_slots(database))
-        others = [c for c in ConcernTable(database).all() if c.kind not in _DECISIONS]
-    due = _decisions(scope, skills)
-    awake = [each for each in due if each.concern.slot not in snoozed]
-    _decide_all(scope, awake)
-    scope = caught_up(scope)
-    unanswered = open_questions(scope)
-    if questions := [each for each in unanswered if snoozed.isdisjoint(each.slots)]:
-        ask_all(scope, questions)
-        # The verdicts may have made more decisions due.
-        seen = {(each.concern.slot, each.concern.kind) for each in due}
-        now = _decisions(scope, scope.library.registrations()[0])
-        new = [each for each in now if (each.concern.slot, each.concern.kind) not in seen]
-        with unless_input_ends():
-            _decide_all(scope, [each for each in new if each.concern.slot not in snoozed])
-    say(t("actions.reviewed" if awake or questions else "actions.nothing_to_review"))
-    waiting = {each.concern.slot for each in due} | {s for each in unanswered for s in each.slots}
+    with evidence_in(scope) as evidence:
+        unplaced = [each for each in evidence.ledger.accounts() if UNPLACED in each.verdicts]
+        for error in (unreadable := evidence.files.unreadable_registries).values():
+            show_error(error)
+        with _unless_input_ends():
+            for account in unplaced:
+                _ask_which_copy(evidence, account)
+        evidence = evidence.anew()
+        evidence.with_log = True
+        snapshot = evidence.snapshot()
+        snoozed = set() if everything else set(snapshot.snoozes)
+        due = _decisions(evidence, snapshot.skills)
+        awake = [each for each in due if each[1].id not in snoozed]
+        _decide_all(evidence, awake)
+        unanswered = _questions(evidence)
+        if questions := [each for each in unanswered if each.skill.id not in snoozed]:
+            with _unless_input_ends():
+                _ask_all(evidence, questions)
+                # The verdicts may have made more decisions due.
+                evidence, seen = (
+                    evidence.anew(),
+                    {(state.id, concern.kind) for concern, state in due},
+                )
+                now = _decisions(evidence, evidence.states([each.skill for each in questions]))
+                _decide_all(
+                    evidence, [(c, state) for c, state in now if (state.id, c.kind) not in seen]
+                )
+    say(t("actions.reviewed" if awake or questions or unplaced else "actions.nothing_to_review"))
+    waiting = {state.id for _, state in due} | {each.skill.id for each in unanswered}
     if asleep := len(waiting & snoozed):
         say(t("actions.snoozed_left", count=asleep))
-    if others:
+    if others := [each for each in snapshot.concerns if each.kind not in ("promote", "refine")]:
         say(t("actions.other_concerns", count=len(others)))
     if unreadable:
         raise SystemExit(CANNOT_EVALUATE)
 
 
-def _decisions(scope: Scope, skills: list[Registration]) -> list[_Decision]:
-    """The worst first."""
-    library = scope.all_homes
-    with reading(scope.config.state_dir) as database:
-        observed = FeedbackRecords(database).refinements_observed()
-        due = [
-            _Decision(concern, skill, evaluation)
-            for skill, evaluation in evaluate_skills(skills, observed).evaluations
-            if (concern := concern_of(evaluation, skill.home, library))
-            and not is_gone(database, library, evaluation)
-        ]
-    due.sort(key=lambda each: (-each.concern.severity, each.evaluation.quality_score or 0))
-    return due
+def _ask_which_copy(evidence: CurrentEvidence, account: Account) -> None:
+    concern, verdicts, copies = (
+        unplaced_concern(account),
+        account.verdicts[UNPLACED],
+        account.copies(),
+    )
+    say(str(concern and concern.title))
+    say("\n".join(f"  {describe_verdict(each)}" for each in verdicts[-_VERDICTS_SHOWN:]))
+    labels = [one_line(short_path(copy.folder)) for copy in copies]
+    choice = _choose([*labels, t("feedback.unplaced_none")])
+    if choice is None:
+        return
+    owner = copies[choice].id if choice < len(copies) else NOBODY
+    until = max(parse_time(each.timestamp) or 0 for each in verdicts)
+    stored, key = FeedbackRecords(evidence.database).answers, (str(account.home.path), account.name)
+    with evidence.database.transaction():
+        stored.put([*(stored.get(*key) or []), (until, owner)], *key)
+        SkillRecords(evidence.database).mark_outdated(account.owners)
+    say(t("feedback.unplaced_done", path=labels[choice]) + "\n" if owner else "")
 
 
-def _decide_all(scope: Scope, decisions: list[_Decision]) -> None:
-    for number, (concern, skill, evaluation) in enumerate(decisions, 1):
-        say(f"[{number}/{len(decisions)}] {concern.title}  ({skill.home.label})")
-        score = f"{t('report.score')}: {score_text(evaluation)}"
-        say(indent("\n".join([str(concern.reason), score, *advice_lines(evaluation)]), "  "))
+def _choose(labels: Sequence[str]) -> int | None:
+    """Returns the position of the label that the person chose, or None if they skipped."""
+    labels = [*labels, t("questions.skip")]
+    say("\n".join(f"  {number}. {label}" for number, label in enumerate(labels, 1)))
+    numbers = click.Choice([str(number) for number in range(1, len(labels) + 1)])
+    choice = int(click.prompt(t("actions.choice"), type=numbers, default=str(len(labels))))
+    return None if choice == len(labels) else choice - 1
+
+
+def _decisions(evidence: CurrentEvidence, states: list[SkillState]) -> list[_Decision]:
+    """Returns the decisions that are due, worst first."""
+    due = [
+        (concern, state)
+        for state in states
+        if (concern := state.concerns.get("refine") or state.concerns.get("promote"))
+        and evidence.is_in_chosen_home(state.skill)
+    ]
+    return sorted(due, key=lambda each: (-each[0].severity, each[1].evaluation.quality_score or 0))
+
+
+def _decide_all(evidence: CurrentEvidence, decisions: list[_Decision]) -> None:
+    for number, (concern, state) in enumerate(decisions, 1):
+        place = short_path(state.skill.folder if state.path else state.evaluation.home)
+        say(f"[{number}/{len(decisions)}] {concern.title}  ({one_line(place)})")
+        score = f"{t('report.score')}: {score_text(state.evaluation)}"
+        say(indent("\n".join([str(concern.reason), score, *advice_lines(state.evaluation)]), "  "))
         try:
-            _decide(scope.config, scope.all_homes, skill, evaluation)
+            _decide(evidence, state)
         except WardenError as error:
             warn(str(error))
         say()
 
 
-def _decide(config: Config, library: Library, skill: Registration, evaluation: Evaluation) -> None:
-    name, kind = one_line(skill.name), evaluation.recommendation
-    if kind == "promote":
-        root = plan_promotion(library, skill).installed.parent
-        refuse_if_unready(current_report(config, library, skill))
-        say(t("actions.ask_promote", name=name, path=short_path(root)))
+def _decide(evidence: CurrentEvidence, state: SkillState) -> None:
+    name, is_ready = one_line(state.name), "promote" in state.concerns
+    if is_ready:
+        copies = plan_promotion(evidence.library, evidence.ledger.history(state.skill))
+        say(t("actions.ask_promote", name=name, path=short_path(copies.installed.parent)))
     else:
         say(t("actions.ask_refine", name=name))
     choices = click.Choice([_ACT, _SNOOZE, _SKIP])
     choice = click.prompt(t("actions.choice"), type=choices, default=_SKIP)
     if choice == _SNOOZE:
-        snooze_skill(config, [skill], None)
-    if choice != _ACT:
-        return
-    # Read again, since the person may have taken a while.
-    skill = library.narrowed(str(skill.home.path)).find(skill.name)
-    if kind == "promote":
-        confirm_and_promote(config, library, skill, force=False, yes=False)
-    else:
-        path, _ = write_brief(config, library, skill)
-        closing = library.command("mark-refined", skill.home, skill.name)
-        say(t("actions.brief_written", path=short_path(path), command=closing))
+        snooze_skill(evidence, state.skill, None)
+    elif choice == _ACT and is_ready:
+        confirm_and_promote(evidence, state.skill, force=False, yes=False)
+    elif choice == _ACT:
+        say(brief_written(evidence.anew(), state.skill)[0])
+
+
+def _questions(evidence: CurrentEvidence) -> list[Question]:
+    now, chosen = time.time(), {skill.id for skill in evidence.scope.skills()}
+    found = open_questions(evidence, now - _REMEMBERED_SECONDS)
+    return [q for q in found if q.skill.id in chosen and quiet_at(evidence, q.use) < now]
+
+
+def _ask_all(evidence: CurrentEvidence, questions: list[Question]) -> None:
+    for number, question in enumerate(questions, 1):
+        say(f"[{number}/{len(questions)}] {question.title}")
+        say(indent(str(question.reason), "  "))
+        if (choice := _choose(list(answers().values()))) is not None:
+            verdict, note = list(answers())[choice], ""
+            if verdict != OK:
+                with _unless_input_ends():
+                    note = click.prompt(t("questions.note"), default="", show_default=False)
+            try:
+                entry = record_answer(evidence, question, Verdict(verdict, note))
+                say("\n".join(recorded_lines(entry, verdict)))
+            except WardenError as error:
+                warn(str(error))
+        say()
+
+
+@contextmanager
+def _unless_input_ends() -> Iterator[None]:
+    """Input that was piped in for the decisions has no answers to the questions."""
+    try:
+        yield
+    except click.Abort as abort:
+        if not isinstance(abort.__context__, EOFError):
+            raise
+        say()

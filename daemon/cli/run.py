@@ -6,7 +6,6 @@ from ...handlers.messages import t
 from ...handlers.platform.privileges import in_service
 from ..loop.logs import configure_logging
 from ..process.app import serve
-from ..process.daemon import Mode
 from ..process.pulse import Supervisor
 from ..process.startup import wait_until_startable
 from .scope import config_source, load_config
@@ -18,4 +17,4 @@ def command(once: bool) -> None:
     configure_logging()
     source, supervisor = config_source(), Supervisor()
     if once or not in_service() or wait_until_startable(source, supervisor):
-        serve(source, load_config(), Mode.ONCE if once else Mode.FOR_GOOD, supervisor)
+        serve(source, load_config(), supervisor, single_pass=once)

@@ -21,10 +21,10 @@ from ...handlers.triggers.offline import Matcher
 from ...handlers.triggers.roster import Roster
 from ...handlers.triggers.routing import route
 from ..services.judges import judge_for_person
+from ..services.scope import Scope
 from .options import ExistingPath, json_option, scope_options
 from .output import print_json, say, warn
 from .progress import interruptible
-from .scope import Scope
 
 Share = click.FloatRange(0, 1)
 # A low threshold lists nearly every pair of a library.
@@ -93,7 +93,7 @@ def _roster(scope: Scope, path: Path | None, agent: str | None, *, every_agent: 
     """An agent's real listing, unless the options choose some folders."""
     rosters = Rosters(scope.library, agent, scope.config.triggers.agent)
     roots = [path] if path else scope.roots()
-    is_chosen = path or scope.home or scope.workspace or (every_agent and not agent)
+    is_chosen = path or scope.home or scope.project or (every_agent and not agent)
     roster = Roster() if is_chosen else rosters.here()
     if is_chosen or not (roster.listed or agent):
         find_skills = find_skill_folders if path else skills_in

@@ -6,95 +6,106 @@ from pathlib import Path
 import click
 import msgspec
 
-from ...handlers.base.text import short_path
-from ...handlers.base.times import local_time, parse_time
+from ...handlers.base.text import one_line, short_path
+from ...handlers.base.times import format_time, local_time, parse_time
+from ...handlers.catalog.catalog import id_of
 from ...handlers.messages import t
-from ...handlers.notify.notice import Severity
+from ...handlers.notify.notice import Concern
 from ...handlers.reports.paths import dashboard_index
 from ...handlers.reports.phrases import health_counts
-from ..services.status import Overview, take_overview
+from ...handlers.snapshot.snapshot import Snapshot, Todo
+from ..services.status import DaemonStatus, daemon_status
 from .options import json_option
 from .output import print_json, say
-from .scope import load_config
+from .scope import evidence_in, whole_scope
 
-_SIGNS = {Severity.NEWS: "💡", Severity.WARNING: "⚠️", Severity.CRITICAL: "❌"}
+MOST_TODO = 20
+_SIGNS = {
+    "broken": "❌",
+    "attention": "⚠️",
+    None: "⚠️",
+    "missing": "💡",
+    "unknown": "💡",
+    "healthy": "💡",
+}
 
 
 @click.command("status", help=t("cli.status"))
+@click.option("--all", "everything", is_flag=True, help=t("cli.status_all", count=MOST_TODO))
 @json_option
-def command(as_json: bool) -> None:
-    overview = take_overview(load_config())
+def command(everything: bool, as_json: bool) -> None:
+    with evidence_in(whole_scope()) as evidence:
+        snapshot = evidence.snapshot()
+        status = daemon_status(evidence)
+    todo = snapshot.todo if everything else snapshot.todo[:MOST_TODO]
     if not as_json:
-        say(_render(overview))
+        say(_render(status, snapshot, todo))
         return
-    fields = msgspec.structs.asdict(overview)
-    snoozed = fields.pop("snoozed")
-    fields["attention"] = [
-        msgspec.structs.asdict(concern)
-        | {"severity": concern.severity.name.lower(), "snoozed_until": snoozed.get(concern.slot)}
-        for concern in overview.attention
-    ]
-    print_json(fields)
+    attention = [_concern_as_json(each, snapshot) for each in snapshot.concerns]
+    health = {"checked": True, "health": snapshot.health, "unchecked": 0, "attention": attention}
+    print_json(
+        msgspec.to_builtins(status) | health | {"todo": todo, "todo_total": len(snapshot.todo)}
+    )
 
 
-def _render(overview: Overview) -> str:
-    since = local_time(parse_time(overview.started) or 0)
-    running = t("status.running", pid=overview.pid, since=since)
+def _concern_as_json(concern: Concern, snapshot: Snapshot) -> dict[str, object]:
+    until = snapshot.snoozes.get(concern.slot)
+    words = {
+        "severity": concern.severity.name.lower(),
+        "snoozed_until": until and format_time(until),
+    }
+    return msgspec.structs.asdict(concern) | words
+
+
+def _todo(snapshot: Snapshot, shown: list[Todo]) -> Iterator[str]:
+    total = len(snapshot.todo)
+    yield t("notify.summary", count=total) + ":" if total else t("notify.all_well_body")
+    for item in shown:
+        first, *rest = str(item.reason).split("\n")
+        subject = (
+            f"{one_line(item.name or '', 64)}: " if item.health in ("broken", "attention") else ""
+        )
+        yield f"  {_SIGNS[item.health]} {subject}{first}"
+        yield from (f"     {line}" for line in rest)
+        if until := snapshot.snoozes.get((item.path and id_of(item.path)) or ""):
+            yield f"     {t('status.snoozed', time=local_time(until))}"
+        if item.command:
+            yield f"     {t('notify.next', command=item.command)}"
+    if total > len(shown):
+        yield f"  {t('status.more', count=total - len(shown))}"
+
+
+def _render(status: DaemonStatus, snapshot: Snapshot, todo: list[Todo]) -> str:
+    since = local_time(parse_time(status.started) or 0)
+    running = t("status.running", pid=status.pid, since=since)
     sections = [
-        [running if overview.running else t("status.stopped")],
-        [t("status.watching"), *_watched(overview)],
-        list(_health(overview)),
-        list(_attention(overview)),
-        list(_next_runs(overview)),
-        [t("status.reports", path=short_path(dashboard_index(Path(overview.reports_dir))))],
+        [running if status.running else t("status.stopped")],
+        [t("status.watching"), *_watched(status)],
+        [health_counts(snapshot.health)] if snapshot.skills else [],
+        list(_todo(snapshot, todo)),
+        list(_next_runs(status)),
+        [t("status.reports", path=short_path(dashboard_index(Path(status.reports_dir))))],
     ]
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
 
 
-def _watched(overview: Overview) -> Iterator[str]:
-    for home in overview.homes:
+def _watched(status: DaemonStatus) -> Iterator[str]:
+    for home in status.homes:
         contents = t("status.skills", count=home.skills) if home.exists else t("status.absent")
         yield f"  {short_path(home.path)}: {contents}"
         if home.broken_lines.count:
             yield f"    {t('library.broken_lines', count=home.broken_lines.count)}"
             yield from (f"    {line}" for line in home.broken_lines.listed[:3])
-    for path, count in overview.shared_folders.items():
+    for path, count in status.shared_folders.items():
         yield f"  {short_path(path)}: {t('status.skills', count=count)}"
-    if overview.plugin_skills:
-        yield f"  {t('status.plugins')}: {t('status.skills', count=overview.plugin_skills)}"
-    yield from (f"  {short_path(path)}: {t('status.workspace')}" for path in overview.workspaces)
-    yield from (f"  {short_path(path)}: {t('status.captures')}" for path in overview.feedback_files)
+    if status.plugin_skills:
+        yield f"  {t('status.plugins')}: {t('status.skills', count=status.plugin_skills)}"
+    yield from (f"  {short_path(path)}: {t('status.workspace')}" for path in status.projects)
+    yield from (f"  {short_path(path)}: {t('status.captures')}" for path in status.feedback_files)
 
 
-def _health(overview: Overview) -> Iterator[str]:
-    if overview.health is None:
-        yield t("status.unchecked")
-        return
-    if any(overview.health.values()):
-        yield health_counts(overview.health)
-    if overview.unchecked:
-        yield t("status.changed", count=overview.unchecked)
-
-
-def _attention(overview: Overview) -> Iterator[str]:
-    if not overview.attention:
-        if overview.health and (overview.health["broken"] or overview.health["attention"]):
-            yield t("status.see_list")
-        elif overview.checked and not overview.unchecked:
-            yield t("notify.all_well_body")
-        return
-    yield t("notify.summary", count=len(overview.attention)) + ":"
-    for concern in overview.attention:
-        yield f"  {_SIGNS[concern.severity]} {concern.title}"
-        yield from (f"     {line}" for line in str(concern.reason).split("\n"))
-        if until := parse_time(overview.snoozed.get(concern.slot)):
-            yield f"     {t('status.snoozed', time=local_time(until))}"
-        if concern.command:
-            yield f"     {t('notify.next', command=concern.command)}"
-
-
-def _next_runs(overview: Overview) -> Iterator[str]:
-    if overview.next_runs:
+def _next_runs(status: DaemonStatus) -> Iterator[str]:
+    if status.next_runs:
         yield t("status.next_runs")
-    for run in overview.next_runs:
+    for run in status.next_runs:
         yield f"  {local_time(parse_time(run.time) or 0)}  {run.name}"

@@ -36,10 +36,10 @@ from ...handlers.triggers.routing import batches
 from ..config.settings import Config
 from ..services.budget import Budget
 from ..services.judges import judge_for_person
+from ..services.scope import Scope
 from .options import ExistingPath, json_option, optional_skill, scope_options
 from .output import CANNOT_EVALUATE, FAILED, print_json, say, warn
 from .progress import interruptible, progress_bar
-from .scope import Scope
 from .simulate import usable_query, warn_of_left_out
 
 AGENTS: tuple[AgentName, ...] = get_args(AgentName)
@@ -124,7 +124,7 @@ def _folder(scope: Scope, skill_path: Path | None, name: str | None, tree: Path 
     if skill_path and not (name or tree):
         return _absolute(skill_path)
     if name and not (skill_path or tree):
-        return scope.library.only_folder(scope.library.find(name))
+        return scope.resolve(name).folder
     raise click.UsageError(t("triggers.which_skill"))
 
 
@@ -144,7 +144,7 @@ def _folders_with_sets(scope: Scope, tree: Path | None) -> list[Path]:
             if skill.origin != "plugin" or any(each.offered for each in skill.agents.values())
         ]
         folders = list(filter(eval_files, folders))
-        is_narrowed = scope.home or scope.workspace
+        is_narrowed = scope.home or scope.project
         if not (folders or is_narrowed or Path.home().is_relative_to(Path.cwd())):
             tree = Path.cwd()
     return find_skill_folders(_absolute(tree)) if tree else folders

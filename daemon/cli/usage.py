@@ -2,6 +2,7 @@
 
 import time
 from datetime import timedelta
+from pathlib import Path
 
 import click
 
@@ -11,20 +12,21 @@ from ...handlers.base.masking import mask
 from ...handlers.base.text import one_line
 from ...handlers.base.times import format_time
 from ...handlers.catalog.catalog import Skill
-from ...handlers.catalog.naming import skills_called
+from ...handlers.catalog.names import skills_called
 from ...handlers.messages import message, t
 from ...handlers.reports.usage_text import render_missed, render_usage, usage_as_json
-from ...handlers.usage.attribution import SkillUsage, usage_by_skill
+from ...handlers.usage.attribution import SkillUsage
 from ...handlers.usage.tail import prompt_at
 from ..config.settings import Config
 from ..config.workspaces import projects_file
-from ..lanes.usage.filing import Filer
-from ..lanes.usage.offline import catch_up
-from ..store.database import reading, updating, writing
+from ..services.scope import Scope
+from ..services.usage.unused import usage_outside
+from ..services.usage.writer import UsageWriter
+from ..store.database import updating, writing
 from ..store.usage import UsageRecords
 from .options import json_option, optional_skill, yes_option
 from .output import confirm, print_json, say
-from .scope import Scope, load_config
+from .scope import evidence_in, load_config
 
 _MASKED_CHARACTERS = 20_000
 
@@ -56,14 +58,16 @@ def command(
         raise WardenError(message("usage.is_off", path=config.path))
     if reread:
         with writing(config.state_dir) as database:
-            Filer(database).start_over()
-    catch_up(config)
-    # Loaded again, for the projects that the transcripts have just shown.
-    skills = Scope(load_config()).library.catalog.skills
-    with reading(config.state_dir) as database, database.snapshot():
-        records = UsageRecords(database)
-        coverage, uses = records.coverage(config), records.uses()
-    found = list(usage_by_skill(skills, uses, coverage).values())
+            UsageWriter(database).start_over()
+    with evidence_in(Scope(config, Path.cwd(), name=name)) as evidence:
+        skills, coverage = evidence.skills(), evidence.coverage
+        found = [evidence.usage(skill) for skill in skills]
+        found = [
+            each
+            for each, skill in zip(found, skills, strict=True)
+            if each.uses or evidence.listed(skill.id)
+        ]
+        found += usage_outside(UsageRecords(evidence.database), coverage, skills)
     found = _named(found, skills, name.rstrip("/")) if name else found
     if days:
         found = [each.since(time.time() - timedelta(days).total_seconds()) for each in found]
@@ -77,7 +81,7 @@ def command(
 
 
 def _named(found: list[SkillUsage], skills: list[Skill], name: str) -> list[SkillUsage]:
-    """Every skill that goes by the name, also one that is gone."""
+    """Returns every skill that goes by the name, also one that is gone."""
     paths = {skill.path for skill in skills_called(skills, name)}
     if chosen := [each for each in found if each.path in paths or each.name == name]:
         return chosen
@@ -107,6 +111,6 @@ def _prompt_of(use: Use) -> str | None:
 def _forget(config: Config, yes: bool) -> None:
     confirm(t("usage.ask_forget"), yes)
     with updating(config.state_dir) as database:
-        Filer(database).forget()
+        UsageWriter(database).forget()
     projects_file(config.state_dir).unlink(missing_ok=True)
     say(t("usage.forgotten"))

@@ -58,7 +58,7 @@ def list_workspaces(as_json: bool) -> None:
             "in_config": path in config.watch.workspaces,
             "from_transcripts": path not in config.watch.workspaces + config.added_workspaces,
         }
-        for path in config.library().workspaces
+        for path in config.library().projects
     ]
     if as_json:
         print_json(listed)

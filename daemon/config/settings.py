@@ -11,7 +11,7 @@ from ...handlers.base.files import real_path
 from ...handlers.base.schedule_syntax import check_schedule
 from ...handlers.base.schema import convert_table, read_toml
 from ...handlers.catalog.homes import default_homes, homes_at
-from ...handlers.catalog.skills import Library
+from ...handlers.catalog.library import Library
 from ...handlers.checks.settings import CheckSettings
 from ...handlers.judge.settings import JudgeSettings
 from ...handlers.messages import Language, message
@@ -95,8 +95,6 @@ class Config(Settings, frozen=True, kw_only=True):
     added_workspaces: list[Path] = []
     # The projects that transcripts showed, and that were not removed.
     seen_workspaces: list[Path] = []
-    # While `state_dir` is a temporary copy, the folder that it was copied from.
-    lasting_state_dir: Path | None = None
 
     @property
     def reports_dir(self) -> Path:
@@ -116,7 +114,7 @@ class Config(Settings, frozen=True, kw_only=True):
 
     @property
     def versions_dir(self) -> Path:
-        return (self.lasting_state_dir or self.state_dir) / "versions"
+        return self.state_dir / "versions"
 
     @property
     def own_folders(self) -> list[Path]:

@@ -1,27 +1,23 @@
 """What the daemon's lanes share."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
 
-from ...handlers.catalog.skills import Library
+from ...handlers.catalog.library import Library
 from ..attention.concerns import Attention
 from ..config.settings import Config
 from ..loop.scheduler import Scheduler
 from ..loop.watcher import Watcher
+from ..services.evidence import StoredEvidence
+from ..services.publisher import Publisher
 from ..store.database import Database
-
-
-class Mode(Enum):
-    FOR_GOOD = auto()
-    ONCE = auto()
-    REPORT = auto()  # once, and it runs no suite and no agent
 
 
 @dataclass
 class Context:
     """A reload replaces `config` and `library`, so lanes read them from here each time."""
 
-    mode: Mode
+    # Whether the daemon ends once it has caught up, as with `run --once`.
+    single_pass: bool
     config: Config
     library: Library
     database: Database
@@ -29,6 +25,8 @@ class Context:
     attention: Attention
     scheduler: Scheduler
 
-    @property
-    def single_pass(self) -> bool:
-        return self.mode is not Mode.FOR_GOOD
+    def evidence(self) -> StoredEvidence:
+        return StoredEvidence(self.config, self.library, self.database)
+
+    def publisher(self) -> Publisher:
+        return Publisher(self.evidence(), self.attention)

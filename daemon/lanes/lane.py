@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from enum import Enum, auto
 from typing import ClassVar
 
 from ...handlers.base.errors import WardenError
@@ -13,16 +14,23 @@ FIRST_RETRY_SECONDS = 5.0
 LONGEST_RETRY_SECONDS = 1800.0
 
 
+class Step(Enum):
+    """The kinds of step that other lanes may need to follow up, which is how lanes meet."""
+
+    CHECKED = auto()
+    TRANSCRIPTS_READ = auto()
+    VERSIONS_KEPT = auto()
+
+
 class Lane:
     """A subclass calls `wake` when there may be work, and does that work in `step`."""
 
     # The concern that stands for as long as `step` raises WardenError, and its title. A lane
     # without one lets the error end the daemon, which is better than running on with a dead part.
     trouble: ClassVar[tuple[ConcernKey, Message] | None] = None
-    # It is woken after each step of these lanes.
-    follows: ClassVar[tuple[type["Lane"], ...]] = ()
-    # Whether `report` runs it. That command starts no program and spends no quota.
-    in_report: ClassVar[bool] = True
+    # The kind of step that this lane takes, and the kinds after which it is woken.
+    announces: ClassVar[Step | None] = None
+    follows: ClassVar[tuple[Step, ...]] = ()
     # How long `debounce` may put a step off while changes keep coming.
     longest_debounce: ClassVar[float] = float("inf")
 
@@ -36,22 +44,22 @@ class Lane:
         self._retry_seconds = FIRST_RETRY_SECONDS
 
     async def step(self) -> None:
-        """Do what is due. Each step cancels every earlier request to be woken."""
+        """Does what is due. Each step cancels every earlier request to be woken."""
 
     def configure(self) -> None:
-        """Take up the config, at the start and after each reload."""
+        """Takes up the config, at the start and after each reload."""
 
     def rescan(self, *, thorough: bool) -> None:
-        """Look for what inotify may have missed. Unless `thorough`, it must be very cheap."""
+        """Looks for what inotify may have missed. Unless `thorough`, it must be very cheap."""
 
     def prune(self, oldest: float) -> None:
-        """Delete its records and files that [retention] no longer covers."""
+        """Deletes the records and files that [retention] no longer covers."""
 
     async def stop(self) -> None:
-        """Called when the daemon is asked to end, before the lanes are cancelled."""
+        """Is called when the daemon is asked to end, before the lanes are cancelled."""
 
     def wrap_up(self) -> None:
-        """In a single pass, all lanes have become idle. It may wake itself once more."""
+        """Is called in a single pass once all lanes are idle. The lane may wake itself once more."""
 
     @property
     def busy(self) -> bool:
@@ -67,14 +75,14 @@ class Lane:
         self._woken.set()
 
     def wake_within(self, seconds: float) -> None:
-        """The earliest request wins."""
+        """Wakes the lane after that long, unless an earlier request is pending."""
         loop = asyncio.get_running_loop()
         if self._timer is None or loop.time() + seconds < self._timer.when():
             self._cancel_timer()
             self._timer = loop.call_later(seconds, self.wake)
 
     def debounce(self, seconds: float) -> None:
-        """Take no step until that long from now. The last request wins."""
+        """Takes no step until that long from now. The last request wins."""
         self._quiet_at = time.monotonic() + seconds
 
     async def run(self) -> None:

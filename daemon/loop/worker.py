@@ -6,25 +6,30 @@ A thread would compete with verdicts for the interpreter, and keep the job's imp
 import asyncio
 import os
 import pickle
-import pkgutil
 import signal
 import socket
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import TypeVar, TypeVarTuple
 
 from ...handlers.base.errors import WardenError, describe_os_error
 from ...handlers.messages import language, message, program, set_language, set_program
 
 _CLEAN_UP_SECONDS = 10
 _STDERR = 2
+Arguments = TypeVarTuple("Arguments")
+Result = TypeVar("Result")
 
 
-async def in_worker(job: str, *arguments: object) -> Any:
-    """Call a function that only the worker imports, such as "lanes.checks.jobs:inspect_folders".
+async def in_worker(
+    job: Callable[[threading.Event, *Arguments], Result], *arguments: *Arguments
+) -> Result:
+    """Calls a module's function in a new process. Any failure is raised as a WardenError.
 
-    Its first argument is an event that is set when it should stop. Any failure is a WardenError.
+    The job's first argument is an event that is set when it should stop. The daemon imports the
+    job's module too, so a job imports what is heavy inside the function.
     """
     # A socket carries the job and its result, so that a stray print corrupts neither.
     ours, theirs = socket.socketpair()
@@ -75,7 +80,7 @@ def _serve() -> None:
 
     threading.Thread(target=stop_when_closed, daemon=True).start()
     try:
-        result = pkgutil.resolve_name(f"skillwarden.daemon.{job}")(cancel, *arguments)
+        result = job(cancel, *arguments)
     except WardenError as error:
         result = WardenError(error.message)
     except OSError as error:

@@ -1,29 +1,20 @@
 """Starts the daemon on its state folder, for good or for one pass."""
 
 import asyncio
-import logging
 import sqlite3
-import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from msgspec import structs
-
-from ...handlers.base.errors import WardenError
 from ...handlers.messages import message
 from ...handlers.notify.notice import Concern, trouble
-from ..config.settings import Config, ConfigSource, Notify, Reports
-from ..lanes.context import Mode
-from ..lanes.dashboard.lane import DRAWING_FAILED
-from ..loop.logs import configure_logging, log
-from ..store.concerns import ConcernTable
+from ..config.settings import Config, ConfigSource
+from ..loop.logs import log
 from ..store.database import (
     Database,
     explain,
     is_damage,
     open_database,
     put_back,
-    reading,
     set_aside,
 )
 from ..store.instance import InstanceLock
@@ -32,14 +23,16 @@ from .daemon import Daemon
 from .pulse import Supervisor
 
 
-def serve(source: ConfigSource, config: Config, mode: Mode, supervisor: Supervisor) -> None:
+def serve(
+    source: ConfigSource, config: Config, supervisor: Supervisor, *, single_pass: bool
+) -> None:
     """Returns after a clean stop. Anything else raises."""
     lock = InstanceLock(config.state_dir, source.path)
     damaged: Path | None = None
     recovery: Concern | None = None
 
     async def run(database: Database) -> None:
-        await Daemon(source, config, database, lock, supervisor, mode).run(recovery)
+        await Daemon(source, config, database, lock, supervisor, single_pass).run(recovery)
 
     while True:
         try:
@@ -62,23 +55,3 @@ def serve(source: ConfigSource, config: Config, mode: Mode, supervisor: Supervis
         else:
             log.info("stopped")
             return
-
-
-def report_without_daemon(source: ConfigSource, config: Config) -> None:
-    """One pass on a copy of the state, so that the daemon still has its news to tell."""
-    configure_logging(logging.ERROR)
-    with tempfile.TemporaryDirectory(prefix="skillwarden-") as folder:
-        with reading(config.state_dir) as database:
-            database.copy_to(Path(folder))
-        reports, silent = Reports(config.reports_dir), Notify(desktop=False)
-        copy = structs.replace(
-            config,
-            state_dir=Path(folder),
-            lasting_state_dir=config.state_dir,
-            reports=reports,
-            notify=silent,
-        )
-        serve(source, copy, Mode.REPORT, Supervisor())
-        with reading(copy.state_dir) as database:
-            if failure := ConcernTable(database).get(DRAWING_FAILED):
-                raise WardenError(failure.reason)

@@ -12,13 +12,21 @@ from ...handlers.notify.notice import Concern
 from ..attention.concerns import Attention
 from ..attention.outbox import Outbox
 from ..config.settings import Config, ConfigSource
-from ..lanes import classes_in
 from ..lanes.channels.bursts import Bursts
 from ..lanes.channels.command import CommandChannel
 from ..lanes.channels.desktop import DesktopChannel
 from ..lanes.channels.digest import Digest
-from ..lanes.context import Context, Mode
+from ..lanes.checks.lane import CheckLane
+from ..lanes.context import Context
+from ..lanes.dashboard.lane import DashboardLane
+from ..lanes.feedback.lane import FeedbackLane
 from ..lanes.lane import Lane
+from ..lanes.questions.lane import QuestionLane
+from ..lanes.snapshot.lane import SnapshotLane
+from ..lanes.suites.lane import SuiteLane
+from ..lanes.triggers.lane import EstimateLane, ProbeLane
+from ..lanes.usage.lane import UsageLane
+from ..lanes.versions.lane import VersionLane
 from ..loop.logs import log
 from ..loop.scheduler import Scheduler
 from ..loop.watcher import Watcher
@@ -33,7 +41,22 @@ from .retention import prune
 RESCAN_SECONDS = 5
 THOROUGH_EVERY = 360  # rescans: half an hour
 # The channels come first, so that they get what the others post while catching up.
-_LANES = (DesktopChannel, CommandChannel, *classes_in("lane", Lane), Digest, Bursts)
+_LANES = (
+    DesktopChannel,
+    CommandChannel,
+    CheckLane,
+    EstimateLane,
+    ProbeLane,
+    FeedbackLane,
+    SuiteLane,
+    UsageLane,
+    VersionLane,
+    SnapshotLane,
+    QuestionLane,
+    DashboardLane,
+    Digest,
+    Bursts,
+)
 
 
 class Daemon:
@@ -44,7 +67,7 @@ class Daemon:
         database: Database,
         lock: InstanceLock,
         supervisor: Supervisor,
-        mode: Mode,
+        single_pass: bool,
     ) -> None:
         self._lock = lock
         self._inodes = inodes_in(config.state_dir)
@@ -55,13 +78,13 @@ class Daemon:
         self._ended = asyncio.get_running_loop().create_future()
         attention = Attention(database, Outbox(database, config.notifications_file))
         self._context = context = Context(
-            mode, config, config.library(), database, Watcher(), attention, Scheduler()
+            single_pass, config, config.library(), database, Watcher(), attention, Scheduler()
         )
-        self._lanes = [each(context) for each in _LANES if each.in_report or mode != Mode.REPORT]
+        self._lanes: list[Lane] = [each(context) for each in _LANES]
         self._reloader = Reloader(context, source, self._configure)
         self._lanes.append(self._reloader)
         for lane in self._lanes:
-            lane.followers = [other for other in self._lanes if isinstance(lane, other.follows)]
+            lane.followers = [other for other in self._lanes if lane.announces in other.follows]
         attention.summary_is_held = lambda: any(lane.holds_summary for lane in self._lanes)
 
     async def run(self, recovery: Concern | None) -> None:
@@ -110,8 +133,7 @@ class Daemon:
         context.attention.keep_homes({str(home.path) for home in context.library.homes})
         for lane in self._lanes:
             lane.configure()
-        if context.mode is not Mode.REPORT:
-            prune(context, self._lanes)
+        prune(context, self._lanes)
         self._report_watch_limit()
 
     def _reload(self) -> None:

@@ -9,7 +9,7 @@ from ...handlers.base.files import file_stamp
 from ...handlers.messages import message, set_language
 from ..config.settings import Config, ConfigSource
 from ..config.workspaces import projects_file, workspaces_file
-from ..lanes.context import Context, Mode
+from ..lanes.context import Context
 from ..lanes.lane import Lane
 from ..loop.logs import log
 from ..loop.watcher import Hint, Target
@@ -36,8 +36,7 @@ class Reloader(Lane):
             self._saved(Hint())
 
     def wrap_up(self) -> None:
-        if self.context.mode is Mode.ONCE:
-            self.wake()  # for the projects that the transcripts have shown
+        self.wake()  # for the projects that the transcripts have shown
 
     async def step(self) -> None:
         self.reload(force=False)
@@ -50,7 +49,7 @@ class Reloader(Lane):
             set_language(config.language)
             self.context.config = config
             self._apply()
-            log.info("reloaded", workspaces=list(map(str, self.context.library.workspaces)))
+            log.info("reloaded", workspaces=list(map(str, self.context.library.projects)))
 
     def _saved(self, _: Hint) -> None:
         self.debounce(QUIET_SECONDS)

@@ -2,28 +2,13 @@
 
 from datetime import datetime
 
-import msgspec
-
 from ...handlers.agents.registry import AgentName
 from ...handlers.agents.task import AgentRun
 from ...handlers.base.errors import WardenError
-from ...handlers.messages import Message, message
+from ...handlers.messages import message
 from ..config.settings import Config
-from ..store.collection import Collection
 from ..store.database import Database, writing
-
-
-class Spending(msgspec.Struct):
-    day: str
-    runs: int = 0
-    cost_usd: float = 0
-    # By agent: how many runs in a row failed, and how the last did.
-    errors: dict[str, int] = {}
-    last_errors: dict[str, Message] = {}
-
-
-def spending_in(database: Database) -> Collection[Spending]:
-    return Collection(database, "spending", Spending)
+from ..store.spending import Spending, SpendingRecords
 
 
 def today() -> str:
@@ -31,7 +16,7 @@ def today() -> str:
 
 
 def ensure_affordable(database: Database, config: Config, agent: AgentName, runs: int) -> Spending:
-    """Today's spending. Raises WardenError if that many more runs are not allowed."""
+    """Returns today's spending, and raises if that many more runs are not allowed."""
     caps, spent = config.agents, _spending(database)
     if (count := spent.errors.get(agent, 0)) >= caps.pause_after_errors:
         error = spent.last_errors.get(agent)
@@ -57,7 +42,7 @@ class Budget:
         with writing(self._config.state_dir) as database:
             spent = ensure_affordable(database, self._config, agent, 1)
             spent.runs += 1
-            spending_in(database).put(spent)
+            SpendingRecords(database).latest.put(spent)
         return self._config.agents.daily_cost_usd - spent.cost_usd
 
     def settle(self, agent: AgentName, run: AgentRun) -> None:
@@ -70,9 +55,9 @@ class Budget:
             elif self._unattended:
                 spent.errors[agent] = spent.errors.get(agent, 0) + 1
                 spent.last_errors[agent] = run.error
-            spending_in(database).put(spent)
+            SpendingRecords(database).latest.put(spent)
 
 
 def _spending(database: Database) -> Spending:
-    stored = spending_in(database).get()
+    stored = SpendingRecords(database).latest.get()
     return stored if stored and stored.day == today() else Spending(today())

@@ -14,7 +14,7 @@ from ...handlers.agents.runner import find_agent
 from ...handlers.base.errors import WardenError
 from ...handlers.base.text import one_line, short_path
 from ...handlers.catalog.homes import Home
-from ...handlers.catalog.skills import Library
+from ...handlers.catalog.library import Library
 from ...handlers.changes.repair import plan_repair
 from ...handlers.feedback.events import read_events
 from ...handlers.feedback.registry import Registry
@@ -28,12 +28,12 @@ from ...handlers.skills.folders import skills_in
 from ...handlers.suites.plan import plan_suite
 from ...handlers.usage.coverage import describe
 from ..config.settings import Config
-from ..lanes.usage.offline import catch_up
-from ..store.database import reading
+from ..store.database import reading, updating_if_possible
 from ..store.feedback import FeedbackRecords
 from ..store.instance import running_daemon
+from ..store.records import verify
 from ..store.usage import UsageRecords
-from .integrity import verify
+from .usage.reader import catch_up
 
 Status = Literal["ok", "warning", "error"]
 _INOTIFY = Path("/proc/sys/fs/inotify/max_user_watches")
@@ -63,13 +63,10 @@ def diagnose(config: Config, library: Library) -> Iterator[Diagnosis]:
 def last_good_registry(config: Config, home: Home) -> Registry | None:
     try:
         with reading(config.state_dir) as database:
-            records = FeedbackRecords(database)
-            frame = records.registry_frames.get(str(home.path))
-            entries = list(records.registry_entries.within(str(home.path)).values())
+            return FeedbackRecords(database).last_good_registry(home)
     except WardenError:
         # A damaged database has a diagnosis of its own.
         return None
-    return Registry(home.registry, entries, frame) if frame else None
 
 
 def _diagnosis(area: str, status: Status, key: str, **values: object) -> Diagnosis:
@@ -117,7 +114,7 @@ def _homes(library: Library) -> Iterator[Diagnosis]:
             yield Diagnosis("homes", "ok", f"{path}: {t('status.skills', count=count)}")
     if not present:
         yield _diagnosis("homes", "warning", "no_homes")
-    for path in (path for path in library.workspaces if not path.is_dir()):
+    for path in (path for path in library.projects if not path.is_dir()):
         yield _diagnosis("homes", "warning", "no_workspace", path=short_path(path))
 
 
@@ -144,8 +141,8 @@ def _registry(config: Config, library: Library, home: Home) -> Iterator[Diagnosi
 
 def _usage(config: Config) -> Iterator[Diagnosis]:
     try:
-        catch_up(config)
-        with reading(config.state_dir) as database:
+        with updating_if_possible(config.state_dir) as database:
+            catch_up(config, database)
             coverage = UsageRecords(database).coverage(config)
     except (WardenError, OSError):
         # A damaged or unwritable state has a diagnosis of its own.

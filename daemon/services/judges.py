@@ -21,7 +21,7 @@ def judge_source(config: Config, announce: Announce = lambda _: None) -> JudgeSo
 
 
 def chosen_judge(config: Config, named: JudgeName | None) -> JudgeName:
-    """For a command that cannot do without one. An agent's quota is never a default."""
+    """Returns the judge for a command that needs one. An agent's quota is never a default."""
     if name := named or config.judge.agent or ("command" if config.judge.command else None):
         return name
     path = short_path(config.path)
@@ -39,9 +39,7 @@ def judge_for_person(
     return judge_source(config, announce).open(name, agents, model=model)
 
 
-def judge_for_daemon(config: Config, cancel: threading.Event) -> Judge | None:
-    """None unless the config names a judge. Its calls count against the daily cap."""
-    if not config.judge.agent:
-        return None
+def judge_for_daemon(config: Config, cancel: threading.Event) -> Judge:
+    """Opens the judge that the config names. Its calls count against the daily cap."""
     agents = MeteredAgents(cancel, Budget(config, unattended=True))
-    return judge_source(config).open(config.judge.agent, agents)
+    return judge_source(config).open(chosen_judge(config, None), agents)

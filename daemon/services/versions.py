@@ -1,37 +1,98 @@
-"""A skill's versions, for commands and pages: finding, keeping and comparing them."""
+"""Keeps the versions of skills, and finds them for commands."""
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
+import threading
+import time
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from msgspec import structs
-
 from ...handlers.base.errors import RefusalError, WardenError
-from ...handlers.base.files import real_path
 from ...handlers.base.text import command_line, one_line
-from ...handlers.catalog.catalog import Place, Skill
-from ...handlers.catalog.naming import ambiguous, skills_called
-from ...handlers.catalog.skills import Library, Registration
+from ...handlers.catalog.catalog import Place, Skill, SkillId
+from ...handlers.catalog.names import ambiguous, skills_called
 from ...handlers.changes.restore import replace_file
-from ...handlers.checks.finding import Checked
 from ...handlers.messages import message
+from ...handlers.skills.content import is_source
 from ...handlers.versions.archive import Archive
-from ...handlers.versions.reading import read_folder
-from ...handlers.versions.results import Observations, verdict_times
+from ...handlers.versions.reading import StillChangingError, read_folder
 from ...handlers.versions.store import VersionStore
-from ...handlers.versions.suspect import Suspect, suspect_of
 from ...handlers.versions.timeline import Cause, Timeline
 from ..config.settings import Config
-from ..lanes.usage.queries import UsageLookup
-from ..lanes.versions.observing import observe
-from ..store.database import reading
-from ..store.usage import UsageRecords
-from .health import by_name
+from ..store.checks import CheckRecord
+from ..store.database import Database
+from ..store.skills import SkillRecords
+from ..store.versions import VersionRecords
+from .scope import Scope
+
+QUIET_SECONDS = 1.0
+
+
+@dataclass
+class KeptVersions:
+    timelines: dict[SkillId, Timeline] = field(default_factory=dict)
+    # The skills that were put off because their files were still being written.
+    unsettled: list[SkillId] = field(default_factory=list)
+    failures: dict[SkillId, str] = field(default_factory=dict)
+
+
+def keep_versions(
+    config: Config,
+    database: Database,
+    skills: Sequence[Skill],
+    checks: Mapping[SkillId, CheckRecord],
+    patient: Collection[SkillId] = (),
+    cancel: threading.Event | None = None,
+) -> KeptVersions:
+    """Keeps the present version of each checked skill whose files have changed since it was kept.
+
+    The `patient` skills are put off if they have only just changed.
+    """
+    records, kept = VersionRecords(database), KeptVersions()
+    stamps, store = records.stamps.within(), VersionStore(config.versions_dir)
+    due = [s for s in skills if s.id in checks and stamps.get(s.id) != checks[s.id].files_stamp]
+    if not due:
+        return kept
+    with store.locked():
+        store.follow(skills, SkillRecords(database).identities())
+    done = []
+    for skill in due:
+        if cancel and cancel.is_set():
+            break
+        # The catalog also has dead links and lone files, so that the checks can tell of them.
+        if os.path.isdir(skill.path):
+            _keep(store, skill, checks[skill.id], skill.id in patient, kept)
+        done += [] if skill.id in kept.unsettled else [skill.id]
+    with database.transaction():
+        for skill_id in done:
+            records.stamps.put(checks[skill_id].files_stamp, name=skill_id)
+            records.timelines.put(skill_id, kept.timelines.get(skill_id))
+        edited = (skill for skill, timeline in kept.timelines.items() if timeline.last_edit())
+        SkillRecords(database).mark_outdated(edited)
+    return kept
+
+
+def _keep(
+    store: VersionStore, skill: Skill, check: CheckRecord, is_patient: bool, kept: KeptVersions
+) -> None:
+    # It is read under the lock, or what `restore` has just replaced could become the latest.
+    with store.locked():
+        try:
+            present = read_folder(skill.path)
+            changed_at = present.last_change(list(filter(is_source, present.content.files)))
+            if is_patient and abs(time.time() - changed_at) < QUIET_SECONDS:
+                kept.unsettled.append(skill.id)
+            else:
+                archive = store.keep(skill, present, findings=check.checked.findings)
+                kept.timelines[skill.id] = archive.timeline
+        except StillChangingError:
+            kept.unsettled.append(skill.id)
+        except WardenError as error:
+            kept.failures[skill.id] = str(error)
 
 
 @dataclass(frozen=True)
-class Subject:
+class VersionedSkill:
     """A skill with its versions. If its folder is there, the latest is what that now holds."""
 
     skill: Skill
@@ -47,38 +108,36 @@ class Subject:
         return self.archive.timeline
 
     def version_called(self, typed: str) -> str:
-        """The beginning of a version's name is enough."""
+        """Returns the version whose name begins with what was typed."""
         found = [each for each in self.timeline.versions if each.startswith(typed.lower())]
-        name, shown = self.skill.name, one_line(typed, 40)
+        name, shown = one_line(self.skill.name), one_line(typed, 40)
         if not (found and typed):
-            command = command_line("history", name)
+            command = command_line("history", self.skill.folder)
             raise WardenError(
-                message("versions.unknown", name=one_line(name), version=shown, command=command)
+                message("versions.unknown", name=name, version=shown, command=command)
             )
         if len(found) > 1:
             raise WardenError(message("versions.several", version=shown, versions=", ".join(found)))
         return found[0]
 
 
-def find_subject(
-    config: Config, library: Library, name: str, check: Callable[[Skill], Checked] | None = None
-) -> Subject:
+def find_versions(scope: Scope, database: Database, name: str) -> VersionedSkill:
     """Finds a deleted skill too. It keeps the present version, as the daemon may not have."""
-    store = VersionStore(config.versions_dir)
-    living = [each for each in library.catalog.skills if os.path.isdir(each.path)]
+    store = VersionStore(scope.config.versions_dir)
+    living = [each for each in scope.library.catalog.skills if os.path.isdir(each.path)]
     with store.locked():
-        store.follow_updates(living)
+        store.follow(living, SkillRecords(database).identities())
         departed = {each.timeline.path: each for each in store.archives(except_of=living)}
         gone = skills_called([_as_skill(each.timeline) for each in departed.values()], name)
         if skill := _meant_among(gone, skills_called(living, name), name):
             if not os.path.isdir(skill.path):
-                return Subject(skill, departed[skill.path], has_folder=False, is_gone=True)
-            return Subject(skill, store.keep(skill, read_folder(skill.path)), is_gone=True)
-        skill = library.resolve(name)
-        present = read_folder(skill.path)
-        findings = check(skill).findings if check else None
+                return VersionedSkill(skill, departed[skill.path], has_folder=False, is_gone=True)
+            return VersionedSkill(skill, store.keep(skill, read_folder(skill.path)), is_gone=True)
+        skill = scope.resolve(name)
         namesakes = tuple(each.path for each in gone if not os.path.isdir(each.path))
-        return Subject(skill, store.keep(skill, present, findings=findings), namesakes=namesakes)
+        return VersionedSkill(
+            skill, store.keep(skill, read_folder(skill.path)), namesakes=namesakes
+        )
 
 
 def was_deleted(config: Config, living: list[Skill], name: str) -> bool:
@@ -104,46 +163,10 @@ def _as_skill(timeline: Timeline) -> Skill:
     return Skill(timeline.path, [place])
 
 
-def registrations_of(library: Library, subject: Subject) -> list[Registration]:
-    """The registries' entries whose verdicts are about this folder."""
-    registered, unreadable = library.registered()
-    if unreadable:
-        raise next(iter(unreadable.values()))
-    found = []
-    for each in registered:
-        if each.name in subject.skill.names:
-            folders = set(map(real_path, library.folders(each.home, each.entry)))
-            if subject.skill.path in folders or (subject.is_gone and not folders):
-                found.append(each)
-    return found
-
-
-def observations_of(config: Config, library: Library, subject: Subject) -> Observations:
-    verdicts = [v for each in registrations_of(library, subject) for v in each.entry.history]
-    with reading(config.state_dir) as database:
-        seen = observe(database, subject.timeline, verdicts)
-        coverage = UsageRecords(database).coverage(config)
-        lookup = UsageLookup(database, by_name(library.catalog.skills).__getitem__)
-        tally = lookup.of(subject.skill, coverage).tally(coverage)
-    return structs.replace(seen, uses_are_known=bool(seen.uses) or tally is not None)
-
-
-def suspect_in(config: Config, library: Library, folder: Path) -> Suspect | None:
-    """None also if the versions cannot be read, since a brief is of use without them."""
-    try:
-        subject = find_subject(config, library, str(folder))
-        seen = observations_of(config, library, subject)
-        history = [v for each in registrations_of(library, subject) for v in each.entry.history]
-        timed = zip(verdict_times(history, seen.uses), history, strict=True)
-        return suspect_of(subject.archive, seen, [t for t, each in timed if t and each.is_open])
-    except WardenError:
-        return None
-
-
 def rewrite_file(
     config: Config, skill: Skill, file: str, old: bytes, new: bytes, cause: Cause
 ) -> str:
-    """Replaces a file that still holds `old`. Returns the version that undoes it."""
+    """Replaces a file that still holds `old`, and returns the version that undoes that."""
     refuse_plugin(skill)
     store = VersionStore(config.versions_dir)
     with store.locked():
@@ -161,5 +184,5 @@ def rewrite_file(
 
 
 def refuse_plugin(skill: Skill) -> None:
-    if any(place.plugin for place in skill.places):
+    if skill.is_from_plugin:
         raise RefusalError(message("versions.of_plugin", name=one_line(skill.name)))

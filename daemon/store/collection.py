@@ -8,10 +8,13 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from ...handlers.base.masking import mask_data, may_hold_secret
+from ...handlers.catalog.catalog import SkillId
 from ...handlers.messages import Message
 from .database import Database, guarded
 
 T = TypeVar("T")
+# The scope of the documents that are named by a skill's id, and that follow the skill if it moves.
+SKILL_SCOPE = "skill"
 
 
 def to_stored(value: Message | Path) -> object:
@@ -26,7 +29,7 @@ _encode_exactly = msgspec.json.Encoder(enc_hook=to_stored).encode
 
 
 def encode(value: object) -> bytes:
-    """As JSON, with its secrets masked."""
+    """Returns the value as JSON, with its secrets masked."""
     body = _encode_exactly(value)
     if may_hold_secret(body.decode(errors="replace")):
         return _encode_exactly(mask_data(msgspec.json.decode(body)))
@@ -53,7 +56,8 @@ class Collection(Generic[T]):
         self._encode = _encode_exactly if exact else encode
         self._database = database
         self._execute = database.execute
-        self._kind = kind
+        self.kind = kind
+        self.shape = shape
         self._decode: Callable[[bytes], T] = _shared_decoder(shape)
 
     def get(self, scope: str = "", name: str = "") -> T | None:
@@ -61,7 +65,7 @@ class Collection(Generic[T]):
             return loaded.get(name)
         row = self._execute(
             "SELECT body FROM documents WHERE shelf = ? AND scope = ? AND name = ?",
-            (self._kind, scope, name),
+            (self.kind, scope, name),
         ).fetchone()
         return self._decode(row[0]) if row else None
 
@@ -69,19 +73,19 @@ class Collection(Generic[T]):
         if (loaded := self._loaded(scope)) is not None:
             return name in loaded
         query = "SELECT 1 FROM documents WHERE shelf = ? AND scope = ? AND name = ?"
-        return self._execute(query, (self._kind, scope, name)).fetchone() is not None
+        return self._execute(query, (self.kind, scope, name)).fetchone() is not None
 
     def put(self, value: T, scope: str = "", name: str = "") -> None:
         self._execute(
             "INSERT INTO documents VALUES (?, ?, ?, ?)"
             " ON CONFLICT (shelf, scope, name) DO UPDATE SET body = excluded.body",
-            (self._kind, scope, name, self._encode(value)),
+            (self.kind, scope, name, self._encode(value)),
         )
 
     def delete(self, scope: str = "", name: str = "") -> bool:
         deleted = self._execute(
             "DELETE FROM documents WHERE shelf = ? AND scope = ? AND name = ?",
-            (self._kind, scope, name),
+            (self.kind, scope, name),
         )
         return deleted.rowcount > 0
 
@@ -90,7 +94,7 @@ class Collection(Generic[T]):
             return dict(loaded)
         rows = self._execute(
             "SELECT name, body FROM documents WHERE shelf = ? AND scope = ? ORDER BY rowid",
-            (self._kind, scope),
+            (self.kind, scope),
         )
         return {name: self._decode(body) for name, body in rows}
 
@@ -98,21 +102,17 @@ class Collection(Generic[T]):
         if (loaded := self._loaded(scope)) is not None:
             return list(loaded)
         query = "SELECT name FROM documents WHERE shelf = ? AND scope = ? ORDER BY rowid"
-        return [name for (name,) in self._execute(query, (self._kind, scope))]
-
-    def scopes(self, name: str) -> list[str]:
-        query = "SELECT scope FROM documents WHERE shelf = ? AND name = ? ORDER BY rowid"
-        return [scope for (scope,) in self._execute(query, (self._kind, name))]
+        return [name for (name,) in self._execute(query, (self.kind, scope))]
 
     def everything(self) -> dict[tuple[str, str], T]:
         rows = self._execute(
-            "SELECT scope, name, body FROM documents WHERE shelf = ? ORDER BY rowid", (self._kind,)
+            "SELECT scope, name, body FROM documents WHERE shelf = ? ORDER BY rowid", (self.kind,)
         )
         return {(scope, name): self._decode(body) for scope, name, body in rows}
 
     def _loaded(self, scope: str) -> dict[str, T] | None:
-        """The scope's documents by name, or None outside a snapshot."""
-        loaded, key = self._database.loaded, (self._kind, self._decode)
+        """Returns the scope's documents by name, or None outside `Database.view`."""
+        loaded, key = self._database.loaded, (self.kind, self._decode)
         if loaded is None:
             return None
         if key not in loaded:
@@ -123,17 +123,40 @@ class Collection(Generic[T]):
         return loaded[key].get(scope, {})
 
 
+class SkillCollection(Generic[T]):
+    """One document for each skill."""
+
+    def __init__(self, database: Database, kind: str, shape: type[T]) -> None:
+        self.documents = Collection(database, kind, shape)
+
+    def get(self, skill: SkillId) -> T | None:
+        return self.documents.get(SKILL_SCOPE, skill)
+
+    def put(self, skill: SkillId, value: T | None) -> None:
+        """None deletes the document."""
+        if value is None:
+            self.documents.delete(SKILL_SCOPE, skill)
+        else:
+            self.documents.put(value, SKILL_SCOPE, skill)
+
+    def ids(self) -> list[SkillId]:
+        return list(map(SkillId, self.documents.names(SKILL_SCOPE)))
+
+    def all(self) -> dict[SkillId, T]:
+        return {SkillId(key): each for key, each in self.documents.within(SKILL_SCOPE).items()}
+
+
 class Records:
-    """The collections that one lane owns. Anyone may read them, and only that lane writes."""
+    """A group of collections about one subject."""
 
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def forget_uses(self) -> None:
-        """Deletes what it has derived from the agents' transcripts."""
+    def collections(self) -> list[Collection[Any]]:
+        found = (getattr(each, "documents", each) for each in vars(self).values())
+        return [each for each in found if isinstance(each, Collection)]
 
     def verify(self) -> None:
-        """Reads all of them, and raises if any is damaged."""
-        for attribute in vars(self).values():
-            if isinstance(attribute, Collection):
-                attribute.everything()
+        """Reads every document, and raises if any is damaged."""
+        for collection in self.collections():
+            collection.everything()

@@ -15,7 +15,7 @@ _AT_KEY = "topic = ? AND subject = ? AND home = ?"
 
 class ConcernKey(NamedTuple):
     topic: str
-    # A skill's name, a folder's path or a suite's name, as the topic requires.
+    # A skill's id, a file's path or a suite's name, as the topic requires.
     subject: str = ""
     # The path of the home that it is about. It closes when that home is no longer watched.
     home: str = ""
@@ -51,6 +51,10 @@ class ConcernTable:
     def by_key(self) -> dict[ConcernKey, Concern]:
         rows = self._execute("SELECT topic, subject, home, body FROM concerns ORDER BY rowid")
         return {ConcernKey(*key): _decode(body) for *key, body in rows}
+
+    def subjects(self, topic: str) -> list[str]:
+        query = "SELECT subject FROM concerns WHERE topic = ?"
+        return [subject for (subject,) in self._execute(query, (topic,))]
 
     def all(self) -> list[Concern]:
         return list(self.by_key().values())

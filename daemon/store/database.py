@@ -1,10 +1,11 @@
 """Opening the database, and its transactions."""
 
+import os
 import sqlite3
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,9 +14,8 @@ from ...handlers.base.files import PRIVATE_FILE, make_private_folder, signature
 from ...handlers.messages import message
 from .placement import DATABASE_FILE, SUFFIXES, wait_until_in_place
 
-# Script N takes the schema from version N to N + 1. A released script never changes.
-MIGRATIONS = ("format-1.sql", "format-2.sql")
-SCHEMA_VERSION = len(MIGRATIONS)
+# The format that `migrations` brings a database to.
+SCHEMA_VERSION = 3
 _BUSY_SECONDS = 30
 
 T = TypeVar("T")
@@ -28,7 +28,7 @@ class DamageError(sqlite3.DatabaseError):
 
 
 def guarded(decode: Callable[[bytes], T]) -> Callable[[bytes], T]:
-    """A decoder of stored values. SQLite keeps no checksums, so this is where damage shows."""
+    """Wraps a decoder of stored values. SQLite keeps no checksums, so this is where damage shows."""
 
     def decode_or_raise(body: bytes) -> T:
         try:
@@ -43,14 +43,16 @@ class Database:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.execute = connection.execute
         self.executemany = connection.executemany
+        self.executescript = connection.executescript
         self.close = connection.close
         self._connection = connection
         # A dict, as a set that keeps its order.
         self._after_commit: dict[Callable[[], None], None] = {}
         self._bookkeeping_changes = 0
         self.on_commit: Callable[[], None] = lambda: None
-        # During a snapshot, the collections that have been read so far.
+        # During a view, the collections that have been read so far.
         self.loaded: dict[object, Any] | None = None
+        self._cache: dict[object, tuple[int, Any]] = {}
 
     @property
     def version(self) -> tuple[int, int]:
@@ -58,17 +60,24 @@ class Database:
         changes = self._connection.total_changes - self._bookkeeping_changes
         return changes, self.execute("PRAGMA data_version").fetchone()[0]
 
+    def cached(self, key: object, load: Callable[[], T]) -> T:
+        """Returns what `load` returned, until another process writes to the database."""
+        version = self.version[1]
+        if key not in self._cache or self._cache[key][0] != version:
+            self._cache[key] = version, load()
+        return self._cache[key][1]
+
     def verify(self) -> None:
         if (finding := self.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
             raise DamageError(finding)
 
-    def copy_to(self, state_dir: Path) -> None:
-        with closing(_connect(state_dir / DATABASE_FILE)) as copy:
+    def copy_to(self, file: Path) -> None:
+        with closing(_connect(file)) as copy:
             self._connection.backup(copy)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """One inside another is part of the outer one."""
+        """A transaction inside another is part of the outer one."""
         if self._connection.in_transaction:
             yield
             return
@@ -80,8 +89,8 @@ class Database:
             callback()
 
     @contextmanager
-    def snapshot(self) -> Iterator[None]:
-        """For a reader of every skill: one view, in which each collection is read whole and once.
+    def view(self) -> Iterator[None]:
+        """Gives a reader of every skill one state, in which each collection is read whole and once.
 
         Unlike a transaction, it holds up no writer. What is read in it must not be changed.
         """
@@ -102,13 +111,13 @@ class Database:
             self._bookkeeping_changes += self._connection.total_changes - before
 
     def after_commit(self, callback: Callable[[], None]) -> None:
-        """Call it, once, when what has been stored so far is safe."""
+        """Calls back once, when what has been stored so far is safe."""
         with self.transaction():
             self._after_commit[callback] = None
 
 
 def open_database(state_dir: Path) -> Database:
-    """Creates or migrates it."""
+    """Opens the database, and creates or migrates it if necessary."""
     path = state_dir / DATABASE_FILE
     # Closing any descriptor of the file would drop this process's SQLite locks on it.
     if not path.exists():
@@ -122,27 +131,25 @@ def open_database(state_dir: Path) -> Database:
         # A power cut may undo the last commits, cursors included, so their work is done again.
         connection.execute("PRAGMA synchronous = NORMAL")
         connection.execute(f"PRAGMA journal_size_limit = {4 << 20}")
-        _migrate(connection, version)
+        return _migrated(connection, version)
     except BaseException:
         connection.close()
         raise
-    return Database(connection)
 
 
-def open_for_reading(state_dir: Path) -> Database:
-    """Creates and migrates nothing on disk. With no database it reads as empty."""
+def open_for_reading(state_dir: Path, *, as_copy: bool = False) -> Database:
+    """Creates and migrates nothing on disk. A missing database reads as empty."""
     path = state_dir / DATABASE_FILE
-    connection = _connect(path if path.exists() else ":memory:")
-    if (version := _version(connection, path)) < SCHEMA_VERSION:
+    connection = _connect(path if os.path.exists(path) else ":memory:")
+    if (version := _version(connection, path)) < SCHEMA_VERSION or as_copy:
         with closing(connection) as stored:
             stored.backup(connection := _connect(":memory:"))
-        _migrate(connection, version)
-    return Database(connection)
+    return _migrated(connection, version)
 
 
 @contextmanager
 def reading(state_dir: Path) -> Iterator[Database]:
-    """For commands, beside a running daemon or without one."""
+    """Opens the database for a command that only reads, with or without a running daemon."""
     wait_until_in_place(state_dir)
     with _explaining(state_dir), closing(open_for_reading(state_dir)) as database:
         yield database
@@ -150,7 +157,7 @@ def reading(state_dir: Path) -> Iterator[Database]:
 
 @contextmanager
 def updating(state_dir: Path) -> Iterator[Database]:
-    """For a command that writes in several short transactions."""
+    """Opens the database for a command that writes in several short transactions."""
     make_private_folder(state_dir)
     wait_until_in_place(state_dir)
     with _explaining(state_dir), closing(open_database(state_dir)) as database:
@@ -158,8 +165,23 @@ def updating(state_dir: Path) -> Iterator[Database]:
 
 
 @contextmanager
+def updating_if_possible(state_dir: Path) -> Iterator[Database]:
+    """Opens the database for updates, or a copy in memory where the state cannot be written."""
+    wait_until_in_place(state_dir)
+    with suppress(OSError):
+        make_private_folder(state_dir)
+    with _explaining(state_dir):
+        is_writable = os.path.isdir(state_dir) and os.access(state_dir, os.W_OK)
+        database = (
+            open_database(state_dir) if is_writable else open_for_reading(state_dir, as_copy=True)
+        )
+        with closing(database):
+            yield database
+
+
+@contextmanager
 def writing(state_dir: Path) -> Iterator[Database]:
-    """One short transaction from outside the daemon's own process."""
+    """Opens the database for one short transaction from outside the daemon's process."""
     with updating(state_dir) as database, database.transaction():
         yield database
 
@@ -186,19 +208,19 @@ def set_aside(state_dir: Path) -> Path:
 
 
 def put_back(database: Database, state_dir: Path) -> None:
-    """Close it, and make what it still holds the state again. Other files there are set aside."""
+    """Closes a displaced database, and makes what it still holds the state again."""
     # Named so that `uninstall` knows it, should a kill leave it behind.
     with tempfile.TemporaryDirectory(prefix=f"{DATABASE_FILE}.copy-", dir=state_dir) as folder:
         copy = Path(folder, DATABASE_FILE)
         copy.touch(PRIVATE_FILE)
-        database.copy_to(copy.parent)
+        database.copy_to(copy)
         set_aside(state_dir)
         database.close()
         copy.rename(state_dir / DATABASE_FILE)
 
 
 def verify_on_disk(state_dir: Path) -> None:
-    """Through a new connection, as an open one answers from memory for an overwritten file."""
+    """Uses a new connection, because an open one answers from memory for an overwritten file."""
     path = state_dir / DATABASE_FILE
     if not (found := signature(path)):
         return
@@ -226,9 +248,10 @@ def _version(connection: sqlite3.Connection, path: Path) -> int:
     return version
 
 
-def _migrate(connection: sqlite3.Connection, version: int) -> None:
-    for reached, name in enumerate(MIGRATIONS[version:], version + 1):
-        script = Path(__file__).with_name(name).read_text(encoding="utf-8")
-        connection.executescript(
-            f"BEGIN IMMEDIATE; {script} PRAGMA user_version = {reached}; COMMIT;"
-        )
+def _migrated(connection: sqlite3.Connection, version: int) -> Database:
+    database = Database(connection)
+    if version < SCHEMA_VERSION:
+        from .migrations import migrate
+
+        migrate(database, version)
+    return database

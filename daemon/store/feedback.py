@@ -1,4 +1,4 @@
-"""What the feedback lane stores, and the topics of its concerns."""
+"""The daemon's copy of each home's verdict files, and the topics of the concerns about them."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,23 +7,23 @@ import msgspec
 
 from ...handlers.base.files import Signature, signature
 from ...handlers.base.tail import Cursor
+from ...handlers.catalog.catalog import SkillId
 from ...handlers.catalog.homes import Home
-from ...handlers.feedback.announcing import Memory
-from ...handlers.feedback.evaluation import Evaluation
-from ...handlers.feedback.events import BrokenLines
+from ...handlers.feedback.events import BrokenLines, Event
+from ...handlers.feedback.registry import Entry, Registry, decode_entry
 from ...handlers.feedback.spellings import Spellings
 from .collection import Collection, Records
 from .concerns import Topic
 from .database import Database
+from .events import EventTable
 
-# About a skill's name, in a home.
-DECISIONS = {"promote": Topic("promote"), "refine": Topic("refine")}
-DRIFT = Topic("drift")
+# About a name in a home.
+UNPLACED_VERDICTS = Topic("unplaced verdicts")
 # About a home.
 LOST_VERDICTS = Topic("lost verdicts")
 UNREADABLE_LOG = Topic("log")
 UNREADABLE_REGISTRY = Topic("registry")
-TOPICS = (*DECISIONS.values(), DRIFT, LOST_VERDICTS, UNREADABLE_LOG, UNREADABLE_REGISTRY)
+TOPICS = (UNPLACED_VERDICTS, LOST_VERDICTS, UNREADABLE_LOG, UNREADABLE_REGISTRY)
 
 
 class LogPosition(msgspec.Struct):
@@ -45,6 +45,13 @@ class LogPosition(msgspec.Struct):
         return any(spellings.meant_by(written) != name for written, name in filed.items())
 
 
+class AccountRecord(msgspec.Struct):
+    """The skills that a name in a home last stood for, and how many of its verdicts are lost."""
+
+    owners: list[SkillId] = []
+    lost: int = 0
+
+
 class CapturePosition(msgspec.Struct):
     cursor: Cursor = Cursor()
     named_above: str | None = None
@@ -56,17 +63,27 @@ class FeedbackRecords(Records):
         # By home.
         self.log_positions = Collection(database, "log_position", LogPosition)
         self.registry_frames = Collection(database, "registry_frame", dict[str, Any], exact=True)
-        self.rendered_for = Collection(database, "rendered_for", str)
+        self.homes_seen = Collection(database, "home_seen", bool)
         self.losses_announced = Collection(database, "losses_announced", tuple[float, int])
-        # By home and skill. The entries and the frame are the last good registry.
+        # By home and name. The entries and the frame are the last good registry.
         self.registry_entries = Collection(database, "registry_entry", msgspec.Raw, exact=True)
         self.awaiting_registry = Collection(database, "awaiting_registry", bool)
-        self.promotions_unannounced = Collection(database, "promotion_unannounced", bool)
-        self.memories = Collection(database, "memory", Memory)
-        self.evaluations = Collection(database, "evaluation", Evaluation)
+        self.accounts = Collection(database, "account", AccountRecord)
+        self.answers = Collection(database, "answers", list[tuple[float, SkillId]])
         # By path.
         self.capture_positions = Collection(database, "capture_position", CapturePosition)
 
-    def refinements_observed(self) -> dict[tuple[str, str], int]:
-        memories = self.memories.everything().items()
-        return {key: each.refined_at for key, each in memories if each.refined_at is not None}
+    def names(self, home: Home) -> list[str]:
+        return self.registry_entries.names(str(home.path))
+
+    def entry(self, home: Home, name: str) -> Entry | None:
+        raw = self.registry_entries.get(str(home.path), name)
+        return None if raw is None else decode_entry(raw)
+
+    def events(self, home: Home, name: str) -> list[Event]:
+        return EventTable(self.database, str(home.path)).of(name)
+
+    def last_good_registry(self, home: Home) -> Registry | None:
+        frame = self.registry_frames.get(str(home.path))
+        entries = list(self.registry_entries.within(str(home.path)).values())
+        return Registry(home.registry, entries, frame) if frame else None

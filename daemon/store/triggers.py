@@ -1,31 +1,29 @@
-"""What the trigger lanes store, and the topics of their concerns."""
+"""The results of the trigger tests."""
 
+from ...handlers.catalog.catalog import SkillId
 from ...handlers.triggers.status import TriggerStatus
 from ...handlers.versions.results import TriggerScore
-from .collection import Collection, Records
+from .collection import Collection, Records, SkillCollection
 from .concerns import Topic
 from .database import Database
 
-# About a skill folder's path.
-ESTIMATE = Topic("estimate")
-PROBE = Topic("probe")
+# About a skill whose test through an agent waits for the daily cap.
 PROBE_HELD = Topic("probe held")
+Estimates = dict[SkillId, TriggerStatus]
 
 
 class TriggerRecords(Records):
     def __init__(self, database: Database) -> None:
         super().__init__(database)
-        # By the folder that holds the skill, and its name.
-        self.estimates = Collection(database, "trigger_estimate", TriggerStatus)
-        self.probes = Collection(database, "trigger_probe", TriggerStatus)
-        # The estimate of a skill that is gone, and when it went. It is the baseline on its return.
-        self.departed = Collection(database, "departed_estimate", tuple[float, TriggerStatus])
-        # By real folder: its latest results, so that each version can be shown with its own.
-        self.scores = Collection(database, "trigger_scores", list[TriggerScore])
-        # By path: the stamp of all that the last test depended on.
+        # An estimate outlasts its skill, as the baseline for when the skill comes back.
+        self.estimates = SkillCollection(database, "trigger_estimate", TriggerStatus)
+        self.probes = SkillCollection(database, "trigger_probe", TriggerStatus)
+        # The latest results, so that each version can be shown with its own.
+        self.scores = SkillCollection(database, "trigger_scores", list[TriggerScore])
+        # The stamps of all that the last tests depended on.
+        self.estimates_stamp = Collection(database, "estimates_stamp", str)
+        self.probe_stamps = SkillCollection(database, "probe_stamp", str)
+        # By path: the folders whose skills have been estimated before.
         self.roots_tested = Collection(database, "root_tested", str)
-        self.probe_stamps = Collection(database, "probe_stamp", str)
-
-    def last_estimate(self, root: str, name: str) -> TriggerStatus | None:
-        departed = self.departed.get(root, name)
-        return departed[1] if departed else self.estimates.get(root, name)
+        # What a command last estimated, with its stamp. The daemon announces only its own.
+        self.by_commands = Collection(database, "estimates_by_command", tuple[str, Estimates])

@@ -1,4 +1,4 @@
-"""What the usage lane stores, and what others may ask of it. None of it is transcript text."""
+"""What is stored of the transcripts. None of it is their text."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from ...handlers.agents.registry import AGENTS
 from ...handlers.agents.transcripts.use import Use
+from ...handlers.catalog.catalog import SkillId
 from ...handlers.usage.coverage import Coverage, State, find_fault
 from ...handlers.usage.cursor import Cursor
 from ...handlers.usage.sources import Source, has_format, sources_in
@@ -33,7 +34,7 @@ class Progress(Struct, frozen=True):
 
 
 class Shown(Struct, frozen=True):
-    """What the reports were last written from."""
+    """The coverage that the reports were last written from."""
 
     coverage: dict[str, Coverage]
     forgotten_at: float = 0
@@ -65,52 +66,26 @@ class Batch(Struct):
 
 
 class UsageRecords(Records):
-    """A command calls `offline.catch_up` before it asks. `attribution` groups uses by skill."""
-
     def __init__(self, database: Database) -> None:
         super().__init__(database)
         self._execute = database.execute
         self.stored_progress = Collection(database, "usage_progress", Progress)
         self.stored_shown = Collection(database, "usage_shown", Shown)
-        # By folder: the name of a skill whose reports are behind its uses.
-        self.unpublished = Collection(database, "usage_unpublished", str)
 
-    def uses(
-        self, folder: Path | None = None, *, since: float = 0, live_only: bool = False
-    ) -> list[Use]:
-        """Oldest first. `folder` has its links resolved. `live_only` leaves out the backfill."""
-        of_folder = "AND folder = :folder" if folder else ""
-        rows = self._execute(
-            f"SELECT body FROM uses WHERE time >= :since AND live >= :live {of_folder}"
-            " ORDER BY time, rowid",
-            {"since": since, "live": live_only, "folder": str(folder)},
-        )
+    def uses(self, skill: SkillId, *, since: float = 0, live_only: bool = False) -> list[Use]:
+        """Returns the uses, oldest first. `live_only` leaves out those from the first reading."""
+        query = "SELECT body FROM uses WHERE skill = ? AND time >= ? AND live >= ?"
+        rows = self._execute(f"{query} ORDER BY time, rowid", (skill, since, live_only))
         return [decode_use(body) for (body,) in rows]
 
-    def has_failed_script(self, folder: Path) -> bool:
-        query = (
-            "SELECT 1 FROM uses WHERE folder = ?"
-            " AND json_extract(CAST(body AS TEXT), '$.trouble') = 'script_failed'"
-        )
-        return self._execute(query, (str(folder),)).fetchone() is not None
+    def times(self, skill: SkillId) -> list[float]:
+        query = "SELECT time FROM uses WHERE skill = ? ORDER BY time"
+        return [time for (time,) in self._execute(query, (skill,))]
 
-    def counts(self) -> list[tuple[str, int]]:
-        """Each used folder and its number of uses."""
-        query = "SELECT folder, count(*) FROM uses GROUP BY folder"
-        return self._execute(query).fetchall()
-
-    def count(self, folder: Path) -> int:
-        query = "SELECT count(*) FROM uses WHERE folder = ?"
-        return self._execute(query, (str(folder),)).fetchone()[0]
-
-    def stamp(self, folder: Path) -> tuple[int, int]:
-        """Differs when the folder gains a use, or one of its uses an outcome."""
-        query = "SELECT count(*), total(length(body)) FROM uses WHERE folder = ?"
-        return self._execute(query, (str(folder),)).fetchone()
-
-    def one_use_of_each_folder(self) -> list[Use]:
-        query = "SELECT body FROM uses WHERE rowid IN (SELECT max(rowid) FROM uses GROUP BY folder)"
-        return [decode_use(body) for (body,) in self._execute(query)]
+    def counts(self, since: float = 0) -> list[tuple[SkillId, int]]:
+        """Returns each skill that was used, with its number of uses."""
+        query = "SELECT skill, count(*) FROM uses WHERE time >= ? GROUP BY skill"
+        return self._execute(query, (since,)).fetchall()
 
     def conversations_between(self, agent: str, first: float, last: float) -> set[str]:
         query = "SELECT id FROM conversations WHERE agent = ? AND last >= ? AND first <= ?"
@@ -128,7 +103,7 @@ class UsageRecords(Records):
         return self._execute(query, (agent, conversation)).fetchone()[0]
 
     def coverage(self, config: Config) -> dict[str, Coverage]:
-        """For every supported agent: whether its usage is known, and from how much history."""
+        """Tells for every agent whether its usage is known, and from how much history."""
         sources = sources_in(config.library().homes)
         query = "SELECT min(first), max(last), count(*) FROM conversations WHERE agent = ?"
         found = {}
@@ -147,13 +122,14 @@ class UsageRecords(Records):
         return _decode_cursor(row[0]) if row else None
 
     def cursors(self, agent: str) -> Iterator[tuple[str, Cursor]]:
-        """By file, the most recently written first."""
+        """Yields each transcript's path and cursor, the most recently written first."""
         query = "SELECT path, body FROM transcripts WHERE agent = ? ORDER BY modified DESC"
         return ((path, _decode_cursor(body)) for path, body in self._execute(query, (agent,)))
 
     def verify(self) -> None:
         super().verify()
-        self.uses()
+        for (body,) in self._execute("SELECT body FROM uses"):
+            decode_use(body)
         for (body,) in self._execute("SELECT body FROM transcripts"):
             _decode_cursor(body)
 

@@ -1,12 +1,17 @@
 """Runs jobs on a few threads, and stops them all when one is interrupted."""
 
+import os
+import signal
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from typing import TypeVar
+from itertools import starmap
+from typing import Any, TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+_JOBS_WORTH_A_PROCESS = 20
+_MOST_PROCESSES = 8
 
 
 def run_parallel(
@@ -29,3 +34,22 @@ def run_parallel(
     finally:
         pool.shutdown(cancel_futures=True)
     return [future.result() for future in futures]
+
+
+def map_in_processes(
+    work: Callable[..., Result], jobs: Sequence[tuple[Any, ...]]
+) -> Iterator[Result]:
+    """Calls `work` with each job's arguments, and spreads many jobs over the cores by forking."""
+    count = min(os.cpu_count() or 1, _MOST_PROCESSES, len(jobs) // _JOBS_WORTH_A_PROCESS)
+    if count < 2:
+        yield from starmap(work, jobs)
+        return
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    ignore_interrupt = (signal.SIGINT, signal.SIG_IGN)
+    pool = ProcessPoolExecutor(count, get_context("fork"), signal.signal, ignore_interrupt)
+    try:
+        yield from pool.map(work, *zip(*jobs, strict=True), chunksize=4)
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,7 +1,9 @@
-"""The catalog: every skill, once for each real folder. `scanning` builds it."""
+"""The catalog, which has every skill once for each real folder, and the id of a skill."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NewType
 
 from msgspec import Struct, structs
 
@@ -9,9 +11,17 @@ from ..agents.listing import Budget, Origin, Visibility
 from ..messages import Message
 from ..skills.folders import identity
 
+# The key of all that is known about one skill: its real folder, with `*` for a plugin's release.
+SkillId = NewType("SkillId", str)
+_PLUGIN_RELEASE = re.compile(r"(/plugins/cache/[^/]+/[^/]+)/[^/]+")
+
+
+def id_of(real_folder: Path | str) -> SkillId:
+    return SkillId(_PLUGIN_RELEASE.sub(r"\1/*", str(real_folder)))
+
 
 class Place(Struct, frozen=True):
-    """One path by which a skill is reached. It may be a link."""
+    """One path by which a skill is reached, which may be a link."""
 
     folder: Path
     origin: Origin
@@ -19,7 +29,7 @@ class Place(Struct, frozen=True):
     home: Path | None = None
     project: Path | None = None
     plugin: str | None = None
-    # What it goes by in place of its folder's name, if anything.
+    # The name that the skill goes by, if that is not its folder's name.
     called: str | None = None
 
     @property
@@ -29,9 +39,9 @@ class Place(Struct, frozen=True):
 
 
 class Skill(Struct, frozen=True):
-    # With links resolved. This is its identity: namesakes differ in it, and links do not.
+    # The real folder, with links resolved.
     path: Path
-    # The first gives the skill its name, and the key of what is stored about its files.
+    # The first place gives the skill its name.
     places: list[Place]
     # By the name of every supported agent, installed or not.
     agents: dict[str, Visibility] = {}
@@ -40,6 +50,12 @@ class Skill(Struct, frozen=True):
     # The length of its name and description, and of its body.
     listing_characters: int = 0
     body_characters: int = 0
+    # Whether the catalog also has this skill in another release of its plugin, which has the id.
+    is_extra_release: bool = False
+
+    @property
+    def id(self) -> SkillId:
+        return SkillId(str(self.path)) if self.is_extra_release else id_of(self.path)
 
     @property
     def folder(self) -> Path:
@@ -57,6 +73,15 @@ class Skill(Struct, frozen=True):
     def origin(self) -> Origin:
         return self.places[0].origin
 
+    def place_in(self, home: Path) -> Place:
+        """Returns the skill's place in that home, or else its first."""
+        return next((place for place in self.places if place.home == home), self.places[0])
+
+    @property
+    def is_from_plugin(self) -> bool:
+        """Whether the folder is a plugin's, even if the person has linked it into a home."""
+        return any(place.plugin for place in self.places)
+
 
 class Catalog(Struct, frozen=True):
     skills: list[Skill]
@@ -71,7 +96,7 @@ class Catalog(Struct, frozen=True):
     budgets: dict[str, Budget] = {}
 
     def at(self, folders: Iterable[Path]) -> list[Skill]:
-        """The skill in each folder, by that path. No agent sees one that the catalog lacks."""
+        """Returns the skill in each folder, with that folder as its first place."""
         known = {skill.path: skill for skill in self.skills}
         found = []
         for folder in folders:

@@ -16,8 +16,8 @@ from ..agents.skill_files import SkillFiles
 from ..base.text import is_storable
 from ..skills.folders import holds, identity
 from .catalog import Catalog, Place, Skill
+from .library import Library
 from .projects import project_roots
-from .skills import Library
 from .starts import homes_of, packages_in
 from .strays import meant_as_skills
 from .views import View
@@ -42,9 +42,9 @@ class _Scan:
         self._unread = cache(self._why_unread)
         # Each folder in which the agents start, and the watched project that it belongs to.
         self._projects: dict[Path, Path | None] = {self._here: None}
-        for project in library.workspaces:
+        for project in library.projects:
             self._projects[project] = project
-        for project in library.workspaces:
+        for project in library.projects:
             for package in packages_in(project, files):
                 self._projects[package] = self._projects.get(package) or project
         self._views = {folder: self._start_in(folder) for folder in self._projects}
@@ -150,7 +150,7 @@ class _Scan:
 
     def _rank(self, place: Place) -> tuple[int, int, int, list[str]]:
         """Orders skills and their places in the same way wherever the agents start."""
-        owners = [*(home.path for home in self._library.homes), *self._library.workspaces]
+        owners = [*(home.path for home in self._library.homes), *self._library.projects]
         owner = place.home or place.project
         position = owners.index(owner) if owner in owners else len(owners)
         roots = project_roots(place.project) if place.project else []

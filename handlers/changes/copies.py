@@ -1,5 +1,7 @@
-"""Says which copy of a promoted skill each agent loads, and whether the copies have drifted."""
+"""The two copies of a promoted skill: which one each agent loads, and whether they differ."""
 
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -7,14 +9,13 @@ from ..agents.registry import AGENTS
 from ..base.errors import WardenError
 from ..base.files import real_path
 from ..base.text import one_line, short_path
-from ..catalog.catalog import Catalog
-from ..catalog.homes import Home
+from ..catalog.catalog import Catalog, SkillId
+from ..catalog.library import Library
 from ..catalog.projects import project_root_of
-from ..catalog.skills import Library, Registration
-from ..catalog.trials import drifted_files, promoted_from
-from ..feedback.registry import Registry
+from ..feedback.ledger import Account, History
 from ..messages import Message, message
-from ..notify.notice import Concern, Severity
+from ..skills.content import differences, file_digests
+from ..skills.folders import is_skill
 
 # A skill that is hidden from the model, or past the budget, is loaded all the same.
 _LOADED = (None, "hidden", "over_budget")
@@ -22,7 +23,7 @@ _LOADED = (None, "hidden", "over_budget")
 
 @dataclass(frozen=True)
 class Copies:
-    """The project's copy of a promoted skill, and the installed one."""
+    """The project's copy of a skill, and the one that is or would be installed from it."""
 
     source: Path
     installed: Path
@@ -30,13 +31,58 @@ class Copies:
     def shown(self) -> dict[str, str]:
         return {"source": short_path(self.source), "installed": short_path(self.installed)}
 
+    @property
+    def is_in_place(self) -> bool:
+        """Whether the source is where it would go already, as when the home's folder is a link."""
+        return real_path(self.source.parent) == real_path(self.installed.parent)
 
-def copies_of(library: Library, skill: Registration) -> Copies | None:
-    source = promoted_from(skill.entry)
-    installed = library.direct_folders(skill.home, skill.entry)
-    if source and installed and real_path(source) != real_path(installed[0]):
-        return Copies(source, installed[0])
-    return None
+    @property
+    def is_in_the_way(self) -> bool:
+        """Whether promoting would replace an installed copy."""
+        return os.path.lexists(self.installed) and not self.is_in_place
+
+    def differing_files(self) -> list[str]:
+        """Returns the files in which the copies differ, apart from what promotion leaves out."""
+        inside = real_path(self.source)
+
+        def left_out(path: Path) -> bool:
+            return not (
+                real_path(path).is_relative_to(inside) and (path.is_file() or path.is_dir())
+            )
+
+        return sorted(
+            differences(file_digests(self.source, left_out), file_digests(self.installed))
+        )
+
+
+def copies_in(account: Account) -> Copies | None:
+    if not (source := account.promoted_from):
+        return None
+    copies = Copies(source.folder, account.skill_with(account.installed).folder)
+    are_two = is_skill(copies.source) and is_skill(copies.installed)
+    return copies if are_two and source.path != real_path(copies.installed) else None
+
+
+def copies_of(history: History) -> Copies | None:
+    """Returns both copies, if the skill is the installed one and the project still has its own."""
+    accounts = (share.account for share in history.registered)
+    found = (copies_in(each) for each in accounts if each.installed == history.skill.id)
+    return next(filter(None, found), None)
+
+
+def find_drifts(accounts: Iterable[Account]) -> dict[SkillId, Message]:
+    """Tells for each promoted skill how it differs from the project's copy, if it does."""
+    drifts = {}
+    for account in accounts:
+        try:
+            if (copies := copies_in(account)) and (files := copies.differing_files()):
+                listed = one_line(", ".join(files), 160)
+                drifts[account.installed] = message(
+                    "actions.drifted", files=listed, **copies.shown()
+                )
+        except WardenError as error:
+            drifts[account.installed] = error.message
+    return drifts
 
 
 @dataclass(frozen=True)
@@ -50,7 +96,7 @@ class Loaders:
 
     @property
     def copy_in_use(self) -> Path:
-        """The one to edit: the project's, as long as an agent still loads it."""
+        """The copy to edit, which is the project's as long as an agent still loads that."""
         return self.copies.source if self.in_project else self.copies.installed
 
     def lines(self) -> list[Message]:
@@ -72,50 +118,12 @@ class Loaders:
 def loaders_of(library: Library, copies: Copies) -> Loaders:
     root = project_root_of(copies.source)
     project = root.parent.parent if root else copies.source
-    outside = replace(library.whole, workspaces=[], here=None).catalog
-    inside = replace(library.whole, workspaces=[project], here=project).catalog
+    outside = replace(library, projects=[], here=None).catalog
+    inside = replace(library, projects=[project], here=project).catalog
     return Loaders(copies, _loading(outside, copies.installed), _loading(inside, copies.source))
 
 
-def promoted_in(library: Library, home: Home, registry: Registry) -> list[Registration]:
-    """The registry's skills that have two copies."""
-    skills = (Registration(home, entry) for entry in registry.origins())
-    return [skill for skill in skills if copies_of(library, skill)]
-
-
-def drift(library: Library, skill: Registration) -> Message | None:
-    """How the copies of a promoted skill differ, and how to make them the same again."""
-    if not (copies := copies_of(library, skill)):
-        return None
-    try:
-        files = drifted_files(copies.source, copies.installed)
-    except WardenError as error:
-        return error.message
-    listed = one_line(", ".join(files), 160)
-    return message("actions.drifted", files=listed, **copies.shown()) if files else None
-
-
-def drift_concern(library: Library, skill: Registration) -> Concern | None:
-    if not (reason := drift(library, skill)):
-        return None
-    return Concern(
-        kind="drift",
-        severity=Severity.WARNING,
-        title=message("actions.drift_title", name=one_line(skill.name, 64)),
-        reason=reason,
-        command=library.whole.command("promote", skill.home, skill.name),
-        home=str(skill.home.path),
-        skill=skill.name,
-    )
-
-
 def _loading(catalog: Catalog, folder: Path) -> list[str]:
-    """The agents that load the folder, of those that the person has."""
-    path = real_path(folder)
-    return [
-        agent
-        for skill in catalog.skills
-        if skill.path == path
-        for agent, view in skill.agents.items()
-        if view.cause in _LOADED and agent in catalog.present
-    ]
+    """Returns the person's agents that load the folder."""
+    [skill] = catalog.at([folder])
+    return [a for a, seen in skill.agents.items() if seen.cause in _LOADED and a in catalog.present]

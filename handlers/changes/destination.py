@@ -6,8 +6,8 @@ from pathlib import Path
 from ..agents.registry import AGENTS, PROJECT_FOLDERS
 from ..base.files import real_path
 from ..catalog.homes import Home
+from ..catalog.library import Library
 from ..catalog.projects import project_root_of
-from ..catalog.skills import Library
 
 # Several agents read this folder, in a project and in the user's home alike.
 _SHARED = ".agents"
@@ -15,7 +15,7 @@ _SHARED = ".agents"
 
 def possible_roots(library: Library) -> list[tuple[Path, Home]]:
     """Every folder that a promotion may install into, with a home to take its backups."""
-    homes = library.whole.homes
+    homes = library.homes
     return [*((home.skills, home) for home in homes), *((_shared_root(), h) for h in homes[:1])]
 
 
@@ -35,7 +35,7 @@ def installation_root(library: Library, source: Path, keeper: Home) -> Path:
     reads_shared = has_owner or keeper.path == AGENTS[keeper.agent].usual_home()
     if root.parent.name == _SHARED and shared in catalog.roots and reads_shared:
         return shared
-    homes = [home for home in library.whole.homes if home.agent == owner.name]
+    homes = [home for home in library.homes if home.agent == owner.name]
     if not homes:
         return keeper.skills
     # A home that the person named or moved the agent to comes before the usual one.

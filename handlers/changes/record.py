@@ -12,12 +12,15 @@ from ..base.errors import WardenError, describe_os_error
 from ..base.files import MB, open_private
 from ..base.json_values import is_amount
 from ..base.tail import LINE_LIMIT
-from ..catalog.skills import Library, Registration
+from ..base.text import short_path
+from ..catalog.catalog import Skill
+from ..catalog.homes import Home
 from ..feedback import rules
+from ..feedback.ledger import Ledger, is_unlocated
 from ..feedback.registry import Entry
 from ..feedback.verdicts import OK
 from ..messages import message
-from .registry_edit import RegistryEdit, as_entry, editing, new_entry
+from .registry_edit import RegistryEdit, as_entry, blank_entry, editing
 
 
 @dataclass(frozen=True)
@@ -30,38 +33,57 @@ class Verdict:
     sprint_id: str | None = None
 
 
-def record(library: Library, skill: Registration, verdict: Verdict) -> Entry:
-    """Writes the verdict to the log and the registry, and returns the skill's new entry."""
-    is_logged = False
+def record(ledger: Ledger, skill: Skill, verdict: Verdict, home: Home | None = None) -> Entry:
+    """Writes the verdict to a home's log and registry, and returns the skill's own new history.
+
+    Unless a home is given, it is the one that has the skill's latest verdict.
+    """
+    history = ledger.history(skill)
+    latest = history.entry.history[-1:]
+    homes = (s.account.home for s in history.registered if latest and latest == s.verdicts[-1:])
+    home, is_logged = home or next(homes, history.home), False
     try:
-        with editing(skill.home) as registry:
-            updated, line = _enter(registry, library, skill, verdict)
+        with editing(home) as registry:
+            line = _enter(registry, ledger, home, skill, verdict)
             # The log first: a verdict that reaches only the log can be restored, and is noticed.
-            append_line(skill.home.log, line)
+            append_line(home.log, line)
             is_logged = True
     except (OSError, WardenError) as error:
         if isinstance(error, WardenError) and not is_logged:
             raise
         cause = describe_os_error(error) if isinstance(error, OSError) else error.message
         outcome = "record.only_logged" if is_logged else "record.not_recorded"
-        raise WardenError(message(outcome, cause=cause, log=skill.home.log)) from error
-    return updated
+        raise WardenError(message(outcome, cause=cause, log=home.log)) from error
+    return ledger.history(skill).entry
 
 
 def _enter(
-    registry: RegistryEdit, library: Library, skill: Registration, verdict: Verdict
-) -> tuple[Entry, bytes]:
-    """Adds the verdict to the skill's entry. Returns that entry, and the line for the log."""
-    entry = registry.entry(skill.name) or registry.add(
-        new_entry(library, skill, datetime.now(UTC).isoformat())
+    registry: RegistryEdit, ledger: Ledger, home: Home, skill: Skill, verdict: Verdict
+) -> bytes:
+    """Adds the verdict to the entry of the skill's name, and returns the line for the log."""
+    name = skill.place_in(home.path).name
+    entry = registry.entry(name) or registry.add(
+        blank_entry(home, skill, datetime.now(UTC).isoformat())
     )
-    now = datetime.now(UTC)
-    node = registry.frame.get("node")
-    line = _log_line(skill.name, verdict, now, node.get("id") if isinstance(node, dict) else None)
+    now, node = datetime.now(UTC), registry.frame.get("node")
+    # With ~, so that the label also holds on another machine that shares these files.
+    label = {} if is_unlocated(skill) else {"skill_id": short_path(skill.id)}
+    line = _log_line(name, verdict, now, node.get("id") if isinstance(node, dict) else None, label)
     # The note as the log holds it: an argument that is not UTF-8 must pair up all the same.
-    updated = _add_to_history(entry, now.isoformat(), verdict.verdict, json.loads(line)["note"])
+    note = json.loads(line)["note"]
+    feedback = {
+        "timestamp": now.isoformat(),
+        "verdict": verdict.verdict,
+        "note": note,
+        "refined": False,
+    }
+    entry["feedback_history"] = [*(entry.get("feedback_history") or []), feedback | label]
+    updated = as_entry(entry)
+    ledger.replace(home, updated)
+    if verdict.verdict != OK and rules.has_reached_threshold(ledger.history(skill).entry):
+        entry["pending_refinement"] = updated.pending_refinement = True
     _update_running_metrics(entry, updated, verdict, now)
-    return updated, line
+    return line
 
 
 def count_verdicts(entry: dict[str, Any], updated: Entry) -> dict[str, Any]:
@@ -72,16 +94,9 @@ def count_verdicts(entry: dict[str, Any], updated: Entry) -> dict[str, Any]:
     return metrics
 
 
-def _add_to_history(entry: dict[str, Any], timestamp: str, verdict: str, note: str) -> Entry:
-    feedback = {"timestamp": timestamp, "verdict": verdict, "note": note, "refined": False}
-    entry["feedback_history"] = [*(entry.get("feedback_history") or []), feedback]
-    updated = as_entry(entry)
-    if verdict != OK and rules.has_reached_threshold(updated):
-        entry["pending_refinement"] = updated.pending_refinement = True
-    return updated
-
-
-def _log_line(name: str, verdict: Verdict, now: datetime, node_id: object) -> bytes:
+def _log_line(
+    name: str, verdict: Verdict, now: datetime, node_id: object, label: dict[str, str]
+) -> bytes:
     event = {
         "event_id": f"evt-{now:%Y%m%dT%H%M%S}-{os.urandom(3).hex()}",
         "skill_name": name,
@@ -93,7 +108,7 @@ def _log_line(name: str, verdict: Verdict, now: datetime, node_id: object) -> by
         "co_executed_skills": list(verdict.co_skills),
         "context": {"sprint_id": verdict.sprint_id, "node_id": node_id},
     }
-    line = json.dumps(event, ensure_ascii=False).encode(errors="replace") + b"\n"
+    line = json.dumps(event | label, ensure_ascii=False).encode(errors="replace") + b"\n"
     if len(line) > LINE_LIMIT:
         raise WardenError(message("record.too_long", limit=LINE_LIMIT // MB))
     return line

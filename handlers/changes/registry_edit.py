@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,10 +14,21 @@ from ..base.errors import MissingFileError, WardenError
 from ..base.files import MB, make_private_folder, open_private, write_atomically
 from ..base.locks import acquire
 from ..base.temporary import abandoned_in
+from ..catalog.catalog import Skill
 from ..catalog.homes import Home
 from ..catalog.projects import project_root_of
-from ..catalog.skills import Library, Registration
-from ..feedback.registry import ENTRIES_KEY, REGISTRY_LIMIT, Entry, Registry, read_settled_registry
+from ..feedback.files import FilesOnDisk
+from ..feedback.ledger import is_unlocated
+from ..feedback.metrics import measure
+from ..feedback.registry import (
+    ENTRIES_KEY,
+    LOCAL,
+    REGISTRY_LIMIT,
+    WORKSPACE,
+    Entry,
+    Registry,
+    read_settled_registry,
+)
 from ..messages import message
 
 LOCK_SECONDS = 60
@@ -86,7 +98,7 @@ def locked(home: Home) -> Iterator[None]:
 
 @contextmanager
 def editing(home: Home) -> Iterator[RegistryEdit]:
-    """The home's registry, or a new one. It is saved if the block ends without an error."""
+    """Yields the home's registry or a new one, and saves it if the block ends without an error."""
     with locked(home):
         try:
             registry = read_settled_registry(home.registry)
@@ -113,22 +125,35 @@ def new_registry(home: Home) -> Registry:
     return Registry(home.registry, [], frame)
 
 
-def new_entry(library: Library, skill: Registration, installed_at: str) -> dict[str, Any]:
-    """The entry of a skill that so far is only on disk."""
-    return blank_entry(skill.home, skill.entry, library.only_folder(skill), installed_at)
+def store_metrics(home: Home, files: FilesOnDisk, names: set[str]) -> int:
+    """Writes the figures of the log into the registry, and returns how many entries it updated."""
+    wanted = names.intersection(files.names(home))
+    logged = {name: events for name, events in files.log(home).items() if name in wanted}
+    if logged:
+        with editing(home) as registry:
+            for name, events in logged.items():
+                if entry := registry.entry(name):
+                    stored = entry.get("metrics") or {}
+                    measured = msgspec.to_builtins(measure(events, stored, time.time()))
+                    foreign = {"central_ok_rate": stored.get("central_ok_rate")}
+                    entry["metrics"] = stored | measured | foreign
+    return len(logged)
 
 
-def blank_entry(home: Home, entry: Entry, folder: Path | None, installed_at: str) -> dict[str, Any]:
+def blank_entry(home: Home, skill: Skill, installed_at: str) -> dict[str, Any]:
+    """Returns the entry of a skill that the registry does not have yet."""
+    place = skill.place_in(home.path)
+    folder, on_trial = None if is_unlocated(skill) else place.folder, place.origin == "project"
     source_path, elsewhere = folder, {}
-    if folder and entry.on_trial:
+    if folder and on_trial:
         root = project_root_of(folder) or folder.parent
         source_path = folder.relative_to(root.parent.parent)
     # A plugin's folder moves with each update, and its name is enough to find it.
-    elif folder and folder.name == entry.name and folder.parent != home.skills:
+    elif folder and folder.name == place.name and folder.parent != home.skills:
         elsewhere = {"installed_path": str(folder)}
     return {
-        "name": entry.name,
-        "source_repo": entry.source_repo,
+        "name": place.name,
+        "source_repo": WORKSPACE if on_trial else LOCAL,
         "source_path": str(source_path or ""),
         "commit_hash": "-",
         "installed_at": installed_at,

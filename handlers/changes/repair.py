@@ -13,10 +13,12 @@ from typing import Any, Literal
 from ..base.errors import MissingFileError, WardenError
 from ..base.files import read_bytes, read_text
 from ..base.times import format_time, parse_time
+from ..catalog.catalog import Skill
 from ..catalog.homes import Home
-from ..catalog.skills import Library
+from ..catalog.library import Library
 from ..feedback import rules
 from ..feedback.events import Event, read_events
+from ..feedback.ledger import unlocated_skill
 from ..feedback.pairing import GRACE_SECONDS, event_behind, find_unpaired
 from ..feedback.registry import (
     REGISTRY_LIMIT,
@@ -67,7 +69,7 @@ def plan_repair(library: Library, home: Home, last_good: Registry | None) -> Rep
     return repair
 
 
-def carry_out(
+def repair_registry(
     library: Library, home: Home, last_good: Registry | None
 ) -> tuple[Repair, Path | None]:
     """Repairs the registry under its lock. Returns what it did, and where the old file is."""
@@ -89,20 +91,24 @@ def _plan(library: Library, home: Home, last_good: Registry | None) -> Repair:
     now = time.time()
     for name, events in events_by_skill.items():
         stored = repair.edit.entry(name)
-        entry = as_entry(stored) if stored else library.unregistered(home, name, scan=True)
-        if entry is None and not (repair.basis == "log" and repair.fault):
+        skill = None if stored else _skill_called(library, home, name)
+        if not (stored or skill or (repair.basis == "log" and repair.fault)):
             repair.strangers.append(name)
             continue
-        entry = entry or Entry(name, source_repo=WORKSPACE)
+        entry = as_entry(stored) if stored else Entry(name, source_repo=WORKSPACE)
         unpaired = find_unpaired(entry, events, now)
         repair.unsettled |= bool(unpaired.on_the_way)
         if unpaired.lost:
-            folders = library.folders(home, entry)
             before_all = format_time(max(min(event.time for event in events) - 1, 0))
-            fresh = blank_entry(home, entry, folders[0] if folders else None, before_all)
+            fresh = blank_entry(home, skill or unlocated_skill(home, entry), before_all)
             _restore(stored or repair.edit.add(fresh), unpaired.lost)
             repair.restored[name] = len(unpaired.lost)
     return repair
+
+
+def _skill_called(library: Library, home: Home, name: str) -> Skill | None:
+    named = (skill for skill in library.catalog.skills if name in skill.names)
+    return next((s for s in named if s.place_in(home.path).home in (None, home.path)), None)
 
 
 def _remove_withdrawn(repair: Repair, events_by_skill: dict[str, list[Event]]) -> None:
@@ -150,7 +156,7 @@ def _is_whole_in_another_encoding(home: Home) -> bool:
 
 
 def _whole_start(home: Home) -> Registry | None:
-    """The registry that a damaged file starts with, as two overlapping writers leave one."""
+    """Returns the registry that a damaged file starts with, as overlapping writers leave it."""
     with suppress(WardenError, ValueError, RecursionError):
         text = read_text(home.registry, REGISTRY_LIMIT).lstrip()
         registry = parse_registry(
@@ -179,7 +185,9 @@ def _restore(entry: dict[str, Any], lost: list[Event]) -> None:
             "note": event.note,
             "refined": event.verdict != OK and event.time < refined_until,
         }
-        history.insert(position, feedback)
+        history.insert(
+            position, feedback | ({"skill_id": event.skill_id} if event.skill_id else {})
+        )
     updated = as_entry(entry)
     if any(event.verdict != OK for event in lost) and rules.has_reached_threshold(updated):
         entry["pending_refinement"] = True

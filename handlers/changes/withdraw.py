@@ -13,12 +13,12 @@ from ..base.files import open_regular
 from ..base.tail import LINE_LIMIT, Line
 from ..base.times import format_time
 from ..catalog.homes import Home
-from ..catalog.skills import Registration
 from ..feedback import rules
 from ..feedback.events import Event, parse_lines, read_events
+from ..feedback.ledger import Account
 from ..feedback.metrics import measure
 from ..feedback.pairing import event_behind
-from ..feedback.registry import Entry, Feedback
+from ..feedback.registry import Feedback
 from ..feedback.withdrawals import Withdrawal, read_withdrawals
 from ..messages import message
 from .record import append_line, count_verdicts
@@ -31,27 +31,27 @@ class _LogLine(NamedTuple):
     content: bytes
 
 
-def withdraw(skill: Registration, feedback: Feedback) -> Entry:
-    """Returns the skill's new entry. If it is stopped half-way, a second call finishes the job."""
-    home = skill.home
+def withdraw(account: Account, feedback: Feedback) -> None:
+    """Takes the verdict out. If that is stopped half-way, a second call finishes the job."""
+    home = account.home
     with editing(home) as registry:
-        entry = registry.entry(skill.name)
+        entry = registry.entry(account.name)
         if entry is None or feedback not in as_entry(entry).history:
             raise WardenError(message("withdraw.changed", path=home.registry))
-        events = read_events(home, registry.names)[0].get(skill.name, [])
+        events = read_events(home, registry.names)[0].get(account.name, [])
         event = event_behind(feedback, as_entry(entry), events)
-        begun = (each for each in read_withdrawals(home) if each.skill_name == skill.name)
+        begun = (each for each in read_withdrawals(home) if each.skill_name == account.name)
         key = event.key if event else next((w.event_key for w in begun if w.is_of(feedback)), None)
         lines = [] if key is None else list(_lines_of(home, key))
         kept = lines[0].content.decode(errors="replace") if lines else None
         # Written first, so that nothing is removed before there is a copy of it.
-        _note(home, Withdrawal(skill.name, format_time(time.time()), feedback, key, kept))
+        _note(home, Withdrawal(account.name, format_time(time.time()), feedback, key, kept))
         for line in lines:
             _blank(line)
-        return remove_verdict(entry, feedback, [each for each in events if each is not event])
+        remove_verdict(entry, feedback, [each for each in events if each is not event])
 
 
-def remove_verdict(entry: dict[str, Any], feedback: Feedback, events: Sequence[Event]) -> Entry:
+def remove_verdict(entry: dict[str, Any], feedback: Feedback, events: Sequence[Event]) -> None:
     """Leaves the entry as if the verdict had never been given. `events` are those that remain."""
     del entry["feedback_history"][as_entry(entry).history.index(feedback)]
     updated = as_entry(entry)
@@ -64,7 +64,6 @@ def remove_verdict(entry: dict[str, Any], feedback: Feedback, events: Sequence[E
     if updated.history:
         entry["metrics"] |= {key: measured[key] for key in measured if key in stored}
         count_verdicts(entry, updated)
-    return updated
 
 
 def _note(home: Home, withdrawal: Withdrawal) -> None:
@@ -78,7 +77,7 @@ def _note(home: Home, withdrawal: Withdrawal) -> None:
 
 
 def _lines_of(home: Home, key: int) -> Iterator[_LogLine]:
-    """The lines that hold that event alone. git-skill-manager reads no line that holds more."""
+    """Yields the lines that hold that event alone. git-skill-manager reads no line that holds more."""
     for path in (home.archive, home.log):
         try:
             file = open_regular(path)
@@ -94,7 +93,7 @@ def _lines_of(home: Home, key: int) -> Iterator[_LogLine]:
 
 
 def _blank(line: _LogLine) -> None:
-    """Overwrites it with spaces. Replacing the file could lose what a script appends meanwhile."""
+    """Overwrites a line with spaces, as replacing the file could lose what a script appends."""
     with open(line.path, "r+b", buffering=0) as file:
         if os.pread(file.fileno(), len(line.content), line.offset) == line.content:
             os.pwrite(file.fileno(), b" " * len(line.content), line.offset)

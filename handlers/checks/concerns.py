@@ -45,8 +45,8 @@ def newly_urgent(now: Checked, told: Sequence[Finding]) -> list[Finding]:
     return [each for each in now.findings if each.is_urgent and each.identity not in known]
 
 
-def check_concern(checked: Checked, new: Sequence[Finding]) -> Concern | None:
-    """The errors and high findings, the new and the urgent ones first."""
+def check_concern(checked: Checked, new: Sequence[Finding] = ()) -> Concern | None:
+    """Returns the concern about the errors and high findings, naming new and urgent ones first."""
     serious = [each for each in checked.findings if each.is_serious]
     serious.sort(key=lambda each: (each not in new, not each.is_urgent))
     if not serious:

@@ -14,9 +14,9 @@ from msgspec import structs
 from ..base.errors import MissingFileError
 from ..base.text import short_path
 from ..catalog.catalog import Catalog, Skill
-from ..catalog.naming import skills_called
+from ..catalog.library import Library
+from ..catalog.names import skills_called
 from ..catalog.projects import enclosing_project
-from ..catalog.skills import Library
 from ..messages import message
 from ..skills.discovery import enclosing_skill, find_skill_folders
 from ..skills.folders import is_skill
@@ -55,7 +55,7 @@ def select(paths: Iterable[Path], library: Library) -> Selection:
         folder = path if is_folder else path.parent
         project = enclosing_project(folder)
         if project not in selection.catalogs:
-            seen_there = replace(library.with_workspace(project), here=project or Path.cwd())
+            seen_there = replace(library.with_project(project), here=project or Path.cwd())
             selection.catalogs[project] = seen_there.catalog
         catalog = selection.catalogs[project]
         folders = _skill_folders(path, owner_of(folder), catalog)

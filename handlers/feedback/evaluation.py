@@ -1,18 +1,16 @@
-"""One skill's evaluation, and the concerns that follow from it."""
+"""One skill's evaluation by its verdicts, and the concerns about a home's verdicts."""
 
-from collections.abc import Sequence
+from typing import Literal
 
 import msgspec
 
-from ..base.text import command_line, note_text, one_line
-from ..catalog.catalog import Skill
+from ..base.text import command_line, note_text, one_line, short_path
 from ..catalog.homes import Home
-from ..catalog.skills import Library
 from ..messages import Message, joined, message
-from ..notify.notice import Concern, Severity
+from ..notify.notice import Concern, Severity, bullet, first_lines, trouble
 from . import rules
 from .advice import Advice, Effect, advise, refinement_effect
-from .events import Event
+from .ledger import UNPLACED, Account, History
 from .metrics import Metrics, grade, measure, score
 from .pairing import Unpaired
 from .registry import WORKSPACE, Entry
@@ -59,15 +57,6 @@ class Evaluation(msgspec.Struct, frozen=True, kw_only=True):
     installed_path: str | None = None
 
     @property
-    def origin(self) -> Entry:
-        """As much of its entry as leads to its folder."""
-        return Entry(self.name, self.source_repo, installed_path=self.installed_path)
-
-    def is_installed_as(self, skill: Skill) -> bool:
-        """Whether its entry names that skill's folder, which lies outside its home."""
-        return any(str(place.folder) == self.installed_path for place in skill.places)
-
-    @property
     def on_trial(self) -> bool:
         return self.source_repo == WORKSPACE
 
@@ -80,15 +69,14 @@ class Evaluation(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def evaluate(
-    home: Home,
-    entry: Entry,
-    events: Sequence[Event],
-    unpaired: Unpaired,
-    now: float,
-    refinement_observed_at: int | None = None,
+    history: History, now: float, refinement_observed_at: int | None, *, with_log: bool = True
 ) -> Evaluation:
-    problems = rules.open_problems(entry)
-    recommendation = rules.recommend(entry)
+    """Without the log, which is slow to read, only the figures and the lost verdicts are missing."""
+    entry, home = history.entry, history.home
+    problems, recommendation = rules.open_problems(entry), rules.recommend(entry)
+    events, unpaired = [], Unpaired([], [])
+    if with_log or recommendation == "promote":
+        events, unpaired = history.events(), history.unpaired()
     metrics = measure(events, entry.metrics, now)
     points = score(metrics)
     effect = refinement_effect(entry, refinement_observed_at)
@@ -127,24 +115,22 @@ def evaluate(
     )
 
 
-def concern_of(evaluation: Evaluation, home: Home, library: Library) -> Concern | None:
-    """The decision that the evaluation asks for, if any."""
-    kind = evaluation.recommendation
-    if kind not in ("promote", "refine") or evaluation.promotion_held or evaluation.awaits_use:
+def unplaced_concern(account: Account) -> Concern | None:
+    if not (verdicts := account.verdicts.get(UNPLACED)):
         return None
-    reason = evaluation.reason
-    if latest := next((each.note for each in reversed(evaluation.open_notes) if each.note), None):
-        reason = joined([reason, message("feedback.latest_note", note=one_line(latest, 160))])
-    severity = Severity.WARNING if kind == "refine" else Severity.NEWS
+    copies = [bullet(one_line(short_path(each.folder), 200)) for each in account.copies()]
     return Concern(
-        kind=kind,
-        severity=Severity.CRITICAL if evaluation.broken_count else severity,
-        title=joined([one_line(evaluation.name, 64), evaluation.label], ": "),
-        reason=reason,
-        command=library.command(kind, home, evaluation.name),
-        home=evaluation.home,
-        skill=evaluation.name,
+        kind="health",
+        severity=Severity.WARNING,
+        title=message("feedback.unplaced_title", name=one_line(account.name, 64)),
+        reason=joined([message("feedback.unplaced", count=len(verdicts)), first_lines(copies, 4)]),
+        command=command_line("review"),
+        home=str(account.home.path),
     )
+
+
+def unreadable_concern(home: Home, file: Literal["log", "registry"], cause: Message) -> Concern:
+    return trouble(message(f"daemon.{file}_unreadable", home=home.label), cause, str(home.path))
 
 
 def losses_concern(home: Home, lost_by_skill: dict[str, int]) -> Concern:

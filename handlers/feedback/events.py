@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -37,6 +38,7 @@ class Event(msgspec.Struct, array_like=True, gc=False):
     co_skills: tuple[str, ...]
     # When it was first seen, if that is known; the writer's clock may differ from ours.
     arrived: float | None = None
+    skill_id: str | None = None
 
 
 class BrokenLine(msgspec.Struct, frozen=True):
@@ -69,13 +71,14 @@ class _Written(msgspec.Struct, gc=False):
     duration_sec: float | None = None
     subagent_calls: float | None = None
     co_executed_skills: tuple[str, ...] | None = None
+    skill_id: Any = None
 
 
 _decode = msgspec.json.Decoder(_Written, strict=False).decode
 
 
 def parse_lines(path: Path, lines: Iterable[Line]) -> Iterator[Event | BrokenLine]:
-    """An unfinished line gives the events that are whole in it, and is never called broken."""
+    """Yields each line's events. An unfinished line is never called broken."""
     for number, content, finished in lines:
         if content is None:
             yield BrokenLine(str(path), number, t("library.long_line", limit=LINE_LIMIT // MB))
@@ -92,7 +95,7 @@ def parse_lines(path: Path, lines: Iterable[Line]) -> Iterator[Event | BrokenLin
 def read_events(
     home: Home, registered: Iterable[str] = ()
 ) -> tuple[dict[str, list[Event]], BrokenLines]:
-    """Each skill's events in the archive and the log, oldest file first, each event once."""
+    """Returns the events in the archive and the log by name, with each event once."""
     by_skill: dict[str, dict[int, Event]] = defaultdict(dict)
     broken, spellings = BrokenLines(), Spellings(registered)
     withdrawn = withdrawn_keys(home)
@@ -125,7 +128,8 @@ def _event(written: _Written) -> Event:
     # With no id, whatever differs makes it another event.
     packed = msgspec.msgpack.encode(identity if written.event_id else identity + details)
     key = int.from_bytes(blake2b(packed, digest_size=8).digest(), signed=True)
-    return Event(key, skill, time, verdict, note, *details)
+    skill_id = written.skill_id if isinstance(written.skill_id, str) else None
+    return Event(key, skill, time, verdict, note, *details, None, skill_id)
 
 
 def _amount(number: float | None) -> float | None:
@@ -133,7 +137,7 @@ def _amount(number: float | None) -> float | None:
 
 
 def _salvage(content: bytes) -> tuple[list[Event], str | None]:
-    """The whole events in a line that is not one clean event, and what is wrong with the rest.
+    """Returns the whole events in a line that is not one clean event, and the fault of the rest.
 
     Writers append without looking, so an event may follow another, or half of one, on its line.
     """

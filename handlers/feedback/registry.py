@@ -3,8 +3,6 @@
 import codecs
 import json
 import time
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -41,6 +39,8 @@ class Feedback(msgspec.Struct, gc=False):
     refined: bool | None = False
     # skillwarden's own key, for a problem that opens again if its version comes back.
     closed_by_restore: bool | None = False
+    # skillwarden's own key, which tells namesakes apart.
+    skill_id: str | None = None
 
     def __post_init__(self) -> None:
         self.verdict = normal_verdict(self.verdict)
@@ -79,11 +79,6 @@ class Entry(msgspec.Struct):
     def on_trial(self) -> bool:
         return self.source_repo == WORKSPACE
 
-    @property
-    def repository(self) -> str | None:
-        """The repository that it was installed from, if any."""
-        return self.source_repo if self.source_repo not in (WORKSPACE, LOCAL, "") else None
-
 
 @dataclass(frozen=True)
 class Registry:
@@ -100,7 +95,7 @@ class Registry:
             raise InvalidRegistryError(self.path, cause) from error
 
     def plain_entry_at(self, position: int) -> dict[str, Any]:
-        """The entry with all its keys, for a writer."""
+        """Returns the entry with all its keys, for a writer."""
         self.entry_at(position)
         try:
             return load_json(bytes(self.raw_entries[position]))
@@ -108,7 +103,7 @@ class Registry:
             raise InvalidRegistryError(self.path, f"{ENTRIES_KEY}[{position}]: {error}") from error
 
     def positions(self) -> dict[str, int]:
-        """By name. Of two with one name, the first counts, as it is the one that writers update."""
+        """Maps names to positions. Of two entries with one name, writers update the first."""
         positions: dict[str, int] = {}
         for position, raw in enumerate(self.raw_entries):
             try:
@@ -118,29 +113,8 @@ class Registry:
             positions.setdefault(name, position)
         return positions
 
-    def entries(self, wanted: Callable[[str], bool] = lambda _: True) -> dict[str, Entry]:
-        """Those that are not wanted have only their names."""
-        return {
-            name: self.entry_at(position) if wanted(name) else Entry(name)
-            for name, position in self.positions().items()
-        }
-
-    def origins(self) -> list[Entry]:
-        """The entries with only what says where they came from and lie, which is quick to read."""
-        entries = []
-        for position in self.positions().values():
-            # An entry that cannot be read is reported where it is evaluated.
-            with suppress(ValueError, RecursionError):
-                origin = _decode_origin(self.raw_entries[position])
-                entries.append(msgspec.convert(origin, Entry, from_attributes=True))
-        return entries
-
-
-class _Origin(msgspec.Struct):
-    name: str
-    source_repo: str | None = None
-    source_path: str | None = None
-    installed_path: str | None = None
+    def entries(self) -> list[Entry]:
+        return [self.entry_at(position) for position in self.positions().values()]
 
 
 class _Named(msgspec.Struct):
@@ -148,7 +122,6 @@ class _Named(msgspec.Struct):
 
 
 decode_entry = msgspec.json.Decoder(Entry, strict=False).decode
-_decode_origin = msgspec.json.Decoder(_Origin).decode
 _decode_name = msgspec.json.Decoder(_Named).decode
 _decode_shallow = msgspec.json.Decoder(
     dict[str, list[msgspec.Raw] | dict[str, msgspec.Raw] | str | int | float | bool | None]
@@ -176,7 +149,7 @@ def parse_registry(path: Path, content: bytes) -> Registry:
 
 
 def read_settled_registry(path: Path) -> Registry:
-    """As `read_registry`, but it waits for a writer that is half-way through."""
+    """Reads a registry, and waits for a writer that is half-way through it."""
     give_up = time.monotonic() + 5 * SETTLE_SECONDS
     while True:
         try:

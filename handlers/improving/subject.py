@@ -10,8 +10,8 @@ from ..agents.registry import AGENTS
 from ..agents.skill_files import SkillFiles
 from ..base.files import MB, read_bytes
 from ..base.text import command_line, one_line
+from ..catalog.library import Library
 from ..catalog.scanning import scan
-from ..catalog.skills import Library
 from ..checks.checker import check_folder
 from ..checks.finding import Finding
 from ..checks.rules.description import CONCISE_LIMIT, HARD_LIMIT
@@ -94,7 +94,7 @@ class Subject:
         now, own = self._library.catalog, identity(self.folder)
         before = {skill.path: skill for skill in now.skills}
         agents = {*now.present, *self._checks.agents, self.roster.agent}
-        skills = scan(self._library.whole, self._library.here, files).skills
+        skills = scan(self._library, self._library.here, files).skills
         for skill in sorted(skills, key=lambda each: each.path != own):
             for agent, seen in skill.agents.items():
                 is_compared = agent in agents and skill.path in before

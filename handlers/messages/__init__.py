@@ -20,7 +20,7 @@ _program = PROGRAM
 
 
 def set_language(chosen: Language | None) -> None:
-    """Choose the language of the whole process; None follows the locale."""
+    """Chooses the language of the whole process; None follows the locale."""
     global _chosen
     _chosen = chosen
 
@@ -34,7 +34,7 @@ def language() -> Language:
 
 
 def set_program(words: str) -> None:
-    """Choose how every suggested command begins, so that it names the config that is in use."""
+    """Chooses how every suggested command begins, so that it names the config that is in use."""
     global _program
     _program = words
 
@@ -98,21 +98,18 @@ class Message:
         return {"key": self.key, "values": self.values}
 
     @staticmethod
-    def from_stored(stored: str | dict[str, Any]) -> "Message":
-        """Also takes plain words, which is how format 1 stored messages."""
-        if isinstance(stored, str):
-            return joined([stored])
+    def from_stored(stored: dict[str, Any]) -> "Message":
         values = {name: _restored(value) for name, value in stored["values"].items()}
         return Message(stored["key"], values)
 
 
 def message(key: str, /, **values: object) -> Message:
-    """As `t`, for what is raised or stored."""
+    """Returns a message that is put into words later, for what is raised or stored."""
     return Message(key, {name: _storable(value) for name, value in values.items()})
 
 
 def joined(parts: Iterable[object], separator: str = "\n") -> Message:
-    """One message made of others, and of text that is the same in every language."""
+    """Returns one message made of others, and of text that is the same in every language."""
     return Message(None, {"parts": [_storable(part) for part in parts], "separator": separator})
 
 

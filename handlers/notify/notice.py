@@ -18,7 +18,6 @@ Kind = Literal[
 SUMMARY_LINES = 6
 _TITLE_LIMIT = 120
 _BODY_LIMIT = 2000
-_BY_FOLDER = ("check", "trigger")
 
 
 class Severity(IntEnum):
@@ -38,12 +37,13 @@ class Concern(msgspec.Struct, frozen=True, kw_only=True):
     home: str | None = None
     skill: str | None = None
     report: str | None = None
+    skill_id: str | None = None
     # `status` and the dashboard list it, but no summary or reminder does.
     is_quiet: bool = False
 
     @property
     def slot(self) -> str:
-        return _slot(self.kind, self.home, self.skill, one_line(self.title, _TITLE_LIMIT))
+        return _slot(self.kind, self.home, self.skill_id, one_line(self.title, _TITLE_LIMIT))
 
 
 class Notice(msgspec.Struct, frozen=True, kw_only=True):
@@ -56,21 +56,16 @@ class Notice(msgspec.Struct, frozen=True, kw_only=True):
     body: str
     severity: Severity
     report: str | None
+    skill_id: str | None = None
 
     @property
     def slot(self) -> str:
         """Notices with the same slot replace each other on the desktop."""
-        return _slot(self.kind, self.home, self.skill, self.title)
+        return _slot(self.kind, self.home, self.skill_id, self.title)
 
 
-def _slot(kind: Kind, home: str | None, skill: str | None, title: str) -> str:
-    if skill:
-        return skill_slot(home, skill)
-    return kind if kind == "summary" else f"{kind} {home} {title}"
-
-
-def skill_slot(home: str | None, skill: str) -> str:
-    return f"skill {home} {skill}"
+def _slot(kind: Kind, home: str | None, skill_id: str | None, title: str) -> str:
+    return skill_id or (kind if kind == "summary" else f"{kind} {home} {title}")
 
 
 def announce(concern: Concern) -> Notice:
@@ -85,11 +80,12 @@ def announce(concern: Concern) -> Notice:
         body=shorten(printable(str(concern.reason)), _BODY_LIMIT) + next_step,
         severity=concern.severity,
         report=concern.report,
+        skill_id=concern.skill_id,
     )
 
 
 def merge(notices: Sequence[Notice]) -> Notice:
-    """One popup for a slot's notices, oldest first: the worst, and a line for each other kind."""
+    """Joins a slot's notices into the worst one, with a line for each other kind."""
     by_kind = {notice.kind: notice for notice in notices}
     *others, worst = sorted(by_kind.values(), key=lambda notice: (notice.severity, notice.time))
     also = "".join(f"\n{t('notify.also', title=each.title)}" for each in others)
@@ -101,14 +97,14 @@ def bullet(item: Message | str) -> Message:
 
 
 def first_lines(lines: Sequence[Message | str], most: int, separator: str = "\n") -> Message:
-    """As many lines as a popup has room for, and how many more there are."""
+    """Returns the lines that a popup has room for, and says how many more there are."""
     if len(lines) <= most:
         return joined(lines, separator)
     return joined([*lines[:most], message("notify.and_more", count=len(lines) - most)], separator)
 
 
 def trouble(title: Message, reason: Message, home: str | None = None) -> Concern:
-    """A fault in what the daemon itself reads or writes."""
+    """Returns a concern about a fault in what skillwarden itself reads or writes."""
     return Concern(kind="health", severity=Severity.WARNING, title=title, reason=reason, home=home)
 
 
@@ -117,14 +113,7 @@ def worst_first(concerns: Sequence[Concern]) -> list[Concern]:
 
 
 def summarise(concerns: Sequence[Concern]) -> Concern:
-    """Many concerns as one, for when a notification each would be noise."""
-    # A skill that is linked into several homes has the same concern in each.
-    concerns = list(
-        {
-            (str(each.title), str(each.reason), each.kind in _BY_FOLDER or each.home): each
-            for each in concerns
-        }.values()
-    )
+    """Returns many concerns as one, for when a notification for each would be noise."""
     titles = [bullet(one_line(each.title, 100)) for each in worst_first(concerns)]
     return Concern(
         kind="summary",

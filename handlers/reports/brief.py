@@ -1,21 +1,17 @@
 """What an agent needs to know to refine a skill."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
-
-from msgspec import structs
 
 from ..base.text import command_line, markdown, note_text, shorten
 from ..feedback.evaluation import Note
-from ..feedback.registry import Feedback
 from ..messages import Message, t
+from ..snapshot.snapshot import SkillState
 from ..versions.diffs import as_unified
 from ..versions.suspect import Suspect
 from .markdown import bullets, code_block, document
 from .phrases import advice_lines
 from .skill_markdown import notes_table, result_sections
-from .skill_report import SkillReport
 
 MOST_NOTES = 200
 MOST_DIFF_LINES = 300
@@ -23,14 +19,12 @@ _GUIDELINES = ("generalise", "trim", "explain", "bundle", "describe")
 
 
 def render_brief(
-    report: SkillReport,
-    problems: Sequence[Feedback],
+    state: SkillState,
     folder: Path | None,
     about_folder: Sequence[Message],
-    closing_command: str,
     suspect: Suspect | None,
 ) -> str:
-    evaluation = report.evaluation
+    evaluation, problems = state.evaluation, [each for each in state.verdicts if each.is_open]
     notes = [Note(p.timestamp, p.verdict, note_text(p.note or "", 4000)) for p in problems]
     advice = advice_lines(evaluation)
     return document(
@@ -46,23 +40,15 @@ def render_brief(
             bullets(advice) if advice else None,
             t("brief.no_pattern") if notes and not evaluation.advice else None,
             *(_suspect_blocks(suspect, folder) if suspect and folder else ()),
-            *result_sections(_without_info(report)),
+            # An agent carries out every fix that it is shown, even "copy it to another home".
+            *result_sections(state, with_info=False),
             f"## {t('brief.how')}",
             "\n".join(f"{n}. {t(f'brief.{key}')}" for n, key in enumerate(_GUIDELINES, 1)),
             f"## {t('brief.when_done')}",
             t("brief.close"),
-            code_block(closing_command),
+            code_block(command_line("mark-refined", *state.address)),
         ]
     )
-
-
-def _without_info(report: SkillReport) -> SkillReport:
-    """An agent carries out every fix that it is shown, also "copy it to another agent's home"."""
-    checks = [
-        structs.replace(checked, findings=[f for f in checked.findings if f.severity != "info"])
-        for checked in report.checks
-    ]
-    return replace(report, checks=checks)
 
 
 def _suspect_blocks(suspect: Suspect, folder: Path) -> Iterator[str]:

@@ -1,95 +1,86 @@
 """`evaluate`'s two forms for the terminal."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
+from pathlib import Path
 
 from ..base.columns import padded, width_of
 from ..base.text import one_line, percent, short_path
+from ..checks.concerns import beside_promotion
 from ..feedback.evaluation import Evaluation
 from ..messages import Message, joined, t
-from ..snapshot.health import WORST_FIRST, Health
-from ..usage.summary import Tally
+from ..snapshot.health import WORST_FIRST
+from ..snapshot.snapshot import SkillState
 from .phrases import HEALTH_SIGNS, SIGNS, advice_lines, has_next_step, score_text, usage_line
 
-# By home and name: the findings of a skill that is ready to promote, or a promoted one's drift.
-Caveats = Mapping[tuple[str, str], Message | None]
-HealthByName = Mapping[tuple[str, str], Health]
-UsageByName = Mapping[tuple[str, str], Tally | None]
-# The folder that holds a skill which lies outside the home that keeps its verdicts.
-Elsewhere = Mapping[tuple[str, str], str]
 
-
-def render_listing(
-    evaluations: Sequence[Evaluation],
-    caveats: Caveats,
-    healths: HealthByName,
-    usage: UsageByName,
-    elsewhere: Elsewhere,
-) -> str:
+def render_listing(states: Sequence[SkillState]) -> str:
     blocks = []
-    for kind, where, group in _groups(evaluations, elsewhere):
+    for kind, where, group in _groups(states):
         lines = [f"📋 {t(f'evaluate.{kind}')}{where}:", ""]
-        assessed = [(each, healths[each.home, each.name]) for each in group]
-        rows = _aligned([_cells(*each) for each in assessed])
-        for (evaluation, health), row in zip(assessed, rows, strict=True):
-            caveat = caveats.get((evaluation.home, evaluation.name))
-            advice = [] if health.is_gone else advice_lines(evaluation)
-            fault = _other_fault(evaluation, health)
-            used = usage_line(usage[evaluation.home, evaluation.name])
-            details = filter(None, [fault, used, _metrics_line(evaluation), *advice, caveat])
+        for state, row in zip(group, _aligned(list(map(_cells, group))), strict=True):
+            advice = [] if state.is_gone else advice_lines(state.evaluation)
+            figures = [usage_line(state.tally), _metrics_line(state.evaluation)]
+            details = filter(None, [_other_fault(state), *figures, *advice, _caveat(state)])
             lines += [f"  {row}", *(f"      {detail}" for detail in details)]
-        blocks.append("\n".join([*lines, *_tallies(assessed)]))
+        blocks.append("\n".join([*lines, *_tallies(group)]))
     return "\n\n".join(blocks)
 
 
-def render_report_only(
-    evaluations: Sequence[Evaluation], caveats: Caveats, healths: HealthByName, usage: UsageByName
-) -> str:
-    """One line a skill, for an agent that acts on the result."""
+def render_report_only(states: Sequence[SkillState]) -> str:
+    """Renders one line for each skill, for an agent that acts on the result."""
     blocks = []
-    for kind, where, group in _groups(evaluations, {}):
+    for kind, where, group in _groups(states):
         lines = [f"{t(f'evaluate.{kind}_results')}{where}:"]
-        for each in group:
-            health = healths[each.home, each.name]
-            lead = each if has_next_step(each, health) else health
-            parts = [lead.label, t("evaluate.score", score=score_text(each)), lead.reason]
-            if lead is each and health.value != "missing" and (fault := _other_fault(each, health)):
+        for state in group:
+            evaluation, health = state.evaluation, state.health
+            lead = evaluation if has_next_step(state) else health
+            parts = [lead.label, t("evaluate.score", score=score_text(evaluation)), lead.reason]
+            if lead is evaluation and health.value != "missing" and (fault := _other_fault(state)):
                 parts.append(f"{health.label}: {fault}")
-            parts += filter(None, [caveats.get((each.home, each.name))])
-            parts += filter(None, [usage_line(usage[each.home, each.name])])
-            if not each.on_trial:
-                parts.append(f"source_repo: {one_line(each.source_repo) or 'local'}")
-            lines.append(f"- {one_line(each.name)}: {joined(parts, ' — ')}")
+            parts += filter(None, [_caveat(state), usage_line(state.tally)])
+            if not evaluation.on_trial:
+                parts.append(f"source_repo: {one_line(evaluation.source_repo) or 'local'}")
+            lines.append(f"- {one_line(state.name)}: {joined(parts, ' — ')}")
         blocks.append("\n".join(lines))
     return "\n\n".join(blocks)
 
 
-def _groups(
-    evaluations: Sequence[Evaluation], elsewhere: Elsewhere
-) -> Iterator[tuple[str, str, list[Evaluation]]]:
-    places: dict[str, list[Evaluation]] = defaultdict(list)
-    for each in evaluations:
-        places[elsewhere.get((each.home, each.name), each.home)].append(each)
+def _groups(states: Sequence[SkillState]) -> Iterator[tuple[str, str, list[SkillState]]]:
+    """Groups the skills by their project, home or folder, and by whether they are on trial."""
+    places: dict[Path, list[SkillState]] = defaultdict(list)
+    names = Counter(state.name for state in states)
+    for state in states:
+        place = state.skill.places[0]
+        project = place.project and (
+            place.project if names[state.name] > 1 else Path(state.evaluation.home)
+        )
+        places[project or place.home or place.folder.parent].append(state)
     for place, there in places.items():
         where = f" [{one_line(short_path(place))}]" if len(places) > 1 else ""
         for kind, on_trial in (("workspace", True), ("installed", False)):
-            group = [each for each in there if each.on_trial == on_trial]
-            if group:
+            if group := [each for each in there if each.evaluation.on_trial == on_trial]:
                 yield kind, where, group
 
 
-def _other_fault(evaluation: Evaluation, health: Health) -> Message | None:
-    """What is against the skill, unless its recommendation says it."""
-    is_told = evaluation.recommendation == "refine" or evaluation.promotion_held
-    if health.value in ("missing", "broken") or (health.value == "attention" and not is_told):
-        return health.reason
-    return None
+def _caveat(state: SkillState) -> Message | None:
+    is_ready = state.evaluation.recommendation == "promote"
+    return beside_promotion(state.findings) if is_ready else state.drift
 
 
-def _cells(evaluation: Evaluation, health: Health) -> list[str]:
+def _other_fault(state: SkillState) -> Message | None:
+    """Returns what is against the skill, unless its recommendation says it."""
+    health = state.health
+    return (
+        health.reason if health.value == "missing" or health.topic not in (None, "refine") else None
+    )
+
+
+def _cells(state: SkillState) -> list[str]:
+    evaluation, health = state.evaluation, state.health
     outcome = f"{HEALTH_SIGNS[health.value]} {health.label}"
-    if has_next_step(evaluation, health):
+    if has_next_step(state):
         outcome = f"{SIGNS[evaluation.recommendation]} {evaluation.label} ({health.label})"
     source = "" if evaluation.on_trial else f" [{one_line(evaluation.source_repo) or 'local'}]"
     return [
@@ -121,13 +112,14 @@ def _metrics_line(evaluation: Evaluation) -> str | None:
     return f"[{' / '.join(parts)}]"
 
 
-def _tallies(assessed: Sequence[tuple[Evaluation, Health]]) -> list[str]:
-    """The names under each decision, or else each health. Those to refine go by score."""
+def _tallies(states: Sequence[SkillState]) -> list[str]:
+    """Lists the names under each decision, or else each health. Those to refine go by score."""
     keys = ["feedback.promote", "feedback.refine", *(f"health.{each}" for each in WORST_FIRST)]
     groups: dict[str, list[Evaluation]] = {key: [] for key in keys}
-    for each, health in assessed:
-        if not has_next_step(each, health):
-            groups[f"health.{health.value}"].append(each)
+    for state in states:
+        each = state.evaluation
+        if not has_next_step(state):
+            groups[f"health.{state.health.value}"].append(each)
         elif each.recommendation != "continue":
             groups[f"feedback.{each.recommendation}"].append(each)
     # Most of a library is unknown, and each of those has its row already.

@@ -1,52 +1,34 @@
-"""What `list` knows of each skill, and its JSON."""
+"""A skill's state as `list` gives it in JSON."""
 
-from dataclasses import dataclass
-from pathlib import Path
-
-from ..agents.listing import Origin, Visibility
+from ..agents.listing import Visibility
 from ..agents.registry import AGENTS
 from ..base.times import format_time
-from ..catalog.catalog import Skill
-from ..snapshot.health import Health
+from ..snapshot.snapshot import SkillState
 from ..usage.summary import Tally
 
 CHARACTERS_PER_TOKEN = 4
 
 
-@dataclass(frozen=True)
-class Row:
-    name: str
-    # None if it is not known where it was.
-    path: Path | None
-    origin: Origin
-    health: Health
-    # None if its folder is gone.
-    skill: Skill | None = None
-    # None while it is unknown.
-    usage: Tally | None = None
-
-    def seen_by(self, agent: str) -> Visibility:
-        if self.skill and agent in self.skill.agents:
-            return self.skill.agents[agent]
-        return Visibility(cause="unread", reason=None if self.skill else self.health.reason)
+def seen_by(state: SkillState, agent: str) -> Visibility:
+    return state.skill.agents.get(agent) or Visibility(cause="unread", reason=state.health.reason)
 
 
 def tokens(characters: int) -> int:
-    """An estimate: each model has its own tokenizer."""
+    """Estimates the tokens, as each model has its own tokenizer."""
     return -(-characters // CHARACTERS_PER_TOKEN)
 
 
-def row_as_json(row: Row) -> dict[str, object]:
+def state_as_json(state: SkillState) -> dict[str, object]:
     return {
-        "name": row.name,
-        "path": row.path and str(row.path),
-        "origin": row.origin,
-        "health": row.health.value,
-        "health_reason": row.health.reason,
-        "agents": {agent: _visibility_as_json(row.seen_by(agent)) for agent in AGENTS},
-        "listing_tokens": tokens(row.skill.listing_characters) if row.skill else None,
-        "body_tokens": tokens(row.skill.body_characters) if row.skill else None,
-        **uses_as_json(row.usage),
+        "name": state.name,
+        "path": state.path and str(state.path),
+        "origin": state.skill.origin,
+        "health": state.health.value,
+        "health_reason": state.health.reason,
+        "agents": {agent: _visibility_as_json(seen_by(state, agent)) for agent in AGENTS},
+        "listing_tokens": tokens(state.skill.listing_characters) if state.is_listed else None,
+        "body_tokens": tokens(state.skill.body_characters) if state.is_listed else None,
+        **uses_as_json(state.tally),
     }
 
 

@@ -12,8 +12,9 @@ from ..base.text import command_line, one_line, short_path
 from ..catalog.catalog import Catalog
 from ..messages import t
 from ..snapshot.health import WORST_FIRST, count_health
+from ..snapshot.snapshot import SkillState
 from .budget_text import budget_lines
-from .inventory import Row, tokens
+from .inventory import seen_by, tokens
 from .phrases import health_counts, usage_line
 
 WIDTH = 80
@@ -21,9 +22,9 @@ _ORIGINS = ("personal", "project", "plugin")
 
 
 def render_inventory(
-    rows: Sequence[Row], catalog: Catalog, agents: Sequence[str], here: Path
+    rows: Sequence[SkillState], catalog: Catalog, agents: Sequence[str], here: Path
 ) -> str:
-    """The table with a column for each of `agents`, and below it what the table cannot say."""
+    """Renders a table with a column for each agent, and below it what the table cannot say."""
     rows = sorted(rows, key=lambda row: (row.name.casefold(), str(row.path)))
     counts = Counter(row.name for row in rows)
     namesakes = {name for name, count in counts.items() if count > 1}
@@ -38,28 +39,28 @@ def render_inventory(
     return "\n\n".join(filter(None, map("\n".join, blocks)))
 
 
-def render_account(row: Row, agents: Sequence[str], present: Sequence[str]) -> str:
-    """Whether each agent loads the skill, and if not, why and what to do."""
+def render_account(row: SkillState, agents: Sequence[str], present: Sequence[str]) -> str:
+    """Tells whether each agent loads the skill, and if not, why and what to do."""
     lines = [f"{one_line(row.name)}  {_shown(row.path)}".rstrip()]
     about = [f"{t('health.heading')}: {row.health.label}. {row.health.reason}"]
-    if not row.skill:
+    if not row.is_listed:
         return "\n".join([*lines, *_paragraphs(about, 2)])
-    about += filter(None, [usage_line(row.usage)])
+    about += filter(None, [usage_line(row.tally)])
     links = dict.fromkeys(place.folder for place in row.skill.places if place.folder != row.path)
     about += [t("list.also_at", path=_shown(link)) for link in links]
     listing, body = tokens(row.skill.listing_characters), tokens(row.skill.body_characters)
     if listing or body:
         about.append(t("list.size", listing=listing, body=body))
     lines += [*_paragraphs(about, 2), ""]
-    blind = {agent for agent in agents if row.seen_by(agent).cause == "unread"}
+    blind = {agent for agent in agents if seen_by(row, agent).cause == "unread"}
     # Advice to copy a faulty skill would spread the fault, and hide its real fix.
-    causes = {row.seen_by(agent).cause for agent in agents}
+    causes = {seen_by(row, agent).cause for agent in agents}
     has_finding = row.health.reason.key == "health.finding"
     is_faulty = has_finding or bool(causes & {"refused", "misplaced"})
     for agent in sorted(agents, key=lambda name: (name not in present, name in blind)):
         title = AGENTS[agent].title
         title = title if agent in present else t("list.absent_agent", agent=title)
-        first, *rest = account_of(agent, row.seen_by(agent))
+        first, *rest = account_of(agent, seen_by(row, agent))
         lines += _paragraphs([f"{title}: {first}"], 2)
         if agent not in blind or (agent in present and not is_faulty):
             lines += _paragraphs(rest, 4)
@@ -85,28 +86,28 @@ def account_of(agent: str, seen: Visibility) -> Iterator[str]:
 
 
 def _tables(
-    rows: Sequence[Row], agents: Sequence[str], namesakes: set[str], width: int
+    rows: Sequence[SkillState], agents: Sequence[str], namesakes: set[str], width: int
 ) -> Iterator[list[str]]:
-    groups: dict[tuple[int, str], list[Row]] = defaultdict(list)
+    groups: dict[tuple[int, str], list[SkillState]] = defaultdict(list)
     for row in rows:
-        project = row.skill.places[0].project if row.skill and row.origin == "project" else None
-        groups[_ORIGINS.index(row.origin), _shown(project) if project else ""].append(row)
+        project = row.skill.places[0].project if row.skill.origin == "project" else None
+        groups[_ORIGINS.index(row.skill.origin), _shown(project) if project else ""].append(row)
     for (origin, project), group in sorted(groups.items()):
         title = ": ".join(filter(None, [t(f"list.{_ORIGINS[origin]}"), project]))
         # A column of dashes says nothing, and the names need its room.
-        readers = [a for a in agents if any(row.seen_by(a).cause != "unread" for row in group)]
+        readers = [a for a in agents if any(seen_by(row, a).cause != "unread" for row in group)]
         yield [f"{title} ({len(group)})", *_table(group, readers or agents, namesakes, width)]
 
 
 def _table(
-    rows: Sequence[Row], agents: Sequence[str], namesakes: set[str], width: int
+    rows: Sequence[SkillState], agents: Sequence[str], namesakes: set[str], width: int
 ) -> Iterator[str]:
     header = [t("health.heading"), *(name.capitalize() for name in agents), t("list.tokens")]
     cells = [_cells(row, agents) for row in rows]
-    if any(row.usage for row in rows):
+    if any(row.tally for row in rows):
         header.insert(-1, t("usage.column_uses"))
         for row, values in zip(rows, cells, strict=True):
-            values.insert(-1, row.usage.label if row.usage else "?")
+            values.insert(-1, row.tally.label if row.tally else "?")
     widths = [max(map(width_of, column)) for column in zip(header, *cells, strict=True)]
     room = width - 2 - sum(widths) - 2 * len(widths)
     names = (t("list.skill"), *(one_line(row.name) for row in rows))
@@ -125,11 +126,11 @@ def _table(
     for row, values in zip(rows, cells, strict=True):
         yield from line(one_line(row.name), values)
         if row.name in namesakes and row.path:
-            yield f"    {_shown(_folder(row))}"
+            yield f"    {_shown(row.skill.folder)}"
 
 
-def _cells(row: Row, agents: Sequence[str]) -> list[str]:
-    seen = [row.seen_by(agent) for agent in agents]
+def _cells(row: SkillState, agents: Sequence[str]) -> list[str]:
+    seen = [seen_by(row, agent) for agent in agents]
     cost = tokens(max((each.characters for each in seen if each.offered), default=0))
     return [str(row.health.label), *(t(f"list.{_state(each)}") for each in seen), f"{cost:,}"]
 
@@ -139,29 +140,29 @@ def _state(seen: Visibility) -> str:
     return seen.cause or by_description.get(seen.description, "dropped")
 
 
-def _legend(rows: Sequence[Row], agents: Sequence[str]) -> list[str]:
-    states = Counter(_state(row.seen_by(agent)) for row in rows for agent in agents)
+def _legend(rows: Sequence[SkillState], agents: Sequence[str]) -> list[str]:
+    states = Counter(_state(seen_by(row, agent)) for row in rows for agent in agents)
     keys = [*(state for state, _ in states.most_common()), "tokens"]
     return _paragraphs(f"{t(f'list.{key}')}: {t(f'list.{key}_means')}" for key in keys)
 
 
-def _faults(rows: Sequence[Row], namesakes: set[str]) -> list[str]:
+def _faults(rows: Sequence[SkillState], namesakes: set[str]) -> list[str]:
     lines = []
     for row in sorted(rows, key=lambda row: WORST_FIRST.index(row.health.value)):
         if row.health.value not in ("unknown", "healthy"):
             fault = f"{_called(row, namesakes)} [{row.health.label}]: {row.health.reason}"
-            views = map(row.seen_by, AGENTS)
+            views = (seen_by(row, agent) for agent in AGENTS)
             fixes = [each.fix for each in views if each.fix and each.reason == row.health.reason]
             lines += _paragraphs([fault], 2)
             lines += _paragraphs([t("list.fix", fix=fix) for fix in fixes[:1]], 4)
     return [t("list.faults"), *lines] if lines else []
 
 
-def _not_offered(rows: Sequence[Row], agent: str, namesakes: set[str]) -> list[str]:
+def _not_offered(rows: Sequence[SkillState], agent: str, namesakes: set[str]) -> list[str]:
     """Skills with the same reason, such as those of a disabled plugin, share one entry."""
     by_reason: dict[tuple[str, str], list[str]] = defaultdict(list)
     for row in rows:
-        seen = row.seen_by(agent)
+        seen = seen_by(row, agent)
         # What the budget leaves out is named with the budget, and a fault with the faults.
         if seen.cause not in (None, "unread", "over_budget") and seen.reason != row.health.reason:
             fix = t("list.fix", fix=seen.fix) if seen.fix else ""
@@ -192,13 +193,9 @@ def _paragraphs(texts: Iterable[str], indent: int = 0) -> list[str]:
     return [line for text in texts for line in wrapped(one_line(text), WIDTH, indent, indent + 2)]
 
 
-def _called(row: Row, namesakes: set[str]) -> str:
-    name, folder = one_line(row.name), _folder(row)
+def _called(row: SkillState, namesakes: set[str]) -> str:
+    name, folder = one_line(row.name), row.path and row.skill.folder
     return f"{name} ({_shown(folder.parent)})" if folder and row.name in namesakes else name
-
-
-def _folder(row: Row) -> Path | None:
-    return row.skill.folder if row.skill else row.path
 
 
 def _shown(path: Path | None) -> str:

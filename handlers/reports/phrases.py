@@ -8,9 +8,10 @@ from ..base.text import one_line, percent, shell_word
 from ..base.times import local_time
 from ..evals.results import EvalSummary
 from ..feedback.evaluation import Evaluation
-from ..feedback.registry import LOCAL, WORKSPACE, Entry
+from ..feedback.registry import LOCAL, WORKSPACE
 from ..messages import catalogue, t
-from ..snapshot.health import Health, Value
+from ..snapshot.health import HealthValue
+from ..snapshot.snapshot import SkillState
 from ..triggers.results import Mode, Summary
 from ..usage.summary import Tally, UsageSummary
 
@@ -18,12 +19,12 @@ SIGNS = {"promote": "✅", "refine": "⚠️", "continue": "🔄"}
 HEALTH_SIGNS = {"missing": "❌", "broken": "❌", "attention": "⚠️", "unknown": "❔", "healthy": "✅"}
 
 
-def has_next_step(evaluation: Evaluation, health: Health) -> bool:
+def has_next_step(state: SkillState) -> bool:
     """Whether the recommendation is worth showing beside the health."""
-    return evaluation.recommendation != "ok" and not health.is_gone
+    return state.evaluation.recommendation != "ok" and not state.is_gone
 
 
-def health_counts(counts: Mapping[Value, int]) -> str:
+def health_counts(counts: Mapping[HealthValue, int]) -> str:
     parts = [t("health.count", count=n, label=t(f"health.{v}")) for v, n in counts.items() if n]
     return t("health.counts", counts=", ".join(parts))
 
@@ -34,10 +35,10 @@ def score_text(evaluation: Evaluation) -> str:
     return "-" if points is None else f"{points:g}/100({evaluation.grade})"
 
 
-def push_hint(entry: Entry) -> str | None:
-    if not entry.repository:
+def push_hint(evaluation: Evaluation) -> str | None:
+    if evaluation.source_repo in (WORKSPACE, LOCAL, ""):
         return None
-    name, repo = map(shell_word, (entry.name, entry.repository))
+    name, repo = map(shell_word, (evaluation.name, evaluation.source_repo))
     return t("feedback.push_hint", name=name, repo=repo)
 
 
@@ -56,7 +57,7 @@ def advice_lines(evaluation: Evaluation) -> list[str]:
         words = one_line(", ".join(map(repr, evaluation.unknown_verdicts)), 100)
         lines.append(t("feedback.unknown_verdicts", words=words))
     if evaluation.recommendation == "refine":
-        lines += filter(None, [push_hint(Entry(evaluation.name, evaluation.source_repo))])
+        lines += filter(None, [push_hint(evaluation)])
     return lines
 
 

@@ -8,6 +8,7 @@ from ..base.times import local_time, parse_time
 from ..checks.finding import Checked
 from ..feedback.evaluation import Evaluation, Note
 from ..messages import t
+from ..snapshot.snapshot import SkillState
 from ..suites.status import SuiteStatus, part_name
 from ..triggers.status import TriggerStatus, outcome_of
 from ..versions.concerns import describe_edit
@@ -24,34 +25,29 @@ from .phrases import (
     usage_figures,
     verdict_word,
 )
-from .skill_report import SkillReport
 from .suite_changes import last_run_line
 
 
-def render_skill_report(report: SkillReport, command: str) -> str:
-    """The whole report. `command` is the next one to run, if any."""
-    evaluation, health = report.evaluation, report.health
+def render_skill_report(state: SkillState) -> str:
+    evaluation, health = state.evaluation, state.health
     advice, notes = advice_lines(evaluation), evaluation.open_notes
-    copies = [
-        f"{short_path(path)}: {each.label}. {each.reason}" for path, each in report.copies.items()
-    ]
+    decision = state.concerns.get("refine") or state.concerns.get("promote")
     next_step = None
-    if has_next_step(evaluation, health):
+    if has_next_step(state):
         sign = SIGNS[evaluation.recommendation]
         next_step = f"{sign} **{evaluation.label}**: {markdown(evaluation.reason)}"
     return document(
         [
             f"# {markdown(evaluation.name)}",
             f"{HEALTH_SIGNS[health.value]} **{health.label}**: {markdown(health.reason)}",
-            bullets(copies) if copies else None,
             next_step,
-            code_block(command) if command else None,
+            code_block(decision.command) if decision and decision.command else None,
             table((t("report.figure"), t("report.value")), figures(evaluation)),
-            f"## {t('report.advice')}\n\n{bullets(advice)}" if advice else None,
-            f"## {t('report.problems')}" if notes else None,
+            f"## {t('state.advice')}\n\n{bullets(advice)}" if advice else None,
+            f"## {t('state.problems')}" if notes else None,
             notes_table(notes, evaluation.problem_count) if notes else None,
-            *_edit_blocks(report),
-            *result_sections(report),
+            *_edit_blocks(state),
+            *result_sections(state),
             t("report.written", time=local_time(time.time())),
         ]
     )
@@ -84,7 +80,7 @@ def figures(evaluation: Evaluation) -> list[tuple[str, object]]:
 
 
 def notes_table(notes: Sequence[Note], total: int) -> str:
-    """The notes, newest first, and how many of the `total` are left out."""
+    """Returns the notes, newest first, and how many of the `total` are left out."""
     rows = []
     for note in reversed(notes):
         seconds = parse_time(note.timestamp)
@@ -95,29 +91,30 @@ def notes_table(notes: Sequence[Note], total: int) -> str:
     return table((t("report.time"), t("report.verdict"), t("report.note")), rows) + more
 
 
-def result_sections(report: SkillReport) -> Iterator[str]:
-    """What the transcripts, the checks, the trigger tests and the suites showed."""
-    if report.usage:
+def result_sections(state: SkillState, *, with_info: bool = True) -> Iterator[str]:
+    """Yields what the transcripts, the checks, the trigger tests and the suites showed."""
+    if state.tally:
         yield f"## {t('usage.heading')}"
-        yield table((t("report.figure"), t("report.value")), usage_figures(report.usage))
-    yield from map(_findings_section, report.checks)
-    for status in report.triggers:
+        yield table((t("report.figure"), t("report.value")), usage_figures(state.tally))
+    if state.check:
+        yield _findings_section(state.check.checked, with_info=with_info)
+    for status in state.triggers.values():
         yield from _trigger_blocks(status)
-    for name, suite in report.suites.items():
-        yield from _suite_blocks(name, suite, is_stale=name in report.stale_suites)
+    for name, suite in state.suites.items():
+        yield from _suite_blocks(name, suite, is_stale=name in state.stale_suites)
 
 
-def _edit_blocks(report: SkillReport) -> Iterator[str]:
-    if concern := report.harmful_edit:
+def _edit_blocks(state: SkillState) -> Iterator[str]:
+    if concern := state.concerns.get("harmful edit"):
         yield f"## {markdown(concern.title)}"
         yield from map(markdown, str(concern.reason).splitlines())
         yield code_block(concern.command)
-    elif report.last_edit:
+    elif state.last_edit:
         yield f"## {t('versions.heading')}"
-        yield markdown(describe_edit(report.last_edit))
+        yield markdown(describe_edit(state.last_edit))
 
 
-def _findings_section(checked: Checked) -> str:
+def _findings_section(checked: Checked, *, with_info: bool) -> str:
     header = [t(f"check.column_{key}") for key in ("severity", "code", "place", "message", "fix")]
     rows = [
         (
@@ -128,6 +125,7 @@ def _findings_section(checked: Checked) -> str:
             prose(f.fix),
         )
         for f in checked.findings
+        if with_info or f.severity != "info"
     ]
     body = table(header, rows) if rows else t("check.clean")
     return f"## {t('check.heading')}: {markdown(short_path(checked.path))}\n\n{body}"

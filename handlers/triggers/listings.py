@@ -128,7 +128,7 @@ class Rosters:
 
     def _views_from(self, agent: Agent, start: Path) -> list[View]:
         if (agent.name, start) not in self._views:
-            homes = homes_of(agent, self._library.whole.homes, self._files)
+            homes = homes_of(agent, self._library.homes, self._files)
             self._views[agent.name, start] = [
                 View.of(agent, Start(start, home, self._files))
                 for home in homes or [agent.current_home()]

@@ -1,5 +1,7 @@
 """What a person is told about an edit that hurt."""
 
+from collections.abc import Sequence
+
 from ..base.text import command_line, one_line
 from ..base.times import local_time
 from ..messages import Message, joined, message
@@ -10,13 +12,12 @@ from .timeline import Period, Timeline
 _FILES_NAMED = 3
 
 
-def worse_concern(timeline: Timeline, blame: Blame, address: str) -> Concern:
-    """`address` is how a command names this skill and no namesake."""
+def worse_concern(timeline: Timeline, blame: Blame, address: Sequence[str]) -> Concern:
     reason = joined([describe_edit(blame.edit), *map(bullet, describe_declines(blame))])
     return _concern("worse", timeline, reason, address, blame.good_version)
 
 
-def emptied_concern(timeline: Timeline, whole_version: str, address: str) -> Concern:
+def emptied_concern(timeline: Timeline, whole_version: str, address: Sequence[str]) -> Concern:
     key = "gutted_reason" if timeline.latest.body_size else "emptied_reason"
     edit = timeline.last_edit() or timeline.latest
     reason = joined([describe_edit(edit), message(f"versions.{key}")])
@@ -45,14 +46,16 @@ def describe_declines(blame: Blame) -> list[Message]:
     ]
 
 
-def _concern(key: str, timeline: Timeline, reason: Message, address: str, good: str) -> Concern:
+def _concern(
+    key: str, timeline: Timeline, reason: Message, address: Sequence[str], good: str
+) -> Concern:
     if not timeline.is_plugin:
-        undo = message("versions.go_back", command=command_line("restore", address, good))
+        undo = message("versions.go_back", command=command_line("restore", *address, good))
         reason = joined([reason, undo])
     return Concern(
         kind="edit",
         severity=Severity.CRITICAL,
         title=message(f"versions.{key}", name=one_line(timeline.name, 64)),
         reason=reason,
-        command=command_line("diff", address, good),
+        command=command_line("diff", *address, good),
     )

@@ -11,6 +11,7 @@ from ..base.files import make_private_folder, open_private
 from ..base.locks import acquire
 from ..base.text import file_name
 from ..catalog.catalog import Skill
+from ..catalog.identities import Identities
 from ..checks.finding import Finding
 from ..messages import message
 from ..skills.content import content_hash
@@ -29,7 +30,7 @@ class VersionStore:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Whatever changes an archive does so within this. Reading needs no lock."""
+        """Holds the lock that a change to any archive needs. Reading needs none."""
         make_private_folder(self.folder)
         path = self.folder / "lock"
         with open(path, "ab", opener=open_private) as file:
@@ -44,31 +45,27 @@ class VersionStore:
         return sorted(self.folder.glob(f"*{_SUFFIX}"))
 
     def get(self, path: Path) -> Archive | None:
-        """By the skill's real folder."""
+        """Returns the archive of the skill with that real folder."""
         try:
             return Archive.load(self.file_of(path))
         except MissingFileError:
             return None
 
     def archives(self, except_of: Iterable[Skill] = ()) -> Iterator[Archive]:
-        """Those that can be read."""
+        """Yields the archives that can be read."""
         skipped = {self.file_of(skill.path) for skill in except_of}
         for file in self.files():
             if file not in skipped:
                 with suppress(WardenError):
                     yield Archive.load(file)
 
-    def follow_updates(self, skills: Sequence[Skill]) -> None:
-        """Hands a plugin's archive on to the folder that an update put the skill in."""
-        plugins = [each for each in skills if each.origin == "plugin"]
-        new = {each.path: each for each in plugins if not self.file_of(each.path).exists()}
+    def follow(self, skills: Sequence[Skill], identities: Identities) -> None:
+        """Hands an archive on to the folder that a move or a plugin's update put its skill in."""
+        new = {each.id: each.path for each in skills if not self.file_of(each.path).exists()}
         for archive in self.archives(except_of=skills) if new else ():
             timeline, former = archive.timeline, archive.file
-            namesakes = (path for path, skill in new.items() if skill.name == timeline.name)
-            if path := next((p for p in namesakes if _differ_in_release(p, timeline.path)), None):
-                del new[path]
-                timeline.former_paths = list(dict.fromkeys([*timeline.former_paths, timeline.path]))
-                timeline.path, archive.file = path, self.file_of(path)
+            if path := new.pop(identities.resolve(str(timeline.path), timeline.latest.since), None):
+                timeline.path, timeline.link, archive.file = path, None, self.file_of(path)
                 archive.save()
                 former.unlink()
 
@@ -84,7 +81,7 @@ class VersionStore:
         timeline = archive.timeline
         stored = repr(timeline)
         timeline.name, timeline.path, timeline.gone_at = skill.name, skill.path, None
-        timeline.is_plugin = any(place.plugin for place in skill.places)
+        timeline.is_plugin = skill.is_from_plugin
         timeline.link = skill.folder if skill.folder.is_symlink() else timeline.link
         if not timeline.periods or timeline.latest.version != reading.content.version:
             archive.add(new_period(timeline, before, reading, cause), reading.content)
@@ -106,11 +103,3 @@ class VersionStore:
         except DamagedArchiveError:
             fresh.damaged_file = file.rename(f"{file}.damaged-{time.time_ns()}")
         return Archive(file, fresh, {}), Content()
-
-
-def _differ_in_release(one: Path, other: Path) -> bool:
-    """Whether at most one folder's name differs, unlike for another agent's copy of a plugin."""
-    if len(one.parts) != len(other.parts):
-        return False
-    differing = [a for a, b in zip(one.parts, other.parts, strict=True) if a != b]
-    return len(differing) <= 1 and not any(part.startswith(".") for part in differing)

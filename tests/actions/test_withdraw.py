@@ -3,7 +3,7 @@ import json
 import pytest
 
 from skillwarden.handlers.catalog.homes import Home
-from skillwarden.handlers.catalog.skills import Library
+from skillwarden.handlers.catalog.library import Library
 from skillwarden.handlers.changes import withdraw as withdrawing
 from skillwarden.handlers.changes.registry_edit import RegistryEdit
 from skillwarden.handlers.feedback.events import read_events

@@ -18,8 +18,8 @@ from skillwarden.handlers.agents.listing import Start
 from skillwarden.handlers.agents.registry import AGENTS as REGISTRY
 from skillwarden.handlers.agents.skill_files import SkillFiles
 from skillwarden.handlers.catalog.homes import default_homes, homes_at
+from skillwarden.handlers.catalog.library import Library
 from skillwarden.handlers.catalog.scanning import scan
-from skillwarden.handlers.catalog.skills import Library
 from support.agents import AGENTS, agent_environment
 from support.layouts import WORDS, Layout
 

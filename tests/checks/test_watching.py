@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from skillwarden.daemon.lanes.checks.watching import QUIET_SECONDS
+from skillwarden.daemon.lanes.checks.watch import QUIET_SECONDS
 from support.homes import AgentHome, write_skill
 from support.programs import wait_for
 

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from skillwarden.daemon.lanes.dashboard.publishing import CACHE_FILE
+from skillwarden.daemon.services.dashboard import CACHE_FILE
 from skillwarden.daemon.store.attention import AttentionRecords
 from skillwarden.daemon.store.concerns import ConcernKey, ConcernTable
 from skillwarden.daemon.store.database import writing

@@ -4,7 +4,7 @@ import json
 import shutil
 
 from skillwarden.handlers.catalog.homes import Home
-from skillwarden.handlers.catalog.skills import Library
+from skillwarden.handlers.catalog.library import Library
 from skillwarden.handlers.changes.record import Verdict, record
 from skillwarden.handlers.feedback import rules
 from support.homes import CASES

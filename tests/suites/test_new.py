@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from skillwarden.daemon.config.settings import ConfigSource
-from skillwarden.daemon.lanes.suites.choosing import choose_suites
-from skillwarden.daemon.lanes.suites.execution import plan_for
+from skillwarden.daemon.services.suites.runner import plan_for
+from skillwarden.daemon.services.suites.selection import choose_suites
 from skillwarden.handlers.base.errors import WardenError
 from skillwarden.handlers.changes.scaffold import scaffold, write_scaffold
 from skillwarden.handlers.checks.checker import check_skill

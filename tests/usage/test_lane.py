@@ -7,8 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from skillwarden.daemon.lanes.usage.filing import Filer
 from skillwarden.daemon.lanes.usage.lane import TAIL_BYTES
+from skillwarden.daemon.services.usage.writer import Filer
 from skillwarden.daemon.store.database import open_database, reading
 from skillwarden.daemon.store.usage import UsageRecords
 from skillwarden.handlers.usage.sources import MOST_WATCHED_FOLDERS

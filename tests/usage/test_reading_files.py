@@ -14,9 +14,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skillwarden.daemon.config.settings import ConfigSource
-from skillwarden.daemon.lanes.usage import jobs
-from skillwarden.daemon.lanes.usage.filing import Filer
-from skillwarden.daemon.lanes.usage.offline import catch_up
+from skillwarden.daemon.services.usage import reader as jobs
+from skillwarden.daemon.services.usage.reader import catch_up
+from skillwarden.daemon.services.usage.writer import Filer
 from skillwarden.daemon.store.database import reading, updating
 from skillwarden.daemon.store.usage import UsageRecords
 from skillwarden.handlers.usage import splitting

@@ -1,6 +1,7 @@
 """Lists the suites of the config, and those that lie with a skill."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import click
 
@@ -8,17 +9,18 @@ from ....handlers.base.text import short_path
 from ....handlers.base.times import local_time, parse_time
 from ....handlers.messages import t
 from ....handlers.suites.places import own_command
-from ...lanes.suites.listing import ListedSuite, list_suites
+from ...services.scope import Scope
+from ...services.suites.listing import ListedSuite, list_suites
 from ..options import json_option
 from ..output import CANNOT_EVALUATE, print_json, say, show_error
-from ..scope import Scope, load_config
+from ..scope import load_config
 
 
 @click.command("list", help=t("cli.suite_list"))
 @json_option
 def command(as_json: bool) -> None:
     config = load_config()
-    listed = list_suites(config, [skill.path for skill in Scope(config).skills()])
+    listed = list_suites(config, [skill.path for skill in Scope(config, Path.cwd()).skills()])
     if as_json:
         print_json(listed)
     else:

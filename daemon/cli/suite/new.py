@@ -9,10 +9,10 @@ from ....handlers.base.errors import WardenError
 from ....handlers.base.text import command_line, one_line, short_path
 from ....handlers.changes.scaffold import Kind, scaffold, write_scaffold
 from ....handlers.messages import message, t
-from ...lanes.suites.choosing import skill_folder_at
+from ...services.scope import Scope
+from ...services.suites.selection import skill_folder_at
 from ..options import json_option, scope_options, skill_argument, yes_option
 from ..output import confirm, print_json, say, warn
-from ..scope import Scope
 
 
 @click.command("new", help=t("cli.suite_new"))
@@ -37,7 +37,7 @@ def command(scope: Scope, name: str, kind: Kind, yes: bool, as_json: bool) -> No
 
 
 def _installed(scope: Scope, name: str) -> Path:
-    skill = scope.library.resolve(name)
+    skill = scope.resolve(name)
     if skill.origin == "plugin":
         raise WardenError(message("scaffold.in_plugin", name=one_line(name)))
     return skill.path

@@ -24,14 +24,15 @@ from ....handlers.suites.results import worst
 from ....handlers.suites.running import steps_of
 from ....handlers.suites.status import SuiteStatus
 from ...config.settings import Config
-from ...lanes.suites.choosing import choose_suites
-from ...lanes.suites.execution import execute, plan_for, workload_for
-from ...lanes.suites.history import record_manual_run
+from ...services.scope import Scope
+from ...services.suites.history import record_manual_run
+from ...services.suites.runner import execute, plan_for, workload_for
+from ...services.suites.selection import choose_suites
 from ...store.database import writing
 from ..options import File, json_option
 from ..output import EXIT_CODE_OF_VERDICT, print_json, say, show_error, warn
 from ..progress import interruptible, progress_bar
-from ..scope import Scope, load_config
+from ..scope import load_config
 
 
 @click.command("run", help=t("cli.suite_run"))
@@ -95,7 +96,7 @@ def _plan(
 ) -> tuple[list[Plan], dict[str, str]]:
     """Returns the chosen suites' plans, and the errors of the others, which it shows at once."""
     chosen, errors = choose_suites(
-        config, name, lambda name: Scope(config).library.resolve(name).path
+        config, name, lambda name: Scope(config, Path.cwd(), name=name).resolve(name).path
     )
     broken = {key: str(error) for key, error in errors.items()}
     # If no suite has the fixture, all stay, and each says which fixtures it has.

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ....handlers.base.errors import WardenError
 from ....handlers.base.text import one_line
+from ....handlers.catalog.catalog import SkillId
 from ....handlers.messages import Message, joined, message, t
 from ....handlers.notify.notice import Concern, Notice, Severity
 from ....handlers.platform.opener import open_report
@@ -14,6 +15,7 @@ from ...attention.snoozes import snooze
 from ...loop.logs import log
 from ...loop.worker import in_worker
 from ..context import Context
+from .jobs import answer_question, press_button
 
 
 class Buttons:
@@ -35,8 +37,7 @@ class Buttons:
         try:
             if isinstance(notice, QuestionNotice):
                 # No answer: it would replace the popup that the verdict may bring.
-                use = notice.question.use
-                await in_worker("lanes.questions.jobs:record_answer", config, use, key)
+                await in_worker(answer_question, config, notice.question, key)
                 log.info("button_done", button=key, skill=notice.skill)
                 return None
             if key == "snooze":
@@ -47,8 +48,8 @@ class Buttons:
                 page = page_beside(Path(notice.report)) if notice.report else index
                 await asyncio.to_thread(open_report, page)
                 return None
-            job = "services.actions:press"
-            said, path = await in_worker(job, config, key, notice.home or "", notice.skill or "")
+            skill = SkillId(notice.skill_id or "")
+            said, path = await in_worker(press_button, config, key, skill, notice.skill or "")
             if path:
                 await asyncio.to_thread(open_report, path)
         except WardenError as error:
@@ -67,4 +68,5 @@ def _answer(notice: Notice, severity: Severity, title: Message, reason: Message)
         reason=reason,
         home=notice.home,
         skill=notice.skill,
+        skill_id=notice.skill_id,
     )

@@ -14,13 +14,12 @@ from ...attention.snoozes import concerns_awake
 from ...loop.logs import log
 from ...loop.worker import in_worker
 from ..lane import Lane
+from .jobs import count_unused
 
 NAME = "digest"
 
 
 class Digest(Lane):
-    in_report = False
-
     def configure(self) -> None:
         context, now = self.context, time.time()
         if not context.config.notify.digest:
@@ -48,7 +47,7 @@ class Digest(Lane):
         if not self.context.config.usage.enabled:
             return 0
         try:
-            return await in_worker("lanes.usage.jobs:count_unused", self.context.config)
+            return await in_worker(count_unused, self.context.config)
         except WardenError as error:
             log.warning("unused_not_counted", cause=str(error))
             return 0

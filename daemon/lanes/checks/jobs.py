@@ -1,82 +1,90 @@
 """The worker's job: rebuilds the catalog, and checks each skill whose result no longer holds."""
 
 import threading
+from dataclasses import dataclass
 from pathlib import Path
 
-from ....handlers.base.errors import describe_os_error
 from ....handlers.base.files import real_path
-from ....handlers.catalog.catalog import Skill
-from ....handlers.catalog.scanning import scan
-from ....handlers.checks.concerns import newly_urgent, project_fault, settings_fault
+from ....handlers.catalog.catalog import Catalog, Skill, SkillId
+from ....handlers.changes.copies import copies_in, find_drifts
+from ....handlers.checks.concerns import newly_urgent
 from ....handlers.checks.finding import Finding
 from ....handlers.checks.placement import Placements
 from ....handlers.checks.project import PROJECT_FILE
-from ....handlers.skills.folders import dangling_links, listing_error
+from ....handlers.feedback.files import FilesOnDisk
+from ....handlers.messages import Message
+from ....handlers.notify.notice import Concern
+from ....handlers.skills.folders import dangling_links
 from ...config.settings import Config
-from ...store.checks import Change, CheckRecords, FolderRecord, Inspection
-from ...store.database import reading
-from .drift import find_drifts
-from .examiner import Examiner
+from ...services.checker import SkillChecker, check_all, library_faults
+from ...services.ledger import open_ledger
+from ...store.checks import UNLISTABLE, CheckRecord, CheckRecords
+from ...store.concerns import ConcernKey
+from ...store.database import updating
+from ...store.skills import SkillRecords
+
+
+@dataclass
+class Recheck:
+    skill: Skill
+    record: CheckRecord
+    # The urgent findings that the skill did not have before.
+    new_findings: list[Finding]
+    is_new: bool
+
+
+@dataclass
+class Inspection:
+    """How the library differs from what is stored."""
+
+    # Without its skills, of which only the rechecked ones are sent.
+    catalog: Catalog
+    rechecks: list[Recheck]
+    departed: list[SkillId]
+    faults: dict[ConcernKey, Concern]
+    drifts: dict[SkillId, Message]
+    # What to watch.
+    trees: list[Path]
+    files: list[Path]
 
 
 def inspect_library(cancel: threading.Event, config: Config) -> Inspection:
-    catalog = scan(config.library())
-    with reading(config.state_dir) as database:
+    library = config.library()
+    catalog = library.catalog
+    with updating(config.state_dir) as database:
+        SkillRecords(database).follow(catalog.skills, catalog.roots)
         records = CheckRecords(database)
-        known = {skill.folder: skill for skill in records.catalog.all()}
-        stored = {Path(*key): record for key, record in records.folders.everything().items()}
-        set_aside = {
-            Path(*key): each for key, each in records.departed_folders.everything().items()
-        }
-    # A skill keeps its past when its first link goes, and when its plugin is updated.
-    moved = {_lineage(skill): stored.get(folder) for folder, skill in known.items()}
-    placements = Placements(catalog, config.checks.agents)
-    changes: list[Change] = []
-    trees = dict.fromkeys(catalog.roots)
+        known, stored = records.catalog.within(), records.by_daemon.all()
+        accounts = open_ledger(library, database, FilesOnDisk()).accounts()
+        drifts, sources = find_drifts(accounts), [c.source for c in map(copies_in, accounts) if c]
+
+    placements, due = Placements(catalog, config.checks.agents), []
     for skill in catalog.skills:
+        checker, record = (
+            SkillChecker(skill, placements.of(skill), config.checks),
+            stored.get(skill.id),
+        )
+        if not (record and skill.id in known and checker.confirms(record)):
+            due.append((checker, record))
+    rechecks = []
+    for (checker, before), record in zip(due, check_all(due), strict=True):
         if cancel.is_set():
             break
-        record = stored.get(skill.folder)
-        examiner = Examiner(skill, placements.of(skill), config.checks)
-        if record is None or not examiner.confirms(record):
-            before = record or set_aside.get(skill.folder) or moved.get(_lineage(skill))
-            record = examiner.examine(before)
-            new = newly_urgent(record.checked, _told(before, is_format_1=not known))
-            changes.append(Change(skill, record, new, is_new=before is None))
-        trees |= dict.fromkeys(map(Path, record.linked_folders))
+        new = newly_urgent(record.checked, before.checked.findings if before else [])
+        rechecks.append(Recheck(checker.skill, record, new, is_new=before is None))
+        stored[checker.skill.id] = record
+
+    faults = library_faults(catalog, placements)
+    # The skills of a root that cannot be listed stay as last seen.
+    unlistable = {Path(key.subject) for key in faults if key.topic == UNLISTABLE.name}
+    gone = known.keys() - {skill.id for skill in catalog.skills}
+    departed = [SkillId(each) for each in gone if unlistable.isdisjoint(known[each].folder.parents)]
+    linked = (stored[skill.id].linked_folders for skill in catalog.skills if skill.id in stored)
+    trees = dict.fromkeys([*catalog.roots, *(Path(each) for paths in linked for each in paths)])
     # What a dead link leads to may come back, as when a drive is mounted.
     trees |= {real_path(link): None for root in catalog.roots for link in dangling_links(root)}
-    errors = {root: listing_error(root) for root in catalog.roots}
-    unlistable = {root: describe_os_error(error) for root, error in errors.items() if error}
-    current = {skill.folder: skill.path for skill in catalog.skills}
-    gone = stored.keys() - current.keys()
-    gone |= {folder for folder, skill in known.items() if current.get(folder) != skill.path}
-    # The skills of a root that cannot be listed stay as last seen.
-    departed = {f: known.get(f) for f in gone if unlistable.keys().isdisjoint(f.parents)}
-    drifts, sources = find_drifts(config.library())
     trees |= {each: None for each in sources if trees.keys().isdisjoint(each.parents)}
-    faults = {path: settings_fault(cause) for path, cause in catalog.faults.items()}
-    faults |= {path: project_fault(cause) for path, cause in placements.faults.items()}
-    expected = [workspace / PROJECT_FILE for workspace in config.library().workspaces]
-    return Inspection(
-        changes,
-        departed,
-        unlistable,
-        faults,
-        list(trees),
-        list(dict.fromkeys([*catalog.settings, *expected, *placements.project_files])),
-        not known,
-        catalog.present,
-        drifts=drifts,
-        budgets=catalog.budgets,
-    )
-
-
-def _told(record: FolderRecord | None, *, is_format_1: bool) -> list[Finding]:
-    """The findings that have been announced. Format 1 had no catalog, and announced every error."""
-    findings = record.checked.findings if record else []
-    return [each for each in findings if (each.is_serious if is_format_1 else each.is_urgent)]
-
-
-def _lineage(skill: Skill) -> object:
-    return skill.name if skill.origin == "plugin" else skill.path
+    expected = [project / PROJECT_FILE for project in library.projects]
+    files = dict.fromkeys([*catalog.settings, *expected, *placements.project_files])
+    outline = Catalog([], [], present=catalog.present, budgets=catalog.budgets)
+    return Inspection(outline, rechecks, departed, faults, drifts, list(trees), list(files))

@@ -1,5 +1,6 @@
 """Has the worker rewrite the pages after the database changes."""
 
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -10,9 +11,12 @@ from ....handlers.messages import message
 from ....handlers.reports.html.freshness import DAEMON_SHEET, daemon_sheet
 from ....handlers.reports.ownership import is_generated
 from ....handlers.reports.paths import dashboard_index
+from ...config.settings import Config
 from ...loop.worker import in_worker
-from ...services.integrity import verify
+from ...services.evidence import StoredEvidence
 from ...store.concerns import ConcernKey
+from ...store.database import reading
+from ...store.records import verify
 from ..context import Context
 from ..lane import Lane
 
@@ -23,6 +27,14 @@ REST_RATIO = 4
 LONGEST_REST_SECONDS = 30
 # How long open pages believe that the daemon runs. It says so again when half of that is left.
 PROMISE_SECONDS = 300
+
+
+def redraw(cancel: threading.Event, config: Config) -> None:
+    """The worker's job."""
+    from ...services.dashboard import write_dashboard
+
+    with reading(config.state_dir) as database, database.view():
+        write_dashboard(StoredEvidence(config, config.library(), database), cancel)
 
 
 class DashboardLane(Lane):
@@ -61,7 +73,7 @@ class DashboardLane(Lane):
         self._drawn_version, started = self._database.version, time.monotonic()
         attention = self.context.attention
         try:
-            await in_worker("lanes.dashboard.jobs:write_dashboard", self.context.config)
+            await in_worker(redraw, self.context.config)
         except WardenError as error:
             # The worker reads what the daemon never does, and only the daemon can rebuild.
             verify(self._database)

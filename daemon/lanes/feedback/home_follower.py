@@ -1,18 +1,28 @@
-"""Decides which of a home's skills to evaluate, and when."""
+"""Decides which of a home's names to evaluate, and when."""
 
 import time
-from os.path import exists
+from functools import partial
 
 from ....handlers.base.errors import WardenError
 from ....handlers.catalog.homes import Home
+from ....handlers.feedback.evaluation import Evaluation, losses_concern, unreadable_concern
 from ....handlers.feedback.pairing import GRACE_SECONDS
-from ....handlers.messages import joined, language, message
-from ...services.publishing import report_path
-from ...store.feedback import UNREADABLE_LOG, UNREADABLE_REGISTRY, FeedbackRecords
+from ....handlers.messages import joined, message
+from ...attention.concerns import Announce
+from ...loop.logs import log
+from ...store.feedback import (
+    LOST_VERDICTS,
+    UNREADABLE_LOG,
+    UNREADABLE_REGISTRY,
+    AccountRecord,
+    FeedbackRecords,
+)
 from ..context import Context
-from .evaluator import Evaluator
 from .log_follower import LogFollower
 from .registry_follower import RegistryFollower
+
+# Overlapping writers lose verdicts in bursts, and one notification covers a burst.
+LOSSES_QUIET_SECONDS = 3600
 
 
 class HomeFollower:
@@ -23,12 +33,12 @@ class HomeFollower:
         self._context = context
         self._scope = str(home.path)
         self._log = LogFollower(home, self._records)
-        self._evaluator = Evaluator(context, home)
-        # Skills with a log line that the registry has yet to match, and when to stop waiting.
+        self._accounts = self._records.accounts.within(self._scope)
+        # Names with a log line that the registry has yet to match, and when to stop waiting.
         self._waiting = dict.fromkeys(self._records.awaiting_registry.within(self._scope), 0.0)
-        self._outdated: set[str] = set()
+        self._losses_changed = True
         self._losses_due: float | None = None
-        self._first_sight = self._records.rendered_for.get(self._scope) is None
+        self._first_sight = not self._records.homes_seen.has(self._scope)
 
     @property
     def due(self) -> float | None:
@@ -36,22 +46,15 @@ class HomeFollower:
         times = (*self._waiting.values(), self.registry.due, self._log.due, self._losses_due)
         return min((each for each in times if each is not None), default=None)
 
-    def configure(self) -> None:
-        """Redo the reports and concerns that are missing, or were worded for other settings."""
-        names = self._evaluator.names
-        if self._records.rendered_for.get(self._scope) == self._rendering():
-            names = {n for n in names if not exists(report_path(self._context, self.home, n))}
-        self._outdated |= names
-
     def step(self, hinted: set[str]) -> None:
-        """Evaluate the skills that changed, and the `hinted` ones even if they did not."""
+        """Evaluates the names that changed, and the `hinted` ones even if they did not."""
         now = time.monotonic()
         # The registry first. Writers append to the log before they write it, so every verdict
         # read here has its line in what is read next.
         changed = self.registry.poll(now)
         self._log.file_under(self.registry.names)
         overdue = {name for name, due in self._waiting.items() if due <= now}
-        due = changed | overdue | self._outdated | hinted
+        due = changed | overdue | hinted
         # No skill is evaluated on the events of a log that has since been replaced.
         appended, reread = self._poll_log(now, at_once=bool(due))
         for name in appended - changed:
@@ -62,23 +65,39 @@ class HomeFollower:
         self._report_registry_health()
         if self.registry.failure:
             self._losses_due = None
-        else:
-            self._announce_losses(now, waited=bool(overdue))
-            if self._first_sight and due:
+            return
+        self._announce_losses(now, waited=bool(overdue))
+        if self._first_sight:
+            if due:
                 self._context.attention.plan_summary()
-            if self._first_sight or self._outdated:
-                self._records.rendered_for.put(self._rendering(), self._scope)
-            self._first_sight = False
-        self._outdated = set()
+            self._records.homes_seen.put(True, self._scope)
+        self._first_sight = False
 
     def _evaluate(self, name: str, now: float) -> None:
         if self._waiting.pop(name, None) is not None:
             self._records.awaiting_registry.delete(self._scope, name)
-        entry = self.registry.entry(name) or self._context.library.unregistered(self.home, name)
-        events = self._log.events.of(name) if entry else []
-        if entry is None or not (events or name in self.registry.names):
-            self._evaluator.forget(name)
-        elif self._evaluator.evaluate(entry, events, first_sight=self._first_sight):
+        publisher, is_live = self._context.publisher(), not self._first_sight
+        account = publisher.evidence.ledger.account(self.home, name)
+        before = self._accounts.pop(name, AccountRecord())
+        owners = account.owners if account.is_registered or account.events else []
+        for owner in dict.fromkeys([*owners, *before.owners, account.unlocated.id]):
+            state = (
+                publisher.publish(owner, [name], is_live=is_live)
+                if owners or before.owners
+                else None
+            )
+            if state and owner in owners:
+                self._records.database.after_commit(partial(_log_evaluation, state.evaluation))
+        publisher.ask_about(account, is_live=is_live)
+        record = AccountRecord(owners, account.lost)
+        self._losses_changed |= record.lost != before.lost
+        if not (owners or account.is_registered):
+            self._records.accounts.delete(self._scope, name)
+            return
+        self._accounts[name] = record
+        if record != before:
+            self._records.accounts.put(record, self._scope, name)
+        if account.unpaired.on_the_way:
             self._wait_for_registry(name, now)
 
     def _wait_for_registry(self, name: str, now: float) -> None:
@@ -87,13 +106,27 @@ class HomeFollower:
             self._records.awaiting_registry.put(True, self._scope, name)
 
     def _announce_losses(self, now: float, *, waited: bool) -> None:
-        """Announce lost verdicts, after a pause: a sync replaces the registry and log in turn."""
-        if self._evaluator.losses_grew and not (waited or self._first_sight):
+        """Announces lost verdicts after a pause, as a sync replaces the registry and log in turn."""
+        if not self._losses_changed:
+            return
+        lost = {name: each.lost for name, each in self._accounts.items() if each.lost}
+        announced, key = self._records.losses_announced, LOST_VERDICTS.key(home=self._scope)
+        (told_at, told), total = announced.get(self._scope) or (0, 0), sum(lost.values())
+        if total > told and not (waited or self._first_sight):
             self._losses_due = self._losses_due or now + GRACE_SECONDS
             if now < self._losses_due:
                 return
-        self._losses_due = None
-        self._evaluator.announce_losses(first_sight=self._first_sight)
+        self._losses_due, self._losses_changed = None, False
+        if not lost:
+            # A home without skills may only be away.
+            if self._accounts:
+                announced.delete(self._scope)
+            self._context.attention.clear(key)
+            return
+        is_news = total > told and abs(time.time() - told_at) > LOSSES_QUIET_SECONDS
+        when = Announce.NOW if is_news and not self._first_sight else Announce.NEVER
+        announced.put((time.time() if when is Announce.NOW else told_at, total), self._scope)
+        self._context.attention.raise_concern(key, losses_concern(self.home, lost), when)
 
     def _poll_log(self, now: float, *, at_once: bool) -> tuple[set[str], set[str]]:
         attention, key = self._context.attention, UNREADABLE_LOG.key(home=self._scope)
@@ -101,8 +134,8 @@ class HomeFollower:
             changes = self._log.poll(now, at_once=at_once)
         except WardenError as error:
             self._log.due = None
-            title = message("daemon.log_unreadable", home=self.home.label)
-            attention.raise_trouble(key, title, error.message)
+            concern = unreadable_concern(self.home, "log", error.message)
+            attention.raise_trouble(key, concern.title, concern.reason)
             return set(), set()
         attention.clear(key)
         return changes
@@ -112,15 +145,17 @@ class HomeFollower:
         if not self.registry.failure:
             attention.clear(key)
         elif self.registry.due is None:
-            title = message("daemon.registry_unreadable", home=self.home.label)
-            reason = self.registry.failure.message
-            if self.registry.names:
-                reason = joined([reason, message("daemon.last_good_registry")])
-            attention.raise_trouble(key, title, reason)
+            concern = unreadable_concern(self.home, "registry", self.registry.failure.message)
+            kept = [message("daemon.last_good_registry")] if self.registry.names else []
+            attention.raise_trouble(key, concern.title, joined([concern.reason, *kept]))
 
-    def _rendering(self) -> str:
-        """Everything in the settings that a report's or a concern's text depends on."""
-        sample_command = self._context.library.command("refine", self.home, "sample")
-        sample_report = report_path(self._context, self.home, "sample")
-        # Without a skills folder, no skill of the home is known to be gone.
-        return f"{language()} {sample_report} {sample_command} {exists(self.home.skills)}"
+
+def _log_evaluation(evaluation: Evaluation) -> None:
+    log.info(
+        "evaluated",
+        skill=evaluation.name,
+        home=evaluation.home,
+        recommendation=evaluation.recommendation,
+        marker=evaluation.marker,
+        score=evaluation.quality_score,
+    )

@@ -33,7 +33,6 @@ class FeedbackLane(Lane):
         ]
         targets = list(capture_targets(context.config.watch.feedback_files, self._capture_changed))
         for follower in self._followers:
-            follower.configure()
             targets += [
                 Target(follower.home.registry, partial(self._registry_changed, follower)),
                 Target(follower.home.log, self._log_changed),
@@ -45,12 +44,6 @@ class FeedbackLane(Lane):
 
     def rescan(self, *, thorough: bool) -> None:
         self._capture_changed(Hint())
-
-    def prune(self, oldest: float) -> None:
-        memories = FeedbackRecords(self.context.database).memories
-        for key, memory in memories.everything().items():
-            if memory.gone_at and memory.gone_at < oldest:
-                memories.delete(*key)
 
     async def step(self) -> None:
         self._follow()

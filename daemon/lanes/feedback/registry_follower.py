@@ -9,9 +9,7 @@ from ....handlers.base.files import file_stamp
 from ....handlers.catalog.homes import Home
 from ....handlers.feedback.registry import (
     SETTLE_SECONDS,
-    Entry,
     Registry,
-    decode_entry,
     read_registry,
 )
 from ....handlers.messages import message
@@ -34,9 +32,6 @@ class RegistryFollower:
     @property
     def names(self) -> list[str]:
         return list(self._raw)
-
-    def entry(self, name: str) -> Entry | None:
-        return decode_entry(self._raw[name]) if name in self._raw else None
 
     def mark_stale(self) -> None:
         """Read it at the next poll. Two writes in one tick can leave the same size and time."""

@@ -5,15 +5,16 @@ import threading
 from ....handlers.skills.content import Snapshot
 from ....handlers.suites.definition import Suite
 from ....handlers.suites.outcome import SuiteRun
-from ....handlers.suites.running import snapshot_inputs
 from ...config.settings import Config
-from .execution import execute, plan_for, workload_for
 
 
 def inspect_suite(
     _: threading.Event, config: Config, suite: Suite
 ) -> tuple[dict[str, int], Snapshot, str]:
-    """What each agent needs of the daily cap, the skill's files and the hash of its materials."""
+    """Returns each agent's share of the daily cap, the skill's files and its materials' hash."""
+    from ....handlers.suites.running import snapshot_inputs
+    from ...services.suites.runner import plan_for, workload_for
+
     plan = plan_for(config, suite, everything=True)
     work = workload_for(config, plan)
     model_runs = work.judge_calls + (work.runs if suite.agent else 0)
@@ -22,4 +23,6 @@ def inspect_suite(
 
 
 def run_whole_suite(cancel: threading.Event, config: Config, suite: Suite) -> SuiteRun:
+    from ...services.suites.runner import execute, plan_for
+
     return execute(config, plan_for(config, suite, everything=True), cancel, unattended=True)

@@ -1,4 +1,4 @@
-"""Keeps a keeper for each suite in the config."""
+"""Schedules and runs each configured suite."""
 
 import asyncio
 import os
@@ -12,35 +12,35 @@ from ....handlers.reports.paths import suite_report
 from ...store.suites import BROKEN, FAILING, HELD, SuiteRecords
 from ..context import Context
 from ..lane import Lane
-from .keeper import SuiteKeeper, report_broken
+from .scheduler import SuiteScheduler, report_broken
 
 SUITES_AT_ONCE = 2
 
 
 class SuiteLane(Lane):
-    in_report = False
-
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._keepers: dict[str, SuiteKeeper] = {}
+        self._schedulers: dict[str, SuiteScheduler] = {}
         self._group = asyncio.TaskGroup()
-        self._tasks: dict[SuiteKeeper, asyncio.Task[None]] = {}
+        self._tasks: dict[SuiteScheduler, asyncio.Task[None]] = {}
         self._slots = asyncio.Semaphore(SUITES_AT_ONCE)
         self._skill_locks: dict[Path, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     @property
     def busy(self) -> bool:
-        return any(keeper.busy for keeper in self._keepers.values())
+        return any(scheduler.busy for scheduler in self._schedulers.values())
 
     def configure(self) -> None:
         context = self.context
         suites, broken = context.config.suites()
-        for name in self._keepers.keys() - suites.keys():
-            self._keepers.pop(name).close()
+        for name in self._schedulers.keys() - suites.keys():
+            self._schedulers.pop(name).close()
         for name, suite in suites.items():
-            keeper = self._keepers.setdefault(name, SuiteKeeper(context, suite, self._turn))
-            keeper.suite = suite
-            keeper.configure()
+            scheduler = self._schedulers.setdefault(
+                name, SuiteScheduler(context, suite, self._turn)
+            )
+            scheduler.suite = suite
+            scheduler.configure()
         for name, error in broken.items():
             report_broken(context, name, error)
         unattended = [name for name, suite in suites.items() if suite.schedule or suite.on_change]
@@ -51,8 +51,8 @@ class SuiteLane(Lane):
         self.wake()
 
     def rescan(self, *, thorough: bool) -> None:
-        for keeper in self._keepers.values():
-            keeper.rescan(thorough=thorough)
+        for scheduler in self._schedulers.values():
+            scheduler.rescan(thorough=thorough)
 
     def prune(self, oldest: float) -> None:
         config, records = self.context.config, SuiteRecords(self.context.database)
@@ -76,13 +76,13 @@ class SuiteLane(Lane):
             await super().run()
 
     async def step(self) -> None:
-        """Start the new keepers, and stop those whose suite left the config."""
-        keepers = set(self._keepers.values())
-        for keeper in self._tasks.keys() - keepers:
-            self._tasks.pop(keeper).cancel()
-        for keeper in self._keepers.values():
-            if keeper not in self._tasks:
-                self._tasks[keeper] = self._group.create_task(keeper.run())
+        """Start the new schedulers, and stop those whose suite left the config."""
+        schedulers = set(self._schedulers.values())
+        for scheduler in self._tasks.keys() - schedulers:
+            self._tasks.pop(scheduler).cancel()
+        for scheduler in self._schedulers.values():
+            if scheduler not in self._tasks:
+                self._tasks[scheduler] = self._group.create_task(scheduler.run())
 
     @asynccontextmanager
     async def _turn(self, skill: Path) -> AsyncIterator[None]:

@@ -1,4 +1,4 @@
-"""What the worker does for triggers."""
+"""The worker's jobs for trigger tests."""
 
 import threading
 from contextlib import suppress
@@ -6,124 +6,85 @@ from pathlib import Path
 
 from msgspec import structs
 
-from ....handlers.agents.metering import MeteredAgents
 from ....handlers.agents.registry import AgentName
 from ....handlers.base.errors import WardenError
+from ....handlers.catalog.catalog import Skill
 from ....handlers.skills.folders import skills_in
-from ....handlers.triggers.conflicts import judge_conflicts
 from ....handlers.triggers.estimates import OVERLAP_THRESHOLD, Overlap
-from ....handlers.triggers.estimating import estimate_triggers
-from ....handlers.triggers.eval_set import Case, own_cases
-from ....handlers.triggers.gathering import gather_tests
-from ....handlers.triggers.judged import judge_triggers
-from ....handlers.triggers.judging import TriggerTest
-from ....handlers.triggers.listings import NotOfferedError, Rosters
-from ....handlers.triggers.offline import Matcher
-from ....handlers.triggers.probing import Probe
-from ....handlers.triggers.roster import Roster, roster_of
-from ....handlers.triggers.status import TriggerStatus, with_judged
+from ....handlers.triggers.status import TriggerStatus, status_after, with_judged
 from ...config.settings import Config
 from ...services.budget import Budget, ensure_affordable
-from ...services.judges import judge_for_daemon
+from ...services.estimates import estimate_skills, overlaps_by_folder, untestable
+from ...store.checks import CheckRecords
 from ...store.database import reading
+from ...store.triggers import Estimates, TriggerRecords
 
-OVERLAPS_KEPT = 5
 
-
-def estimate_roots(
-    cancel: threading.Event, config: Config, roots: list[Path]
-) -> dict[Path, TriggerStatus | None]:
-    """Test every skill in the roots, as one description weighs on the words of all the others.
-
-    A skill gets None if its description cannot be read for now, which the static checks report.
-    """
-    rosters = _rosters(config)
-    found: dict[Path, TriggerStatus | None] = {}
-    for root in roots:
-        if not cancel.is_set():
-            found |= _estimate_root(rosters, root)
+def estimate_library(cancel: threading.Event, config: Config) -> Estimates:
+    """Estimates every stored skill. A judge, if the config names one, has the last word."""
+    with reading(config.state_dir) as database:
+        skills = list(CheckRecords(database).catalog.within().values())
+        before = TriggerRecords(database).estimates.all()
+    found = estimate_skills(config, config.library(), skills)
+    if config.judge.agent:
+        _confirm(cancel, config, [skill for skill in skills if skill.id in found], found, before)
     return found
 
 
-def _rosters(config: Config) -> Rosters:
-    return Rosters(config.library(), preferred=config.triggers.agent)
+def _confirm(
+    cancel: threading.Event,
+    config: Config,
+    skills: list[Skill],
+    found: Estimates,
+    before: Estimates,
+) -> None:
+    """Puts the judge's answers in place of the estimated regressions and overlaps."""
+    from ....handlers.triggers.conflicts import judge_conflicts
+    from ....handlers.triggers.eval_set import Case
+    from ....handlers.triggers.judged import judge_triggers
+    from ....handlers.triggers.judging import TriggerTest
+    from ....handlers.triggers.listings import Rosters
+    from ....handlers.triggers.roster import roster_of
+    from ...services.judges import judge_for_daemon
 
-
-def _estimate_root(rosters: Rosters, root: Path) -> dict[Path, TriggerStatus | None]:
-    roster = roster_of(skills_in(root))
-    overlaps = _by_folder(roster, Matcher(roster.listed).overlaps(OVERLAP_THRESHOLD))
-    folders = [each for each in skills_in(root) if each not in roster.left_out]
-    gathered = gather_tests(rosters, folders)
-    runs = dict(zip(gathered.tests, estimate_triggers(list(gathered.tests.values())), strict=True))
-    found: dict[Path, TriggerStatus | None] = dict.fromkeys(roster.left_out)
-    for folder in folders:
-        status = TriggerStatus(runs.get(folder))
-        if folder in gathered.faults:
-            status = _untestable(gathered.faults[folder][0])
-        found[folder] = structs.replace(status, overlaps=overlaps.get(folder, []))
-    return found
-
-
-def _by_folder(roster: Roster, pairs: list[Overlap]) -> dict[Path, list[Overlap]]:
-    """Each skill's first few overlaps, turned so that it comes first in them."""
-    found: dict[Path, list[Overlap]] = {folder: [] for folder in roster.folders.values()}
-    for pair in pairs:
-        for own, other in ((pair.first, pair.second), (pair.second, pair.first)):
-            kept = found[roster.folders[own]]
-            if len(kept) < OVERLAPS_KEPT:
-                similarity = round(pair.similarity, 2)
-                kept.append(structs.replace(pair, first=own, second=other, similarity=similarity))
-    return found
-
-
-def confirm_conflicts(
-    cancel: threading.Event, config: Config, roots: list[Path]
-) -> dict[Path, list[Overlap]]:
-    """Each skill's overlaps as the judge sees them. One call a root leaves the cap to the tests."""
-    found: dict[Path, list[Overlap]] = {}
-    if judge := judge_for_daemon(config, cancel):
-        for root in roots:
-            roster = roster_of(skills_in(root))
-            judged = judge_conflicts(judge, roster.listed, OVERLAP_THRESHOLD, most_calls=1)
-            found |= _by_folder(roster, judged.overlaps)
-    return found
-
-
-def _untestable(error: WardenError) -> TriggerStatus:
-    if isinstance(error, NotOfferedError):
-        return TriggerStatus(not_offered=error.message)
-    return TriggerStatus(error=error.message)
-
-
-def confirm_regressions(
-    cancel: threading.Event, config: Config, suspects: dict[Path, TriggerStatus]
-) -> dict[Path, TriggerStatus]:
-    """The same statuses, with the judge's answers for the queries that regressed offline."""
-    judge, rosters = judge_for_daemon(config, cancel), _rosters(config)
-    if not judge:
-        return suspects
-    tests: dict[Path, TriggerTest] = {}
-    for folder, status in suspects.items():
-        cases = [Case(each.query, each.should_trigger) for each in status.regressions]
-        # If it changed meanwhile, the next step tests it again.
-        with suppress(WardenError):
-            tests[folder] = TriggerTest(*rosters.around(folder), cases)
-    runs = zip(tests, judge_triggers(judge, list(tests.values())), strict=True)
-    return suspects | {folder: with_judged(suspects[folder], run) for folder, run in runs}
+    judge, tests = judge_for_daemon(config, cancel), {}
+    rosters = Rosters(config.library(), preferred=config.triggers.agent)
+    for skill in skills:
+        status = status_after(found[skill.id], before.get(skill.id))
+        if found[skill.id].run and status.regressions:
+            cases = [Case(each.query, each.should_trigger) for each in status.regressions]
+            # If it changed meanwhile, the next step tests it again.
+            with suppress(WardenError):
+                tests[skill.id] = TriggerTest(*rosters.around(skill.folder), cases)
+    for key, run in zip(tests, judge_triggers(judge, list(tests.values())), strict=True):
+        found[key] = with_judged(found[key], run)
+    overlaps: dict[Path, list[Overlap]] = {}
+    for root in dict.fromkeys(skill.folder.parent for skill in skills):
+        roster = roster_of(skills_in(root))
+        # One call for each root leaves the daily cap to the tests.
+        judged = judge_conflicts(judge, roster.listed, OVERLAP_THRESHOLD, most_calls=1)
+        overlaps |= overlaps_by_folder(roster, judged.overlaps)
+    for skill in (skill for skill in skills if skill.folder in overlaps):
+        found[skill.id] = structs.replace(found[skill.id], overlaps=overlaps[skill.folder])
 
 
 def probe_skill(
     cancel: threading.Event, config: Config, agent: AgentName, folder: Path
 ) -> TriggerStatus | None:
-    """Test the skill through the agent. Returns None if its files give nothing to test.
+    """Tests the skill through the agent, or returns None if its files give nothing to test.
 
-    Raises WardenError if the runs are not allowed.
+    It raises if the daily cap does not allow the runs.
     """
+    from ....handlers.agents.metering import MeteredAgents
+    from ....handlers.triggers.eval_set import own_cases
+    from ....handlers.triggers.listings import NotOfferedError, Rosters
+    from ....handlers.triggers.probing import Probe
+
     try:
         name, roster = Rosters(config.library(), agent).around(folder)
         cases = own_cases(folder)
     except NotOfferedError as error:
-        return _untestable(error)
+        return untestable(error)
     except WardenError:
         return None
     if not cases:

@@ -14,13 +14,13 @@ from ....handlers.usage.tail import read_on
 from ...config.workspaces import remember_projects
 from ...loop.logs import log
 from ...loop.worker import in_worker
+from ...services.usage.reader import read_batch
+from ...services.usage.writer import UsageWriter
 from ...store.concerns import ConcernKey
-from ...store.usage import Backlog, Batch, UsageRecords
+from ...store.usage import Backlog, Batch
 from ..context import Context
-from ..lane import Lane
-from .filing import Filer
-from .publishing import note_coverage, publish_uses
-from .watching import TranscriptWatch
+from ..lane import Lane, Step
+from .watch import TranscriptWatch
 
 # A busy conversation is read this often, however often it is written.
 GATHER_SECONDS = 1.0
@@ -30,16 +30,15 @@ TAIL_STRETCH_BYTES = MB // 4
 # How often all files are compared when not every folder can be watched.
 PARTIAL_WATCH_SECONDS = 300
 REST_AFTER_FAILURE_SECONDS = 5
-# While no skill is used, it is asked this seldom whether the transcripts are still understood.
-COVERAGE_SECONDS = 30
 
 
 class UsageLane(Lane):
     trouble = ConcernKey("usage"), message("usage.failed")
+    announces = Step.TRANSCRIPTS_READ
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._filer = Filer(context.database)
+        self._writer = UsageWriter(context.database)
         self._watch = TranscriptWatch(context, lambda: self.wake_within(GATHER_SECONDS))
         self._settings: object = None
         self._swept_at = 0.0
@@ -86,13 +85,13 @@ class UsageLane(Lane):
         while backlog is None or backlog.files:
             batch = Batch(Backlog(sources))
             if any(source.exists() for source in sources):
-                batch = await in_worker("lanes.usage.jobs:read_batch", config, backlog)
+                batch = await in_worker(read_batch, config, backlog)
             if settings != self._settings:
                 return
             if backlog is None:
                 self._watch.follow(sources, batch.backlog.wide)
             backlog, size = batch.backlog, size + sum(each.size for each in batch.stretches)
-            for new in self._filer.file_batch(batch, config):
+            for new in self._writer.file_batch(batch, config):
                 self._log_uses(new)
                 await asyncio.sleep(0)
         self._send_summary()
@@ -109,14 +108,14 @@ class UsageLane(Lane):
         """Returns how many bytes it read. More than the allowance is left to the worker."""
         size = 0
         while self.context.config.usage.enabled and (status := signature(Path(file))):
-            cursor = self._filer.records.cursor(file)
+            cursor = self._writer.records.cursor(file)
             unread = status[1] - (cursor.offset if cursor and cursor.inode == status[0] else 0)
             if size + max(unread, 0) > allowance or file.endswith(COMPRESSED):
                 self._sweep_soon()
                 break
             if not (stretch := read_on(agent, file, cursor, TAIL_STRETCH_BYTES)):
                 break
-            self._log_uses(self._filer.file([stretch]))
+            self._log_uses(self._writer.file([stretch]))
             project = stretch.after.project
             if project and (not cursor or project != cursor.project or stretch.observed.uses):
                 projects = projects_with_skills([project], self.context.library.homes)
@@ -128,50 +127,18 @@ class UsageLane(Lane):
         return size
 
     def _forgotten_at(self) -> float:
-        return self._filer.records.progress().forgotten_at
+        return self._writer.records.progress().forgotten_at
 
     def _log_uses(self, uses: list[Use]) -> None:
         for use in uses:
             log.info("used", skill=use.name, agent=use.agent, started_by=use.started_by)
 
     def _send_summary(self) -> None:
-        records = self._filer.records
+        records = self._writer.records
         if not records.progress().summary_due:
             return
         with self.context.database.transaction():
-            self._filer.change_progress(summary_due=False)
+            self._writer.change_progress(summary_due=False)
             coverage = records.coverage(self.context.config)
             if summary := first_summary(records.counts(), coverage):
                 self.context.attention.notify(summary)
-
-
-class UsageReportLane(Lane):
-    follows = (UsageLane,)
-
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self._records = UsageRecords(context.database)
-        self._coverage_due = 0.0
-
-    def configure(self) -> None:
-        self._coverage_due = 0.0
-
-    def rescan(self, *, thorough: bool) -> None:
-        if self._is_behind():
-            self.wake()
-
-    async def step(self) -> None:
-        rest = self._coverage_due - time.monotonic()
-        is_reading = any(e.state == "reading" for e in self._records.shown().coverage.values())
-        if rest > 0 and not (is_reading or self._is_behind()):
-            self.wake_within(rest)
-            return
-        self._coverage_due = time.monotonic() + COVERAGE_SECONDS
-        note_coverage(self.context)
-        await publish_uses(self.context)
-
-    def _is_behind(self) -> bool:
-        """A command may have counted or forgotten uses too."""
-        records = self._records
-        is_forgotten = records.progress().forgotten_at != records.shown().forgotten_at
-        return is_forgotten or bool(records.unpublished.names())

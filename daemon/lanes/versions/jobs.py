@@ -1,70 +1,33 @@
-"""The worker's job: keeps the present version of some skills, and prunes the store."""
+"""The worker's job: keeps the present version of the skills that changed, and prunes the store."""
 
-import os
 import threading
-import time
-from pathlib import Path
 
-from ....handlers.base.errors import WardenError
 from ....handlers.base.files import MB
-from ....handlers.skills.content import is_source
-from ....handlers.versions.content import Reading
+from ....handlers.catalog.catalog import SkillId
 from ....handlers.versions.pruning import prune_by_age, prune_by_size
-from ....handlers.versions.reading import StillChangingError, read_folder
 from ....handlers.versions.store import VersionStore
 from ...config.settings import Config
-from ...store.checks import CheckRecords, key_of
-from ...store.database import reading
-from ...store.versions import Kept
+from ...services.versions import KeptVersions, keep_versions
+from ...store.checks import CheckRecords
+from ...store.database import updating
+from ...store.versions import VersionRecords
 
-QUIET_SECONDS = 1.0
 
-
-def keep_versions(
-    cancel: threading.Event,
-    config: Config,
-    due: set[Path],
-    overdue: set[Path],
-    oldest: float | None,
-) -> Kept:
-    """The `overdue` are kept even if they have just changed. `oldest` asks to prune by age."""
-    with reading(config.state_dir) as database:
-        records = CheckRecords(database)
-        skills = records.catalog.all()
-        checked = {s.path: records.folders.get(*key_of(s.folder)) for s in skills if s.path in due}
-    store, kept = VersionStore(config.versions_dir), Kept()
-    with store.locked():
-        store.follow_updates(skills)
-    for skill in skills:
-        record = checked.get(skill.path)
-        # The catalog also has dead links and lone files, so that the checks can tell of them.
-        if cancel.is_set() or not (record and os.path.isdir(skill.path)):
-            continue
-        # It is read under the lock, or what `restore` has just replaced could become the latest.
+def keep_and_prune(
+    cancel: threading.Event, config: Config, patient: set[SkillId], oldest: float | None
+) -> KeptVersions:
+    """`oldest` asks to prune by age as well as by size."""
+    with updating(config.state_dir) as database:
+        checks, store = CheckRecords(database), VersionStore(config.versions_dir)
+        skills = list(checks.catalog.within().values())
+        kept = keep_versions(config, database, skills, checks.by_daemon.all(), patient, cancel)
+        ids = {skill.path: skill.id for skill in skills}
         with store.locked():
-            try:
-                present = read_folder(skill.path)
-            except StillChangingError:
-                kept.unsettled.append(skill.path)
-                continue
-            except WardenError as error:
-                kept.failures[skill.path] = str(error)
-                continue
-            if skill.path in overdue or _has_settled(present):
-                findings = record.checked.findings
-                kept.timelines[skill.path] = store.keep(skill, present, findings=findings).timeline
-            else:
-                kept.unsettled.append(skill.path)
-    paths = {skill.path for skill in skills}
-    with store.locked():
-        if oldest is not None:
-            prune_by_age(store, paths, oldest)
-        if prune_by_size(store, paths, config.retention.versions_mb * MB) or oldest is not None:
-            kept.timelines = dict.fromkeys(paths.difference(kept.unsettled))
-            kept.timelines |= {a.timeline.path: a.timeline for a in store.archives()}
+            if oldest is not None:
+                prune_by_age(store, ids, oldest)
+            if prune_by_size(store, ids, config.retention.versions_mb * MB) or oldest is not None:
+                timelines = {each.timeline.path: each.timeline for each in store.archives()}
+                with database.transaction():
+                    for path, skill in ids.items():
+                        VersionRecords(database).timelines.put(skill, timelines.get(path))
     return kept
-
-
-def _has_settled(present: Reading) -> bool:
-    sources = list(filter(is_source, present.content.files))
-    return abs(time.time() - present.last_change(sources)) >= QUIET_SECONDS

@@ -52,12 +52,12 @@ class Overview:
 
     @cached_property
     def rows(self) -> list[SkillView]:
-        present = (skill for skill in self.skills if not skill.report.health.is_gone)
+        present = (skill for skill in self.skills if not skill.state.is_gone)
         return sorted(present, key=lambda skill: skill.urgency)
 
     @property
     def gone(self) -> list[SkillView]:
-        return [skill for skill in self.skills if skill.report.health.is_gone]
+        return [skill for skill in self.skills if skill.state.is_gone]
 
     @cached_property
     def used(self) -> list[SkillView]:
@@ -106,16 +106,16 @@ class Overview:
     @cached_property
     def columns(self) -> dict[str, bool]:
         """The table's columns, and whether any skill has something to show in each."""
-        reports = [skill.report for skill in self.rows]
+        states = [skill.state for skill in self.rows]
         return {
             "skill": True,
             "health": True,
-            "agents": any(skill.own and skill.agents for skill in self.rows),
-            "uses": any(report.usage for report in reports),
+            "agents": any(skill.own and skill.state.agents for skill in self.rows),
+            "uses": any(state.tally for state in states),
             "last_use": any(skill.last_use for skill in self.rows),
             "tokens": any(skill.cost for skill in self.rows),
-            "findings": any(report.findings for report in reports),
+            "findings": any(state.findings for state in states),
             "triggers": any(skill.trigger_weight is not None for skill in self.rows),
-            "score": any(report.evaluation.quality_score is not None for report in reports),
-            "verdicts": any(report.evaluation.total_feedback for report in reports),
+            "score": any(state.evaluation.quality_score is not None for state in states),
+            "verdicts": any(state.evaluation.total_feedback for state in states),
         }

@@ -33,7 +33,7 @@ INDEX_DAYS = 26 * 7
 def render_index(overview: Overview, days: dict[str, list[Tally]], now: float) -> Page:
     """The overview page. `days` holds each skill's history by its page."""
     skills, today = overview.rows, on_the_wall(now)
-    edits = [(edit, skill.name) for skill in skills for edit in skill.report.edits]
+    edits = [(edit, skill.name) for skill in skills for edit in skill.state.edits]
     first = min([today, *(history[0].start for history in days.values() if history)])
     timeline = Timeline.covering(max(first, today - INDEX_DAYS * DAY), today, finest=DAY)
     scores = {skill.page: timeline.scores(days[skill.page]) for skill in skills}
@@ -65,15 +65,15 @@ def render_skill(
             changes = latest_changes(archive)
     except WardenError as error:
         diffs_error = error.message
-    evaluation = skill.report.evaluation
+    evaluation = skill.state.evaluation
     in_header = {t(f"report.{key}") for key in ("home", "source", "score")}
-    edits = [(edit, skill.name) for edit in skill.report.edits]
+    edits = [(edit, skill.name) for edit in skill.state.edits]
     return render(
         "skill.html",
         skill.page,
         now=now,
         skill=skill,
-        report=skill.report,
+        state=skill.state,
         evaluation=evaluation,
         titles={name: agent.title for name, agent in AGENTS.items()},
         advice=[line for line in advice_lines(evaluation) if line != str(evaluation.reason)],
@@ -108,7 +108,7 @@ def _feedback_charts(skill: SkillView, events: Sequence[Event], now: float) -> l
     history = tallies((event for event in events if event.time < now + DAY), HOUR)
     if not history:
         return []
-    edits = skill.report.edits
+    edits = skill.state.edits
     timeline = Timeline.covering(
         history[0].start, max([history[-1].start, *map(on_the_wall, edits)])
     )

@@ -4,18 +4,21 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from ...agents.transcripts.use import Use
+from ...base.text import short_path
 from ...base.times import parse_time
 from ...catalog.catalog import Skill
 from ...checks import finding
 from ...notify.notice import Concern, Severity
 from ...snapshot.health import WORST_FIRST
+from ...snapshot.snapshot import SkillState
 from ...suites.status import SuiteStatus
 from ...triggers.results import Summary
-from ...versions.results import TriggerScore
+from ...versions.results import TriggerScore, results_of
 from ...versions.timeline import Period
+from ..history_text import result_lines
 from ..inventory import tokens
 from ..phrases import has_next_step
-from ..skill_report import SkillReport
+from .versions import MOST_VERSIONS
 
 TONES = {Severity.CRITICAL: "bad", Severity.WARNING: "warn", Severity.NEWS: "news"}
 HEALTH_TONES = {
@@ -33,8 +36,8 @@ class Item:
 
     concern: Concern
     page: str | None = None
-    # Its home's label, where the name alone could mean several skills.
-    home: str | None = None
+    # Where its skill lies, if the name alone could mean several.
+    tag: str | None = None
     snoozed_until: float | None = None
 
     @property
@@ -75,78 +78,92 @@ class SuiteView:
 
 @dataclass
 class SkillView:
-    report: SkillReport
-    home: str
+    state: SkillState
     page: str
-    # The agents that the person has.
-    agents: list[str]
+    has_namesake: bool = False
+    # For how long it was offered and never used, if that is long enough to call it unused.
+    unused_days: int | None = None
     suites: list[SuiteView] = field(default_factory=list)
-    # Those in its folder that were never run: the command for each, by its place there.
+    # The suites in its folder that were never run: the command for each, by its place there.
     unrun_suites: dict[str, str] = field(default_factory=dict)
     # Worst first, its suites' among them.
     items: list[Item] = field(default_factory=list)
-    # Oldest first.
-    uses: list[Use] = field(default_factory=list)
-    # For how long it was offered and never used, if that is long enough to call it unused.
-    unused_days: int | None = None
-    has_namesake: bool = False
-    # Its latest versions, oldest first, and by version what was observed of each.
-    periods: list[Period] = field(default_factory=list)
-    results: dict[str, list[str]] = field(default_factory=dict)
-    last_edit: Period | None = None
-    trigger_scores: list[TriggerScore] = field(default_factory=list)
 
     @property
     def name(self) -> str:
-        return self.report.evaluation.name
+        return self.state.name
+
+    @property
+    def home(self) -> str:
+        """The label of the home that keeps its verdicts."""
+        return self.state.report.parent.name
+
+    @property
+    def tag(self) -> str | None:
+        """Where it lies, if the name alone could mean several skills."""
+        place = self.state.skill.places[0]
+        if not self.has_namesake:
+            return None
+        return self.home if place.home else short_path(place.project or place.folder.parent)
 
     @property
     def own(self) -> Skill | None:
         """None if it is known only by its verdicts."""
-        skills = self.report.skills
-        return skills[0] if skills and self.report.health.value != "missing" else None
+        return self.state.skill if self.state.is_listed else None
 
     @property
-    def address(self) -> str:
-        """How a command names this skill and no namesake."""
-        is_shared = self.has_namesake or len(self.report.skills) > 1
-        return str(self.own.path) if self.own and is_shared else self.name
+    def uses(self) -> list[Use]:
+        return self.state.usage.uses if self.state.tally else []
+
+    @property
+    def periods(self) -> list[Period]:
+        """Its latest versions, oldest first."""
+        return self.state.timeline.periods[-MOST_VERSIONS:] if self.state.timeline else []
+
+    @property
+    def trigger_scores(self) -> list[TriggerScore]:
+        return [score for score in self.state.trigger_scores if score.passed + score.failed]
+
+    def results(self, period: Period) -> list[str]:
+        """Returns what was observed of one version, in words."""
+        if not ((timeline := self.state.timeline) and timeline.periods[1:]):
+            return []
+        return list(result_lines(results_of(period.version, timeline, self.state.observations)))
 
     @property
     def last_change(self) -> Period | None:
         """Its latest edit, or else its first version, which dates from when its files changed."""
-        return self.last_edit or next((p for p in self.periods if p.cause == "first"), None)
+        return self.state.last_edit or next((p for p in self.periods if p.cause == "first"), None)
 
     @property
     def tone(self) -> str:
-        return HEALTH_TONES[self.report.health.value]
+        return HEALTH_TONES[self.state.health.value]
 
     @property
     def rank(self) -> int:
         """Its place in an order by health, the worst first."""
-        return WORST_FIRST.index(self.report.health.value)
+        return WORST_FIRST.index(self.state.health.value)
 
     @property
     def gravity(self) -> int:
         """For sorting: the broken, then those that need attention, then the rest."""
-        return {"broken": 0, "attention": 1}.get(self.report.health.value, 2)
+        return {"broken": 0, "attention": 1}.get(self.state.health.value, 2)
 
     @property
     def next_step(self) -> str | None:
         """The recommendation, unless there is nothing to do."""
-        evaluation = self.report.evaluation
-        return evaluation.recommendation if has_next_step(evaluation, self.report.health) else None
+        return self.state.evaluation.recommendation if has_next_step(self.state) else None
 
     @property
     def states(self) -> list[str]:
         """All that the table's filter finds it by."""
         usage = "used" if self.uses else "unused" if self.unused_days else None
-        return list(filter(None, [self.report.health.value, self.next_step, usage]))
+        return list(filter(None, [self.state.health.value, self.next_step, usage]))
 
     @property
     def offered_to(self) -> list[str]:
         seen = self.own.agents if self.own else {}
-        return [agent for agent in self.agents if agent in seen and seen[agent].offered]
+        return [agent for agent in self.state.agents if agent in seen and seen[agent].offered]
 
     @property
     def cost(self) -> int | None:
@@ -158,23 +175,23 @@ class SkillView:
     @property
     def last_use(self) -> float | None:
         """By its transcripts or its verdicts."""
-        verdict = parse_time(self.report.evaluation.metrics.last_executed_at)
+        verdict = parse_time(self.state.evaluation.metrics.last_executed_at)
         return max(filter(None, [verdict, *(use.time for use in self.uses[-1:])]), default=None)
 
     @property
     def triggers(self) -> Summary | None:
         """An agent's measurement where there is one, else the estimate."""
-        runs = [each.run for each in self.report.triggers if each.run]
+        runs = [each.run for each in self.state.triggers.values() if each.run]
         return runs[-1].summary if runs else None
 
     @property
     def conflicts(self) -> int:
-        return sum(len(each.overlaps) for each in self.report.triggers)
+        return sum(len(each.overlaps) for each in self.state.triggers.values())
 
     @property
     def triggers_unmeasured(self) -> bool:
         summary = self.triggers
-        has_error = any(each.error for each in self.report.triggers)
+        has_error = any(each.error for each in self.state.triggers.values())
         return has_error or (summary is not None and summary.accuracy is None)
 
     @property
@@ -189,13 +206,13 @@ class SkillView:
     @property
     def findings_weight(self) -> int:
         """For sorting: no number of lesser findings outweighs a worse one."""
-        counts = Counter(each.severity for each in self.report.findings)
+        counts = Counter(each.severity for each in self.state.findings)
         return _weight([counts[level] for level in finding.WORST_FIRST])
 
     @property
     def urgency(self) -> tuple[int, int, int, float, str]:
         worst = max((item.concern.severity for item in self.items), default=-1)
-        points = self.report.evaluation.quality_score
+        points = self.state.evaluation.quality_score
         points = 101 if points is None else points
         return self.gravity, -worst, -len(self.uses), points, self.name
 

@@ -1,1 +1,0 @@
-"""Raises the concerns that the uses of skills give."""

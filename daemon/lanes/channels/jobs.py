@@ -1,0 +1,37 @@
+"""The worker's jobs for buttons and the digest."""
+
+import threading
+from pathlib import Path
+
+from ....handlers.catalog.catalog import SkillId
+from ....handlers.usage.questions import Question
+from ...config.settings import Config
+from ...services.evidence import StoredEvidence
+from ...services.scope import Scope
+from ...services.usage.unused import find_unused
+from ...store.database import reading
+
+
+def press_button(
+    _: threading.Event, config: Config, action: str, skill: SkillId, name: str
+) -> tuple[str, Path | None]:
+    from ...services.actions import press
+    from ...services.current import current_evidence
+
+    with current_evidence(Scope(config, name=skill)) as evidence:
+        return press(evidence, action, evidence.skill(skill, [name]) or evidence.find(name))
+
+
+def answer_question(_: threading.Event, config: Config, question: Question, verdict: str) -> None:
+    from ....handlers.changes.record import Verdict
+    from ...services.current import current_evidence
+    from ...services.questions import record_answer
+
+    with current_evidence(Scope(config)) as evidence:
+        record_answer(evidence, question, Verdict(verdict))
+
+
+def count_unused(_: threading.Event, config: Config) -> int:
+    with reading(config.state_dir) as database, database.view():
+        snapshot = StoredEvidence(config, config.library(), database).snapshot()
+        return len(find_unused(config, database, snapshot).unused)

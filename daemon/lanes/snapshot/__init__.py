@@ -1,0 +1,1 @@
+"""Keeps the reports and concerns of skills current when their evidence changes."""

@@ -1,0 +1,128 @@
+"""Checks the skills whose stored results no longer hold.
+
+A result depends on the skill's entry and placement in the catalog, its files, the paths that the
+rules looked for, the settings and the program's version. Its stamp is a digest of them all.
+"""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from ...handlers.base.errors import WardenError, describe_os_error
+from ...handlers.base.parallel import map_in_processes
+from ...handlers.base.text import is_storable, short_path
+from ...handlers.catalog.catalog import Catalog, Skill
+from ...handlers.checks.concerns import project_fault, settings_fault
+from ...handlers.checks.lookups import Lookups, state_of
+from ...handlers.checks.placement import Placement, Placements
+from ...handlers.checks.settings import CheckSettings
+from ...handlers.messages import language, message
+from ...handlers.notify.notice import Concern, trouble
+from ...handlers.skills.content import content_hash, file_digests, folder_stamp, is_code, walk
+from ...handlers.skills.folders import SKILL_FILE, listing_error
+from ..store.checks import SETTINGS_FAULTS, UNLISTABLE, CheckRecord
+from ..store.concerns import ConcernKey
+
+EDITS_REMEMBERED = 200
+
+
+@cache
+def program_version() -> str:
+    from importlib.metadata import version
+
+    return version("skillwarden")
+
+
+class SkillChecker:
+    def __init__(self, skill: Skill, placement: Placement, settings: CheckSettings) -> None:
+        self.skill = skill
+        self._placement = placement
+        self._settings = settings
+        # Taken before the check, so that an edit during it shows at the next look.
+        self._files_stamp = folder_stamp(skill.folder)
+        rules = f"{program_version()} {language()} {msgspec.json.encode(settings)}"
+        self._states = {"": f"{rules} {skill!r} {placement!r} {self._files_stamp}"}
+
+    def confirms(self, record: CheckRecord) -> bool:
+        around = {path: state_of(path) for path in record.looked_for}
+        return content_hash(self._states | around) == record.stamp
+
+    def check(self, before: CheckRecord | None) -> CheckRecord:
+        from ...handlers.checks.checker import check_in_place
+        from ...handlers.triggers.inputs import trigger_inputs
+
+        folder, lookups, now = self.skill.folder, Lookups(), time.time()
+        times = _modification_times(folder)
+        content = content_hash(file_digests(folder) if times else {})
+        checked = check_in_place(self.skill, self._placement, self._settings, lookups)
+        inputs, has_trigger_set = trigger_inputs(folder)
+        edits = [*before.edits, *([now] if before.content != content else [])] if before else []
+        code = (time for path, time in times.items() if path == SKILL_FILE or is_code(path))
+        return CheckRecord(
+            checked=checked,
+            content=content,
+            modified=max(times.values(), default=0),
+            code_modified=max(code, default=0),
+            edits=edits[-EDITS_REMEMBERED:],
+            stamp=content_hash(self._states | lookups.states),
+            files_stamp=self._files_stamp,
+            checked_at=now,
+            looked_for=list(filter(is_storable, lookups.states)),
+            linked_folders=_linked_folders(folder, list(times)),
+            trigger_inputs=inputs,
+            has_trigger_set=has_trigger_set,
+        )
+
+
+def check_all(due: Sequence[tuple[SkillChecker, CheckRecord | None]]) -> Iterator[CheckRecord]:
+    """Checks each skill, given its last record. A large library is spread over the cores."""
+    if due:
+        # Loaded before the processes fork, or each would load the rules again.
+        from ...handlers.checks import checker  # noqa: F401
+    return map_in_processes(SkillChecker.check, due)
+
+
+def library_faults(catalog: Catalog, placements: Placements) -> dict[ConcernKey, Concern]:
+    """Returns a concern for each skills folder and each settings file that cannot be read."""
+    errors = {root: listing_error(root) for root in catalog.roots}
+    causes = [
+        *((UNLISTABLE, root, describe_os_error(error)) for root, error in errors.items() if error),
+        *((SETTINGS_FAULTS, path, settings_fault(c)) for path, c in catalog.faults.items()),
+        *((SETTINGS_FAULTS, path, project_fault(c)) for path, c in placements.faults.items()),
+    ]
+    return {
+        topic.key(path): trouble(message("check.unlistable", path=short_path(path)), cause)
+        for topic, path, cause in causes
+    }
+
+
+def _modification_times(folder: Path) -> dict[str, float]:
+    """Returns nothing for a folder with too many files, which the check reports."""
+    times = {}
+    try:
+        for path in walk(folder):
+            with suppress(OSError):
+                times[str(path.relative_to(folder))] = path.stat().st_mtime
+    except WardenError:
+        return {}
+    return times
+
+
+def _linked_folders(folder: Path, files: list[str]) -> list[str]:
+    """Returns the folders where a skill's content really lies, if not under its watched root."""
+    unlinked = Path(os.path.realpath(folder.parent), folder.name)
+    real = Path(os.path.realpath(folder))
+    parents = {Path(os.path.realpath(real / path)).parent for path in files}
+    outside = sorted(parent for parent in parents if not parent.is_relative_to(real))
+    tops = [each for each in outside if not any(other in each.parents for other in outside)]
+    # A file linked from beside the user's home must not put the whole home under watch.
+    modest = [
+        top for top in tops if not Path.home().is_relative_to(top) and top not in real.parents
+    ]
+    places = ([real] if real != unlinked else []) + modest[:8]
+    return [str(path) for path in places if is_storable(path)]

@@ -1,0 +1,127 @@
+"""Writes the pages whose inputs changed, and notes in a file what each was drawn from."""
+
+import hashlib
+import os
+import threading
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from ...handlers import messages, reports
+from ...handlers.base.errors import WardenError
+from ...handlers.base.files import Signature, signature, write_atomically
+from ...handlers.reports.html.freshness import PAGES_SHEET, pages_sheet
+from ...handlers.reports.html.history import DAY, Tally, on_the_wall, tallies
+from ...handlers.reports.html.pages import INDEX_DAYS, render_index, render_skill, render_suite
+from ...handlers.reports.html.rendering import Page
+from ...handlers.reports.ownership import MARK, is_generated
+from ...handlers.reports.paths import dashboard_index
+from ...handlers.versions.store import VersionStore
+from ..store.collection import to_stored
+from .evidence import StoredEvidence
+from .overview import overview_of
+from .publisher import write_report
+
+# Not in the database, where each write would call for another drawing.
+CACHE_FILE = "dashboard-cache.json"
+# A file's time can lag behind the clock by this much.
+_CLOCK_TICK_SECONDS = 0.02
+
+
+class DrawnPage(msgspec.Struct):
+    inputs: str  # a hash of all that it was drawn from
+    file: Signature | None
+    stamp: str
+    # A skill's recent history, so that the index is charted without reading any events.
+    days: list[Tally] = []
+
+    def is_current(self, path: Path, inputs: str) -> bool:
+        return self.inputs == inputs and self.file == signature(path)
+
+
+def write_dashboard(
+    evidence: StoredEvidence, cancel: threading.Event, *, with_reports: bool = False
+) -> None:
+    """Brings every page up with the snapshot, and removes the pages of what is gone."""
+    config = evidence.config
+    folder, now = config.reports_dir, time.time()
+    index = dashboard_index(folder)
+    if os.path.lexists(index) and not is_generated(index):
+        raise WardenError(messages.message("report.foreign_index", path=index))
+    content = overview_of(config, evidence.database, evidence.snapshot())
+    cache, appearance = config.state_dir / CACHE_FILE, _appearance()
+    before, versions = _read_cache(cache), VersionStore(config.versions_dir)
+    drawn: dict[str, DrawnPage] = {}
+    for skill in content.skills:
+        if cancel.is_set():
+            return
+        state, path, page = skill.state, folder / skill.page, before.get(skill.page)
+        inputs = _hash(appearance, replace(skill, state=replace(state, now=0)), state.health)
+        is_current = page and page.is_current(path, inputs)
+        # The daemon's event loop writes these itself, from newer evidence than its worker has.
+        if with_reports or not os.path.lexists(state.report):
+            write_report(state)
+        if not (page and is_current):
+            events = evidence.ledger.history(state.skill).events()
+            page = _write(path, render_skill(skill, events, versions, now), inputs)
+            page.days = _recent(tallies(events, DAY), now)
+        drawn[skill.page] = page
+    days = {name: page.days for name, page in drawn.items()}
+    for suite in content.suites:
+        path, inputs, page = folder / suite.page, _hash(appearance, suite), before.get(suite.page)
+        if not (page and page.is_current(path, inputs)):
+            page = _write(path, render_suite(suite, now), inputs)
+        drawn[suite.page] = page
+    # After the pages that it links to, and before any that it linked to goes.
+    pages = drawn | {index.name: _write(index, render_index(content, days, now))}
+    write_atomically(folder / PAGES_SHEET, pages_sheet({n: p.stamp for n, p in pages.items()}))
+    for path in (*folder.glob("skills/*/*.html"), *folder.glob("suites/*/index.html")):
+        if "/".join(path.parts[-3:]) not in drawn and is_generated(path):
+            path.unlink(missing_ok=True)
+    current = {skill.state.report for skill in content.skills}
+    for path in (
+        p for home in evidence.library.homes for p in folder.glob(f"skills/{home.label}/*.md")
+    ):
+        # A newer report is about a skill that has come since the snapshot.
+        if (
+            path not in current
+            and is_generated(path)
+            and path.stat().st_mtime < now - _CLOCK_TICK_SECONDS
+        ):
+            path.unlink(missing_ok=True)
+    if drawn != before:
+        write_atomically(cache, msgspec.json.encode(drawn))
+
+
+def _read_cache(path: Path) -> dict[str, DrawnPage]:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=dict[str, DrawnPage])
+    except (OSError, ValueError):
+        return {}
+
+
+def _appearance() -> str:
+    """Returns a hash of what shapes every page: language, time zone, wording and code."""
+    folders = [Path(package.__path__[0]) for package in (messages, reports)]
+    files = sorted(path for each in folders for path in each.rglob("*.*") if path.suffix != ".pyc")
+    words = messages.language(), messages.program()
+    return _hash(words, time.tzname, time.timezone, [*map(signature, files)])
+
+
+def _hash(*values: object) -> str:
+    encoded = msgspec.msgpack.encode(values, enc_hook=to_stored)
+    return hashlib.blake2b(encoded, digest_size=12).hexdigest()
+
+
+def _write(path: Path, page: Page, inputs: str = "") -> DrawnPage:
+    write_atomically(path, f"{page.html}\n{MARK}")
+    return DrawnPage(inputs, signature(path), page.stamp)
+
+
+def _recent(days: list[Tally], now: float) -> list[Tally]:
+    """Returns the days that the index may chart, and one before for the score to start from."""
+    oldest = on_the_wall(now) - (INDEX_DAYS + 7) * DAY
+    earlier = [day for day in days if day.start < oldest]
+    return earlier[-1:] + days[len(earlier) :]

@@ -1,0 +1,92 @@
+"""Estimates offline which requests would trigger each skill, and which descriptions overlap."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec import structs
+
+from ...handlers.base.errors import WardenError
+from ...handlers.catalog.catalog import Skill, SkillId
+from ...handlers.catalog.library import Library
+from ...handlers.messages import language
+from ...handlers.skills.content import content_hash
+from ...handlers.skills.folders import skills_in
+from ...handlers.triggers.estimates import OVERLAP_THRESHOLD, Overlap
+from ...handlers.triggers.status import TriggerStatus
+from ..config.settings import Config
+from ..store.checks import CheckRecord, CheckStamps
+from ..store.triggers import Estimates
+from .checker import program_version
+
+if TYPE_CHECKING:
+    from ...handlers.triggers.roster import Roster
+
+OVERLAPS_KEPT = 5
+
+
+def estimates_stamp(
+    config: Config, skills: Sequence[Skill], checks: Mapping[SkillId, CheckRecord | CheckStamps]
+) -> str:
+    """Returns a digest of all that the estimates depend on. Skills compete, so there is only one."""
+    settings = msgspec.json.encode([config.triggers.agent, config.judge])
+    parts = {"": f"{program_version()} {language()} {settings}"}
+    for skill in skills:
+        seen = [(each.cause, each.description, each.characters) for each in skill.agents.values()]
+        places, check = [str(place.folder) for place in skill.places], checks.get(skill.id)
+        parts[skill.id] = f"{check and check.trigger_inputs} {places} {seen}"
+    return content_hash(parts)
+
+
+def estimate_skills(
+    config: Config, library: Library, skills: Sequence[Skill], with_overlaps: bool = True
+) -> Estimates:
+    """Leaves out plugins, and skills whose description cannot be read, which the checks report."""
+    from ...handlers.triggers.estimating import estimate_triggers
+    from ...handlers.triggers.gathering import gather_tests
+    from ...handlers.triggers.listings import Rosters
+    from ...handlers.triggers.offline import Matcher
+    from ...handlers.triggers.roster import roster_of
+
+    ids = {skill.folder: skill.id for skill in skills if skill.origin != "plugin"}
+    rosters, found = Rosters(replace(library, here=None), preferred=config.triggers.agent), {}
+    for root in dict.fromkeys(folder.parent for folder in ids):
+        siblings = skills_in(root)
+        roster = roster_of(siblings)
+        pairs = (
+            Matcher(roster.listed).overlaps(OVERLAP_THRESHOLD, per_skill=OVERLAPS_KEPT)
+            if with_overlaps
+            else []
+        )
+        overlaps = overlaps_by_folder(roster, pairs)
+        folders = [each for each in siblings if each in ids and each not in roster.left_out]
+        tests = gather_tests(rosters, folders)
+        runs = dict(zip(tests.tests, estimate_triggers(list(tests.tests.values())), strict=True))
+        for folder in folders:
+            status = TriggerStatus(runs.get(folder))
+            if folder in tests.faults:
+                status = untestable(tests.faults[folder][0])
+            found[ids[folder]] = structs.replace(status, overlaps=overlaps.get(folder, []))
+    return found
+
+
+def overlaps_by_folder(roster: "Roster", pairs: list[Overlap]) -> dict[Path, list[Overlap]]:
+    """Returns each skill's first few overlaps, turned so that the skill comes first in them."""
+    found: dict[Path, list[Overlap]] = {folder: [] for folder in roster.folders.values()}
+    for pair in pairs:
+        for own, other in ((pair.first, pair.second), (pair.second, pair.first)):
+            kept = found[roster.folders[own]]
+            if len(kept) < OVERLAPS_KEPT:
+                similarity = round(pair.similarity, 2)
+                kept.append(structs.replace(pair, first=own, second=other, similarity=similarity))
+    return found
+
+
+def untestable(error: WardenError) -> TriggerStatus:
+    from ...handlers.triggers.listings import NotOfferedError
+
+    if isinstance(error, NotOfferedError):
+        return TriggerStatus(not_offered=error.message)
+    return TriggerStatus(error=error.message)

@@ -1,0 +1,1 @@
+"""Choosing, running and recording suites, for the daemon and for commands."""

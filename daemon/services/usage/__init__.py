@@ -1,0 +1,1 @@
+"""Reading the transcripts into the database, for the daemon and for commands."""

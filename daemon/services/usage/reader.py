@@ -1,0 +1,111 @@
+"""Compares every transcript with its cursor, and reads what is new."""
+
+import threading
+import time
+from collections import defaultdict
+from itertools import groupby
+from pathlib import Path
+
+from ....handlers.base.files import MB, file_stamp
+from ....handlers.usage.sources import list_transcripts, projects_with_skills, sources_in
+from ....handlers.usage.tail import Stretch, modified_at, read_on
+from ...config.settings import Config
+from ...store.database import Database, reading
+from ...store.instance import running_daemon
+from ...store.usage import Backlog, Batch, Offers, UsageRecords
+from .writer import UsageWriter
+
+# A batch is stored before the next is read, which bounds memory and what a kill undoes.
+BATCH_SECONDS = 10
+BATCH_ITEMS = 10_000
+STRETCH_BYTES = 8 * MB
+RECENT_FILES = 100
+
+# An agent, and names that it offered together.
+_Offered = tuple[str, tuple[str, ...]]
+
+
+def catch_up(config: Config, database: Database) -> None:
+    """Stores the uses that no daemon has, for a command."""
+    roots = {str(each.root) for each in sources_in(config.library().homes) if each.exists()}
+    is_followed = roots.issubset(UsageRecords(database).progress().backfilled)
+    if not (config.usage.enabled and roots) or (is_followed and running_daemon(config.state_dir)):
+        return
+    backlog = None
+    while backlog is None or backlog.files:
+        batch = _read_batch(threading.Event(), config, UsageRecords(database), backlog)
+        backlog = batch.backlog
+        for _ in UsageWriter(database).file_batch(batch, config):
+            pass
+
+
+def read_batch(cancel: threading.Event, config: Config, backlog: Backlog | None) -> Batch:
+    """Goes on with the backlog that the last batch left, or else finds out what is unread."""
+    with reading(config.state_dir) as database:
+        return _read_batch(cancel, config, UsageRecords(database), backlog)
+
+
+def _read_batch(
+    cancel: threading.Event, config: Config, records: UsageRecords, backlog: Backlog | None
+) -> Batch:
+    batch = Batch(backlog or _find_backlog(records, config))
+    files, give_up = batch.backlog.files, time.monotonic() + BATCH_SECONDS
+    cursors, items, forgotten_at = {}, 0, records.progress().forgotten_at
+    offers: dict[_Offered, list[float]] = defaultdict(list)
+    while files and items < BATCH_ITEMS and time.monotonic() < give_up and not cancel.is_set():
+        agent, file = files[-1]
+        stretch = read_on(agent, file, cursors.get(file) or records.cursor(file), STRETCH_BYTES)
+        if stretch is None or stretch.after.stamp or stretch.after.modified <= forgotten_at:
+            files.pop()
+        if stretch:
+            cursors = {file: stretch.after}
+            items += 2 + len(stretch.observed.uses)
+            _take_offers(stretch, offers)
+            batch.stretches.append(stretch)
+    batch.offers = _merged(offers)
+    batch.backlog.folders |= {each.after.project for each in batch.stretches if each.after.project}
+    if not files:
+        batch.projects = projects_with_skills(batch.backlog.folders, config.library().homes)
+    return batch
+
+
+def _take_offers(stretch: Stretch, offers: dict[_Offered, list[float]]) -> None:
+    offered = stretch.observed.offered
+    for times, group in groupby(offered, offered.__getitem__):
+        offers[stretch.agent, tuple(group)] += times
+    offered.clear()
+
+
+def _merged(offers: dict[_Offered, list[float]]) -> Offers:
+    merged: Offers = {}
+    for (agent, names), times in offers.items():
+        span = min(times), max(times)
+        for name in names:
+            first, last = merged.get((agent, name), span)
+            merged[agent, name] = min(first, span[0]), max(last, span[1])
+    return merged
+
+
+def _find_backlog(records: UsageRecords, config: Config) -> Backlog:
+    backlog = Backlog(sources_in(config.library().homes))
+    stamps = {}
+    for agent in {source.agent for source in backlog.sources}:
+        for file, cursor in records.cursors(agent):
+            stamps[file] = None if cursor.unreadable else cursor.stamp
+            backlog.folders |= {cursor.project} if cursor.project else set()
+    forgotten_at = records.progress().forgotten_at
+    unread: dict[tuple[str, str], float] = {}
+    for source in backlog.sources:
+        listing = list_transcripts(source)
+        found = {file: stamp for file in listing.files if (stamp := file_stamp(Path(file)))}
+        for file, stamp in found.items():
+            if stamps.pop(file, None) != stamp and modified_at(stamp) > forgotten_at:
+                unread[source.agent, file] = modified_at(stamp)
+        if listing.unlistable:
+            backlog.unlistable[source.agent] = listing.unlistable[0]
+        if listing.is_wide:
+            by_time = sorted(found, key=lambda file: modified_at(found[file]))
+            backlog.wide[source.root] = by_time[-RECENT_FILES:]
+    backlog.files = sorted(unread, key=unread.__getitem__)
+    backlog.gone = list(stamps)
+    return backlog

@@ -1,0 +1,155 @@
+"""Stores what was read from transcripts. The daemon and commands may do so at the same time."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator
+
+from msgspec import json, structs
+
+from ....handlers.agents.transcripts.use import Use, reconcile
+from ....handlers.catalog.catalog import SkillId
+from ....handlers.usage.tail import Stretch
+from ...config.settings import Config
+from ...config.workspaces import remember_projects
+from ...store.collection import encode
+from ...store.database import Database
+from ...store.questions import QuestionRecords
+from ...store.skills import SkillRecords
+from ...store.usage import Batch, Offers, Progress, UsageRecords, decode_use
+
+_STRETCHES_AT_ONCE = 8
+_WIDEN = "DO UPDATE SET first = min(first, excluded.first), last = max(last, excluded.last)"
+
+
+class UsageWriter:
+    def __init__(self, database: Database) -> None:
+        self.records = UsageRecords(database)
+        self._skills = SkillRecords(database)
+        self._database = database
+        self._execute = database.execute
+
+    def file(self, stretches: Iterable[Stretch]) -> list[Use]:
+        """Commits each cursor together with its uses. Returns the new uses, if they are live."""
+        with self._database.transaction():
+            progress = self.records.progress()
+            return [use for each in stretches for use in self._file(each, progress)]
+
+    def file_batch(self, batch: Batch, config: Config) -> Iterator[list[Use]]:
+        """Stores a batch in short transactions, and yields the new uses after each."""
+        backlog = batch.backlog
+        with self._database.bookkeeping():
+            self._file_offers(batch.offers, self.records.progress().forgotten_at)
+        for start in range(0, len(batch.stretches), _STRETCHES_AT_ONCE):
+            yield self.file(batch.stretches[start : start + _STRETCHES_AT_ONCE])
+        if backlog.files:
+            return
+        remember_projects(config.state_dir, batch.projects)
+        with self._database.bookkeeping():
+            self._database.executemany("DELETE FROM transcripts WHERE path = ?", zip(backlog.gone))
+        with self._database.transaction():
+            progress = self.records.progress()
+            roots = [str(source.root) for source in backlog.sources]
+            new = [root for root in roots if root not in progress.backfilled]
+            self.change_progress(
+                backfilled=[*progress.backfilled, *new],
+                summary_due=progress.summary_due or any(map(os.path.isdir, new)),
+                unlistable=backlog.unlistable,
+            )
+
+    def change_progress(self, **changes: object) -> None:
+        with self._database.transaction():
+            progress = self.records.progress()
+            changed = structs.replace(progress, **changes)
+            if changed != progress:
+                self.records.stored_progress.put(changed)
+
+    def forget(self) -> None:
+        """Deletes all usage, also from the database's free pages and its journal."""
+        with self._database.transaction():
+            for table in ("uses", "offers", "conversations", "transcripts"):
+                self._execute(f"DELETE FROM {table}")
+            for kept in (QuestionRecords(self._database).settled, self._skills.failures_told):
+                for skill in kept.ids():
+                    kept.put(skill, None)
+            for topic in ("failing script", "missed triggers"):
+                self._execute("DELETE FROM concerns WHERE topic = ?", (topic,))
+            self.change_progress(forgotten_at=time.time(), summary_due=False, unlistable={})
+        self._execute("VACUUM")
+        self._execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def start_over(self) -> None:
+        """Has every transcript read again. The uses stay, since their transcripts may be gone."""
+        self._execute("DELETE FROM transcripts")
+        self.records.stored_progress.delete()
+
+    def _file(self, stretch: Stretch, progress: Progress) -> list[Use]:
+        agent, observed, oldest = stretch.agent, stretch.observed, progress.forgotten_at
+        # Another process was quicker, or all was forgotten meanwhile.
+        if self.records.cursor(stretch.file) != stretch.before or stretch.after.modified <= oldest:
+            return []
+        with self._database.bookkeeping():
+            self._file_cursor(stretch)
+            self._file_conversation(stretch, oldest)
+            self._file_offers({(agent, n): times for n, times in observed.offered.items()}, oldest)
+        if stretch.rewritten:
+            self._drop_requests(stretch.file)
+        live = any(stretch.file.startswith(f"{root}/") for root in progress.backfilled)
+        uses = [use for use in observed.uses.values() if use.time > oldest]
+        new = [use for use in uses if use.key not in observed.withdrawn and self._put(use, live)]
+        for key in observed.withdrawn:
+            query = "DELETE FROM uses WHERE agent = ? AND key = ? RETURNING skill"
+            self._skills.mark_outdated(
+                each for (each,) in self._execute(query, (agent, key)).fetchall()
+            )
+        return new if live else []
+
+    def _file_cursor(self, stretch: Stretch) -> None:
+        # Not masked: it holds no text, and its base64 looks enough like a token to be searched.
+        body = json.encode(stretch.after)
+        self._execute(
+            "INSERT INTO transcripts VALUES (?, ?, ?, ?)"
+            " ON CONFLICT DO UPDATE SET modified = excluded.modified, body = excluded.body",
+            (stretch.file, stretch.agent, stretch.after.modified, body),
+        )
+
+    def _file_offers(self, offers: Offers, oldest: float) -> None:
+        kept = ((key, first, last) for key, (first, last) in offers.items() if last > oldest)
+        self._database.executemany(
+            f"INSERT INTO offers VALUES (?, ?, ?, ?) ON CONFLICT {_WIDEN}",
+            [(*key, max(first, oldest), last) for key, first, last in kept],
+        )
+
+    def _file_conversation(self, stretch: Stretch, oldest: float) -> None:
+        cursor = stretch.after
+        if cursor.conversation and stretch.size:
+            self._execute(
+                f"INSERT INTO conversations VALUES (?, ?, ?, ?) ON CONFLICT {_WIDEN}",
+                (stretch.agent, cursor.conversation, max(stretch.began, oldest), cursor.modified),
+            )
+
+    def _put(self, use: Use, live: bool) -> bool:
+        """Returns whether the use is new."""
+        query = "SELECT body FROM uses WHERE agent = ? AND key = ?"
+        row = self._execute(query, (use.agent, use.key)).fetchone()
+        stored = decode_use(row[0]) if row else None
+        use = reconcile(stored, use) if stored else use
+        if use != stored:
+            self._skills.mark_outdated([self._write(use, live)])
+        return stored is None
+
+    def _drop_requests(self, file: str) -> None:
+        """Forgets where the prompts lay in a file that has been rewritten."""
+        for (body,) in self._execute("SELECT body FROM uses WHERE file = ?", (file,)).fetchall():
+            self._write(structs.replace(decode_use(body), request=None), live=False)
+
+    def _write(self, use: Use, live: bool) -> SkillId:
+        """Returns the skill that the use counts for. A stored use stays live, or not, as it was."""
+        skill = self._skills.identities().resolve(use.folder, use.time)
+        file = use.request.file if use.request else None
+        self._execute(
+            "INSERT INTO uses VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
+            " skill = excluded.skill, time = excluded.time, file = excluded.file,"
+            " body = excluded.body",
+            (use.agent, use.key, skill, use.time, live, file, encode(use)),
+        )
+        return skill

@@ -1,0 +1,24 @@
+"""Brings a database from any released format to the present one. A released step never changes."""
+
+from pathlib import Path
+
+from .database import Database
+
+_SCRIPTS = ("format-1.sql", "format-2.sql")
+
+
+def migrate(database: Database, version: int) -> None:
+    for reached, name in enumerate(_SCRIPTS[version:], version + 1):
+        script = Path(__file__).with_name(name).read_text(encoding="utf-8")
+        database.executescript(
+            f"BEGIN IMMEDIATE; {script} PRAGMA user_version = {reached}; COMMIT;"
+        )
+    with database.transaction():
+        # Another process may have been quicker, so the table itself says whether this is done.
+        if "folder" in (row[1] for row in database.execute("PRAGMA table_info(uses)").fetchall()):
+            database.execute("ALTER TABLE uses RENAME COLUMN folder TO skill")
+            if database.execute("SELECT 1 FROM documents").fetchone():
+                from .format_3 import convert
+
+                convert(database)
+        database.execute("PRAGMA user_version = 3")

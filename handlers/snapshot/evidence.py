@@ -1,0 +1,140 @@
+"""All that is known about one skill, and what follows directly from it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from ..agents.transcripts.use import Use
+from ..catalog.catalog import Skill, SkillId
+from ..checks.finding import Checked, Finding
+from ..feedback.evaluation import Evaluation
+from ..feedback.registry import Feedback
+from ..messages import Message
+from ..suites.status import SuiteStatus
+from ..triggers.status import TriggerStatus
+from ..usage.alerts import RECENT_SECONDS, failing_uses
+from ..usage.attribution import SkillUsage
+from ..usage.summary import Tally
+from ..versions.blame import Blame, blame_of
+from ..versions.results import Observations, Outcome, TriggerScore, verdict_outcomes
+from ..versions.timeline import Period, Timeline
+
+# A skill that is `unlisted` has a folder that the catalog lacks. One that is `not_found` is known
+# only by its verdicts, and may lie in a project that is not watched.
+Presence = Literal["listed", "unlisted", "not_found", "gone"]
+
+
+class FolderCheck(Struct, kw_only=True):
+    """What the last reading of a skill's files found."""
+
+    checked: Checked
+    # A hash of the files' content.
+    content: str
+    # When any file, and when SKILL.md or a script, was last modified.
+    modified: float = 0
+    code_modified: float = 0
+    # When the content was seen to change.
+    edits: list[float] = []
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    now: float
+    skill: Skill
+    presence: Presence
+    # The arguments that name the skill in a command, and the path of its Markdown report.
+    address: list[str]
+    report: Path
+    # The agents that the person has.
+    agents: Collection[str]
+    check: FolderCheck | None
+    evaluation: Evaluation
+    verdicts: Sequence[Feedback]
+    usage: SkillUsage
+    # None while the uses are unknown or not counted.
+    tally: Tally | None
+    # By the mode of the test, with the offline estimate first.
+    triggers: Mapping[str, TriggerStatus]
+    trigger_scores: Sequence[TriggerScore]
+    judge: str | None
+    suites: Mapping[str, SuiteStatus]
+    suite_runs: Sequence[Outcome]
+    timeline: Timeline | None
+    # How a project's skill differs from the copy that was promoted from it.
+    drift: Message | None
+
+    @property
+    def id(self) -> SkillId:
+        return self.skill.id
+
+    @property
+    def name(self) -> str:
+        return self.skill.name
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.check.checked.findings if self.check else []
+
+    @property
+    def edits(self) -> list[float]:
+        return self.check.edits if self.check else []
+
+    @property
+    def last_edit(self) -> Period | None:
+        return self.timeline.last_edit() if self.timeline else None
+
+    @cached_property
+    def stale_suites(self) -> list[str]:
+        """The suites that last ran on other content than the skill has now."""
+        check = self.check
+        # The hashes also differ when fixtures lie inside the skill, hence the time.
+        return [
+            name
+            for name, status in self.suites.items()
+            if check and status.skill_hash != check.content and check.modified > status.time
+        ]
+
+    @cached_property
+    def failed_scripts(self) -> list[Use]:
+        """The latest uses, if the skill's script has stopped working in them."""
+        failed = failing_uses(self._counted_uses, self.check.code_modified) if self.check else []
+        return failed if failed and failed[-1].time >= self.now - RECENT_SECONDS else []
+
+    @cached_property
+    def missed_triggers(self) -> list[Use]:
+        since = max(self.now - RECENT_SECONDS, self.check.code_modified if self.check else self.now)
+        return [use for use in self._counted_uses if use.missed and use.time > since]
+
+    @cached_property
+    def observations(self) -> Observations:
+        uses = self.usage.uses
+        return Observations(
+            verdicts=verdict_outcomes(self.verdicts, uses),
+            uses=uses,
+            suite_runs=list(self.suite_runs),
+            trigger_scores=sorted(self.trigger_scores, key=lambda score: score.time),
+            uses_are_known=bool(uses) or self.tally is not None,
+        )
+
+    @property
+    def emptied_from(self) -> str | None:
+        """The last version that had instructions, if a recent edit removed them."""
+        latest = self.timeline.latest if self.timeline else None
+        return latest.emptied_from if latest and latest.since > self.now - RECENT_SECONDS else None
+
+    @cached_property
+    def blame(self) -> Blame | None:
+        """The latest edit, if the recent results are worse than those before it."""
+        if not (self.timeline and self.last_edit):
+            return None
+        blame = blame_of(self.timeline, self.observations)
+        times = [decline.after.last_time for decline in blame.declines] if blame else []
+        return blame if max(times, default=0) > self.now - RECENT_SECONDS else None
+
+    @property
+    def _counted_uses(self) -> list[Use]:
+        return self.usage.uses if self.tally else []

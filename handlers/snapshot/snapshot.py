@@ -1,0 +1,124 @@
+"""The snapshot, which commands, pages and popups present without any reckoning of their own."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import Struct, structs
+
+from ..agents.listing import Budget
+from ..base.text import command_line
+from ..feedback.ledger import is_unlocated
+from ..messages import Message, joined
+from ..notify.notice import Concern, Severity, worst_first
+from .concerns import SkillTopic, about, concerns_of
+from .evidence import Evidence
+from .health import WORST_FIRST, Health, HealthValue, assess, count_health
+
+
+class SkillState(Evidence):
+    """One skill's evidence, with the health and the concerns that follow from it."""
+
+    @cached_property
+    def concerns(self) -> dict[SkillTopic, Concern]:
+        return concerns_of(self)
+
+    @cached_property
+    def health(self) -> Health:
+        return assess(self, self.concerns)
+
+    @property
+    def path(self) -> Path | None:
+        """The real folder, unless nothing tells where that is or was."""
+        return None if is_unlocated(self.skill) else self.skill.path
+
+    @property
+    def is_listed(self) -> bool:
+        return self.presence == "listed"
+
+    @property
+    def is_gone(self) -> bool:
+        return self.presence == "gone"
+
+    @property
+    def may_ask(self) -> bool:
+        """A skill that is switched off in every agent asks for nothing, unless it is harmful."""
+        causes = {seen.cause for name, seen in self.skill.agents.items() if name in self.agents}
+        is_harmful = any(finding.severity == "high" for finding in self.findings)
+        return is_harmful or causes - {"unread"} != {"disabled"}
+
+
+class Todo(Struct, frozen=True):
+    """One thing for the person to do. Only `reason` and `command` are set if no skill is concerned."""
+
+    name: str | None
+    path: Path | None
+    health: HealthValue | None
+    reason: Message
+    command: str | None
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    skills: list[SkillState]
+    # The concerns that follow from no skill's evidence: about suites, files and the daemon.
+    other_concerns: list[Concern]
+    # The agents that the person has, and the room in each agent's listing.
+    agents: list[str]
+    budgets: dict[str, Budget]
+    # By a concern's slot: when its snooze ends.
+    snoozes: dict[str, float]
+
+    @property
+    def health(self) -> dict[HealthValue, int]:
+        return count_health(state.health.value for state in self.skills)
+
+    @property
+    def concerns(self) -> list[Concern]:
+        own = (concern for state in self.skills for concern in state.concerns.values())
+        return worst_first([*own, *self.other_concerns])
+
+    @property
+    def general_concerns(self) -> list[Concern]:
+        """The concerns about no one skill."""
+        return [each for each in self.other_concerns if not each.skill_id]
+
+    def concerns_about(self, state: SkillState) -> list[Concern]:
+        """Returns a skill's concerns with the cause of its health first, and never omits that."""
+        others = [each for each in self.other_concerns if each.skill_id == state.id]
+        concerns, health = worst_first([*state.concerns.values(), *others]), state.health
+        if not health.is_unwell:
+            return concerns
+        by_topic = {**state.concerns, "suite": next((c for c in others if c.kind == "suite"), None)}
+        cause = by_topic.get(health.topic or "") or _untold_fault(state)
+        severity = Severity.CRITICAL if health.value == "broken" else cause.severity
+        return [structs.replace(cause, severity=severity), *(c for c in concerns if c is not cause)]
+
+    @cached_property
+    def todo(self) -> list[Todo]:
+        """One item for each skill that needs something, and for each other concern, worst first."""
+        ranked: list[tuple[int, int, str, Todo]] = []
+        for state in self.skills:
+            if state.may_ask and (found := self.concerns_about(state)):
+                health, first = state.health, found[0]
+                reason = health.reason if health.is_unwell else first.title
+                item = Todo(state.name, state.path, health.value, reason, first.command or None)
+                rank = WORST_FIRST.index(health.value if health.is_unwell else "unknown")
+                ranked.append((rank, -max(each.severity for each in found), state.name, item))
+        for each in self.general_concerns:
+            reason = joined([each.title, each.reason])
+            item = Todo(None, None, None, reason, each.command or command_line("doctor"))
+            ranked.append((WORST_FIRST.index("attention"), -each.severity, "", item))
+        return [item for *_, item in sorted(ranked, key=lambda each: each[:3])]
+
+
+def _untold_fault(state: SkillState) -> Concern:
+    """Stands in where a fault raises no concern, as when the person has ignored its check."""
+    concern = Concern(
+        kind="check",
+        severity=Severity.WARNING,
+        title=joined([state.name]),
+        reason=state.health.reason,
+        command=command_line("list", *state.address),
+    )
+    return about(state, concern)
