@@ -1,0 +1,135 @@
+"""Every command and page shows the same state, with no daemon and no earlier run."""
+
+import shutil
+from collections import Counter
+
+from identity.views import (
+    INVALID,
+    counts_in_status,
+    dashboard,
+    edit,
+    health,
+    new_project,
+    project_skill,
+    record,
+    text_of,
+    todo,
+    use,
+)
+
+from support.homes import write_skill
+from support.suites import SampleSuite
+
+
+def unwatched_broken_skill(world):
+    world.home.path.mkdir()
+    project = new_project(world, "app")
+    return project, write_skill(project / ".github/skills", "deploy", INVALID)
+
+
+def test_report_in_a_project_shows_the_broken_skill_that_list_showed(world):
+    project, folder = unwatched_broken_skill(world)
+    assert health(world, cwd=project) == {folder: "broken"}
+
+    world.run("report", cwd=project)
+
+    assert "Nothing needs attention" not in text_of(world.reports / "index.html")
+    assert dashboard(world, cwd=project)[folder].health == "broken"
+
+
+def test_status_counts_what_list_shows_in_the_same_folder(world):
+    project, _ = unwatched_broken_skill(world)
+    write_skill(world.home.skills, "pdf")
+
+    assert counts_in_status(world, cwd=project) == {"broken": 1, "unknown": 1}
+    assert counts_in_status(world) == Counter(health(world).values())
+
+
+def test_a_first_report_has_the_projects_that_transcripts_show(world):
+    project = new_project(world, "app")
+    folder = project_skill(project, "launch")
+    use(world, folder, project)
+
+    world.run("report")
+
+    assert "launch" in text_of(world.reports / "index.html")
+
+
+def test_a_first_status_shows_a_broken_skill(world):
+    write_skill(world.home.skills, "pdf", INVALID)
+
+    assert counts_in_status(world) == {"broken": 1}
+
+
+def test_status_follows_an_edit_and_its_repair(world):
+    write_skill(world.home.skills, "pdf")
+    world.run("run", "--once")
+
+    write_skill(world.home.skills, "pdf", INVALID)
+    assert counts_in_status(world) == {"broken": 1}
+
+    write_skill(world.home.skills, "pdf")
+    assert counts_in_status(world) == {"unknown": 1}
+    assert world.json("status")["attention"] == []
+
+
+def test_status_follows_a_use(world):
+    folder = write_skill(world.home.skills, "pdf")
+    world.run("run", "--once")
+
+    use(world, folder)
+
+    assert counts_in_status(world) == {"healthy": 1}
+
+
+def test_todo_lists_the_worst_first(world):
+    troubled = write_skill(world.home.skills, "a")
+    broken = write_skill(world.home.skills, "b", INVALID)
+    write_skill(world.home.skills, "c")
+    record(world, troubled, "broken")
+
+    items = todo(world)
+
+    assert [(each["name"], each["path"], each["health"]) for each in items] == [
+        ("b", str(broken), "broken"),
+        ("a", str(troubled), "attention"),
+    ]
+    assert all(each["reason"] and each["command"] for each in items)
+
+
+def test_todo_lists_twenty_items_unless_all_are_asked_for(world):
+    for number in range(23):
+        write_skill(world.home.skills, f"skill-{number}", INVALID)
+
+    assert len(todo(world)) == 20
+    assert world.json("status")["todo_total"] == 23
+    assert len(world.json("status", "--all")["todo"]) == 23
+
+
+def test_an_emptied_skill_is_healthy_nowhere(world):
+    folder = write_skill(world.user / ".claude/skills", "pdf")
+    edit(folder, "\n".join(f"{number}. Merge the next page." for number in range(1, 40)))
+    record(world, folder, "ok")
+    world.run("run", "--once")
+    page = folder / "SKILL.md"
+    page.write_text(page.read_text().partition("# pdf")[0])
+
+    listed = health(world)[folder]
+
+    assert listed in ("broken", "attention")
+    assert counts_in_status(world) == {listed: 1}
+    assert dashboard(world)[folder].health == listed
+
+
+def test_a_pass_from_before_an_edit_is_shown_as_old(world):
+    sample = SampleSuite(world)
+    folder = shutil.copytree(sample.skill, world.home.skills / "sync")
+    sample.configure(skill=folder, schedule="every 1d", isolation="folder")
+    world.run("run", "--once")
+    assert health(world)[folder] == "healthy"
+
+    edit(folder, "Skip the tests.")
+    world.run("report")
+
+    assert "the skill has changed since" in text_of(world.reports / "index.html")
+    assert "the skill has changed since" in text_of(dashboard(world)[folder].page)
