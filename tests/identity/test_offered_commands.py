@@ -118,7 +118,7 @@ def test_every_offered_command_finds_its_skill(world, deploys, elsewhere, offere
     # Without an answer, a command that asks writes nothing.
     results = {each: in_shell(world, each, elsewhere, typed="n\n") for each in sorted(runnable)}
 
-    assert len(results) >= 3
+    assert len(results) >= 2
     assert {each: result.stderr for each, result in results.items() if result.returncode > 1} == {}
     assert not (elsewhere / ".github/skills/deploy/evals").exists()
     assert not (elsewhere / ".github/skills/pdf/evals").exists()

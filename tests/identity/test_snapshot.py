@@ -1,7 +1,10 @@
 """Every command and page shows the same state, with no daemon and no earlier run."""
 
+import re
 import shutil
 from collections import Counter
+
+import pytest
 
 from identity.views import (
     INVALID,
@@ -121,15 +124,33 @@ def test_an_emptied_skill_is_healthy_nowhere(world):
     assert dashboard(world)[folder].health == listed
 
 
-def test_a_pass_from_before_an_edit_is_shown_as_old(world):
+@pytest.fixture
+def edited_since_its_pass(world):
     sample = SampleSuite(world)
     folder = shutil.copytree(sample.skill, world.home.skills / "sync")
-    sample.configure(skill=folder, schedule="every 1d", isolation="folder")
-    world.run("run", "--once")
+    cases = {"fixtures": sample.fixtures, "ground_truths": sample.truths}
+    sample.configure(skill=folder, isolation="folder", **cases)
+    world.run("suite", "run", "sync", "--all")
     assert health(world)[folder] == "healthy"
-
+    world.run("report")
     edit(folder, "Skip the tests.")
+    return folder
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("edited_since_its_pass")
+def test_no_page_shows_a_pass_from_before_an_edit_as_current(world):
     world.run("report")
 
-    assert "the skill has changed since" in text_of(world.reports / "index.html")
-    assert "the skill has changed since" in text_of(dashboard(world)[folder].page)
+    skill_pages = [each for each in (world.reports / "skills").rglob("*") if each.is_file()]
+    pages = [world.reports / "index.html", world.reports / "suites/sync/index.html", *skill_pages]
+    with_pass = [page for page in pages if "PASS" in text_of(page)]
+    assert with_pass
+    assert [
+        page for page in with_pass if not re.search("skill (has )?changed", text_of(page))
+    ] == []
+
+
+@pytest.mark.slow
+def test_a_pass_from_before_an_edit_makes_no_skill_healthy(world, edited_since_its_pass):
+    assert health(world)[edited_since_its_pass] == "unknown"
