@@ -132,12 +132,12 @@ class Library:
 
 
 class Daemon:
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, program: str = SKILLWARDEN) -> None:
         self.seen: list[dict[str, Any]] = []
         self._unread = b""
         self._library = library
         started = time.perf_counter()
-        command = [SKILLWARDEN, "run"]
+        command = [program, "run"]
         self.process = subprocess.Popen(command, env=library.env, stderr=subprocess.PIPE, bufsize=0)
         self.await_event("ready")
         self.seconds_to_ready = time.perf_counter() - started

@@ -2,6 +2,7 @@
 
 uv run --isolated --no-dev --no-editable --reinstall-package skillwarden benchmarks/speed.py
     [--reference CHECKOUT] [--only verdicts checks listing scale stream]
+    [--beside PROGRAM [--size FRACTION]]
 """
 
 import argparse
@@ -10,8 +11,8 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from skillwarden.handlers.feedback.registry import read_registry
 VERDICTS_TIMED = 300
 IDLE_SECONDS = 40
 STREAMED_EVENTS = 100_000
+QUIET_SECONDS = 6
 
 
 @contextmanager
@@ -205,12 +207,84 @@ def stream(_: Path | None) -> None:
         show("Resident memory after each 20,000", ", ".join(f"{mb:.0f}" for mb in sizes) + " MB")
 
 
+def show_both(name: str, figures: Iterable[float], unit: str) -> None:
+    ours, theirs = figures
+    show(name, f"{ours:.1f} {unit} against {theirs:.1f} {unit}, ratio {ours / theirs:.2f}")
+
+
+def medians(rounds: list[list[float]]) -> list[float]:
+    return [statistics.median(each) for each in zip(*rounds, strict=True)]
+
+
+def compare_status(other: str, size: float) -> None:
+    skills, events = max(3, round(200 * size)), round(10_000 * size)
+    with library_of(skills, events) as ours, library_of(skills, events) as theirs:
+        commands = [(ours, [SKILLWARDEN, "status"]), (theirs, [other, "list"])]
+        for library, (program, _) in commands:
+            library.time_command([program, "run", "--once"], 1)
+        rounds = [
+            [library.time_command(command, 1)[0] * 1000 for library, command in commands]
+            for _ in range(max(1, round(21 * size)))
+        ]
+    show_both(f"status against list, {skills} skills, no daemon", medians(rounds), "ms")
+
+
+def compare_verdicts(other: str, size: float) -> None:
+    events, count = round(100_000 * size), max(1, round(VERDICTS_TIMED * size))
+    with ExitStack() as stack:
+        sides: list[tuple[Library, Daemon]] = []
+        for program in (SKILLWARDEN, other):
+            library = stack.enter_context(library_of(max(3, round(100 * size)), events))
+            daemon = stack.enter_context(Daemon(library, program))
+            daemon.await_idle()
+            sides.append((library, daemon))
+        names = (sides[0][0].names * count)[:count]
+        rounds = [[time_verdict(*side, name) * 1000 for side in sides] for name in names]
+        show_both(f"A verdict at {events:,} events, median", medians(rounds), "ms")
+        for _, daemon in sides:
+            daemon.await_idle()
+        memory = [daemon.resident_mb() for _, daemon in sides]
+        show_both(f"Resident memory after {count} verdicts", memory, "MB")
+
+
+def compare_first_starts(other: str, size: float) -> None:
+    skills = max(3, round(1000 * size))
+
+    def seconds_until_idle(program: str) -> float:
+        with library_of(skills, round(10_000 * size)) as library:
+            started = time.perf_counter()
+            with Daemon(library, program) as daemon:
+                daemon.await_idle(QUIET_SECONDS)
+                return time.perf_counter() - started - QUIET_SECONDS
+
+    rounds = [
+        [seconds_until_idle(program) for program in (SKILLWARDEN, other)]
+        for _ in range(max(1, round(3 * size)))
+    ]
+    show_both(f"First start until {skills:,} skills are drawn", medians(rounds), "s")
+
+
+def beside(other: str, size: float) -> None:
+    """Measures both programs in turns, each on a library of its own with the same content."""
+    print(f"This installation against {other}")
+    compare_status(other, size)
+    compare_verdicts(other, size)
+    compare_first_starts(other, size)
+
+
 def main() -> None:
     parts = {part.__name__: part for part in (verdicts, checks, listing, scale, stream)}
     parser = argparse.ArgumentParser(description="Measure skillwarden's speed and memory.")
     parser.add_argument("--reference", type=Path, help="a checkout of ynitto/sandbox")
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--beside", metavar="PROGRAM", help="compare with this other release only")
+    parser.add_argument("--size", type=float, default=1, help="shrink the comparison, as in 0.02")
     options = parser.parse_args()
+    if options.beside:
+        if not (other := shutil.which(options.beside)):
+            parser.error(f"{options.beside} is not a program. Give another release's skillwarden.")
+        beside(str(Path(other).absolute()), options.size)
+        return
     reference = options.reference and options.reference.absolute() / ".github/skills"
     if reference and not (reference / "skill-evaluator").is_dir():
         parser.error(f"{reference} has no skill-evaluator folder")
