@@ -5,7 +5,6 @@ import shutil
 from collections import Counter
 
 import pytest
-
 from identity.views import (
     INVALID,
     counts_in_status,
