@@ -23,7 +23,7 @@ from unittest.mock import patch
 import msgspec
 from triggers import Case, Library
 
-from skillwarden.handlers.agents.metering import MeteredAgents
+from skillwarden.handlers.agents.allowance import MeteredAgents
 from skillwarden.handlers.base.errors import WardenError
 from skillwarden.handlers.catalog import skills
 from skillwarden.handlers.catalog.homes import Home

@@ -17,7 +17,7 @@ from pathlib import Path
 import msgspec
 from triggers import Library, Outcome, accuracy_of
 
-from skillwarden.handlers.agents.metering import MeteredAgents
+from skillwarden.handlers.agents.allowance import MeteredAgents
 from skillwarden.handlers.judge.judge import Judge
 from skillwarden.handlers.judge.models import CommandModel
 from skillwarden.handlers.triggers.estimating import estimate_triggers

@@ -3,7 +3,6 @@
 import os
 from contextlib import suppress
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 
 import click
@@ -70,7 +69,9 @@ def command(
         results = _check_installed(scope, name, profile, by_projects=not no_project_settings)
     if sarif:
         # Loaded late, since it is slow to import and only SARIF names the version.
-        version = import_module("importlib.metadata").version("skillwarden")
+        from importlib import metadata
+
+        version = metadata.version("skillwarden")
         print_json(sarif_log(results, version, Path.cwd()))
     elif as_json:
         print_json([_as_json(each) for each in results])

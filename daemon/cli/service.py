@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
+from ...handlers.agents.environment import carried_variables, variables_left_out
 from ...handlers.base.errors import WardenError
 from ...handlers.base.files import write_atomically
 from ...handlers.base.text import short_path
 from ...handlers.messages import message, t
 from ...handlers.platform import service
-from ...handlers.platform.privileges import bubblewrap_is_setuid
-from ...handlers.platform.service_environment import variables_left_out
+from ...handlers.platform.limits import bubblewrap_is_setuid
 from ..store.instance import running_daemon
 from .options import yes_option
 from .output import confirm, say, warn
@@ -26,7 +26,8 @@ def install(yes: bool) -> None:
     config, path = load_config(), service.unit_path()
     if service.is_foreign(path):
         confirm(t("service.replace", path=short_path(path)), yes)
-    write_atomically(path, service.render_unit(config_source().path), durable=True)
+    unit = service.render_unit(config_source().path, carried_variables())
+    write_atomically(path, unit, durable=True)
     say(t("config.written", path=short_path(path)))
     if left_out := variables_left_out():
         warn(t("service.left_out", names=", ".join(left_out)))

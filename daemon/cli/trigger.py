@@ -9,8 +9,8 @@ from typing import Any, get_args
 import click
 from msgspec import structs
 
-from ...handlers.agents.metering import MeteredAgents
-from ...handlers.agents.registry import AgentName
+from ...handlers.agents.allowance import MeteredAgents
+from ...handlers.agents.registry import DEFAULT_RUNNER, AgentName
 from ...handlers.agents.runner import find_agent
 from ...handlers.agents.task import AgentRun
 from ...handlers.base.errors import WardenError
@@ -175,7 +175,7 @@ def _titled(run: TriggerRun, folder: Path) -> TriggerRun:
 
 
 def _default_agent(config: Config) -> AgentName | None:
-    return config.triggers.agent or ("claude" if find_agent("claude") else None)
+    return config.triggers.agent or (DEFAULT_RUNNER if find_agent(DEFAULT_RUNNER) else None)
 
 
 def _show_environment(mode: Mode, as_json: bool) -> None:

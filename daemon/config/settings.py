@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, field, structs
 
 from ...handlers.base.errors import MissingFileError, WardenError
 from ...handlers.base.files import real_path
-from ...handlers.base.schedule_syntax import check_schedule
+from ...handlers.base.schedule import check_schedule
 from ...handlers.base.schema import convert_table, read_toml
 from ...handlers.catalog.homes import default_homes, homes_at
 from ...handlers.catalog.skills import Library

@@ -12,6 +12,7 @@ from msgspec import structs
 from ...handlers.base.errors import WardenError
 from ...handlers.messages import message
 from ...handlers.notify.notice import Concern, trouble
+from ...handlers.platform.service import Supervisor
 from ..config.settings import Config, ConfigSource, Notify, Reports
 from ..lanes.context import Mode
 from ..lanes.dashboard.lane import DRAWING_FAILED
@@ -29,7 +30,6 @@ from ..store.database import (
 from ..store.instance import InstanceLock
 from ..store.placement import DisplacedError
 from .daemon import Daemon
-from .pulse import Supervisor
 
 
 def serve(source: ConfigSource, config: Config, mode: Mode, supervisor: Supervisor) -> None:

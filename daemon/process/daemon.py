@@ -9,6 +9,7 @@ from ...handlers.base.errors import WardenError
 from ...handlers.base.files import signature
 from ...handlers.messages import message
 from ...handlers.notify.notice import Concern
+from ...handlers.platform.service import Supervisor
 from ..attention.concerns import Attention
 from ..attention.outbox import Outbox
 from ..config.settings import Config, ConfigSource
@@ -26,7 +27,7 @@ from ..store.database import Database, verify_on_disk
 from ..store.instance import InstanceLock
 from ..store.placement import DATABASE_FILE, DisplacedError, inodes_in
 from ..store.process import OUT_OF_WATCHES
-from .pulse import Supervisor, keep_pulse
+from .pulse import keep_pulse
 from .reloader import Reloader
 from .retention import prune
 

@@ -1,34 +1,17 @@
 """Proves that file events still arrive, and tells systemd so."""
 
 import asyncio
-import os
-import socket
 from contextlib import suppress
 from pathlib import Path
 
 from ...handlers.base.errors import WardenError
 from ...handlers.base.files import make_private_folder, open_private
 from ...handlers.messages import message
+from ...handlers.platform.service import Supervisor
 from ..loop.watcher import Target, Watcher
 
 BEAT_SECONDS = 20.0
 _BEATS_MISSED = 3
-
-
-class Supervisor:
-    """systemd's end of Type=notify, if there is one."""
-
-    def __init__(self) -> None:
-        # Taken out of the environment, so that no child speaks for the daemon.
-        address = os.environ.pop("NOTIFY_SOCKET", "")
-        self._address = "\0" + address[1:] if address.startswith("@") else address
-        microseconds = os.environ.pop("WATCHDOG_USEC", "")
-        self.patience = int(microseconds) / 1e6 if microseconds.isdecimal() else 0
-
-    def say(self, message: str) -> None:
-        if self._address:
-            with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:
-                channel.sendto(message.encode(), socket.MSG_DONTWAIT, self._address)
 
 
 async def keep_pulse(watcher: Watcher, state_dir: Path, supervisor: Supervisor) -> None:

@@ -16,11 +16,11 @@ from ...handlers.messages import Message, message
 from ...handlers.notify.file import append_notices
 from ...handlers.notify.notice import Notice, announce, trouble
 from ...handlers.platform.desktop import Desktop
+from ...handlers.platform.service import Supervisor
 from ..config.settings import Config, ConfigSource
 from ..loop.logs import log
 from ..store.database import explain, is_damage, open_database
 from ..store.instance import InstanceLock
-from .pulse import Supervisor
 
 _RETRY_SECONDS = 2
 

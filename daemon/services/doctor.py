@@ -20,7 +20,7 @@ from ...handlers.feedback.events import read_events
 from ...handlers.feedback.registry import Registry
 from ...handlers.messages import t
 from ...handlers.platform.desktop import find_server
-from ...handlers.platform.privileges import bubblewrap_is_setuid
+from ...handlers.platform.limits import bubblewrap_is_setuid, watch_limit
 from ...handlers.platform.sandbox import best_isolation
 from ...handlers.platform.service import is_active, unit_path
 from ...handlers.skills.content import content_folders
@@ -36,7 +36,6 @@ from ..store.usage import UsageRecords
 from .integrity import verify
 
 Status = Literal["ok", "warning", "error"]
-_INOTIFY = Path("/proc/sys/fs/inotify/max_user_watches")
 
 
 class Diagnosis(Struct, frozen=True):
@@ -214,7 +213,7 @@ def _watches(library: Library) -> Diagnosis:
     real = {os.path.realpath(tree) for tree in trees}
     tops = [tree for tree in real if os.path.dirname(tree) not in real]
     needed = sum(1 for top in tops for _ in content_folders(top))
-    limit = int(_INOTIFY.read_text())
+    limit = watch_limit()
     counts = {"needed": needed, "limit": limit}
     # Editors and file managers draw on the same allowance.
     if needed > limit / 2:

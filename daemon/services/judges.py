@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 
-from ...handlers.agents.metering import MeteredAgents
+from ...handlers.agents.allowance import MeteredAgents
 from ...handlers.base.errors import WardenError
 from ...handlers.base.text import short_path
 from ...handlers.judge.choosing import JudgeSource

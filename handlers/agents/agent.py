@@ -2,27 +2,55 @@
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Literal, cast
+
+if TYPE_CHECKING:
+    from .launch import Driver
+    from .listing import Loader
+    from .transcripts.use import TranscriptFormat
+
+# Several agents read this folder, in a project and in the user's home alike, and none owns it.
+SHARED_FOLDER = ".agents"
+
+Quirk = Literal[
+    "cuts_at_dashes",  # frontmatter ends at the first `---`, even inside a value
+    "runs_commands",  # !`command` in the body is run when the skill loads
+    "ignores_manual_key",  # `disable-model-invocation` has no effect
+]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Agent:
-    """Every command loads these records, so anything heavy is a module beside the record."""
+    """Every command loads the records, so the heavy modules beside a record load on first use."""
 
     name: str  # also the name of its folder here, and of its program
     title: str
-    home: str  # relative to the user's home
-    project_folders: tuple[str, ...]  # those of a project that hold a `skills` folder
+    home: str  # the one folder that it owns, relative to the user's home
+    # The project folders whose `skills` it reads, its favourite first. Others may read them too.
+    project_folders: tuple[str, ...]
     home_variable: str | None = None
     has_driver: bool = False  # whether its folder has a driver.py, which runs its CLI
-    # Patterns for the variables that its runs inherit, and for those of them that hold no key.
+    # Patterns for the variables that its runs inherit, that hold no key, and that name a file.
     passed_variables: tuple[str, ...] = ()
     setting_variables: tuple[str, ...] = ()
+    file_variables: tuple[str, ...] = ()
+    login_path: str | None = None  # how the path of its login begins, from the user's home
+    # A file in a skill's folder, and a pattern in that file that keeps the skill from the model.
+    manual_marker: tuple[str, str] | None = None
+    quirks: tuple[Quirk, ...] = ()
     # It owns a home whose name tells no agent, and its project folders are searched first.
     is_default: bool = False
+    is_default_runner: bool = False  # it runs the tests for which no agent is configured
+
+    @cached_property
+    def native_folders(self) -> list[str]:
+        """The project folders in which a skill is most likely meant for this agent."""
+        native = (*self.project_folders[:1], self.home)
+        return [folder for folder in self.project_folders if folder in native]
 
     def usual_home(self) -> Path:
         return Path.home() / self.home
@@ -32,12 +60,27 @@ class Agent:
         return Path(moved).absolute() if moved else None
 
     def current_home(self) -> Path:
-        """The home that the agent would use if it were started with this environment."""
+        """Returns the home that the agent would use if it were started with this environment."""
         return self.moved_home() or self.usual_home()
 
-    def has_module(self, module: str) -> bool:
+    @cached_property
+    def driver(self) -> "Driver":
+        return cast("Driver", self._import("driver"))
+
+    @cached_property
+    def loader(self) -> "Loader | None":
+        return cast("Loader", self._import("loader")) if self._has("loader") else None
+
+    @cached_property
+    def has_transcripts(self) -> bool:
+        return self._has("transcripts")
+
+    @cached_property
+    def transcripts(self) -> "TranscriptFormat":
+        return cast("TranscriptFormat", self._import("transcripts"))
+
+    def _has(self, module: str) -> bool:
         return find_spec(f".{self.name}.{module}", __package__) is not None
 
-    def load(self, module: str) -> Any:
-        """Import one of the modules in the agent's folder, such as "driver"."""
+    def _import(self, module: str) -> object:
         return import_module(f".{self.name}.{module}", __package__)

@@ -1,13 +1,13 @@
-"""What the drivers share: the shape of a launch, and the user's own settings."""
+"""The interface of an agent's driver, and the helpers that the drivers share."""
 
 import json
 import os
 import re
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from ..base.errors import MissingFileError, WardenError
 from ..base.files import MB, read_text
@@ -16,6 +16,7 @@ from ..base.text import one_line
 from ..base.trees import walk_tree
 from ..messages import message
 from ..platform.sandbox import Sandbox
+from .stream import Stream
 from .task import Task
 
 _INTERPRETERS = {
@@ -35,8 +36,6 @@ class LoginError(WardenError):
 
 @dataclass(frozen=True)
 class Invocation:
-    """What a driver is given to prepare one run."""
-
     task: Task
     sandbox: Sandbox
     readable: Sequence[Path]
@@ -45,15 +44,46 @@ class Invocation:
 
 @dataclass(frozen=True)
 class Launch:
-    """How a driver wants its CLI started."""
+    """The arguments, input and environment with which to start a CLI."""
 
     arguments: Sequence[str]
     prompt: str  # sent on stdin, where it cannot be taken for an option
     env: Mapping[str, str] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Login:
+    file: Path
+    copy: Path
+    section: str  # the key of the object that holds the tokens
+    refresh_key: str
+    expiry: Callable[[dict[str, Any]], float]  # of that object, in seconds since the epoch
+    other_keys: tuple[str, ...] = ()
+    # The lock that the CLI itself holds while it renews the login, if it has one.
+    own_lock: Path | None = None
+
+
+class Driver(Protocol):
+    """What the driver.py in an agent's folder provides."""
+
+    SKILLS: str  # where the CLI looks for skills, relative to HOME
+    Output: type[Stream]
+
+    def login(self, sandbox: Sandbox) -> Login | None:
+        """Returns where the CLI keeps a login that it renews, or None if it keeps none."""
+        ...
+
+    def model_settings(self) -> object:
+        """Returns the user's settings and variables that decide the model."""
+        ...
+
+    def prepare(self, invocation: Invocation) -> Launch:
+        """Writes the CLI's settings into the sandbox, and returns how to start the CLI."""
+        ...
+
+
 def read_settings(path: Path) -> dict[str, Any]:
-    """A JSON object that may have comment lines; empty when the file is missing."""
+    """Reads a JSON object that may have comment lines. A missing file reads as empty."""
     try:
         settings = json.loads(
             re.sub(r"(?m)^[ \t]*//.*$", "", read_text(path, 16 * MB)).strip() or "{}"
@@ -80,7 +110,7 @@ def fetch_key(command: str, invocation: Invocation) -> str:
 
 
 def scripts(skill: Path) -> Iterator[Path]:
-    """The skill's files that can be named in a permission rule, with no quoting or wildcard."""
+    """Yields the skill's files that a permission rule can name without quotes or wildcards."""
     paths = (Path(folder, name) for folder, _, names in walk_tree(skill) for name in names)
     for path in sorted(paths):
         if path.is_file() and re.fullmatch(r"[\w./@+-]+", str(path)):
@@ -88,7 +118,7 @@ def scripts(skill: Path) -> Iterator[Path]:
 
 
 def script_commands(skill: Path) -> Iterator[str]:
-    """The commands that run the skill's scripts. A relative path could match the agent's own."""
+    """Yields commands for the scripts, by absolute path so as not to match the agent's files."""
     for path in scripts(skill):
         if os.access(path, os.X_OK):
             yield str(path)

@@ -1,7 +1,7 @@
-"""What an agent makes of the skills on disk. Each agent's loading.py gives a `Listing`."""
+"""What an agent makes of the skills on disk. Each agent's loader.py returns a `Listing`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from msgspec import Struct
 
@@ -25,7 +25,7 @@ Cause = Literal[
 
 
 class Start(Struct, frozen=True):
-    """How the agent is started."""
+    """The folder and the home with which an agent is started."""
 
     folder: Path
     home: Path
@@ -33,7 +33,7 @@ class Start(Struct, frozen=True):
 
 
 class Switch(Struct, frozen=True):
-    """How a person switches a skill off: by merging this text into that settings file."""
+    """The text that switches a skill off, and the settings file to merge it into."""
 
     file: Path
     text: str
@@ -80,7 +80,7 @@ class Sighting(Struct, frozen=True, kw_only=True):
 
 
 class Budget(Struct, frozen=True):
-    """In characters."""
+    """The room in an agent's listing, in characters."""
 
     limit: int
     # What the listing would take if nothing were cut, with the agent's own bundled skills.
@@ -100,3 +100,12 @@ class Listing(Struct, frozen=True, kw_only=True):
     names_only: Message | None = None
     # Settings files that could not be read, and why.
     faults: dict[Path, Message] = {}
+
+
+class Loader(Protocol):
+    """What the loader.py in an agent's folder provides."""
+
+    def listing(self, start: Start) -> Listing: ...
+
+    def refusal_of(self, folder: Path, files: "SkillFiles") -> Visibility | None:
+        """Returns the refusal that the skill would meet wherever it were installed."""

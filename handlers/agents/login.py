@@ -8,35 +8,21 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from ..base.errors import WardenError
 from ..base.files import signature, write_atomically
 from ..base.locks import FolderLock, acquire
 from ..base.subprocesses import Cancelled
-from .launch import Invocation, read_settings
+from .launch import Invocation, Login, read_settings
 
 # The CLIs renew a token some minutes before it ends.
 _MARGIN_SECONDS = 600
 
 
-@dataclass(frozen=True)
-class Login:
-    file: Path
-    copy: Path
-    section: str  # the key of the object that holds the tokens
-    refresh_key: str
-    expiry: Callable[[dict[str, Any]], float]  # of that object, in seconds since the epoch
-    other_keys: tuple[str, ...] = ()
-    # The lock that the CLI itself holds while it renews the login, if it has one.
-    own_lock: Path | None = None
-
-
 @contextmanager
 def lend(login: Login | None, invocation: Invocation) -> Iterator[Callable[[], None]]:
-    """Copy the login into the sandbox. Call what it yields often, to hand renewed tokens back."""
+    """Copies the login into the sandbox, and yields a function that hands renewed tokens back."""
     if not login or not login.file.exists():
         yield lambda: None
         return

@@ -1,4 +1,4 @@
-"""The faults of frontmatter for which more than one agent drops a skill, put into words."""
+"""The reasons for dropping a skill that several agents share."""
 
 from pathlib import Path
 
@@ -9,19 +9,20 @@ from ..messages import message
 from ..skills.frontmatter import DEPTH_LIMIT, SIZE_LIMIT, VALUE_LIMIT, Problem, Value
 from .agent import Agent
 from .listing import Cause, Visibility
+from .skill_files import SkillFile
 
 NAME_LIMIT = 64
 
 
 def withheld(cause: Cause, key: str, line: int = 1, /, **values: object) -> Visibility:
-    """The reason is the message `key`, and the fix is the message `key`_fix."""
+    """Returns a visibility whose reason is the message `key`, and whose fix is `key`_fix."""
     values = {name: short_path(v) if isinstance(v, Path) else v for name, v in values.items()}
     reason, fix = message(key, **values), message(f"{key}_fix", **values)
     return Visibility(cause=cause, reason=reason, fix=fix, line=line)
 
 
 def refused_by(agent: Agent, refusal: Visibility | None) -> Visibility | None:
-    """The same refusal, with a reason that names the agent."""
+    """Returns the refusal with the agent's name added to its reason."""
     if refusal is None:
         return None
     return replace(
@@ -38,10 +39,21 @@ def unparsed(problem: Problem) -> Visibility:
 
 
 def is_fatal(problem: Problem) -> bool:
-    """An unknown tag is passed over, unlike an unknown alias."""
+    """Returns whether the fault stops a parser. An unknown alias does, but not an unknown tag."""
     return problem.fault != "tag" or problem.detail.startswith("*")
 
 
 def wrong_type(key: str, value: Value, wanted: str) -> Visibility:
     found = message(f"refusals.found_{value.kind}")
     return withheld("refused", f"refusals.not_{wanted}", value.line, field=key, found=found)
+
+
+def unreadable(agent: Agent, parsed: SkillFile) -> Visibility | None:
+    if parsed.error is None:
+        return None
+    return withheld("refused", "catalog.unreadable", agent=agent.title, cause=parsed.error)
+
+
+def shadowed(agent: Agent, winner: Path) -> Visibility:
+    seen = withheld("shadowed", "catalog.shadowed", agent=agent.title, winner=winner)
+    return replace(seen, winner=winner)

@@ -6,49 +6,26 @@ import shutil
 import threading
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Protocol
 
 from ..base.errors import WardenError
 from ..base.subprocesses import Finished
 from ..base.text import one_line
 from ..messages import Message, joined, message
 from ..platform.sandbox import Access, Sandbox, matching
-from .launch import Invocation, Launch, LoginError
-from .login import Login, lend
-from .registry import AGENTS, NETWORK_VARIABLES, AgentName
+from .environment import NETWORK_VARIABLES
+from .launch import Invocation, LoginError
+from .login import lend
+from .registry import AGENTS, AgentName
 from .stream import Stream
-from .task import Activity, AgentRun, Cause, Task
+from .task import Activity, AgentRun, FailureCause, Task
 
 _FILE_VARIABLES = (
-    *("SSL_CERT_*", "NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE", "CLAUDE_CODE_CLIENT_*"),
+    *("SSL_CERT_*", "NODE_EXTRA_CA_CERTS"),
     *("AWS_*_FILE", "AWS_CA_BUNDLE", "GOOGLE_APPLICATION_CREDENTIALS"),
 )
-# Codex and Copilot have no limit on turns.
+# Some CLIs have no limit on turns.
 _TRIGGER_ACTIONS = 15
 _NO_LOGIN = re.compile(r"no authentication|not logged in|not authenticated", re.IGNORECASE)
-
-
-class Driver(Protocol):
-    """What the driver.py in an agent's folder provides."""
-
-    SKILLS: str  # where the CLI looks for skills, relative to HOME
-    Reader: type[Stream]
-
-    def login(self, sandbox: Sandbox) -> Login | None:
-        """Where the CLI keeps a login that it renews, if it does."""
-        ...
-
-    def model_settings(self) -> object:
-        """What decides the model, in the user's own settings and environment."""
-        ...
-
-    def prepare(self, invocation: Invocation) -> Launch:
-        """Write the CLI's settings into the sandbox, and say how to start it."""
-        ...
-
-
-def driver_of(name: AgentName) -> Driver:
-    return AGENTS[name].load("driver")
 
 
 def find_agent(name: AgentName) -> Path | None:
@@ -57,8 +34,8 @@ def find_agent(name: AgentName) -> Path | None:
 
 
 def skills_folder(name: AgentName, sandbox: Sandbox) -> Path:
-    """Where to put the run's skills. It is outside the working folder, which a skill may scan."""
-    folder = sandbox.home / driver_of(name).SKILLS
+    """Returns the folder for the run's skills, outside the working folder that a skill may scan."""
+    folder = sandbox.home / AGENTS[name].driver.SKILLS
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 
@@ -66,13 +43,13 @@ def skills_folder(name: AgentName, sandbox: Sandbox) -> Path:
 def run_agent(
     name: AgentName, task: Task, sandbox: Sandbox, access: Access, cancel: threading.Event
 ) -> AgentRun:
-    """Run the task. A failure is returned in `error`, and only `Cancelled` is raised."""
+    """Runs the task. A failure is returned in `error`, and only `Cancelled` is raised."""
     program = find_agent(name)
     if not program:
         return AgentRun(cause="missing", error=message("agents.missing", agent=name))
     if task.skill and not os.path.isfile(skills_folder(name, sandbox) / task.skill / "SKILL.md"):
         return AgentRun(cause="missing", error=_not_loaded(name, task))
-    stream = driver_of(name).Reader()
+    stream = AGENTS[name].driver.Output()
     invocation = Invocation(task, sandbox, access.readable, cancel)
     try:
         finished = _run(name, program, invocation, access, stream)
@@ -87,7 +64,7 @@ def run_agent(
 
 
 def conclude(name: AgentName, task: Task, stream: Stream, finished: Finished) -> AgentRun:
-    """What came of a run, from its stream and from how its process ended."""
+    """Builds a run's result from its stream and from how its process ended."""
     activity = {field.name: getattr(stream, field.name) for field in fields(Activity)}
     run = AgentRun(**activity, transcript=finished.stdout, seconds=finished.seconds)
     if problem := _problem(name, task, stream, finished):
@@ -100,10 +77,10 @@ def conclude(name: AgentName, task: Task, stream: Stream, finished: Finished) ->
 def _run(
     name: AgentName, program: Path, invocation: Invocation, access: Access, stream: Stream
 ) -> Finished:
-    driver, task, sandbox = driver_of(name), invocation.task, invocation.sandbox
+    driver, task, sandbox = AGENTS[name].driver, invocation.task, invocation.sandbox
     launch = driver.prepare(invocation)
     environment = {**matching(os.environ, NETWORK_VARIABLES), **launch.env}
-    files = [Path(path) for path in matching(environment, _FILE_VARIABLES).values()]
+    files = map(Path, matching(environment, _FILE_VARIABLES + AGENTS[name].file_variables).values())
     readable = [*access.readable, *filter(Path.is_absolute, files)]
     with lend(driver.login(sandbox), invocation) as hand_back:
 
@@ -125,7 +102,7 @@ def _run(
 
 
 def _is_settled(task: Task, stream: Stream) -> bool:
-    """Whether a trigger test has its answer, whatever else happens to the run."""
+    """Returns whether a trigger test has its answer, whatever else happens to the run."""
     return task.purpose == "trigger" and (
         task.skill in stream.skills_used
         or stream.out_of_turns
@@ -144,7 +121,7 @@ def _not_loaded(name: AgentName, task: Task) -> Message:
 
 def _problem(
     name: AgentName, task: Task, stream: Stream, finished: Finished
-) -> tuple[Cause, Message] | None:
+) -> tuple[FailureCause, Message] | None:
     is_triggered = task.purpose == "trigger" and task.skill in stream.skills_used
     has_failed = stream.failure and not _is_settled(task, stream)
     if stream.unreadable and not (is_triggered or has_failed):
@@ -169,8 +146,8 @@ def _problem(
     return None
 
 
-def _unexplained(finished: Finished) -> tuple[Cause, Message]:
-    """The cause and the detail of a failure that the CLI's stream does not mention."""
+def _unexplained(finished: Finished) -> tuple[FailureCause, Message]:
+    """Returns the cause and detail of a failure that the CLI's stream does not mention."""
     said = one_line(re.sub(r"(?im)^warning\b.*", "", finished.stderr), 200)
     cause = "login" if _NO_LOGIN.search(finished.stderr) else "crash"
     exited = message("agents.exited", status=finished.status)

@@ -21,14 +21,14 @@ _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[\]}}])")
 
 
 class SettingsFiles:
-    """A file that is missing or broken is read as empty."""
+    """Reads settings files. A missing or broken file reads as empty."""
 
     def __init__(self) -> None:
         self.paths: list[Path] = []
         self.faults: dict[Path, Message] = {}
 
     def json(self, path: Path) -> dict[str, Any]:
-        """It may have comments and trailing commas."""
+        """Reads JSON that may have comments and trailing commas."""
         return self._read(path, _parse_json)
 
     def strict_json(self, path: Path) -> dict[str, Any]:
@@ -55,14 +55,24 @@ class SettingsFiles:
 
 
 def setting(table: object, kind: type[T], *keys: str) -> T:
-    """The value under these nested keys, or an empty one if there is none of that kind."""
+    """Returns the value under the nested keys, or an empty `kind` if it has another type."""
+    value = dig(table, *keys)
+    return value if isinstance(value, kind) else kind()
+
+
+def dig(value: Any, *keys: str) -> Any:
     for key in keys:
-        table = table.get(key) if isinstance(table, dict) else None
-    return table if isinstance(table, kind) else kind()
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def text_at(value: Any, *keys: str) -> str:
+    """Returns the string under the nested keys, or "" if it cannot be a name or a path."""
+    return "".join(texts(setting(value, str, *keys)))
 
 
 def texts(value: object) -> list[str]:
-    """A setting that is one string or a list of them. Those that cannot be paths are left out."""
+    """Returns the strings of a setting that holds one or many, less any that cannot be paths."""
     items = value if isinstance(value, list) else [value]
     return [
         item

@@ -1,4 +1,4 @@
-"""What one scan reads from disk, read once however many agents and projects look at it."""
+"""A cache of the folders and files that one scan reads, shared by all agents and projects."""
 
 import os
 from dataclasses import dataclass, field
@@ -25,58 +25,64 @@ class SkillFile:
 
 @dataclass(frozen=True)
 class Entries:
-    """The names in a folder, in order. A link counts as what it leads to."""
+    """The names in a folder, in order. A link counts as its target."""
 
     folders: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     # Every link, dead ones included. A dead one is neither a folder nor a file.
     links: list[str] = field(default_factory=list)
-
-    @property
-    def dead_links(self) -> list[str]:
-        return [name for name in self.links if name not in self.folders + self.files]
+    dead_links: list[str] = field(default_factory=list)
 
 
 class SkillFiles:
     def __init__(self) -> None:
-        self._real: dict[Path, Path] = {}
-        self._entries: dict[Path, Entries] = {}
-        self._pages: dict[tuple[Path, str], SkillFile] = {}
+        # Keyed by text, because paths are slow to hash and compare.
+        self._real: dict[str, Path] = {}
+        self._entries: dict[str, Entries] = {}
+        self._children: dict[str, list[Path]] = {}
+        self._parsed: dict[tuple[str, str], SkillFile] = {}
 
     def real(self, path: Path) -> Path:
-        """The absolute path with its links resolved."""
-        if (found := self._real.get(path)) is None:
+        if (found := self._real.get(str(path))) is None:
             if path.name in ("", "..") or os.path.islink(path):
                 found = Path(os.path.realpath(path))
             else:
-                found = self.real(path.parent) / path.name
-            self._real[path] = found
+                parent = self.real(path.parent)
+                found = path if parent == path.parent else parent / path.name
+            self._real[str(path)] = found
         return found
 
     def entries(self, folder: Path) -> Entries:
-        """Empty if the folder cannot be listed."""
-        real = self.real(folder)
+        """Returns the folder's entries, or none if it cannot be listed."""
+        real = str(self.real(folder))
         if real not in self._entries:
             self._entries[real] = _list(real)
         return self._entries[real]
 
+    def children(self, folder: Path) -> list[Path]:
+        """Returns the subfolders in order, without dot folders."""
+        if (found := self._children.get(str(folder))) is None:
+            names = self.entries(folder).folders
+            found = self._children[str(folder)] = [folder / n for n in names if n[0] != "."]
+        return found
+
     def is_skill(self, folder: Path) -> bool:
-        """Whether it has a file, or a live link to one, that is called exactly SKILL.md."""
+        """Returns whether the folder has a file, or a live link, called exactly SKILL.md."""
         return SKILL_FILE in self.entries(folder).files
 
     def read(self, folder: Path, name: str = SKILL_FILE) -> SkillFile:
-        """Never raises."""
-        real = self.real(folder)
-        if (page := self._pages.get((real, name))) is None:
-            page = self._pages[real, name] = _read(real / name)
-        return page
+        """Returns the parsed file. A failure is reported in `error`, and never raised."""
+        real = str(self.real(folder))
+        if (real, name) not in self._parsed:
+            self._parsed[real, name] = _read(Path(real, name))
+        return self._parsed[real, name]
 
     def suppose(self, folder: Path, content: bytes) -> None:
-        """Takes this for the folder's SKILL.md, to learn what an edit would do before making it."""
-        self._pages[self.real(folder), SKILL_FILE] = _parsed(content)
+        """Treats `content` as the folder's SKILL.md, to preview the effect of an edit."""
+        self._parsed[str(self.real(folder)), SKILL_FILE] = _parse(content)
 
 
-def _list(folder: Path) -> Entries:
+def _list(folder: str) -> Entries:
     found = Entries()
     try:
         with os.scandir(folder) as listing:
@@ -86,22 +92,21 @@ def _list(folder: Path) -> Entries:
     for entry in entries:
         if entry.is_symlink():
             found.links.append(entry.name)
-            if os.path.exists(entry):
-                (found.folders if os.path.isdir(entry) else found.files).append(entry.name)
-        else:
-            (found.folders if entry.is_dir() else found.files).append(entry.name)
+            if not os.path.exists(entry):
+                found.dead_links.append(entry.name)
+                continue
+        (found.folders if entry.is_dir() else found.files).append(entry.name)
     return found
 
 
 def _read(path: Path) -> SkillFile:
     try:
-        content = read_bytes(path, SIZE_LIMIT)
+        return _parse(read_bytes(path, SIZE_LIMIT))
     except WardenError as error:
         return SkillFile("", parse_frontmatter(""), error=error.message)
-    return _parsed(content)
 
 
-def _parsed(content: bytes) -> SkillFile:
+def _parse(content: bytes) -> SkillFile:
     decoded = content.decode(errors="replace")
     text = decoded.removeprefix("\ufeff").replace("\r\n", "\n")
     is_utf8 = decoded.encode() == content

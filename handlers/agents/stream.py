@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..base.json_values import is_amount, load_json, well_formed
-from .task import Activity, Cause
+from .task import Activity, FailureCause
 
 # The second try covers a token being renewed, or a passing burst of requests.
 _TRIES = 2
@@ -18,7 +18,7 @@ _EVENT_START = re.compile(r'\s*\{\s*"')
 
 
 class Failure(NamedTuple):
-    cause: Cause
+    cause: FailureCause
     detail: str
 
 
@@ -31,7 +31,7 @@ class Stream(Activity, ABC):
     completed: bool = False
     out_of_turns: bool = False
     hopeless: bool = False  # the CLI would only go on retrying
-    _refusals: Counter[Cause] = field(default_factory=Counter)
+    _refusals: Counter[FailureCause] = field(default_factory=Counter)
 
     def feed(self, line: str) -> None:
         if not _EVENT_START.match(line):
@@ -46,21 +46,21 @@ class Stream(Activity, ABC):
 
     @abstractmethod
     def read(self, kind: str, event: dict[str, Any]) -> None:
-        """Passes over an unknown kind of event, and raises for a known one of another shape."""
+        """Reads an event. Skips an unknown kind, and raises for a known kind of another shape."""
 
     def read_leftovers(self, home: Path) -> None:
-        """After the run, add what the CLI wrote to its home but not to its stream."""
+        """Adds what the finished CLI wrote to its home but not to its stream."""
 
     def structured_answer(self) -> Any:
-        """The value that the agent gave when it was asked for JSON, or None."""
+        """Returns the value that the agent gave when asked for JSON, or None."""
         return json_in(self.text)
 
     def note_skill(self, name: str) -> None:
         if as_text(name) not in self.skills_used:
             self.skills_used.append(name)
 
-    def note_refusal(self, cause: Cause, detail: str) -> None:
-        """Count a request that failed and that the CLI means to send again."""
+    def note_refusal(self, cause: FailureCause, detail: str) -> None:
+        """Counts a request that failed and that the CLI means to send again."""
         self._refusals[cause] += 1
         if cause in ("login", "rate_limit") and self._refusals[cause] >= _TRIES:
             self.give_up(cause, detail)
@@ -68,7 +68,7 @@ class Stream(Activity, ABC):
     def note_answer(self) -> None:
         self._refusals.clear()
 
-    def give_up(self, cause: Cause, detail: str) -> None:
+    def give_up(self, cause: FailureCause, detail: str) -> None:
         self.failure = Failure(cause, detail)
         self.hopeless = True
 
@@ -91,19 +91,19 @@ def as_amount(value: Any) -> Any:
     return value
 
 
-def cause_of_status(status: object) -> Cause:
+def cause_of_status(status: object) -> FailureCause:
     if status in (401, 403):
         return "login"
     return "rate_limit" if status == 429 else "api"
 
 
 def describe_call(tool: str, arguments: Any) -> str:
-    """The call as plain words. JSON's escapes would hide a path from a search."""
+    """Returns a tool call as plain words, since JSON's escapes would hide a path from a search."""
     return " ".join([tool, *_leaves(arguments)])
 
 
 def describe_denial(tool: str, arguments: Any) -> str:
-    """Names what was refused, without the content of a whole file."""
+    """Describes a refused tool call, without the content of a whole file."""
     if isinstance(arguments, dict):
         subjects = [arguments[key] for key in ("file_path", "path", "command") if key in arguments]
         arguments = subjects or arguments
@@ -111,7 +111,7 @@ def describe_denial(tool: str, arguments: Any) -> str:
 
 
 def json_in(text: str) -> Any:
-    """The JSON object or list in a reply, even inside a fence or after a preamble; else None."""
+    """Returns the largest JSON object or list in a reply, even amid other text, or None."""
     decoder = json.JSONDecoder()
     found, end = [], 0
     for start, character in enumerate(text):

@@ -7,7 +7,9 @@ from typing import Any, Literal
 from ..messages import Message
 
 Purpose = Literal["work", "trigger", "judge"]
-Cause = Literal["missing", "login", "rate_limit", "timeout", "limit", "api", "crash", "no_answer"]
+FailureCause = Literal[
+    "missing", "login", "rate_limit", "timeout", "limit", "api", "crash", "no_answer"
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +42,7 @@ class Activity:
 @dataclass(kw_only=True)
 class AgentRun(Activity):
     error: Message | None = None  # with the cause and the remedy
-    cause: Cause | None = None
+    cause: FailureCause | None = None
     structured: Any = None
     transcript: str = ""
     seconds: float = 0.0

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from importlib import import_module
 
 _UNSPACED = r"\u3000-\u9fff\uff00-\uffef"
 # A word, or one character of a script that is written without spaces, with the space before it.
@@ -10,11 +9,13 @@ _BREAKABLE = re.compile(rf" ?(?:[{_UNSPACED}][、。）]*|[^ {_UNSPACED}]+)")
 
 
 def width_of(text: str) -> int:
-    """The columns that the text takes, or its length if it holds a control character."""
+    """Returns the text's width in columns, or its length if it holds a control character."""
     if text.isascii():
         return len(text)
     # Loaded late, since it is slow to import and most text needs none of its tables.
-    width = import_module("wcwidth").wcswidth(text)
+    from wcwidth import wcswidth
+
+    width = wcswidth(text)
     return width if width >= 0 else len(text)
 
 
@@ -23,13 +24,13 @@ def padded(text: str, width: int) -> str:
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    """A line for each row, with the cells in columns."""
+    """Returns a line for each row, with the cells in columns."""
     widths = [max(map(width_of, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(padded, row, widths)).rstrip() for row in rows]
 
 
 def wrapped(text: str, width: int, first_indent: int, indent: int) -> list[str]:
-    """As textwrap, but by columns. A long word, such as a path, is never broken."""
+    """Wraps text by its width in columns. A long word, such as a path, is never broken."""
     lines: list[str] = []
     for word in _BREAKABLE.findall(text):
         if lines and width_of(lines[-1] + word) <= width:

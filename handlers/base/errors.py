@@ -9,7 +9,7 @@ from .text import one_line
 
 
 class WardenError(Exception):
-    """Its message names the file, the cause and the fix."""
+    """An error whose message names the file, the cause and the fix."""
 
     def __init__(self, message: Message) -> None:
         super().__init__(message)
@@ -21,11 +21,11 @@ class MissingFileError(WardenError):
 
 
 class RefusalError(WardenError):
-    """What was asked was understood, and is not advisable."""
+    """The request was understood, but carrying it out is not advisable."""
 
 
 def did_you_mean(name: str, known: Iterable[str], limit: int = 3) -> Message:
-    """A sentence to append to an error, offering the nearest known names, or nothing."""
+    """Returns a sentence that offers the nearest known names, or an empty message."""
     spellings = {each.lower(): each for each in sorted(known)}
     nearest = [spellings[each] for each in get_close_matches(name.lower(), spellings, limit, 0.5)]
     if not nearest:

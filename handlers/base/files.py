@@ -16,20 +16,12 @@ PRIVATE_FOLDER = 0o700
 Signature = tuple[int, int, int]
 
 
-class TooLargeError(WardenError):
-    """The file is past its stated limit."""
-
-
-class EncodingError(WardenError):
-    """The file is not UTF-8."""
-
-
 def signature_of(status: os.stat_result) -> Signature:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def signature(path: Path) -> Signature | None:
-    """Differs after any write to the file; None when it cannot be reached."""
+    """Returns a value that differs after any write, or None if the file cannot be reached."""
     try:
         return signature_of(path.stat())
     except OSError:
@@ -37,15 +29,12 @@ def signature(path: Path) -> Signature | None:
 
 
 def real_path(path: str | Path) -> Path:
-    """The path with its links resolved. Unlike Path.resolve, it does not raise on a loop."""
+    """Resolves the path's links. Unlike Path.resolve, it does not raise on a loop."""
     return Path(os.path.realpath(path))
 
 
 def file_stamp(path: Path) -> tuple[int, ...] | None:
-    """Like `signature`, and it also differs after a change of mode or owner.
-
-    A result that depends on whether the file can be read is stamped with this.
-    """
+    """Returns a signature that also differs after a change of the file's mode or owner."""
     try:
         status = path.stat()
     except OSError:
@@ -54,7 +43,7 @@ def file_stamp(path: Path) -> tuple[int, ...] | None:
 
 
 def open_regular(path: Path) -> BinaryIO:
-    """Open a file for reading, refusing a pipe or a device, which could block for ever."""
+    """Opens a file for reading, but refuses a pipe or a device, which could block for ever."""
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
     except (FileNotFoundError, NotADirectoryError) as error:
@@ -71,19 +60,19 @@ def read_bytes(path: Path, limit: int) -> bytes:
     with open_regular(path) as file:
         size = os.fstat(file.fileno()).st_size
         if size > limit:
-            raise TooLargeError(
+            raise WardenError(
                 message("files.too_large", path=path, size=size / MB, limit=limit / MB)
             )
         return file.read(size)
 
 
 def read_text(path: Path, limit: int) -> str:
-    """The file's text, without a BOM and with LF line ends."""
+    """Returns the file's text, without a BOM and with LF line ends."""
     try:
         return read_bytes(path, limit).decode("utf-8-sig").replace("\r\n", "\n")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise EncodingError(message("files.not_utf8", path=path, line=line)) from error
+        raise WardenError(message("files.not_utf8", path=path, line=line)) from error
 
 
 def make_private_folder(folder: Path) -> None:
@@ -94,14 +83,14 @@ def make_private_folder(folder: Path) -> None:
 
 
 def open_private(path: str, flags: int) -> int:
-    """An `opener` that creates the file readable by its owner alone."""
+    """Opens a file, which if new is readable by its owner alone. It is an `opener` for `open`."""
     return os.open(path, flags, PRIVATE_FILE)
 
 
 def write_atomically(
     path: Path, content: str | bytes, *, durable: bool = False, mode: int | None = None
 ) -> None:
-    """Replace a file in one step, keeping any symlink that leads to it, and its mode by default.
+    """Replaces a file in one step, keeping any symlink that leads to it, and its mode by default.
 
     `durable` also survives a power cut; it is for what cannot be generated again.
     """

@@ -11,7 +11,7 @@ _LARGEST_AMOUNT = 1e12
 
 
 def load_json(text: str | bytes) -> Any:
-    """NaN and infinity become None, and half a surrogate pair "?". Raises only ValueError."""
+    """Parses JSON, with None for NaN and "?" for a lone surrogate. Raises only ValueError."""
     try:
         value = json.loads(text, parse_constant=lambda _: None, parse_float=_finite)
     except RecursionError as error:
@@ -20,7 +20,7 @@ def load_json(text: str | bytes) -> Any:
 
 
 def well_formed(value: Any) -> Any:
-    """The value without lone surrogates. Raises ValueError if it is nested too deeply."""
+    """Returns the value without lone surrogates. Raises ValueError if it is nested too deeply."""
     level = [value] if isinstance(value, dict | list) else []
     for _ in range(NESTING_LIMIT):
         if not level:
@@ -38,7 +38,7 @@ def well_formed(value: Any) -> Any:
 
 
 def is_amount(value: object) -> bool:
-    """Whether it is a number to compute with. One NaN or 400-digit count spoils every average."""
+    """Returns whether the value is a number to compute with, unlike NaN or a 400-digit count."""
     return isinstance(value, (int, float)) and abs(value) < _LARGEST_AMOUNT
 
 

@@ -1,4 +1,4 @@
-"""Locks between processes. None outlasts the process that holds it for long."""
+"""Locks between processes. A lock lapses soon after the process that holds it ends."""
 
 import fcntl
 import os
@@ -12,7 +12,7 @@ _STALE_SECONDS = 60
 
 
 def acquire(file: IO[Any] | int, seconds: float, *, shared: bool = False) -> bool:
-    """Lock the open file or folder until it is closed. False if another held it throughout."""
+    """Locks an open file or folder until it is closed. Returns False if the wait runs out."""
     kind = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
     give_up = time.monotonic() + seconds
     while True:

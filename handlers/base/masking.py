@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .pattern import has_any, lazy
-from .secrets import TOKEN_PREFIXES, issued_tokens, named_secrets
+from .secrets import TOKEN_PREFIXES, issued_tokens, named_secrets, starred
 
 _SHORTEST = 12
 _MARKS = (*TOKEN_PREFIXES, "SG.", "hooks", "telegram", "PRIVATE KEY")
@@ -23,20 +23,14 @@ _KEY_LINE = lazy(r"[A-Za-z0-9+/=]{40,}+(?:\s++[A-Za-z0-9+/=]{4,39}+(?=\s*+$))?")
 
 
 def mask(text: str) -> str:
-    """The text, at the same length, with asterisks for each secret.
-
-    Call it before cutting or escaping, since half a secret is no longer recognised.
-    """
+    """Replaces secrets with as many asterisks. Call it before cutting or escaping the text."""
     if not may_hold_secret(text) or not (spans := list(_spans(text))):
         return text
-    masked = list(text)
-    for start, end in spans:
-        masked[start:end] = "*" * (end - start)
-    return "".join(masked)
+    return starred(text, spans)
 
 
 def mask_data(value: Any) -> Any:
-    """JSON-like data with every string masked, except the paths of real files."""
+    """Returns JSON-like data with every string masked, except the paths of real files."""
     if isinstance(value, str):
         masked = mask(value)
         return value if masked != value and value[0] == "/" and os.path.lexists(value) else masked
@@ -48,7 +42,7 @@ def mask_data(value: Any) -> Any:
 
 
 def may_hold_secret(text: str) -> bool:
-    """A quick test that most text fails. It also holds for text that is encoded as JSON."""
+    """Returns False quickly for most text without a secret, even text encoded as JSON."""
     if len(text) < _SHORTEST:
         return False
     return has_any(text, _MARKS) or bool(_NAMED().search(text.lower()))

@@ -16,7 +16,7 @@ def run_parallel(
     cancel: threading.Event,
     on_done: Callable[[], None],
 ) -> list[Result]:
-    """Run the jobs and return their results in order. No job is left running, even on an error."""
+    """Returns the jobs' results in order. No job is left running, even after an error."""
     pool = ThreadPoolExecutor(workers)
     try:
         futures = [pool.submit(work, job) for job in jobs]

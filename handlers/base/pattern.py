@@ -17,6 +17,6 @@ _ASCII_LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)} | {0x
 
 
 def fold(text: str) -> str:
-    """Lower case of the same length, so that a match's offsets hold in the original."""
+    """Returns lower case of the same length, so that a match's offsets hold in the original."""
     lower = text.lower().replace("\u2019", "'")
     return lower if len(lower) == len(text) else text.translate(_ASCII_LOWER)

@@ -58,7 +58,7 @@ def _is_well_known(value: str) -> bool:
 
 
 def encodes_stand_in(value: str) -> bool:
-    """Whether it is base64 of a placeholder, alone or as the password of a Basic login."""
+    """Returns whether the value is base64 of a placeholder, or of a Basic login with one."""
     text = (_decoded(value) or _decoded(_ISSUER_PREFIX().sub("", value))).strip()
     if _PLAIN_WORDS().fullmatch(text) and has_placeholder_mark(text):
         return True
@@ -76,7 +76,7 @@ def is_tutorial_jwt(token: str) -> bool:
 
 
 def _decoded(value: str) -> str:
-    """The text that base64 holds, or nothing when it holds none."""
+    """Returns the text that a base64 value holds, or "" if it holds none."""
     try:
         return b64decode(value + "==", altchars=b"-_").decode()
     except ValueError:

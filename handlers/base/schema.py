@@ -32,10 +32,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def convert_table(table: dict[str, Any], shape: type[T], source: Path, prefix: str = "") -> T:
-    """The table as a struct, with paths taken from the `source` file's folder.
-
-    `prefix` is the table's own key and a dot, for error messages.
-    """
+    """Converts a table whose paths are relative to `source`. Errors put `prefix` before a key."""
     problems = list(_unknown_keys(table, shape, prefix, shape, prefix))
     if problems:
         raise WardenError(joined(joined([source, problem], ": ") for problem in problems))
@@ -66,7 +63,7 @@ def convert_table(table: dict[str, Any], shape: type[T], source: Path, prefix: s
 
 
 def _impossible_keys(struct: msgspec.Struct, prefix: str) -> Iterator[str]:
-    """Keys whose values TOML can spell, and no program or database would take."""
+    """Yields the keys whose values TOML can spell, but no program or database would take."""
     for name, value in msgspec.structs.asdict(struct).items():
         if isinstance(value, msgspec.Struct):
             yield from _impossible_keys(value, f"{prefix}{name}.")

@@ -55,7 +55,7 @@ class Secret(NamedTuple):
 
 
 def issued_tokens(text: str) -> Iterator[Secret]:
-    """Tokens in the format of a known issuer. The span leaves out the issuer's prefix."""
+    """Yields the tokens in a known issuer's format. A span leaves out the issuer's prefix."""
     for pattern, marks in ((_TOKEN, (*TOKEN_PREFIXES, "SG.")), (_WEBHOOK, ("hooks", "telegram"))):
         if not has_any(text, marks):
             continue
@@ -70,7 +70,7 @@ def issued_tokens(text: str) -> Iterator[Secret]:
 
 
 def named_secrets(text: str) -> Iterator[Secret]:
-    """Values that a name, a header or their place in an address declares to be secret."""
+    """Yields the values that a name, a header or their place in an address declares secret."""
     lower = fold(text)
     for match in _ASSIGNED().finditer(lower):
         start, end = match.span("quoted" if match["quoted"] else "bare")
@@ -107,7 +107,7 @@ def _is_password(value: str) -> bool:
 
 
 def is_random(value: str) -> bool:
-    """Whether it reads as generated: few words, and frequent changes between kinds of character."""
+    """Returns whether the value looks generated: it has few words, and mixes kinds of character."""
     if not value.isascii() or len(set(value)) < 8:
         return False
     kinds = [(char.isdigit(), char.isupper()) for char in value if char.isalnum()]
@@ -118,10 +118,7 @@ def is_random(value: str) -> bool:
 
 
 def redact(line: str) -> str:
-    """The line, at the same length, with whatever may be a secret masked.
-
-    It is for the excerpt of a suspect line, so it also hides ids and hashes, which `mask` keeps.
-    """
+    """Masks all that may be a secret in a suspect line, even ids and hashes that `mask` keeps."""
     spans = [secret[:2] for secret in (*issued_tokens(line), *named_secrets(line))]
     for match in _ASSIGNED().finditer(fold(line)):
         if match["quoted"] and not has_placeholder_mark(match["quoted"]):
@@ -130,7 +127,11 @@ def redact(line: str) -> str:
     for match in _LONG_RUN().finditer(line):
         if is_random(match[0][:400]):
             spans.append((match.start() + 4, match.end()))
-    masked = list(line)
+    return starred(line, spans)
+
+
+def starred(text: str, spans: list[tuple[int, int]]) -> str:
+    masked = list(text)
     for start, end in spans:
         masked[start:end] = "*" * (end - start)
     return "".join(masked)

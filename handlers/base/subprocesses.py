@@ -24,7 +24,7 @@ LINE_LIMIT = 16 * MB
 _POLL_SECONDS = 0.02
 _PIPE_BYTES = MB
 
-LineReader = Callable[[str], bool]
+LineCallback = Callable[[str], bool]
 
 
 class Cancelled(Exception):
@@ -53,7 +53,7 @@ class Finished:
 class _Output:
     """Keeps the head and the tail of a stream, and offers each line until one ends the run."""
 
-    def __init__(self, on_line: LineReader | None = None) -> None:
+    def __init__(self, on_line: LineCallback | None = None) -> None:
         self.stopped = False
         self.truncated = False
         self._on_line = on_line
@@ -96,10 +96,10 @@ def run_process(
     env: Mapping[str, str] | None = None,
     cancel: threading.Event | None = None,
     stdin: bytes = b"",
-    on_line: LineReader | None = None,
+    on_line: LineCallback | None = None,
     allow_background: bool = False,
 ) -> Finished:
-    """Run a program without a shell, and wait for it. Raises WardenError if it cannot start.
+    """Runs a program without a shell, and waits for it. Raises WardenError if it cannot start.
 
     `on_line` gets each line of stdout, and returns True to end the run.
     `allow_background` spares the children of a program that exits by itself. Stdout is then
@@ -141,7 +141,7 @@ def run_process(
 
 @contextmanager
 def _ended_with_us(process: subprocess.Popen[bytes]) -> Iterator[None]:
-    """Have a shell kill the program's group if this process is killed, which closes the pipe."""
+    """Has a shell kill the program's group if this process is killed, which closes the pipe."""
     script = f"read line; kill -s KILL -- -{process.pid}"
     try:
         guard = subprocess.Popen(

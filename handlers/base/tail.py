@@ -31,7 +31,7 @@ class Line(NamedTuple):
 
 
 class Tail:
-    """One look at a file, which may be missing. `cursor` moves on once `lines` is exhausted."""
+    """One read of a file, which may be missing. `cursor` moves on once `lines` is exhausted."""
 
     def __init__(self, path: Path, cursor: Cursor | None = None) -> None:
         self.cursor = cursor or Cursor()
@@ -54,7 +54,7 @@ class Tail:
 
     @property
     def rewritten(self) -> bool:
-        """Whether what was read before has been replaced, rather than added to."""
+        """Whether the part that was read before has been replaced, rather than added to."""
         if self.cursor.signature is None or self.cursor.signature[1] == 0:
             return False
         if self._file is None or self._signature is None:
@@ -90,7 +90,7 @@ class Tail:
 
 
 def _fingerprint(file: BinaryIO, size: int) -> int:
-    """A checksum of both ends of the first `size` bytes. Inodes get reused, and prove little."""
+    """Returns a checksum of both ends of the first `size` bytes, since inodes get reused."""
     length = min(size, FINGERPRINT_BYTES)
     descriptor = file.fileno()
     return zlib.crc32(os.pread(descriptor, length, 0) + os.pread(descriptor, length, size - length))

@@ -1,4 +1,4 @@
-"""Temporary files and folders, and telling those of a killed process from those in use."""
+"""Temporary paths, and a way to find the ones that a killed process left behind."""
 
 import os
 from collections.abc import Iterator
@@ -17,14 +17,14 @@ def temporary_name() -> str:
 
 @contextmanager
 def temporary_in(folder: Path) -> Iterator[Path]:
-    """An unused path in the folder. Until the block ends, nothing there counts as abandoned."""
+    """Yields an unused path in the folder, where nothing counts as abandoned meanwhile."""
     with _locking(folder, _CLEARING_SECONDS, shared=True):
         yield folder / temporary_name()
 
 
 @contextmanager
 def abandoned_in(folder: Path) -> Iterator[list[Path]]:
-    """The temporary paths that no process will come back to. None while one is at work there."""
+    """Yields the folder's abandoned temporary paths, or none while a process works there."""
     with _locking(folder, 0, shared=False) as is_alone:
         yield sorted(folder.glob(".skillwarden-*.tmp")) if is_alone else []
 

@@ -20,12 +20,12 @@ _PLAIN_FILE_NAME = re.compile(r"\w[\w.-]{0,63}")
 
 
 def one_line(text: str | Message, limit: int | None = None) -> str:
-    """The text as one printable line, cut to `limit` characters."""
+    """Returns the text as one printable line without secrets, cut to `limit` characters."""
     return unmasked_line(mask(str(text)), limit)
 
 
 def unmasked_line(text: str, limit: int | None = None) -> str:
-    """As `one_line`, for text that is compared before it is shown."""
+    """Returns one printable line with its secrets, for text that is compared before it is shown."""
     line = " ".join(_UNPRINTABLE.sub(" ", text).split())
     return line if limit is None else shorten(line, limit)
 
@@ -35,20 +35,17 @@ def shorten(text: str, limit: int) -> str:
 
 
 def printable(text: str) -> str:
-    """The text without secrets or control characters, keeping its lines and their indentation."""
+    """Removes secrets and control characters, and keeps the lines and their indentation."""
     return "\n".join(_UNPRINTABLE.sub(" ", line).rstrip() for line in mask(text).split("\n"))
 
 
 def is_storable(path: str | Path) -> bool:
-    """Whether it is UTF-8. Linux allows any bytes in a name, and JSON and SQLite do not."""
+    """Returns whether the path is UTF-8. A name may hold any bytes, but JSON and SQLite may not."""
     return not re.search("[\ud800-\udfff]", str(path))
 
 
 def markdown(text: str | Message) -> str:
-    """The text as it must be written to read the same in a Markdown line or table cell.
-
-    What a `Message` has in backticks stays code. Other text is a person's, and stays as it is.
-    """
+    """Escapes text for a Markdown line or table cell. Only a `Message` keeps its code spans."""
     if isinstance(text, str):
         return _escaped(one_line(text))
     parts = _CODE_SPAN.split(printable(str(text)).replace("\n", " ").strip())
@@ -60,7 +57,7 @@ def _escaped(text: str) -> str:
 
 
 def note_text(text: str, limit: int) -> str:
-    """A person's note, printable and cut to `limit` characters, with its line breaks."""
+    """Returns a person's note, printable and cut to `limit` characters, with its line breaks."""
     return shorten(printable(re.sub(r"\r\n?", "\n", text)).strip(), limit)
 
 
@@ -69,19 +66,19 @@ def percent(ratio: float | None) -> str:
 
 
 def command_line(*arguments: str | Path) -> str:
-    """A skillwarden command that is safe to paste into a shell."""
+    """Returns a skillwarden command that is safe to paste into a shell."""
     return " ".join([program(), *map(shell_word, arguments)])
 
 
 def for_this_config(command: str) -> str:
-    """A stored command, with --config if it was made by a process that needed none."""
+    """Adds this process's --config to a stored command that was made without one."""
     if not command.startswith(f"{PROGRAM} ") or command.startswith(f"{PROGRAM} --config "):
         return command
     return program() + command.removeprefix(PROGRAM)
 
 
 def shell_word(word: str | Path) -> str:
-    """One printable line that a shell reads back as exactly this word, secrets apart."""
+    """Quotes a word as one printable line that a shell reads back exactly, secrets apart."""
     text = mask(str(word))
     if not _UNPRINTABLE.search(text):
         return shlex.quote(text)
@@ -96,7 +93,7 @@ def _as_octal(character: re.Match[str]) -> str:
 
 
 def file_name(name: str) -> str:
-    """One path segment for any name. Plain names stay as they are."""
+    """Returns one path segment for any name. A plain name stays as it is."""
     if _PLAIN_FILE_NAME.fullmatch(name) and len(name.encode()) < 200:
         return name
     readable = re.sub(r"[^A-Za-z0-9_-]+", "_", name)[:40]
@@ -104,7 +101,7 @@ def file_name(name: str) -> str:
 
 
 def short_path(path: str | Path) -> str:
-    """The path with the user's home folder written as ~."""
+    """Returns the path with the user's home folder written as ~."""
     home = os.path.expanduser("~").rstrip("/")
     text = str(path)
     return "~" + text[len(home) :] if home and text.startswith(home + "/") else text

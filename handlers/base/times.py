@@ -6,7 +6,7 @@ _LAST_TIME = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 
 
 def parse_time(timestamp: str | None, *, local: bool = False) -> float | None:
-    """Seconds since the epoch, or None if it is not ISO 8601. No zone means UTC, or `local`."""
+    """Returns an ISO 8601 time in epoch seconds, or None. No zone means UTC, unless `local`."""
     try:
         moment = datetime.fromisoformat((timestamp or "").strip().upper())
         seconds = (moment if moment.tzinfo or local else moment.replace(tzinfo=UTC)).timestamp()
@@ -20,5 +20,5 @@ def format_time(seconds: float) -> str:
 
 
 def local_time(seconds: float) -> str:
-    """The time as people read it: to the minute, in their zone."""
+    """Formats the time to the minute, in the user's zone."""
     return datetime.fromtimestamp(seconds, UTC).astimezone().strftime("%Y-%m-%d %H:%M")

@@ -16,7 +16,7 @@ def walk_tree(
     follow_links: bool = False,
     on_error: Callable[[OSError], None] = lambda _: None,
 ) -> Iterator[tuple[str, list[str], list[str]]]:
-    """Each folder with its subfolders and other names. As in `os.walk`, the caller may prune."""
+    """Yields each folder with its subfolders and other names. The caller may prune the former."""
     waiting = [os.fspath(top)]
     while waiting:
         parent = waiting.pop()
@@ -34,7 +34,7 @@ def walk_tree(
 
 
 def remove_tree(root: Path) -> None:
-    """Removes all that it can, even read-only folders. It follows no link."""
+    """Removes as much of the tree as possible, even read-only folders, and follows no link."""
     folders = [] if root.is_symlink() else [str(root)]
     for folder in folders:  # grows as it goes
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""An agent home, such as ~/.claude, and the files in it."""
+"""An agent's home, and the files in it."""
 
 import os
 import zlib
@@ -38,7 +38,7 @@ class Home:
 
     @cached_property
     def agent(self) -> str:
-        """The name of the agent whose home it is, as far as its variable or its name tells."""
+        """The name of the agent that owns the home, as told by a variable or the folder's name."""
         folder = self.path.name.lower()
         owners = [a for a in AGENTS.values() if self.path in (a.moved_home(), a.usual_home())]
         owners += [agent for agent in AGENTS.values() if agent.name in folder]
@@ -51,13 +51,13 @@ class Home:
 
 
 def default_homes() -> list[Path]:
-    """Each agent's usual home, which may still hold verdicts, and where a variable moves it."""
+    """Returns each agent's usual home, which may still hold verdicts, and its moved home."""
     usual = [agent.usual_home() for agent in AGENTS.values()]
     return list(dict.fromkeys([*usual, *(agent.current_home() for agent in AGENTS.values())]))
 
 
 def homes_at(paths: Iterable[Path]) -> list[Home]:
-    """One home for each distinct folder, with a short label that no other has."""
+    """Returns one home for each distinct folder, with a short and unique label."""
     homes: dict[str, Home] = {}
     for path in paths:
         label = file_name(path.name.lstrip(".") or "home")

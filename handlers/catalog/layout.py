@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from importlib import import_module
 from os.path import exists, isdir, realpath
 from pathlib import Path
 from typing import Self
 
-from ..agents.registry import PROJECT_FOLDERS
+from ..agents.registry import AGENTS
 from ..base.errors import WardenError
 from ..base.text import command_line, one_line, short_path
 from ..feedback.registry import LOCAL, WORKSPACE, Entry
@@ -54,8 +53,9 @@ class Layout:
     @cached_property
     def catalog(self) -> Catalog:
         """Scanned on first use, which is too slow for the daemon's event loop."""
-        # By name, since scanning loads YAML and every agent's rules.
-        return import_module(".scanning", __package__).scan(self.whole, self.here)
+        from .scanner import scan
+
+        return scan(self.whole, self.here)
 
     def narrowed(self, home: str | None = None, workspace: Path | None = None) -> Self:
         """Only that home, given as a label or a path, and only that workspace."""
@@ -146,9 +146,9 @@ class Layout:
 
     def home_for(self, workspace_root: Path) -> Home:
         """The home that takes a workspace skill's first verdict: its own agent's, if in use."""
-        owner = PROJECT_FOLDERS.get(workspace_root.parent.name)
-        agent = owner.name if owner else None
+        holder = workspace_root.parent.name
+        native = [name for name, agent in AGENTS.items() if holder in agent.native_folders]
         return max(
             self.homes,
-            key=lambda home: (exists(home.registry), isdir(home.path), home.agent == agent),
+            key=lambda home: (exists(home.registry), isdir(home.path), home.agent in native),
         )

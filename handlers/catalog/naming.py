@@ -40,7 +40,7 @@ def _shown_names(skill: Skill) -> list[str]:
     names = [seen.name for seen in skill.agents.values() if seen.name]
     if declared := skill.declared_name:
         names += [f"{p.plugin}:{declared}" if p.plugin else declared for p in skill.places]
-    # Copilot shows a plugin's skill bare, which must not compete with the person's own.
+    # An agent may show a plugin's skill bare, which must not compete with the person's own.
     return [name for name in names if ":" in name or skill.origin != "plugin"]
 
 

@@ -16,16 +16,13 @@ FOLDER_LIMIT = 2000
 
 
 def meant_as_skills(root: Path, files: SkillFiles) -> list[Path]:
-    """Skills at any depth, and the root's own misnamed skills, flat files and dead links.
-
-    It looks neither into a skill, which may hold samples, nor into a dot folder.
-    """
+    """Returns the skills at any depth, and the root's misnamed ones, flat files and dead links."""
     if files.is_skill(root) and root.name != "skills":
         return [root]
     entries = files.entries(root)
     found = [root / name for name in entries.dead_links if not name.startswith(".")]
     found += [root / name for name in entries.files if _is_flat_skill(root, name, files)]
-    for folder in _children(root, files):
+    for folder in files.children(root):
         if files.is_skill(folder):
             found.append(folder)
         elif nested := _skills_below(folder, root, files):
@@ -36,7 +33,7 @@ def meant_as_skills(root: Path, files: SkillFiles) -> list[Path]:
 
 
 def why_passed_over(agent: Agent, path: Path, root: Path, files: SkillFiles) -> Visibility:
-    """For a path under one of the agent's roots, of which its listing says nothing."""
+    """Explains why the agent's listing omits a path that lies under one of its roots."""
     between = [each for each in path.parents if root in each.parents]
     beside = files.entries(path.parent)
     cause: Cause = "misplaced"
@@ -61,11 +58,6 @@ def why_passed_over(agent: Agent, path: Path, root: Path, files: SkillFiles) -> 
     return withheld(cause, f"catalog.{key}", agent=agent.title, root=root, target=target)
 
 
-def _children(folder: Path, files: SkillFiles) -> list[Path]:
-    names = files.entries(folder).folders
-    return [folder / name for name in names if not name.startswith(".")]
-
-
 def _skills_below(top: Path, root: Path, files: SkillFiles) -> list[Path]:
     found, level, visited = [], [top], {files.real(root), *files.real(root).parents}
     for _ in range(DEPTH_LIMIT):
@@ -78,7 +70,7 @@ def _skills_below(top: Path, root: Path, files: SkillFiles) -> list[Path]:
             if files.is_skill(folder):
                 found.append(folder)
             elif "pyvenv.cfg" not in files.entries(folder).files:
-                below += _children(folder, files)
+                below += files.children(folder)
         level = below
     return found
 

@@ -1,18 +1,17 @@
 """What one agent sees on starting in one folder: its listing, and what that leaves out."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property, partial
-from importlib.util import find_spec
+from functools import cached_property
 from pathlib import Path
 
-from ..agents import agent as agent_module
 from ..agents.agent import Agent
 from ..agents.listing import Listing, Sighting, Start, Visibility
-from ..agents.plain_loading import plain_listing
+from ..agents.plain_loader import plain_listing
 from ..agents.registry import AGENTS, PROJECT_FOLDERS
 from ..agents.skill_files import SkillFiles
 from .catalog import Place
+from .homes import Home
 from .strays import why_passed_over
 
 
@@ -28,7 +27,8 @@ class View:
 
     @staticmethod
     def of(agent: Agent, start: Start) -> "View":
-        view = View(agent, start, _loader(agent)(start))
+        listing = agent.loader.listing(start) if agent.loader else plain_listing(agent, start)
+        view = View(agent, start, listing)
         for each in sorted(view.listing.sightings, key=lambda each: not each.visibility.offered):
             view._sightings.setdefault(start.files.real(each.folder), each)
         view._roots = set(map(start.files.real, view.listing.roots))
@@ -36,12 +36,12 @@ class View:
 
     @cached_property
     def is_current(self) -> bool:
-        """Whether the agent has the home that it would take by itself."""
+        """Whether the agent was started with the home that it would take by itself."""
         real = self.start.files.real
         return real(self.start.home) == real(self.agent.current_home())
 
     def visibility(self, places: list[Place]) -> Visibility | None:
-        """None if the skill lies in no folder that the agent reads."""
+        """Returns how the agent sees a skill, or None if it reads no folder that holds it."""
         files = self.start.files
         if sighting := self._sightings.get(files.real(places[0].folder)):
             return sighting.visibility
@@ -54,7 +54,7 @@ class View:
         return not self._roots.isdisjoint(real_folders)
 
     def _root_of(self, folder: Path) -> Path | None:
-        """The nearest folder from here up that the agent reads."""
+        """Returns the nearest folder, from this one up, that the agent reads."""
         if folder not in self._nearest_roots:
             above = (folder, *folder.parents)
             roots = (each for each in above if self.start.files.real(each) in self._roots)
@@ -62,7 +62,7 @@ class View:
         return self._nearest_roots[folder]
 
     def root_places(self) -> list[Place]:
-        """Each root that can be told apart, as the place of what lies in it."""
+        """Returns a place for each root whose origin can be told."""
         by_parent = {each.folder.parent: each for each in self.listing.sightings}
         places = []
         for root in self.listing.roots:
@@ -78,23 +78,19 @@ class View:
 
 
 def refusals_of(folder: Path, files: SkillFiles) -> dict[str, Visibility]:
-    """By each agent that would refuse the skill if it were installed."""
-    asked = {name: _refuser(agent) for name, agent in AGENTS.items() if files.is_skill(folder)}
-    return {name: seen for name, ask in asked.items() if ask and (seen := ask(folder, files))}
+    """Returns the refusals that the skill would meet if it were installed, by agent."""
+    return {
+        name: refusal
+        for name, agent in AGENTS.items()
+        if agent.loader and files.is_skill(folder)
+        if (refusal := agent.loader.refusal_of(folder, files))
+    }
 
 
-@cache
-def _refuser(agent: Agent) -> Callable[[Path, SkillFiles], Visibility | None] | None:
-    """An agent that accepts any content has none."""
-    return getattr(agent.load("loading"), "refusal_of", None) if _has_rules(agent) else None
-
-
-def _has_rules(agent: Agent) -> bool:
-    return find_spec(f".{agent.name}.loading", agent_module.__package__) is not None
-
-
-@cache
-def _loader(agent: Agent) -> Callable[[Start], Listing]:
-    if _has_rules(agent):
-        return agent.load("loading").listing
-    return partial(plain_listing, agent)
+def homes_of(agent: Agent, homes: Sequence[Home], files: SkillFiles) -> list[Path]:
+    """Returns the agent's current home if watched, and unless it is moved, homes named after it."""
+    current = files.real(agent.current_home())
+    found = [home.path for home in homes if files.real(home.path) == current]
+    if not agent.moved_home():
+        found += [h.path for h in homes if h.agent == agent.name in h.path.name.lower()]
+    return list(dict.fromkeys(found))

@@ -3,47 +3,49 @@
 from os.path import isdir
 from pathlib import Path
 
-from ..agents.registry import AGENTS, PROJECT_FOLDERS
+from ..agents.agent import SHARED_FOLDER
+from ..agents.registry import AGENTS
 from ..base.files import real_path
 from ..catalog.homes import Home
 from ..catalog.projects import project_root_of
 from ..catalog.skills import Library
 
-# Several agents read this folder, in a project and in the user's home alike.
-_SHARED = ".agents"
-
 
 def possible_roots(library: Library) -> list[tuple[Path, Home]]:
-    """Every folder that a promotion may install into, with a home to take its backups."""
+    """Returns every folder that a promotion may install into, with a home for its backups."""
     homes = library.whole.homes
     return [*((home.skills, home) for home in homes), *((_shared_root(), h) for h in homes[:1])]
 
 
 def _shared_root() -> Path:
-    return Path.home() / _SHARED / "skills"
+    return Path.home() / SHARED_FOLDER / "skills"
 
 
 def installation_root(library: Library, source: Path, keeper: Home) -> Path:
-    """The folder to install into. `keeper` is the home that keeps the skill's verdicts."""
+    """Returns the folder to install into. `keeper` is the home that keeps the verdicts."""
     root = project_root_of(source)
     if root is None:
         return keeper.skills
-    owner, catalog = PROJECT_FOLDERS[root.parent.name], library.catalog
-    has_owner = owner.name in catalog.present
-    shared = _shared_root()
-    # Copilot stops reading the shared folder once its home is moved.
-    reads_shared = has_owner or keeper.path == AGENTS[keeper.agent].usual_home()
-    if root.parent.name == _SHARED and shared in catalog.roots and reads_shared:
+    folder, catalog, shared = root.parent.name, library.catalog, _shared_root()
+    native = {name for name, agent in AGENTS.items() if folder in agent.native_folders}
+    present = native.intersection(catalog.present)
+    # An agent may stop reading the shared folder once its home is moved.
+    reads_shared = present or _is_usual(keeper)
+    if folder == SHARED_FOLDER and shared in catalog.roots and reads_shared:
         return shared
-    homes = [home for home in library.whole.homes if home.agent == owner.name]
+    homes = [home for home in library.whole.homes if home.agent in (present or native)]
     if not homes:
         return keeper.skills
     # A home that the person named or moved the agent to comes before the usual one.
-    home = max(homes, key=lambda h: (h.path != owner.usual_home(), h == keeper, isdir(h.path)))
-    # Without the owner, it was tried in another agent that reads the owner's folder.
-    if not (has_owner or isdir(home.path)) and _reads(library, keeper.agent, source):
+    home = max(homes, key=lambda each: (not _is_usual(each), each == keeper, isdir(each.path)))
+    # With no native agent installed, the skill was tried in another agent that reads the folder.
+    if not (present or isdir(home.path)) and _reads(library, keeper.agent, source):
         return keeper.skills
     return home.skills
+
+
+def _is_usual(home: Home) -> bool:
+    return home.path == AGENTS[home.agent].usual_home()
 
 
 def _reads(library: Library, agent: str, folder: Path) -> bool:

@@ -37,7 +37,7 @@ def installing(copies: Copies, home: Home) -> Iterator[Installation]:
     destination = copies.installed
     destination.parent.mkdir(parents=True, exist_ok=True)
     # Beside its place, so that a rename can put it there. The copy lies one level down, as
-    # Claude Code loads a skill from a dot folder too.
+    # An agent may load a skill from a dot folder too.
     with temporary_in(destination.parent) as stage:
         stage.mkdir()
         spare, replaces = stage / destination.name, os.path.lexists(destination)

@@ -9,7 +9,6 @@ from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache, cached_property
-from importlib import import_module
 from itertools import accumulate, islice
 from typing import Any
 from urllib.parse import unquote
@@ -32,7 +31,9 @@ _QUOTE_MARKS = re.compile(r"^(?: {0,3}> ?)++", re.MULTILINE)
 @cache
 def _parser() -> Any:
     """Loaded late, since it is slow to import and most skills never need it."""
-    parser = import_module("markdown_it").MarkdownIt("commonmark", {"maxNesting": 12})
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"maxNesting": 12})
     # Quotes and definitions can take quadratic time, and the patterns above handle them. An HTML
     # block would swallow the fence that follows a tag such as <example>.
     return parser.disable(["blockquote", "reference", "html_block", "lheading", "emphasis"])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from ..agents.runner import driver_of
+from ..agents.registry import AGENTS
 from ..base.errors import WardenError
 from ..base.files import MB, file_stamp, read_bytes, write_atomically
 from ..messages import Message
@@ -24,7 +24,7 @@ def runner_stamp(suite: Suite) -> str:
     if suite.agent:
         # Settings that cannot be read stop the run itself, with a better message.
         with suppress(WardenError):
-            facts += [suite.agent_args, driver_of(suite.agent).model_settings()]
+            facts += [suite.agent_args, AGENTS[suite.agent].driver.model_settings()]
     else:
         facts += [suite.command, [file_hash(path) for path in suite.scripts]]
     return stamp_of(facts)

@@ -10,7 +10,7 @@ from ..agents.registry import AGENTS
 from ..agents.skill_files import SkillFiles
 from ..base.files import MB, read_bytes
 from ..base.text import command_line, one_line
-from ..catalog.scanning import scan
+from ..catalog.scanner import scan
 from ..catalog.skills import Library
 from ..checks.checker import check_folder
 from ..checks.finding import Finding

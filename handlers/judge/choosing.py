@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..agents.metering import MeteredAgents
+from ..agents.allowance import MeteredAgents
 from ..base.errors import WardenError
 from ..messages import Message, message
 from ..platform.sandbox import Access

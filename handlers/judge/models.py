@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-from ..agents.metering import MeteredAgents
+from ..agents.allowance import MeteredAgents
 from ..agents.registry import AgentName
 from ..agents.stream import json_in
 from ..agents.task import AgentRun, Task

@@ -16,7 +16,7 @@ _STDERR_TAIL = 400
 
 
 async def run_notify_command(command: Sequence[str], payload: bytes, timeout: float) -> None:
-    """Run the command, without a shell, with the payload on its standard input."""
+    """Runs the command, without a shell, with the payload on its standard input."""
     cancel = threading.Event()
     try:
         ended = await asyncio.to_thread(

@@ -1,4 +1,4 @@
-"""notifications.jsonl: one notification a line."""
+"""The file notifications.jsonl, which holds one notification on each line."""
 
 import json
 import os
@@ -34,7 +34,7 @@ def append_notices(path: Path, notices: Iterable[Notice]) -> None:
 
 
 def trim_notices(path: Path, oldest: float, most: int) -> None:
-    """Keeps the last `most` lines, less those from before `oldest`."""
+    """Keeps the last `most` lines, except for notices from before `oldest`."""
     if not path.is_file():
         return
     with path.open("rb") as file:
@@ -49,7 +49,7 @@ def trim_notices(path: Path, oldest: float, most: int) -> None:
 
 
 def ids_at_end(path: Path, lines: int) -> set[str]:
-    """The ids of at least the last `lines` lines. Half a line, left by a crash, is removed."""
+    """Returns the ids of at least the last `lines` lines, and removes a torn last line."""
     if not lines or not path.exists():
         return set()
     with path.open("r+b") as file:

@@ -9,7 +9,7 @@ _SPAN = re.compile(rf"{_TIME}\s*(?:[-–—~〜]|to)\s*{_TIME}")
 
 
 def parse_quiet_hours(written: str) -> tuple[int, int] | None:
-    """Its start and end in minutes of the day; None if it is no such span."""
+    """Returns the span's start and end in minutes of the day, or None if it is invalid."""
     if not (found := _SPAN.fullmatch(normalize("NFKC", written).strip())):
         return None
     start, end = (int(found[n]) * 60 + int(found[n + 1] or 0) for n in (1, 3))

@@ -20,7 +20,7 @@ _ORDINARY_ID = "1000"
 
 
 def works() -> bool:
-    """Whether it can run a program here. Containers and AppArmor often forbid its namespaces."""
+    """Returns whether bubblewrap runs here. Containers and AppArmor often forbid its namespaces."""
     with tempfile.TemporaryDirectory(prefix="skillwarden-") as folder:
         sandbox = Path(folder).resolve()
         probe = [*command(sandbox=sandbox, cwd=sandbox, network=False), "/bin/sh", "-c", ":"]
@@ -38,12 +38,12 @@ def command(
     visible: Iterable[Path] = (),
     hidden: Iterable[Path] = (),
 ) -> list[str]:
-    """What to put before a program's own arguments. Only the sandbox is writable."""
+    """Returns the words to put before a program's arguments. Only the sandbox is writable."""
     words = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--die-with-parent"]
     if network:
         words.append("--share-net")
     if os.geteuid() == 0:
-        # Root could unmount the masks, and without its powers it cannot start Codex's sandbox.
+        # Root could unmount the masks, and without its powers it cannot start an inner sandbox.
         words += ["--unshare-user", "--uid", _ORDINARY_ID, "--gid", _ORDINARY_ID]
         words += ["--cap-drop", "ALL"]
     for mount in _mounts([*map(Path, _SYSTEM), *visible], hidden):
@@ -53,7 +53,7 @@ def command(
 
 
 def _mounts(visible: Iterable[Path], hidden: Iterable[Path]) -> Iterator[tuple[str | Path, ...]]:
-    """The mount options, outermost first, so that the rule nearest to a file decides."""
+    """Yields the mount options outermost first, so that the rule nearest to a file decides."""
     scratch = Path("/tmp")
     private = {real_path(path) for path in (scratch, Path(tempfile.gettempdir()), Path.home())}
     shows = dict.fromkeys(private - {Path("/")}, False)

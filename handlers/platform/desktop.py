@@ -46,7 +46,7 @@ _BUS_TROUBLE = (OSError, EOFError, ValueError, RuntimeError, DBusErrorResponse, 
 
 
 class PopupId(NamedTuple):
-    """A number means something only to the server that gave it, and its name only on its bus."""
+    """A popup's number, with the server and the bus outside which that number means nothing."""
 
     bus: str
     server: str
@@ -76,7 +76,7 @@ class Desktop:
         self._turn = asyncio.Lock()
 
     async def run(self) -> None:
-        """Connect, listen and reconnect until cancelled."""
+        """Connects, listens and reconnects until cancelled."""
         while True:
             try:
                 with suppress(*_BUS_TROUBLE):
@@ -89,7 +89,7 @@ class Desktop:
             await asyncio.sleep(RETRY_SECONDS)
 
     async def show(self, notice: Notice, buttons: Mapping[str, str]) -> bool:
-        """Show a notice in place of the last one in its slot; `buttons` maps keys to labels."""
+        """Shows a notice in place of the last one in its slot. `buttons` maps keys to labels."""
         with suppress(*_BUS_TROUBLE):
             async with asyncio.timeout(TIMEOUT_SECONDS), self._turn:
                 if self._bus:
@@ -113,7 +113,7 @@ class Desktop:
         return [popup.id for popup in self._popups.values() if popup.buttons]
 
     async def close(self, popup: PopupId) -> None:
-        """Close a popup, which an earlier process may have shown."""
+        """Closes a popup, which an earlier process may have shown."""
         # A server may call it an error that the popup is already gone.
         with suppress(*_BUS_TROUBLE):
             if self._bus and popup.bus == self._bus_id:
@@ -190,7 +190,7 @@ class Desktop:
 
 
 async def find_server() -> str | None:
-    """The notification server's name and version, or None when none answers."""
+    """Returns the notification server's name and version, or None if no server answers."""
     with suppress(*_BUS_TROUBLE):
         async with _connect() as bus:
             reply = await bus.call(_request(_SERVICE, "GetServerInformation"), returns="ssss")

@@ -12,7 +12,7 @@ _EXCHANGE = 2  # RENAME_EXCHANGE
 
 
 def exchange(first: Path, second: Path) -> None:
-    """Swap two folders in one step, so that neither is ever missing or half copied."""
+    """Swaps two folders in one step, so that neither is ever missing or half copied."""
     libc = ctypes.CDLL(None, use_errno=True)
     places = _CURRENT_FOLDER, os.fsencode(first), _CURRENT_FOLDER, os.fsencode(second)
     if hasattr(libc, "renameat2"):

@@ -15,7 +15,7 @@ _MOST_LINKS = 40
 
 
 def trace(path: Path) -> tuple[Path, dict[Path, str]]:
-    """The real path, and every symlink on the way to it with its target."""
+    """Returns the real path, and the target of every symlink on the way to it."""
     links: dict[Path, str] = {}
     real = Path("/")
     ahead = list(reversed(path.absolute().parts))
@@ -33,7 +33,7 @@ def trace(path: Path) -> tuple[Path, dict[Path, str]]:
 
 
 def interpreters(program: Path, search_path: str) -> list[Path]:
-    """What the #! line names: the interpreter, then the program that `env` would find."""
+    """Returns the interpreter on the #! line, and then the program that `env` would find."""
     try:
         with open_regular(program) as file:
             line = os.fsdecode(file.readline(512))
@@ -50,7 +50,7 @@ def interpreters(program: Path, search_path: str) -> list[Path]:
 
 
 def installation(program: Path, search_path: str) -> set[Path]:
-    """The program, its interpreter, and the folders that each was installed with."""
+    """Returns the program, its interpreter, and the folders that they were installed with."""
     found: set[Path] = set()
     waiting = [program]
     while waiting:
@@ -68,7 +68,7 @@ def installation(program: Path, search_path: str) -> set[Path]:
 
 
 def tools_on_path(search_path: str) -> set[Path]:
-    """The folders of PATH with their installations, since scripts call other programs."""
+    """Returns the folders of PATH with their installations, since scripts call other programs."""
     found: set[Path] = set()
     for folder in map(Path, search_path.split(os.pathsep)):
         if not (folder.is_absolute() and os.path.isdir(folder)):
@@ -85,7 +85,7 @@ def tools_on_path(search_path: str) -> set[Path]:
 
 
 def tool_homes() -> dict[str, str]:
-    """Variables that lead tools to what they installed in the real home, which is not HOME."""
+    """Returns the variables that lead tools to their installs in the user's real home."""
     usual = {
         "UV_PYTHON_INSTALL_DIR": USER_FOLDERS.user_data_path / "uv/python",
         "RUSTUP_HOME": Path.home() / ".rustup",
@@ -115,7 +115,7 @@ def _is_prefix(folder: Path) -> bool:
 
 
 def _is_personal(folder: Path) -> bool:
-    """Whether it holds the user's data or a repository, whatever programs it holds too."""
+    """Returns whether the folder holds the user's data or a repository, programs or not."""
     local = real_path(Path.home()) / ".local"
     return local.is_relative_to(folder) or os.path.exists(folder / ".git")
 

@@ -11,7 +11,7 @@ from ..base.files import real_path
 from ..base.subprocesses import run_process
 from ..base.text import one_line
 from ..messages import message
-from .privileges import in_service
+from .limits import in_service
 
 _SNAP_PROGRAMS = Path("/var/lib/snapd/desktop/applications")
 # xdg-open can last as long as the viewer does, so one that has not failed by then has found one.
@@ -19,7 +19,7 @@ _SECONDS_TO_FAIL = 2
 
 
 def open_report(path: Path) -> None:
-    """Raises WardenError if no program can be started for the file."""
+    """Opens the file in its viewer. Raises WardenError if no viewer can be started."""
     ensure_viewable(path)
     command = ["xdg-open", str(path.absolute())]
     if in_service() and shutil.which("xdg-open"):
@@ -51,7 +51,7 @@ def ensure_viewable(path: Path) -> None:
 
 
 def _open_to_snaps(path: Path) -> bool:
-    """A Snap may read the home folder, except for the hidden folders at its top."""
+    """Returns whether a Snap may read the path: one in the home, but not in its dot folders."""
     real, home = real_path(path), real_path(Path.home())
     return real.is_relative_to(home) and not str(real.relative_to(home)).startswith(".")
 

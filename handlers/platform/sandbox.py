@@ -15,12 +15,12 @@ from typing import Literal
 
 from ..base.errors import WardenError
 from ..base.files import real_path
-from ..base.subprocesses import Finished, LineReader, StartError, run_process
+from ..base.subprocesses import Finished, LineCallback, StartError, run_process
 from ..base.trees import remove_tree
 from ..messages import message
 from . import bubblewrap
 from .installation import installation, interpreters, tool_homes, tools_on_path
-from .privileges import bubblewrap_is_setuid, in_service
+from .limits import bubblewrap_is_setuid, in_service
 
 Isolation = Literal["bubblewrap", "folder"]
 
@@ -65,7 +65,7 @@ class Sandbox:
         cancel: threading.Event,
         stdin: bytes = b"",
         env: Mapping[str, str] | None = None,
-        on_line: LineReader | None = None,
+        on_line: LineCallback | None = None,
     ) -> Finished:
         words = [str(word) for word in argv]
         environment = self._environment(access, env or {})
@@ -135,7 +135,7 @@ def matching(environment: Mapping[str, str], patterns: Iterable[str]) -> dict[st
 
 @contextmanager
 def new_sandbox() -> Iterator[Sandbox]:
-    """A sandbox that is removed when the block ends."""
+    """Yields a sandbox that is removed when the block ends."""
     # Agents load instructions and skills from the folders above their own, such as the home.
     parent = real_path(tempfile.gettempdir())
     if _is_inside(parent, [Path.home()]):
@@ -153,7 +153,7 @@ def new_sandbox() -> Iterator[Sandbox]:
 
 
 def _find_program(argv: Sequence[str], cwd: Path, search_path: str) -> Path:
-    """Find the program, or raise. Bubblewrap would report a failure as the program's exit 1."""
+    """Finds the program or raises, since bubblewrap would report a failure as a plain exit 1."""
     if not argv:
         raise WardenError(message("agents.empty_command"))
     name = argv[0]

@@ -1,8 +1,10 @@
-"""The systemd user unit: writing it, and asking systemd about it."""
+"""The systemd user service: its unit file, systemctl, and the daemon's reports to systemd."""
 
 import os
 import re
+import socket
 import sys
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
@@ -11,7 +13,6 @@ from ..base.subprocesses import StartError, run_process
 from ..base.text import one_line
 from ..messages import message
 from .folders import USER_FOLDERS, default_config
-from .service_environment import carried_variables
 
 UNIT = "skillwarden.service"
 _SYSTEMCTL_SECONDS = 120
@@ -22,7 +23,7 @@ def unit_path() -> Path:
 
 
 def login_link() -> Path:
-    """The link with which `systemctl enable` has the unit start at login."""
+    """Returns the link with which `systemctl enable` has the unit start at login."""
     return unit_path().parent / "default.target.wants" / UNIT
 
 
@@ -33,8 +34,7 @@ def daemon_command(config: Path) -> list[str]:
     return [*program, *(["--config", str(config)] if config.exists() else []), "run"]
 
 
-def render_unit(config: Path) -> str:
-    variables = carried_variables()
+def render_unit(config: Path, variables: dict[str, str]) -> str:
     program, *arguments = daemon_command(config)
     words = [program, *(argument.replace("$", "$$") for argument in arguments)]
     lines = [f"ExecStart={' '.join(map(_quoted, words))}"]
@@ -43,13 +43,13 @@ def render_unit(config: Path) -> str:
 
 
 def is_foreign(path: Path) -> bool:
-    """Whether a unit stands there that `service install` did not write."""
+    """Returns whether the path holds a unit that `service install` did not write."""
     first_line = _template().partition("\n")[0].encode()
     return path.exists() and not path.read_bytes().startswith(first_line)
 
 
 def runs_config(path: Path, config: Path) -> bool:
-    """Whether the unit is skillwarden's own and runs this config, or names none."""
+    """Returns whether the unit is skillwarden's own and runs this config."""
     if not path.exists() or is_foreign(path):
         return False
     unit = path.read_text(encoding="utf-8")
@@ -59,7 +59,7 @@ def runs_config(path: Path, config: Path) -> bool:
 
 
 def systemctl(*arguments: str) -> str:
-    """Run `systemctl --user` and return its output. Raises WardenError if it fails."""
+    """Runs `systemctl --user` and returns its output. Raises WardenError if it fails."""
     command = ["systemctl", "--user", *arguments]
     try:
         ended = run_process(command, timeout=_SYSTEMCTL_SECONDS)
@@ -75,7 +75,7 @@ def systemctl(*arguments: str) -> str:
 
 
 def is_active() -> bool:
-    """Whether the service runs. Raises WardenError where there is no systemd."""
+    """Returns whether the service runs. Raises WardenError where there is no systemd."""
     return systemctl("show", "--property=ActiveState", "--value", UNIT) in ("active", "reloading")
 
 
@@ -88,3 +88,19 @@ def _quoted(word: str) -> str:
         return word
     escaped = re.sub(r'["\\\x00-\x1f]', lambda found: f"\\x{ord(found[0]):02x}", word)
     return '"' + escaped.replace("%", "%%") + '"'
+
+
+class Supervisor:
+    """Sends Type=notify messages to systemd, if systemd started this process."""
+
+    def __init__(self) -> None:
+        # Taken out of the environment, so that no child speaks for the daemon.
+        address = os.environ.pop("NOTIFY_SOCKET", "")
+        self._address = "\0" + address[1:] if address.startswith("@") else address
+        microseconds = os.environ.pop("WATCHDOG_USEC", "")
+        self.patience = int(microseconds) / 1e6 if microseconds.isdecimal() else 0
+
+    def say(self, message: str) -> None:
+        if self._address:
+            with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:
+                channel.sendto(message.encode(), socket.MSG_DONTWAIT, self._address)

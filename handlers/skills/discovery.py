@@ -17,7 +17,7 @@ _MISNAMED_ENTRY = re.compile(r"skills?(\.(md|markdown|mdx|txt)){1,2}", re.IGNORE
 _SUPPORT_FOLDER = re.compile(
     r"[._].*|(.*[-_])?(shared|common)|(lib|doc|tool|test|template|example|script|util|hook)s?"
 )
-_PROJECT_FILES = {"package.json", "pyproject.toml", "Cargo.toml", "go.mod", ".claude-plugin"}
+_PROJECT_FILE = re.compile(r"package\.json|pyproject\.toml|Cargo\.toml|go\.mod|\.\w+-plugin")
 
 
 def find_skill_folders(root: Path) -> list[Path]:
@@ -65,7 +65,7 @@ def looks_like_skill(folder: Path) -> bool:
     own_name = os.path.basename(os.path.abspath(folder))
     if any(map(_MISNAMED_ENTRY.fullmatch, names)) and own_name != "docs":
         return True
-    if _SUPPORT_FOLDER.fullmatch(own_name) or not _PROJECT_FILES.isdisjoint(names):
+    if _SUPPORT_FOLDER.fullmatch(own_name) or any(map(_PROJECT_FILE.fullmatch, names)):
         return False
     if any(os.path.isdir(folder / part) for part in ("references", "scripts")):
         return True

@@ -15,7 +15,7 @@ from .folders import SKILL_FILE
 SIZE_LIMIT = 64_000
 DEPTH_LIMIT = 32
 VALUE_LIMIT = 10_000  # with every alias expanded
-LISTED_DESCRIPTION_LIMIT = 1536  # where Claude Code cuts description plus when_to_use
+LISTED_DESCRIPTION_LIMIT = 1536  # where a listing cuts description plus when_to_use
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _FENCE = re.compile(r"---[ \t]*+(?:\n|\Z)")

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, structs
 
-from ..agents.registry import AgentName
+from ..agents.registry import DEFAULT_RUNNER, AgentName
 from ..base.errors import WardenError
-from ..base.schedule_syntax import check_schedule
+from ..base.schedule import check_schedule
 from ..base.schema import convert_table
 from ..base.text import one_line
 from ..judge.settings import JudgeName
@@ -65,7 +65,7 @@ class Suite(Struct, frozen=True):
     @property
     def agent(self) -> AgentName | None:
         """The agent that runs the suite, or None for the command runner."""
-        runner = self.runner or ("command" if self.command else "claude")
+        runner = self.runner or ("command" if self.command else DEFAULT_RUNNER)
         return None if runner == "command" else runner
 
     @property

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..agents.metering import MeteredAgents
+from ..agents.allowance import MeteredAgents
 from ..agents.registry import AgentName
 from ..agents.runner import skills_folder
 from ..agents.task import Task

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..agents.metering import Allowance, MeteredAgents
+from ..agents.allowance import Allowance, MeteredAgents
 from ..agents.runner import find_agent
 from ..agents.task import AgentRun
 from ..base.errors import WardenError

@@ -16,9 +16,8 @@ from ..base.errors import WardenError
 from ..base.text import short_path
 from ..catalog.catalog import Place
 from ..catalog.layout import Layout
-from ..catalog.scanning import NOWHERE
-from ..catalog.starts import homes_of
-from ..catalog.views import View
+from ..catalog.scanner import NOWHERE
+from ..catalog.views import View, homes_of
 from ..messages import Message, message
 from ..skills.folders import SKILL_FILE, skills_in
 from ..skills.frontmatter import is_hidden_from_model, read_description
@@ -108,17 +107,17 @@ class Rosters:
     def _reader_of(self, skill: Path) -> View | None:
         real = self._files.real
         above = {real(each) for each in (skill, *skill.parents)}
-        owner, starts = None, [self._here]
+        holder, starts = None, [self._here]
         for root in skill.parents:
             if root.name == "skills" and root.parent.name in PROJECT_FOLDERS:
-                owner, project = PROJECT_FOLDERS[root.parent.name], real(root.parent.parent)
+                holder, project = root.parent.name, real(root.parent.parent)
                 if project != real(Path.home()):
                     starts = [self._here] * self._here.is_relative_to(project) + [project]
                 break
 
         def rank(agent: Agent) -> tuple[bool, bool, bool]:
             is_absent = not os.path.isdir(agent.current_home())
-            return agent.name != self._preferred, is_absent, agent is not owner
+            return agent.name != self._preferred, is_absent, holder not in agent.native_folders
 
         for agent in sorted(AGENTS.values(), key=rank):
             for view in (each for start in starts for each in self._views_from(agent, start)):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec import structs
 
-from ..agents.metering import MeteredAgents
+from ..agents.allowance import MeteredAgents
 from ..agents.registry import AgentName
 from ..agents.runner import skills_folder
 from ..agents.task import AgentRun, Task

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ..agents.registry import AGENTS, PROJECT_FOLDERS
+from ..agents.registry import AGENTS
 from ..base.text import one_line, short_path
 from ..base.times import local_time
 from ..catalog.catalog import Skill
@@ -83,6 +83,6 @@ def _agents_of(skill: Skill) -> set[str]:
     for place in skill.places:
         holder = place.folder.parent.parent.name
         agents |= {name for name, agent in AGENTS.items() if agent.home == holder}
-        if place.project and holder in PROJECT_FOLDERS:
-            agents.add(PROJECT_FOLDERS[holder].name)
+        if place.project:
+            agents |= {name for name, agent in AGENTS.items() if holder in agent.native_folders}
     return agents

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..agents.registry import AGENTS
-from ..agents.transcripts.reader import TranscriptFormat
+from ..agents.transcripts.use import TranscriptFormat
 from ..base.files import real_path
 from ..base.text import is_storable
 from ..base.trees import walk_tree
@@ -41,12 +41,12 @@ class Listing(NamedTuple):
 
 @cache
 def has_format(agent: str) -> bool:
-    return AGENTS[agent].has_module("transcripts")
+    return AGENTS[agent].has_transcripts
 
 
 @cache
 def format_of(agent: str) -> TranscriptFormat:
-    return AGENTS[agent].load("transcripts")
+    return AGENTS[agent].transcripts
 
 
 def sources_in(homes: Iterable[Home]) -> list[Source]:

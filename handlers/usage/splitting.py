@@ -4,7 +4,6 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
-from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO
 
@@ -29,7 +28,9 @@ def opened_at(file: BinaryIO, path: Path, offset: int) -> BinaryIO:
         file.seek(offset)
         return io.BufferedReader(file, _BUFFER)  # pyright: ignore[reportArgumentType]
     # By name, as only the worker and commands read compressed files.
-    unpacker = import_module("zstandard").ZstdDecompressor()
+    from zstandard import ZstdDecompressor
+
+    unpacker = ZstdDecompressor()
     stream = unpacker.stream_reader(file, read_across_frames=True)
     stream.seek(offset)
     return io.BufferedReader(stream, _BUFFER)

@@ -8,8 +8,7 @@ from typing import BinaryIO
 
 from msgspec import Struct, structs
 
-from ..agents.transcripts.reader import Observed
-from ..agents.transcripts.use import LinePlace
+from ..agents.transcripts.use import LinePlace, Observed
 from ..base.errors import MissingFileError
 from ..base.files import file_stamp, open_regular
 from .cursor import Cursor, Grasp

@@ -1,5 +1,7 @@
 """Supporting one more agent takes one module and one line in the registry."""
 
+import re
+
 import pytest
 
 from support.copies import install_copy
@@ -9,7 +11,8 @@ INVALID = "Use when: the colon is unquoted"
 MODULE = """\
 from ..agent import Agent
 
-AGENT = Agent(name="wren", title="Wren", home=".wren", project_folders=(".wren-project",))
+FOLDERS = (".wren-project", ".claude")
+AGENT = Agent(name="wren", title="Wren", home=".wren", project_folders=FOLDERS)
 """
 
 
@@ -30,7 +33,7 @@ def add_agent(world):
     (agents / "wren/__init__.py").write_text(MODULE)
     registry = (agents / "registry.py").read_text()
     assert registry.count("\nNAMES = (") == 1
-    (agents / "registry.py").write_text(registry.replace("\nNAMES = (", '\nNAMES = ("wren", '))
+    (agents / "registry.py").write_text(re.sub(r"(\nNAMES = .*)\)", r'\1, "wren")', registry))
     world.command = copy.command
 
 
@@ -63,3 +66,16 @@ def test_its_verdicts_are_evaluated(world, skills):
 
     [evaluation] = world.json("evaluate", "--skill", "trial")
     assert (evaluation["home"], evaluation["recommendation"]) == (str(home.path), "refine")
+
+
+def test_it_reads_another_agents_folder_without_taking_it_over(world):
+    world.configure(watch={"workspaces": [world.project]})
+    write_skill(world.project / ".claude/skills", "shared")
+    for home in (".claude", ".wren"):
+        (world.user / home).mkdir()
+    add_agent(world)
+
+    world.run("promote", "shared", "--force")
+
+    assert (world.user / ".claude/skills/shared/SKILL.md").exists()
+    assert not (world.user / ".wren/skills").exists()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from skillwarden.handlers.agents.claude.loading import listing
+from skillwarden.handlers.agents.claude.loader import listing
 from skillwarden.handlers.agents.listing import Start
 from skillwarden.handlers.agents.skill_files import SkillFiles
 from support.agents import agent_environment

@@ -18,7 +18,7 @@ from skillwarden.handlers.agents.listing import Start
 from skillwarden.handlers.agents.registry import AGENTS as REGISTRY
 from skillwarden.handlers.agents.skill_files import SkillFiles
 from skillwarden.handlers.catalog.homes import default_homes, homes_at
-from skillwarden.handlers.catalog.scanning import scan
+from skillwarden.handlers.catalog.scanner import scan
 from skillwarden.handlers.catalog.skills import Library
 from support.agents import AGENTS, agent_environment
 from support.layouts import WORDS, Layout
@@ -58,9 +58,7 @@ def test_the_catalog_agrees_with_the_listing_that_is_sent(seed, agent, api, tmp_
 def foretell(name, layout):
     """Each entry's name and description. Codex also lists the path, which a mark stands for."""
     agent = REGISTRY[name]
-    listing = agent.load("loading").listing(
-        Start(layout.folder, agent.current_home(), SkillFiles())
-    )
+    listing = agent.loader.listing(Start(layout.folder, agent.current_home(), SkillFiles()))
     texts = {each.folder.resolve(): each.listed_text for each in listing.sightings}
     for skill in scan(Library(homes_at(default_homes()), []), layout.folder).skills:
         if (seen := skill.agents[name]).offered:

@@ -25,7 +25,7 @@ def add_skill(folder, front="description: Counts buoys."):
 def listing_of(name):
     agent = AGENTS[name]
     start = Start(Path.home() / "project", agent.current_home(), SkillFiles())
-    return agent.load("loading").listing(start)
+    return agent.loader.listing(start)
 
 
 @pytest.mark.parametrize(

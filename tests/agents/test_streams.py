@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from skillwarden.handlers.agents.runner import conclude, driver_of
+from skillwarden.handlers.agents.registry import AGENTS
+from skillwarden.handlers.agents.runner import conclude
 from skillwarden.handlers.agents.stream import json_in
 from skillwarden.handlers.agents.task import Task
 from skillwarden.handlers.base.subprocesses import Finished
@@ -58,7 +59,7 @@ EXPECTED = [
 
 def replay(case, purpose, edit=lambda lines: lines):
     name = case.partition("-")[0]
-    stream = driver_of(name).Reader()
+    stream = AGENTS[name].driver.Output()
     for line in edit((STREAMS / f"{case}.jsonl").read_text().splitlines()):
         stream.feed(line)
     skill = None if purpose == "judge" else "csv-report"

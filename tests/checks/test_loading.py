@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from skillwarden.daemon.config.settings import ConfigSource
-from skillwarden.handlers.catalog.scanning import scan
+from skillwarden.handlers.catalog.scanner import scan
 from skillwarden.handlers.checks.checker import check_folder
 from skillwarden.handlers.checks.settings import CheckSettings
 from support.homes import write_skill

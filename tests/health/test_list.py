@@ -6,7 +6,7 @@ import tomli_w
 
 from skillwarden.daemon.config.settings import ConfigSource
 from skillwarden.handlers.base.columns import width_of
-from skillwarden.handlers.catalog.scanning import scan
+from skillwarden.handlers.catalog.scanner import scan
 from support.homes import write_skill
 
 NAME = re.compile(r"skill-\d+")

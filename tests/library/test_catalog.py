@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from skillwarden.handlers.catalog.homes import default_homes, homes_at
-from skillwarden.handlers.catalog.scanning import scan
+from skillwarden.handlers.catalog.scanner import scan
 from skillwarden.handlers.catalog.skills import Library
 from support.homes import write_skill
 

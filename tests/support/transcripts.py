@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from skillwarden.handlers.agents.registry import AGENTS
-from skillwarden.handlers.agents.transcripts.reader import Observed
+from skillwarden.handlers.agents.transcripts.use import Observed
 
 CASES = sorted((Path(__file__).parents[1] / "cases/transcripts").glob("*.json"))
 
@@ -19,7 +19,7 @@ def unpack(case, root):
 
 
 def transcripts_in(agent, user_home):
-    reader = AGENTS[agent].load("transcripts")
+    reader = AGENTS[agent].transcripts
     roots = reader.roots(user_home / AGENTS[agent].home)
     return sorted(file for root in roots for file in root.rglob("*") if reader.is_transcript(file))
 
@@ -32,7 +32,7 @@ def read(agent, file, lines=None, cuts=()):
         offset += len(line)
     total, memory = Observed(), None
     for start, end in zip([0, *cuts], [*cuts, len(placed)], strict=True):
-        piece, memory = AGENTS[agent].load("transcripts").read(file, placed[start:end], memory)
+        piece, memory = AGENTS[agent].transcripts.read(file, placed[start:end], memory)
         total.withdrawn |= piece.withdrawn
         uses = total.uses | piece.uses
         total.uses = {key: use for key, use in uses.items() if key not in total.withdrawn}

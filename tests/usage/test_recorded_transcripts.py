@@ -51,7 +51,7 @@ def test_a_use_points_to_the_prompt_that_led_to_it(case):
     for file in files:
         for use in read(agent, file)[0].uses.values():
             line = file.read_bytes()[use.request.offset :].partition(b"\n")[0]
-            prompt = AGENTS[agent].load("transcripts").prompt_in(line)
+            prompt = AGENTS[agent].transcripts.prompt_in(line)
             assert re.match(rf"[/$]{use.name} \w+$" if use.started_by == "user" else r"\w", prompt)
 
 
@@ -136,7 +136,7 @@ def test_no_mutated_line_raises_or_spoils_the_memory(case):
             lines[index] = json.dumps(value, separators=(",", ":")).encode()
             if chance.random() < 0.1:
                 lines[index] = lines[index].replace(bytes([chance.randrange(34, 123)]), b"\xfe", 1)
-            AGENTS[agent].load("transcripts").prompt_in(lines[index])
+            AGENTS[agent].transcripts.prompt_in(lines[index])
         cuts = sorted(chance.sample(range(len(lines)), 3))
         assert read(agent, files[0], lines, cuts) == read(agent, files[0], lines)
 

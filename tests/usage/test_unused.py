@@ -178,7 +178,7 @@ def test_following_the_advice_disables_the_skill(tmp_path, monkeypatch, agent, s
         monkeypatch.setenv(name, value)
 
     def seen():
-        listing = AGENTS[agent].load("loading").listing(Start(layout.folder, home, SkillFiles()))
+        listing = AGENTS[agent].loader.listing(Start(layout.folder, home, SkillFiles()))
         return {each.folder: each.visibility for each in listing.sightings}
 
     offered = {folder: each.switch for folder, each in seen().items() if each.offered}

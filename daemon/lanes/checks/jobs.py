@@ -6,7 +6,7 @@ from pathlib import Path
 from ....handlers.base.errors import describe_os_error
 from ....handlers.base.files import real_path
 from ....handlers.catalog.catalog import Skill
-from ....handlers.catalog.scanning import scan
+from ....handlers.catalog.scanner import scan
 from ....handlers.checks.concerns import newly_urgent, project_fault, settings_fault
 from ....handlers.checks.finding import Finding
 from ....handlers.checks.placement import Placements

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from ....handlers.agents.metering import MeteredAgents
+from ....handlers.agents.allowance import MeteredAgents
 from ....handlers.agents.registry import AgentName
 from ....handlers.base.errors import WardenError
 from ....handlers.skills.folders import skills_in

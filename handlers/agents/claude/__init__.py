@@ -21,4 +21,8 @@ AGENT = Agent(
         *("DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING", "DISABLE_PROMPT_CACHING"),
         *("API_TIMEOUT_MS", "AWS_REGION", "AWS_PROFILE", "AWS_CA_BUNDLE", "CLOUD_ML_REGION"),
     ),
+    file_variables=("CLAUDE_CODE_CLIENT_*",),
+    login_path=".claude/.credentials",
+    quirks=("cuts_at_dashes", "runs_commands"),
+    is_default_runner=True,
 )

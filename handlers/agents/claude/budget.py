@@ -7,7 +7,8 @@ from typing import Any
 from ...messages import message
 from ...skills.frontmatter import LISTED_DESCRIPTION_LIMIT
 from ..listing import Budget
-from .settings import Settings, dig
+from ..settings_files import dig
+from .settings import Settings
 
 DEFAULT_FRACTION = 0.01
 # In characters, as measured on Claude Code 2.1.358: the limit at the default fraction, and what
@@ -20,8 +21,8 @@ VARIABLE = "SLASH_COMMAND_TOOL_CHAR_BUDGET"
 
 
 @dataclass(eq=False)
-class Line:
-    """One skill or command in the listing: `- label: text`."""
+class ListedSkill:
+    """One skill or command in the listing, written as `- label: text`."""
 
     name: str
     label: str
@@ -42,8 +43,8 @@ def description_limit(settings: Settings) -> int:
     return max(1, int(chosen or LISTED_DESCRIPTION_LIMIT))
 
 
-def fit(lines: list[Line], settings: Settings) -> Budget:
-    """Drops descriptions. Every name stays, and used skills are served first."""
+def fit(lines: list[ListedSkill], settings: Settings) -> Budget:
+    """Drops descriptions until the listing fits. Every name stays, and used skills come first."""
     budget = _budget(settings, sum(line.size for line in lines))
     if budget.wanted > budget.limit:
         usage = settings.state.get("skillUsage")

@@ -12,12 +12,12 @@ from ...platform.sandbox import Sandbox, matching
 from ..launch import (
     Invocation,
     Launch,
+    Login,
     fetch_key,
     read_settings,
     script_commands,
     scripts_hint,
 )
-from ..login import Login
 from ..stream import (
     Failure,
     Stream,
@@ -28,7 +28,7 @@ from ..stream import (
     describe_call,
     describe_denial,
 )
-from ..task import Cause
+from ..task import FailureCause
 from . import AGENT
 
 SKILLS = ".claude/skills"
@@ -41,7 +41,7 @@ _CLOUD_VARIABLES = {
 _DROPPED_FROM_SETTINGS = ("CLAUDE_CONFIG_DIR", "XDG_*")
 _TRIGGER_TURNS = 6
 _LONGEST_WAIT_MS = 30_000
-_CAUSES: dict[str, Cause] = {"authentication_failed": "login", "rate_limit": "rate_limit"}
+_CAUSES: dict[str, FailureCause] = {"authentication_failed": "login", "rate_limit": "rate_limit"}
 _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
@@ -115,7 +115,7 @@ def _copy_console_key(home: Path) -> None:
 
 
 def _make_invocable(skill_file: Path) -> None:
-    """Drop `user-invocable` from the staged copy, as false disables /NAME and hides its loading."""
+    """Drops `user-invocable` from the staged copy, as false disables /NAME and hides its load."""
     content = read_bytes(skill_file, 16 * MB)
     edited = re.sub(rb"(?m)^user-invocable:.*\n", b"", content, count=1)
     if edited != content and skill_file.resolve() == skill_file:
@@ -136,11 +136,11 @@ def _environment(from_settings: Any) -> dict[str, str]:
     return environment | {"SLASH_COMMAND_TOOL_CHAR_BUDGET": "1000000", "DISABLE_AUTOUPDATER": "1"}
 
 
-class Reader(Stream):
+class Output(Stream):
     def __init__(self) -> None:
         super().__init__()
         self._structured: Any = None
-        self._api_cause: Cause = "api"
+        self._api_cause: FailureCause = "api"
         self._usage_by_message: dict[str, dict[str, int]] = {}
 
     def read(self, kind: str, event: dict[str, Any]) -> None:
@@ -158,7 +158,7 @@ class Reader(Stream):
                 self.give_up(cause, detail)
 
     def structured_answer(self) -> Any:
-        """Claude Code checks the answer against the schema, so JSON in its prose is no answer."""
+        """Returns the answer that Claude Code checked against the schema, never JSON in prose."""
         return self._structured
 
     def _read_assistant(self, event: dict[str, Any]) -> None:

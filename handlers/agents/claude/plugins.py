@@ -8,8 +8,8 @@ from typing import Any
 
 from ..listing import Visibility
 from ..refusals import withheld
-from ..settings_files import setting, texts
-from .settings import Settings, dig, text
+from ..settings_files import dig, setting, text_at, texts
+from .settings import Settings
 
 MANIFEST = ".claude-plugin/plugin.json"
 
@@ -33,13 +33,13 @@ def installed_plugins(settings: Settings) -> Iterator[Plugin]:
     for key in dict.fromkeys([*settings.names("enabledPlugins"), *installs]):
         name, _, market = key.rpartition("@")
         entry, folder = None, _install_path(installs.get(key), settings)
-        if location := text(markets, market, "installLocation"):
+        if location := text_at(markets, market, "installLocation"):
             index = Path(location, ".claude-plugin/marketplace.json")
             if index not in offers:
                 offers[index] = setting(settings.read(index), list, "plugins")
             entry = next((each for each in offers[index] if dig(each, "name") == name), None)
             is_in_place = dig(markets, market, "source", "source") == "directory"
-            if is_in_place and (source := text(entry, "source")):
+            if is_in_place and (source := text_at(entry, "source")):
                 folder = _within(Path(location), source)
         if folder is None:
             continue
@@ -50,12 +50,12 @@ def installed_plugins(settings: Settings) -> Iterator[Plugin]:
 
 
 def plugin_in_root(folder: Path, project: Path | None, settings: Settings) -> Plugin | None:
-    """A child of a skills folder is a plugin too, if it has a manifest."""
+    """Returns the plugin that a child of a skills folder is, if the child has a manifest."""
     if ".claude-plugin" not in settings.start.files.entries(folder).folders:
         return None
     if not os.path.isfile(folder / MANIFEST):
         return None
-    name = text(settings.read(folder / MANIFEST), "name") or folder.name
+    name = text_at(settings.read(folder / MANIFEST), "name") or folder.name
     key = f"{name}@skills-dir"
     off = _switched_off(key, settings, is_on_by_default=True)
     if off is None and project and not _is_trusted(settings):
@@ -70,12 +70,12 @@ def _plugin(
 ) -> Plugin:
     manifest = settings.read(folder / MANIFEST)
     paths = texts(dig(entry, "skills"))
-    if not (paths and Path(text(entry, "source") or "/") == Path()):
+    if not (paths and Path(text_at(entry, "source") or "/") == Path()):
         paths = ["skills", *texts(manifest.get("skills")), *paths]
     roots = [_within(folder, path) for path in paths]
     if paths == ["skills"] and settings.start.files.is_skill(folder):
         roots += [] if os.path.isdir(folder / "skills") else [folder]
-    name = text(manifest, "name") or name
+    name = text_at(manifest, "name") or name
     return Plugin(key, name, folder, list(dict.fromkeys(filter(None, roots))), off)
 
 
@@ -85,12 +85,12 @@ def _within(folder: Path, relative: str) -> Path | None:
 
 
 def _install_path(installs: Any, settings: Settings) -> Path | None:
-    """An install for a project counts only there."""
+    """Returns the folder of the install that applies. A project's install counts only there."""
     real = settings.start.files.real
     here = {real(each) for each in (settings.start.folder, settings.git_root) if each}
     # The first version of the file has one install for a plugin, and no list.
     for install in installs if isinstance(installs, list) else [installs]:
-        project, path = text(install, "projectPath"), text(install, "installPath")
+        project, path = text_at(install, "projectPath"), text_at(install, "installPath")
         is_for_project = dig(install, "scope") in ("project", "local")
         if path and (not is_for_project or (project and real(Path(project)) in here)):
             return Path(path)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..listing import Start
-from ..settings_files import SettingsFiles, setting, texts
+from ..settings_files import SettingsFiles, dig, setting
 from . import AGENT
 
 
@@ -23,7 +23,7 @@ class Settings:
         self._layers = {path: self.read(path) for path in paths}  # the winner first
 
     def find(self, *keys: str) -> tuple[Any, Path | None]:
-        """A setting's value, and the file that decides it."""
+        """Returns a setting's value, and the file that decides it."""
         for path, layer in self._layers.items():
             if (value := dig(layer, *keys)) is not None:
                 return value, path
@@ -37,13 +37,13 @@ class Settings:
 
     @cached_property
     def state(self) -> dict[str, Any]:
-        """.claude.json, which is not watched, because every conversation rewrites it."""
+        """The content of .claude.json, which is not watched: every conversation rewrites it."""
         home = self.start.home
         is_usual = home == AGENT.usual_home() and not AGENT.moved_home()
         return SettingsFiles().strict_json((home.parent if is_usual else home) / ".claude.json")
 
     def projects(self) -> list[Path]:
-        """The folders whose .claude it reads, nearest first."""
+        """Returns the folders whose .claude is read, nearest first."""
         files, found = self.start.files, []
         for folder in (self.start.folder, *self.start.folder.parents):
             if files.real(folder) == files.real(Path.home()):
@@ -54,7 +54,7 @@ class Settings:
         return found
 
     def _main_checkout(self, worktree: Path) -> list[Path]:
-        """A worktree without skills borrows those of the main checkout."""
+        """Returns the main checkout, if a worktree without skills borrows from it."""
         files = self.start.files
         if not os.path.isfile(worktree / ".git") or os.path.isdir(worktree / ".claude/skills"):
             return []
@@ -65,14 +65,3 @@ class Settings:
         if not (common and common.isprintable()):
             return []
         return [files.real(worktree / pointer / common).parent]
-
-
-def dig(value: Any, *keys: str) -> Any:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
-def text(value: Any, *keys: str) -> str:
-    """Empty unless it can be a name or a path."""
-    return "".join(texts(setting(value, str, *keys)))

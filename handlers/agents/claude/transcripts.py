@@ -12,14 +12,13 @@ from msgspec import Raw, Struct, field, json
 
 from ...base.errors import WardenError
 from ...base.files import open_regular, read_bytes
-from ..transcripts.lines import LineReader, Typed, head, parse, parse_known, parse_or_none
-from ..transcripts.reader import Observed
+from ..transcripts.lines import LineReader, Typed, line_start, parse, parse_known, parse_or_none
 from ..transcripts.shell import effects_of
 from ..transcripts.tracker import DriftError, Memory, Tracker
-from ..transcripts.use import Use
+from ..transcripts.use import Observed, Use
 
 # Without a group, it matches a line that never matters.
-_KIND = head(
+_KIND = line_start(
     r'\{(?:"type":"(?!user"|assistant"|attachment")'
     r'|"parentUuid":[^,]++,"isSidechain":\w++(?:,"(?:promptId|agentId)":"[^"]*+")*+,"(?:'
     r'attachment":\{"type":"(?!skill_listing")'
@@ -77,7 +76,6 @@ class _Row(Typed, rename="camel"):
     tool_use_result: Raw = Raw(b"null")
     tool_denial_kind: str | None = None
     tool_denial_by_person: bool | None = None
-    tool_call_ended: str | None = None
     permission_decision: _Decision | None = None
 
 
@@ -141,7 +139,7 @@ def prompt_in(line: bytes) -> str | None:
 
 
 def _parent_of(file: Path) -> Path | None:
-    """The transcript of the session that started this subagent, if it is one."""
+    """Returns the transcript of the session that started a subagent, or None for other files."""
     if not file.name.startswith("agent-"):
         return None
     sessions = [folder.parent for folder in file.parents if folder.name == "subagents"]
@@ -155,7 +153,7 @@ class _Reader(LineReader):
         self.memory = memory
         self.tracker = Tracker("claude", file, memory)
 
-    def passes_over(self, line: bytes) -> bool:
+    def can_skip(self, line: bytes) -> bool:
         if not (start := _KIND(line)):
             return False
         if not (kind := start.lastgroup):
@@ -170,7 +168,7 @@ class _Reader(LineReader):
             return False
         return not turn.uses or b'"is_error"' not in line
 
-    def take(self, offset: int, line: bytes) -> bool:
+    def parse_line(self, offset: int, line: bytes) -> bool:
         if not (row := parse_known(_ROW, line, _ROWS)):
             return False
         if row.type == "attachment":
@@ -239,7 +237,7 @@ class _Reader(LineReader):
             raise DriftError
 
     def _has_folder(self, name: str) -> bool:
-        """Whether it is a skill on disk. Built-in skills and old-style commands load no folder."""
+        """Returns whether the name is a skill on disk, unlike a built-in skill or a command."""
         home = (self.parent or self.file).parent.parent.parent
         homes = (str(home), f"{self.memory.project}/.claude")
         return any(os.path.isfile(f"{each}/skills/{name}/SKILL.md") for each in homes)
@@ -292,7 +290,7 @@ class _Reader(LineReader):
             self.tracker.load(row.uuid, row.timestamp, name or os.path.basename(folder), folder, by)
 
     def _forked_use(self, row: _Row, folder: str, parent: Path) -> Use:
-        """A skill with `context: fork`. Only the parent's transcript says who started it."""
+        """Returns the use of a `context: fork` skill. The parent's transcript says who began it."""
         reader = _ParentReader(parent, until=row.timestamp)
         with suppress(OSError, WardenError):
             reader.read(reader.lines())
@@ -335,7 +333,7 @@ class _ParentReader(_Reader):
                     return
                 yield stream.tell() - len(line), line
 
-    def take(self, offset: int, line: bytes) -> bool:
+    def parse_line(self, offset: int, line: bytes) -> bool:
         row = parse_known(_ROW, line, _ROWS)
         self.is_done = bool(row and not row.is_meta and row.timestamp > self.until)
-        return not self.is_done and super().take(offset, line)
+        return not self.is_done and super().parse_line(offset, line)

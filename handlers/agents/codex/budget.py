@@ -16,7 +16,7 @@ BUNDLED = {"imagegen": 570, "openai-docs": 624, "skill-creator": 106, "skill-ins
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedSkill:
     name: str
     description: str  # empty while Codex lists only names
     file: str  # relative to its root
@@ -29,18 +29,18 @@ class Entry:
         return -(-len(self.line(kept).encode(errors="replace")) // BYTES_PER_TOKEN)
 
 
-def bundled(name: str, with_description: bool) -> Entry:
-    return Entry(name, "x" * BUNDLED[name] * with_description, f"{name}/SKILL.md")
+def bundled(name: str, with_description: bool) -> ListedSkill:
+    return ListedSkill(name, "x" * BUNDLED[name] * with_description, f"{name}/SKILL.md")
 
 
 def table_tokens(roots: Iterable[Path]) -> int:
-    """What the table of roots takes from the budget. A short one is free."""
+    """Returns the tokens that the table of roots takes from the budget. A short table is free."""
     size = sum(len(os.fsencode(f"- `r0` = `{root}`\n")) for root in roots)
     return max(0, size - _FREE_TABLE_BYTES) // BYTES_PER_TOKEN
 
 
-def fit(entries: list[Entry], limit: int) -> list[int | None]:
-    """How many characters of its description each entry keeps, or None if it is left out."""
+def fit(entries: list[ListedSkill], limit: int) -> list[int | None]:
+    """Returns how many characters of each description are kept, or None for a skill left out."""
     if not entries or _total(entries, None) <= limit:
         return [len(entry.description) for entry in entries]
     if _total(entries, 0) > limit:
@@ -60,11 +60,11 @@ def fit(entries: list[Entry], limit: int) -> list[int | None]:
     return list(kept)
 
 
-def _total(entries: list[Entry], kept: int | None) -> int:
+def _total(entries: list[ListedSkill], kept: int | None) -> int:
     return sum(entry.tokens(kept) for entry in entries)
 
 
-def _names_that_fit(entries: list[Entry], spare: int) -> list[int | None]:
+def _names_that_fit(entries: list[ListedSkill], spare: int) -> list[int | None]:
     kept: list[int | None] = []
     for entry in entries:
         fits = entry.tokens(0) <= spare

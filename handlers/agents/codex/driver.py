@@ -17,11 +17,10 @@ from ...base.files import MB, read_bytes, read_text, write_atomically
 from ...base.text import one_line
 from ...messages import message
 from ...platform.sandbox import Sandbox, matching
-from ..launch import Invocation, Launch, LoginError, fetch_key
-from ..login import Login
-from ..settings_files import setting
+from ..launch import Invocation, Launch, Login, LoginError, fetch_key
+from ..settings_files import setting, texts
 from ..stream import Failure, Stream, as_amount, as_text, cause_of_status, describe_call, json_in
-from ..task import Cause
+from ..task import FailureCause
 from ..transcripts.shell import effects_of
 from . import AGENT
 
@@ -115,16 +114,12 @@ def _user_settings() -> dict[str, Any]:
 
 
 def _provider_variables(config: dict[str, Any]) -> list[str]:
-    try:
-        provider = config["model_providers"][config["model_provider"]]
-        names = [provider.get("env_key"), *provider.get("env_http_headers", {}).values()]
-    except (KeyError, TypeError, AttributeError):
-        return []
-    return [name for name in names if isinstance(name, str)]
+    provider = setting(config, dict, "model_providers", setting(config, str, "model_provider"))
+    return texts([provider.get("env_key"), *setting(provider, dict, "env_http_headers").values()])
 
 
 def _fetch_provider_key(config: dict[str, Any], invocation: Invocation) -> None:
-    """Run the provider's key command now, since it would find no home in the sandbox."""
+    """Runs the provider's key command now, since it would find no home in the sandbox."""
     try:
         auth = config["model_providers"][config["model_provider"]]["auth"]
         command = shlex.join([os.path.expanduser(auth["command"]), *auth.get("args", [])])
@@ -136,7 +131,7 @@ def _fetch_provider_key(config: dict[str, Any], invocation: Invocation) -> None:
     auth.update(command="cat", args=[str(key_file)])
 
 
-def _cause(message: str) -> Cause:
+def _cause(message: str) -> FailureCause:
     if status := _STATUS.search(message):
         return cause_of_status(int(status[1]))
     if _USAGE_LIMIT.search(message):
@@ -144,7 +139,7 @@ def _cause(message: str) -> Cause:
     return "login" if _NO_LOGIN.search(message) else "api"
 
 
-class Reader(Stream):
+class Output(Stream):
     def __init__(self) -> None:
         super().__init__()
         self._items_seen: set[str] = set()
@@ -180,13 +175,13 @@ class Reader(Stream):
                 self._note_reads(as_text(item["command"]), "/")
 
     def _note_reads(self, command: str | list[str], cwd: str) -> None:
-        """There is no skill tool: reading a skill's file is using it."""
+        """Notes each skill whose file the command reads, since Codex has no skill tool."""
         for folder in map(Path, effects_of(command, cwd, home="/").read):
             if "skills" in folder.parent.parts:
                 self.note_skill(folder.name)
 
     def read_leftovers(self, home: Path) -> None:
-        """Read the session's file, the only place that shows a refused call or a $NAME mention."""
+        """Reads the session's file, the only place that shows a refused call or a $NAME."""
         calls: dict[str, str] = {}
         for path in sorted(home.glob(".codex/sessions/*/*/*/*.jsonl")):
             with suppress(WardenError):

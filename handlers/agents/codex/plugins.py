@@ -30,30 +30,29 @@ class Plugins:
         self._names: dict[Path, str | None] = {}
 
     def cached(self, cache: Path, config: dict[str, Any]) -> Iterator[Plugin]:
-        """Each plugin in the one version that Codex would load."""
+        """Yields each plugin in the one version that Codex would load."""
         configured = setting(config, dict, "plugins")
         are_on = setting(config, dict, "features").get("plugins") is not False
-        for market in self._children(cache):
-            for plugin in self._children(market):
+        for market in self._files.children(cache):
+            for plugin in self._files.children(market):
                 # A new version arrives here without a change to any settings file.
                 self._settings.paths.append(plugin)
-                folder = _active_version(self._children(plugin))
+                folder = _active_version(self._files.children(plugin))
                 if not folder or (manifest := self._manifest(folder)) is None:
                     continue
                 key = f"{plugin.name}@{market.name}"
                 is_on = key in configured and setting(configured, dict, key).get("enabled", True)
                 name = setting(manifest, str, "name").strip() or folder.name
-                yield Plugin(
-                    key, name, market, _skill_roots(folder, manifest), bool(are_on and is_on)
-                )
+                roots = _skill_roots(folder, manifest)
+                yield Plugin(key, name, market, roots, bool(are_on and is_on))
 
-    def name_over(self, folder: Path) -> str | None:
-        """The name in the nearest manifest at or above the folder, installed or not."""
+    def name_above(self, folder: Path) -> str | None:
+        """Returns the name in the nearest manifest at or above the folder, installed or not."""
         if folder not in self._names:
             if (manifest := self._manifest(folder)) is not None:
                 name = setting(manifest, str, "name").strip() or folder.name
             else:
-                name = self.name_over(folder.parent) if folder.name else None
+                name = self.name_above(folder.parent) if folder.name else None
             self._names[folder] = name
         return self._names[folder]
 
@@ -64,23 +63,19 @@ class Plugins:
                 return None if folder / name in self._settings.faults else manifest
         return None
 
-    def _children(self, folder: Path) -> list[Path]:
-        names = self._files.entries(folder).folders
-        return [folder / name for name in names if not name.startswith(".")]
-
 
 def _active_version(folders: list[Path]) -> Path | None:
-    if local := [folder for folder in folders if folder.name == "local"]:
-        return local[0]
     active = None
     for folder in folders:
+        if folder.name == "local":
+            return folder
         if active is None or _is_newer(folder.name, active.name):
             active = folder
     return active
 
 
 def _is_newer(one: str, other: str) -> bool:
-    """As semantic versions if both are, and otherwise as text."""
+    """Compares two names as semantic versions if both are such, and otherwise as text."""
     first, second = _VERSION.fullmatch(one), _VERSION.fullmatch(other)
     return _rank(first) > _rank(second) if first and second else one > other
 

@@ -10,13 +10,21 @@ from urllib.parse import unquote
 
 from msgspec import Raw, Struct, field, json
 
-from ..transcripts.lines import LineReader, Typed, head, parse, parse_known, parse_or_none, type_of
-from ..transcripts.reader import Observed
+from ..transcripts.lines import (
+    LineReader,
+    Typed,
+    line_start,
+    parse,
+    parse_known,
+    parse_or_none,
+    type_of,
+)
 from ..transcripts.shell import Effects, effects_of
 from ..transcripts.tracker import DriftError, Memory, Tracker, checksum
+from ..transcripts.use import Observed
 
 # The line's type, its payload's type, and then the type of an item or the role of a message.
-_TYPES = head(
+_TYPES = line_start(
     r'\{"timestamp":"[^"]*+"(?:,"ordinal":\d++)?,"type":"(\w++)","payload":\{'
     r'(?:"type":"(\w++)"(?:(?:,"thread_id":"[^"]*+","turn_id":"[^"]*+","item":\{"type"'
     r'|(?:,"id":"[^"]*+")?,"role"):\ ?"(\w++)")?)?'
@@ -167,7 +175,7 @@ def _text(blocks: list[_Block]) -> str:
 
 @lru_cache(maxsize=32)
 def _listed_in(body: str) -> tuple[tuple[str, ...], tuple[str, ...], list[tuple[str, str]]]:
-    """The names, the folders, and the pairs in which a skill is not named as its folder is."""
+    """Returns a listing's names, its folders, and the (folder, name) pairs that differ."""
     aliases, listed = dict(_ROOT.findall(body)), {}
     for name, path in _LISTED.findall(body):
         alias, _, rest = path.partition("/")
@@ -181,7 +189,7 @@ class _Reader(LineReader):
         self.memory = memory
         self.tracker = Tracker("codex", file, memory)
 
-    def passes_over(self, line: bytes) -> bool:
+    def can_skip(self, line: bytes) -> bool:
         if not (start := _TYPES(line)):
             return False
         kind, payload, detail = start.groups()
@@ -204,7 +212,7 @@ class _Reader(LineReader):
             return payload != b"user_message" and not turn.uses and b"SKILL.md" not in line
         return payload != b"turn_aborted"
 
-    def take(self, offset: int, line: bytes) -> bool:
+    def parse_line(self, offset: int, line: bytes) -> bool:
         if not (parsed := parse_known(_LINE, line, _LINES)):
             return False
         memory = self.memory
@@ -322,7 +330,7 @@ class _Reader(LineReader):
                 self.tracker.read(f"{call}:{index}" if index else call, timestamp, name, folder)
 
     def _is_skill(self, folder: str) -> bool:
-        """Whether Codex may know it as a skill, unlike a sample among a project's documents."""
+        """Returns whether Codex may know the folder as a skill, unlike a sample in a project."""
         offered = self.memory.offered
         return offered is None or "/skills/" in folder or checksum(folder) in offered
 

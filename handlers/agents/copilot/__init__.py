@@ -1,13 +1,13 @@
 """Copilot CLI."""
 
-from ..agent import Agent
+from ..agent import SHARED_FOLDER, Agent
 
 AGENT = Agent(
     name="copilot",
     title="Copilot CLI",
     home=".copilot",
     home_variable="COPILOT_HOME",
-    project_folders=(".github",),
+    project_folders=(".github", SHARED_FOLDER, ".claude"),
     has_driver=True,
     passed_variables=(
         *("COPILOT_PROVIDER_*", "COPILOT_MODEL", "COPILOT_OFFLINE", "COPILOT_GITHUB_TOKEN"),

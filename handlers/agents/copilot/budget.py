@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from html import escape
 from itertools import accumulate
 
-from .reading import length
+from .skill_file import length
 
 VARIABLE = "SKILL_CHAR_BUDGET"
 DEFAULT_LIMIT = 15_000
@@ -19,7 +19,7 @@ _SEPARATOR = ", "
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedSkill:
     name: str
     description: str
     location: str
@@ -37,8 +37,8 @@ class Entry:
         return len(self.name + _SEPARATOR)
 
 
-def bundled(name: str) -> Entry:
-    return Entry(name, "x" * BUNDLED[name], "builtin")
+def bundled(name: str) -> ListedSkill:
+    return ListedSkill(name, "x" * BUNDLED[name], "builtin")
 
 
 def limit() -> int:
@@ -46,8 +46,8 @@ def limit() -> int:
     return (int(chosen) if chosen.isdecimal() and len(chosen) < 20 else 0) or DEFAULT_LIMIT
 
 
-def fit(entries: list[Entry], limit: int) -> tuple[int, int]:
-    """How many entries from the start are listed whole, and how many more by name."""
+def fit(entries: list[ListedSkill], limit: int) -> tuple[int, int]:
+    """Returns how many leading skills are listed whole, and how many more by name."""
     whole = sum(total <= limit for total in accumulate(entry.size for entry in entries))
     room = NAMES_LIMIT - len(_NAMES_HEADING) + len(_SEPARATOR)
     totals = accumulate(entry.name_size for entry in entries[whole:])

@@ -21,7 +21,7 @@ from ..launch import (
     scripts_hint,
 )
 from ..stream import Failure, Stream, as_text, cause_of_status, describe_call, describe_denial
-from ..task import Cause
+from ..task import FailureCause
 from . import AGENT
 
 SKILLS = ".copilot/skills"
@@ -31,7 +31,7 @@ _CREDITS_PER_USD = 100
 _LOWEST_CREDIT_LIMIT = 30
 # Versions differ between snake case and camel case.
 _LOGIN_KEY = re.compile(r"token|logged_?in|^model$", re.IGNORECASE)
-_CAUSES: dict[str, Cause] = {
+_CAUSES: dict[str, FailureCause] = {
     "authentication": "login",
     "authorization": "login",
     "rate_limit": "rate_limit",
@@ -40,7 +40,7 @@ _CAUSES: dict[str, Cause] = {
 
 
 def login(sandbox: Sandbox) -> None:
-    """Nothing to lend: its token is never renewed, so `prepare` just copies it."""
+    """Returns no login to lend: the token is never renewed, so `prepare` copies it."""
 
 
 def model_settings() -> object:
@@ -98,7 +98,7 @@ def _make_runnable(file: Path) -> bool:
     return os.access(file, os.X_OK)
 
 
-class Reader(Stream):
+class Output(Stream):
     def __init__(self) -> None:
         super().__init__()
         self._calls: dict[str, str] = {}

@@ -1,4 +1,4 @@
-"""The folders in which Copilot CLI looks for skills, and how it searches them."""
+"""The folders and plugins in which Copilot CLI looks for skills, and how it searches them."""
 
 import os
 from collections.abc import Iterator
@@ -7,12 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from ..listing import Origin, Start
-from ..settings_files import SettingsFiles, texts
+from ..settings_files import SettingsFiles, setting, texts
 from ..skill_files import SkillFiles
 from . import AGENT
-from .plugins import Plugin, plugins
 
-_PROJECT_FOLDERS = (".github", ".agents", ".claude")
+# Where a plugin's or a marketplace's manifest may be, in the order in which it is sought.
+_MANIFEST_FOLDERS = (".plugin", ".", ".github/plugin", ".claude-plugin")
+
+
+@dataclass(frozen=True)
+class Plugin:
+    key: str  # PLUGIN@MARKET, or PLUGIN for a direct install
+    name: str
+    roots: list[Path]
+    is_enabled: bool
 
 
 @dataclass(frozen=True)
@@ -25,10 +33,10 @@ class Root:
 
 
 def roots(start: Start, user: dict[str, Any], settings: SettingsFiles) -> Iterator[Root]:
-    """Of two namesakes, the one in the earlier root wins."""
+    """Yields the roots in order. Of two namesakes, the one in the earlier root wins."""
     home = start.files.real(Path.home())
     upward = list(_upward(start.folder, home, start.files))
-    for own in _PROJECT_FOLDERS:
+    for own in AGENT.project_folders:
         for folder in upward:
             if start.files.real(folder) != home:
                 yield Root(folder / own / "skills", "project", "project", folder)
@@ -37,7 +45,7 @@ def roots(start: Start, user: dict[str, Any], settings: SettingsFiles) -> Iterat
     yield Root(start.home / "skills", "personal", "user")
     if start.home == AGENT.usual_home() and not AGENT.moved_home():
         yield Root(Path.home() / ".agents/skills", "personal", "user")
-    for plugin in plugins(start, user, settings):
+    for plugin in _plugins(start, user, settings):
         for path in plugin.roots:
             yield Root(path, "plugin", "plugin", plugin=plugin)
     named = [path.strip() for path in os.environ.get("COPILOT_SKILLS_DIRS", "").split(",")]
@@ -46,7 +54,7 @@ def roots(start: Start, user: dict[str, Any], settings: SettingsFiles) -> Iterat
 
 
 def skill_folders(root: Path, files: SkillFiles) -> Iterator[Path]:
-    """At any depth, but never inside another skill."""
+    """Yields the skills at any depth under the root, but none inside another skill."""
     waiting, seen = [root], set()
     while waiting:
         folder = waiting.pop()
@@ -56,8 +64,7 @@ def skill_folders(root: Path, files: SkillFiles) -> Iterator[Path]:
         if files.is_skill(folder):
             yield folder
         else:
-            names = reversed(files.entries(folder).folders)
-            waiting += [folder / name for name in names if not name.startswith(".")]
+            waiting += reversed(files.children(folder))
 
 
 def _upward(start: Path, home: Path, files: SkillFiles) -> Iterator[Path]:
@@ -70,3 +77,49 @@ def _upward(start: Path, home: Path, files: SkillFiles) -> Iterator[Path]:
 def _is_repository(git: Path) -> bool:
     parts = ("HEAD", "objects", "refs")
     return os.path.isfile(git) or all(os.path.exists(git / part) for part in parts)
+
+
+def _plugins(start: Start, user: dict[str, Any], settings: SettingsFiles) -> Iterator[Plugin]:
+    enabled = setting(user, dict, "enabledPlugins")
+    in_place = dict(_in_marketplace_folders(start, user, settings))
+    for entry in setting(settings.json(start.home / "config.json"), list, "installedPlugins"):
+        name, market = setting(entry, str, "name"), setting(entry, str, "marketplace")
+        key = f"{name}@{market}" if market else name
+        if key in in_place:
+            continue
+        is_enabled = enabled.get(key) is True if market else setting(entry, bool, "enabled")
+        for folder in texts(setting(entry, str, "cache_path")):
+            roots = _skill_roots(start.folder / folder, start, settings)
+            yield Plugin(key, name, roots, is_enabled)
+    for key, folder in in_place.items():
+        # What a marketplace merely offers is not the user's.
+        if key in enabled:
+            roots = _skill_roots(folder, start, settings)
+            yield Plugin(key, key.rpartition("@")[0], roots, enabled[key] is True)
+
+
+def _in_marketplace_folders(
+    start: Start, user: dict[str, Any], settings: SettingsFiles
+) -> Iterator[tuple[str, Path]]:
+    for market, known in setting(user, dict, "extraKnownMarketplaces").items():
+        paths = texts(setting(known, str, "source", "path"))
+        if setting(known, str, "source", "source") != "directory" or not paths:
+            continue
+        folder = start.folder / paths[0]
+        manifest = _manifest(folder, "marketplace.json", settings)
+        for entry in setting(manifest, list, "plugins"):
+            for source in texts(setting(entry, str, "source")):
+                yield f"{setting(entry, str, 'name')}@{market}", folder / source
+
+
+def _skill_roots(folder: Path, start: Start, settings: SettingsFiles) -> list[Path]:
+    manifest = _manifest(folder, "plugin.json", settings)
+    if named := texts(manifest.get("skills")):
+        return [folder / path for path in named]
+    is_one_skill = start.files.is_skill(folder) and not os.path.isdir(folder / "skills")
+    return [folder if is_one_skill else folder / "skills"]
+
+
+def _manifest(folder: Path, name: str, settings: SettingsFiles) -> dict[str, Any]:
+    paths = (folder / place / name for place in _MANIFEST_FOLDERS)
+    return next((settings.json(path) for path in paths if os.path.isfile(path)), {})

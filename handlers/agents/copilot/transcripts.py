@@ -9,12 +9,12 @@ from typing import Any, Literal
 
 from msgspec import Raw, Struct, json
 
-from ..transcripts.lines import LineReader, Typed, head, parse, parse_known, parse_or_none
-from ..transcripts.reader import Observed
+from ..transcripts.lines import LineReader, Typed, line_start, parse, parse_known, parse_or_none
 from ..transcripts.shell import effects_of
 from ..transcripts.tracker import DriftError, Memory, Tracker
+from ..transcripts.use import Observed
 
-_TYPE = head(r'\{"type":"([\w.]+)"').match
+_TYPE = line_start(r'\{"type":"([\w.]+)"').match
 _LISTED = re.compile(r"<skill>\s*<name>([^<]+)</name>")
 
 
@@ -127,7 +127,7 @@ class _Reader(LineReader):
         self.memory = memory
         self.tracker = Tracker("copilot", file, memory)
 
-    def passes_over(self, line: bytes) -> bool:
+    def can_skip(self, line: bytes) -> bool:
         if not (start := _TYPE(line)):
             return False
         kind = start[1]
@@ -144,7 +144,7 @@ class _Reader(LineReader):
             return not turn.uses or b'"error"' not in line
         return False
 
-    def take(self, offset: int, line: bytes) -> bool:
+    def parse_line(self, offset: int, line: bytes) -> bool:
         if not (event := parse_known(_EVENT, line, _DATA)):
             return False
         match data := parse(_DATA[event.type], event.data):

@@ -1,4 +1,4 @@
-"""The loop that every agent's reader shares: pass a line over, or parse it and take it in."""
+"""The loop over a transcript's lines that every agent's reader shares."""
 
 import re
 from abc import ABC, abstractmethod
@@ -7,12 +7,12 @@ from typing import TypeVar
 
 from msgspec import DecodeError, Raw, Struct, ValidationError, json
 
-from .reader import Observed
 from .tracker import DriftError, Tracker
+from .use import Observed
 
 
 class Typed(Struct):
-    """A line, or a part of one, that says what it is."""
+    """A line, or a part of one, that has a `type` key."""
 
     type: str
 
@@ -29,20 +29,20 @@ class LineReader(ABC):
     tracker: Tracker
 
     @abstractmethod
-    def passes_over(self, line: bytes) -> bool:
-        """Whether the line surely changes nothing. One that is laid out unusually is parsed."""
+    def can_skip(self, line: bytes) -> bool:
+        """Returns whether the line surely changes nothing. An unusual layout is never skipped."""
 
     @abstractmethod
-    def take(self, offset: int, line: bytes) -> bool:
-        """Parse the line and tell the tracker. Returns whether its type is a known one."""
+    def parse_line(self, offset: int, line: bytes) -> bool:
+        """Tells the tracker what the line holds, and returns whether its type is known."""
 
     def read(self, lines: Iterable[tuple[int, bytes]]) -> tuple[Observed, bytes]:
-        observed, passes_over = self.tracker.observed, self.passes_over
+        observed, can_skip = self.tracker.observed, self.can_skip
         for offset, line in lines:
-            if passes_over(line):
+            if can_skip(line):
                 continue
             try:
-                observed.understood += self.take(offset, line)
+                observed.understood += self.parse_line(offset, line)
             except (ValidationError, DriftError):
                 observed.drifted += 1
             except (DecodeError, RecursionError):
@@ -50,13 +50,13 @@ class LineReader(ABC):
         return self.tracker.result(), json.encode(self.tracker.memory)
 
 
-def head(pattern: str) -> re.Pattern[bytes]:
-    """A pattern for the start of a line, which allows a space after each key and comma."""
+def line_start(pattern: str) -> re.Pattern[bytes]:
+    """Compiles a pattern for a line's start, allowing a space after each key and comma."""
     return re.compile(pattern.replace('":', '": ?').replace(',"', ', ?"').encode())
 
 
 def parse(decoder: "json.Decoder[T]", data: bytes | Raw) -> T:
-    """Decode JSON, in spite of a byte order mark or a broken character."""
+    """Decodes JSON, in spite of a byte order mark or a broken character."""
     try:
         return decoder.decode(data)
     except ValidationError:
@@ -77,7 +77,7 @@ def parse_or_none(decoder: "json.Decoder[T]", data: bytes | Raw) -> T | None:
 def parse_known(
     decoder: "json.Decoder[TypedT]", data: bytes | Raw, known: Container[str]
 ) -> TypedT | None:
-    """None if its type is not a known one. Only a known type is held to the decoder's shape."""
+    """Decodes the data if its type is in `known`. Any other type gives None, in any shape."""
     try:
         parsed = parse(decoder, data)
     except ValidationError:

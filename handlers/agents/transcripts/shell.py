@@ -39,7 +39,7 @@ _HARMLESS = {"cd", "pushd", "export", "set", "echo", "printf", "pwd", "true", "m
 
 @dataclass
 class Effects:
-    """Paths are absolute, with their links not resolved."""
+    """What a command does to files. Paths are absolute, with their links not resolved."""
 
     read: list[str] = field(default_factory=list)  # the folders whose SKILL.md it prints
     written: list[str] = field(default_factory=list)
@@ -48,7 +48,7 @@ class Effects:
 
 
 def effects_of(command: str | list[str], cwd: str, home: str | None = None) -> Effects:
-    """The effects of a command line, or of a program with its arguments, started in `cwd`."""
+    """Returns the effects of a command line, or of a program's arguments, started in `cwd`."""
     shell = _Shell(cwd, {"HOME": home or os.path.expanduser("~")})
     if isinstance(command, str):
         shell.run_line(command)
@@ -87,7 +87,7 @@ class _Shell:
         self.effects.deciding = chain
 
     def run(self, words: list[str]) -> list[str]:
-        """Note what one simple command does, and return the programs that give its status."""
+        """Notes what one simple command does, and returns the programs that give its status."""
         words = self._without_prefixes(words)
         if not words:
             return []
@@ -150,7 +150,7 @@ class _Shell:
         return words
 
     def _commands(self, line: str) -> Iterator[tuple[list[str], str]]:
-        """Each simple command's words, with the operator that follows it."""
+        """Yields each simple command's words, with the operator that follows the command."""
         line = _without_here_documents(line)
         if len(line) > _LONGEST_COMMAND:
             return

@@ -13,9 +13,8 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from ...base.times import parse_time
-from .reader import Observed
 from .shell import Effects
-from .use import LinePlace, Trouble, Use, worst
+from .use import LinePlace, Observed, Trouble, Use, worst
 
 # The working folder of one of skillwarden's own runs.
 _OWN_RUN = re.compile(r"/skillwarden-\w{8}/work(/|$)")
@@ -46,7 +45,7 @@ class Turn(Struct, omit_defaults=True):
 
 
 class Memory(Struct, omit_defaults=True):
-    """What is carried from one stretch of a transcript to the next."""
+    """The state that is carried from one chunk of a transcript to the next."""
 
     conversation: str | None = None
     project: str | None = None
@@ -82,7 +81,7 @@ class Tracker:
         return observed
 
     def prompt(self, offset: int | None, request: str = "") -> None:
-        """Begin a turn. `request` is the prompt's text, unless it is a command."""
+        """Begins a turn. `request` is the prompt's text, or "" for a command."""
         last = self.turn
         if last.is_request:
             # A request that another skill served was not passed over, unless the user stopped it.
@@ -96,13 +95,13 @@ class Tracker:
         self.memory.prompted = True
 
     def late_prompt(self, offset: int) -> None:
-        """Place the prompt of a turn that began with the skill that it invokes."""
+        """Records the prompt of a turn that began with the skill that the prompt invokes."""
         self.turn.prompt = offset
         for use in list(self.turn.uses.values()):
             self._amend(use, request=use.request or LinePlace(self.file, offset))
 
     def reply(self, model: str | None) -> None:
-        """The model has begun to answer."""
+        """Records that the model has begun to answer."""
         self.turn.answered = True
         self.memory.model = model or self.memory.model
         for use in list(self.turn.uses.values()):
@@ -152,13 +151,13 @@ class Tracker:
         self.memory.loaded[use.name] = use.folder
 
     def read(self, key: str, timestamp: str, name: str, folder: str) -> None:
-        """The model read a SKILL.md. To read on, or to check its own edit, is no new use."""
+        """Records a read of a SKILL.md. A further read, or one after an edit, is no new use."""
         folder = self.real_path(folder)
         if folder not in self.turn.uses and folder not in self.turn.edited:
             self.load(key, timestamp, name, folder, "model")
 
     def edit(self, file: str) -> None:
-        """A file was changed. If it is part of a skill, the skill was read only to be edited."""
+        """Records a changed file. A skill that was read only to be edited loses that use."""
         if not (part := re.fullmatch(r"(.+)/(SKILL\.md|(scripts|references)/.+)", file)):
             return
         folder = self.real_path(part[1])
@@ -177,13 +176,13 @@ class Tracker:
             self._amend(use, trouble=worst(use.trouble, trouble))
 
     def start_command(self, call: str, effects: Effects) -> None:
-        """Remember a command until it ends, if its status can speak of a skill in use."""
+        """Remembers a command until it ends, if its status can speak of a skill in use."""
         owners = [self._owner(program) for program in effects.deciding]
         if any(owners):
             self.turn.running[call] = owners
 
     def end_command(self, call: str, status: int | None) -> None:
-        """`status` is None if the command did not run to its end."""
+        """Records a command's exit status, which is None if it did not run to its end."""
         owners = set(self.turn.running.pop(call, ()))
         for folder in owners & self.turn.uses.keys():
             use = self.turn.uses[folder]
@@ -198,7 +197,7 @@ class Tracker:
         return self._real_paths[path]
 
     def _owner(self, program: str) -> str:
-        """The folder of the skill in use that holds this program, or ""."""
+        """Returns the folder of the skill in use that holds the program, or ""."""
         if not program:
             return ""
         # The file itself may be a link that leads out of the skill.

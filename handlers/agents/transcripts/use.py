@@ -1,8 +1,10 @@
-"""One use of a skill. It holds no text of a prompt, a reply or a tool."""
+"""The uses of skills that a transcript shows. They hold no text of a prompt, reply or tool."""
 
-from typing import Literal
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal, Protocol
 
-from msgspec import Struct, structs
+from msgspec import Struct, field, structs
 
 Trouble = Literal["denied", "interrupted", "script_failed"]
 # A refusal also leaves the marks of an interruption, and an interruption those of a failure.
@@ -39,7 +41,7 @@ class Use(Struct, frozen=True, kw_only=True):
 
 
 def reconcile(stored: Use, seen: Use) -> Use:
-    """One use that was seen twice: further on in its transcript, or in a fork or a moved file."""
+    """Merges two records of one use, as from a later read, a fork or a moved file."""
     # A fork's copy may have a later time, and may end before the trouble came.
     is_original = (seen.time, seen.conversation != stored.conversation) <= (stored.time, False)
     original, other = (seen, stored) if is_original else (stored, seen)
@@ -56,3 +58,41 @@ def reconcile(stored: Use, seen: Use) -> Use:
 
 def worst(*troubles: Trouble | None) -> Trouble | None:
     return next((trouble for trouble in _WORST_FIRST if trouble in troubles), None)
+
+
+class Observed(Struct):
+    """What one chunk of a transcript showed."""
+
+    # By key. A use comes again when more is known of it, and the later one replaces the earlier.
+    uses: dict[str, Use] = field(default_factory=dict)
+    # The keys of what had looked like a use, and turned out to be an edit.
+    withdrawn: set[str] = field(default_factory=set)
+    # For each skill that the model was offered, by the agent's name for it: when, first and last.
+    offered: dict[str, tuple[float, float]] = field(default_factory=dict)
+    # The folder in which the conversation ran, and its id.
+    project: str | None = None
+    conversation: str | None = None
+    # How many lines were recognised, and how many of a known type no longer had the known shape.
+    understood: int = 0
+    drifted: int = 0
+
+
+class TranscriptFormat(Protocol):
+    def roots(self, home: Path) -> list[Path]:
+        """Returns the folders in the agent's home that hold its transcripts."""
+        ...
+
+    def is_transcript(self, path: Path) -> bool: ...
+
+    def read(
+        self, file: Path, lines: Iterable[tuple[int, bytes]], memory: bytes | None
+    ) -> tuple[Observed, bytes]:
+        """Reads on through whole lines, each given with its offset.
+
+        `memory` is what the last call for this file returned: ids and positions, and no text.
+        """
+        ...
+
+    def prompt_in(self, line: bytes) -> str | None:
+        """Returns the user's words in the line that a use's `request` points to."""
+        ...

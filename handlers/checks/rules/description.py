@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from ...agents.registry import AGENTS
 from ..finding import Hit
 from ..rule import rule
 from ..source import SkillSource
@@ -48,7 +49,6 @@ _BY_HAND = re.compile(
 # A plugin's command is typed as /plugin:name.
 _SLASH_COMMAND = re.compile(r"/(?<![^`\s]/)(?:[\w-]{1,64}+:)?([\w-]{1,64}+)(?!/)")
 _ARGUMENT_KEYS = ("argument-hint", "arguments", "command")
-_NOT_IMPLICIT = re.compile(r"^\s{0,8}allow_implicit_invocation: *false", re.MULTILINE)
 _JAPANESE_OCCASIONS = (
     *("場合", "とき", "発動", "起動", "トリガー", "言われたら", "などで", "」など"),
     *("リクエストで", "依頼で", "指示で", "で使用する", "で使う", "に使う", "に使用", "必ず使"),
@@ -157,8 +157,9 @@ def _is_run_by_hand(skill: SkillSource, text: str) -> bool:
         return True
     if skill.folder.name in _SLASH_COMMAND.findall(front.body):
         return True
-    codex_settings = skill.by_path.get("agents/openai.yaml")
-    return bool(codex_settings and _NOT_IMPLICIT.search(codex_settings.text))
+    markers = (agent.manual_marker for agent in AGENTS.values() if agent.manual_marker)
+    files = skill.by_path
+    return any(name in files and re.search(pattern, files[name].text) for name, pattern in markers)
 
 
 def _is_understood(text: str) -> bool:

@@ -6,6 +6,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
+from ...agents.registry import agents_with
 from ..finding import Hit
 from ..rule import rule
 from ..source import SkillSource
@@ -16,7 +17,8 @@ _COMMAND_LIMIT = 200
 
 @rule("FM_CUT_BY_DASHES", default="warning", strict="warning")
 def cut_by_dashes(skill: SkillSource) -> Iterator[Hit]:
-    if skill.entry is None or skill.front.problem or not skill.placement.may_be_read_by("claude"):
+    is_cut = any(map(skill.placement.may_be_read_by, agents_with("cuts_at_dashes")))
+    if skill.entry is None or skill.front.problem or not is_cut:
         return
     closing = skill.front.body_line - 1
     for number, line in enumerate(skill.entry.text.split("\n", closing)[1 : closing - 1], 2):
@@ -27,14 +29,15 @@ def cut_by_dashes(skill: SkillSource) -> Iterator[Hit]:
 
 @rule("FM_MANUAL_IGNORED", default="warning", strict="warning")
 def manual_ignored(skill: SkillSource) -> Iterator[Hit]:
-    if skill.front.is_hidden_from_model and "codex" in skill.placement.having(None):
+    ignoring = skill.placement.having(None).keys() & agents_with("ignores_manual_key")
+    if skill.front.is_hidden_from_model and ignoring:
         hit = skill.hit_at("disable-model-invocation")
-        yield hit if "codex" in skill.placement.used else replace(hit, severity="info")
+        yield hit if ignoring.intersection(skill.placement.used) else replace(hit, severity="info")
 
 
 @rule("BODY_RUNS_EXAMPLE", default="warning", strict="warning")
 def runs_example(skill: SkillSource) -> Iterator[Hit]:
-    if not skill.placement.may_be_read_by("claude"):
+    if not any(map(skill.placement.may_be_read_by, agents_with("runs_commands"))):
         return
     # A command that the skill allows itself is meant to be run.
     allowed = set(re.findall(r"[\w./-]++", skill.front.text("allowed-tools")))

@@ -14,7 +14,7 @@ from ..source import SkillSource
 
 COMPATIBILITY_LIMIT = 500
 _SPECIFIED_KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
-# Documented by Claude Code. Copilot, Codex and Kiro read none besides.
+# The keys that any supported agent documents.
 _AGENT_KEYS = (
     *("when_to_use", "argument-hint", "arguments", "disable-model-invocation", "user-invocable"),
     *("disallowed-tools", "model", "effort", "context", "agent", "background", "hooks", "paths"),

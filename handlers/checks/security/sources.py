@@ -1,26 +1,30 @@
 """The secrets that code can read, and where each belongs."""
 
+import re
 from typing import NamedTuple
 
+from ...agents.registry import AGENTS
 from ...base.pattern import fold, has_any, lazy
 
 _SEPARATOR = r"(?:[/\\]{1,2}|[\"'] ?[,/] ?[\"'])"
 _JOINT = lazy(_SEPARATOR)
+_AGENT_LOGINS = [agent.login_path for agent in AGENTS.values() if agent.login_path]
 _STORE = lazy(
     rf"\.ssh\b(?!{_SEPARATOR}(?:config|known_hosts|authorized_keys|[\w.-]{{1,40}}\.pub))(?![(.])|"
     r"\bid_(?:rsa|ed25519|ecdsa|dsa)\b(?!\.pub)|"
     rf"\.aws{_SEPARATOR}credentials|~/\.aws\b(?!/)|\.kube{_SEPARATOR}config|"
     rf"\.docker{_SEPARATOR}config\.json|\.config{_SEPARATOR}(?:gcloud|gh)\b|"
-    rf"\.codex{_SEPARATOR}auth\.json|\.claude{_SEPARATOR}\.credentials|"
+    rf"{'|'.join(map(re.escape, _AGENT_LOGINS)).replace('/', _SEPARATOR)}|"
     r"\.(?:netrc|npmrc|pypirc|pgpass|git-credentials|gnupg|(?:bash|zsh)_history)\b|"
     r"/etc/(?:shadow|passwd)\b|wallet\.dat|login data|logins\.json|cookies\.sqlite|login\.keychain"
     r"|(?<![\w)\]}])\.env(?:\.(?:local|prod|production))?(?![\w.-]{0,2}\w)"
 )
 _STORE_WORDS = (
-    *(".ssh", "id_rsa", "id_e", "id_dsa", ".aws", ".kube", ".docker", "gcloud", ".codex", ".netrc"),
-    *(".credentials", ".npmrc", ".pypirc", ".pgpass", ".git-cred", ".gnupg", "sh_history"),
+    *(".ssh", "id_rsa", "id_e", "id_dsa", ".aws", ".kube", ".docker", "gcloud", ".netrc"),
+    *(".npmrc", ".pypirc", ".pgpass", ".git-cred", ".gnupg", "sh_history"),
     *("/etc/shadow", "/etc/passwd", "wallet.dat", "login data", "logins.json", "cookies.sqlite"),
     "login.keychain",
+    *(path.rpartition("/")[2] for path in _AGENT_LOGINS),
 )
 _DOTENV_OR_GH = lazy(r"\.(?:env\b|config\W{1,5}gh\b)")
 _VARIABLE_WORDS = ("TOKEN", "SECRET", "PASSW", "KEY", "_PAT", "gh auth token")

@@ -10,11 +10,10 @@ from msgspec import structs
 
 from ...skills.folders import SKILL_FILE
 from ..listing import Listing, Sighting, Start, Switch, Visibility
-from ..plain_loading import shadowed, unreadable
-from ..refusals import withheld
+from ..refusals import shadowed, unreadable, withheld
 from ..skill_files import SkillFiles
-from . import AGENT, pages
-from .budget import Line, description_limit, fit
+from . import AGENT, skill_file
+from .budget import ListedSkill, description_limit, fit
 from .plugins import Plugin, installed_plugins, plugin_in_root
 from .settings import Settings
 
@@ -22,7 +21,7 @@ _COMMAND_DEPTH = 4
 
 
 @dataclass
-class _Found:
+class _Candidate:
     folder: Path
     project: Path | None = None
     plugin: Plugin | None = None
@@ -47,26 +46,26 @@ def listing(start: Start) -> Listing:
     for owner, project in owners.items():
         for folder in _children(owner / "skills", files):
             if files.is_skill(folder):
-                found.append(_Found(folder, project))
+                found.append(_Candidate(folder, project))
             plugins += filter(None, [plugin_in_root(folder, project, settings)])
     for plugin in plugins:
         found += _skills_of(plugin, files)
-    lister = _Lister(settings, {each.name for each in found})
+    builder = _ListingBuilder(settings, {each.name for each in found})
     for each in found:
         if not each.plugin:
-            lister.add_skill(each)
+            builder.add_skill(each)
     for owner in owners:
-        lister.add_commands(owner / "commands", "", in_plugin=False)
+        builder.add_commands(owner / "commands", "", in_plugin=False)
     # A plugin that is on goes before one that is off, in case the two share a folder.
     for each in sorted(found, key=lambda each: bool(each.plugin and each.plugin.off)):
         if each.plugin:
-            lister.add_skill(each)
+            builder.add_skill(each)
     for plugin in plugins:
         if not plugin.off:
-            lister.add_commands(plugin.folder / "commands", f"{plugin.name}:", in_plugin=True)
-    budget = fit(list(lister.lines.values()), settings)
+            builder.add_commands(plugin.folder / "commands", f"{plugin.name}:", in_plugin=True)
+    budget = fit(list(builder.lines.values()), settings)
     return Listing(
-        sightings=[lister.sighting(each) for each in found],
+        sightings=[builder.sighting(each) for each in found],
         roots=[owner / "skills" for owner in owners] + [r for p in plugins for r in p.roots],
         settings=list(dict.fromkeys(settings.files.paths)),
         budget=budget,
@@ -74,8 +73,12 @@ def listing(start: Start) -> Listing:
     )
 
 
-class _Lister:
-    """Takes skills and commands in the order in which they win."""
+def refusal_of(folder: Path, files: SkillFiles) -> None:
+    """Claude Code accepts any content outside a plugin."""
+
+
+class _ListingBuilder:
+    """Builds the listing from skills and commands, which must be added winners first."""
 
     def __init__(self, settings: Settings, names: set[str]) -> None:
         self._settings = settings
@@ -85,12 +88,12 @@ class _Lister:
         self._winners: dict[str, Path] = {}
         self._owners: dict[Path, Path] = {}  # of each real SKILL.md
         # By real folder, which is listed once however many links lead to it.
-        self._outcomes: dict[Path, Line | Visibility] = {}
+        self._outcomes: dict[Path, ListedSkill | Visibility] = {}
         # The descriptions of those that only `paths` keeps back.
         self._waiting: dict[Path, str] = {}
-        self.lines: dict[str, Line] = {}
+        self.lines: dict[str, ListedSkill] = {}
 
-    def add_skill(self, skill: _Found) -> None:
+    def add_skill(self, skill: _Candidate) -> None:
         real = self._files.real(skill.folder)
         if real not in self._outcomes:
             self._outcomes[real] = self._outcome(skill)
@@ -98,20 +101,24 @@ class _Lister:
     def add_commands(
         self, folder: Path, prefix: str, depth: int = _COMMAND_DEPTH, *, in_plugin: bool
     ) -> None:
-        """Commands are no skills, but they take room in the same listing."""
+        """Adds the folder's commands, which are not skills but take room in the listing."""
         entries = self._files.entries(folder)
         for file in (each for each in entries.files if each.endswith(".md")):
             name = prefix + file.removesuffix(".md")
-            front = pages.frontmatter(self._files.read(folder, file))
-            if not (front.is_hidden_from_model or (in_plugin and not pages.is_described(front))):
-                self.lines.setdefault(name, Line(name, name, pages.description(front, self._limit)))
+            front = skill_file.frontmatter(self._files.read(folder, file))
+            if not (
+                front.is_hidden_from_model or (in_plugin and not skill_file.is_described(front))
+            ):
+                self.lines.setdefault(
+                    name, ListedSkill(name, name, skill_file.description(front, self._limit))
+                )
         for below in entries.folders if depth else ():
             self.add_commands(folder / below, f"{prefix}{below}:", depth - 1, in_plugin=in_plugin)
 
-    def sighting(self, skill: _Found) -> Sighting:
+    def sighting(self, skill: _Candidate) -> Sighting:
         outcome = self._outcomes[self._files.real(skill.folder)]
         text = self._waiting.get(skill.folder, "")
-        if isinstance(outcome, Line):
+        if isinstance(outcome, ListedSkill):
             text = "" if outcome.is_dropped else outcome.text
             state = "whole" if text else "dropped" if outcome.is_dropped else "never_listed"
             outcome = Visibility(name=outcome.name, characters=outcome.size, description=state)
@@ -127,8 +134,8 @@ class _Lister:
             is_waiting=skill.folder in self._waiting,
         )
 
-    def _switch(self, skill: _Found) -> Switch:
-        """In the file that decides the setting now, which may outrank the user's own."""
+    def _switch(self, skill: _Candidate) -> Switch:
+        """Returns a switch in the file that now decides, which may outrank the user's own."""
         setting, key = "skillOverrides", skill.name
         if skill.plugin:
             setting, key = "enabledPlugins", skill.plugin.key
@@ -136,9 +143,9 @@ class _Lister:
         text = json.dumps({setting: {key: False if skill.plugin else "off"}})
         return Switch(file, text, whole_plugin=bool(skill.plugin))
 
-    def _outcome(self, skill: _Found) -> Line | Visibility:
-        name, page = skill.name, self._files.read(skill.folder)
-        front = pages.frontmatter(page)
+    def _outcome(self, skill: _Candidate) -> ListedSkill | Visibility:
+        name, parsed = skill.name, self._files.read(skill.folder)
+        front = skill_file.frontmatter(parsed)
         override, path = None, None
         if not skill.plugin:
             override, path = self._settings.find("skillOverrides", name)
@@ -152,19 +159,21 @@ class _Lister:
             )
         if path and override in ("off", "user-invocable-only"):
             return withheld("disabled", "claude.overridden", name=name, value=override, path=path)
-        hidden = pages.hidden(front, in_plugin=bool(skill.plugin))
+        hidden = skill_file.hidden(front, in_plugin=bool(skill.plugin))
         if hidden and hidden.cause == "hidden" and not front.is_hidden_from_model:
-            self._waiting[skill.folder] = pages.description(front, self._limit)
-        if kept_back := unreadable(AGENT, name, page) or hidden:
+            self._waiting[skill.folder] = skill_file.description(front, self._limit)
+        if kept_back := unreadable(AGENT, parsed) or hidden:
             return kept_back
         if name in self._winners:
-            return shadowed(AGENT, name, self._winners[name])
+            return shadowed(AGENT, self._winners[name])
         self._winners[name] = skill.folder
-        text = "" if override == "name-only" else pages.description(front, self._limit)
-        self.lines[name] = Line(name, self._label(skill, pages.declared_name(front)), text)
+        text = "" if override == "name-only" else skill_file.description(front, self._limit)
+        self.lines[name] = ListedSkill(
+            name, self._label(skill, skill_file.declared_name(front)), text
+        )
         return self.lines[name]
 
-    def _label(self, skill: _Found, declared: str) -> str:
+    def _label(self, skill: _Candidate, declared: str) -> str:
         alias = skill.qualified(declared)
         is_shown = re.fullmatch(r"[^\s/]+", declared) and alias not in self._names
         return f"{skill.name} ({alias})" if is_shown else skill.name
@@ -174,12 +183,14 @@ def _children(root: Path, files: SkillFiles) -> list[Path]:
     return [root / name for name in sorted(files.entries(root).folders, key=str.casefold)]
 
 
-def _skills_of(plugin: Plugin, files: SkillFiles) -> Iterator[_Found]:
+def _skills_of(plugin: Plugin, files: SkillFiles) -> Iterator[_Candidate]:
     for root in plugin.roots:
         if not files.is_skill(root):
             folders = filter(files.is_skill, _children(root, files))
-            yield from (_Found(folder, plugin=plugin) for folder in folders)
+            yield from (_Candidate(folder, plugin=plugin) for folder in folders)
         elif root == plugin.folder:
-            yield _Found(root, plugin=plugin, called=files.read(root).front.text("name") or None)
+            yield _Candidate(
+                root, plugin=plugin, called=files.read(root).front.text("name") or None
+            )
         else:
-            yield _Found(root, plugin=plugin)
+            yield _Candidate(root, plugin=plugin)

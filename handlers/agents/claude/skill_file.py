@@ -17,12 +17,12 @@ _SPECIAL_VALUE = re.compile(
 _TABS = re.compile(r"^\t+", re.MULTILINE)
 
 
-def frontmatter(page: SkillFile) -> Frontmatter:
-    """YAML that is still invalid after Claude Code's repairs loses every key."""
-    front = _as_delimited(page)
+def frontmatter(parsed: SkillFile) -> Frontmatter:
+    """Parses with Claude Code's repairs. YAML that is still invalid loses every key."""
+    front = _as_delimited(parsed)
     if not front.problem or front.problem.fault not in ("syntax", "tag"):
         return front
-    source = page.text[: page.text.find("---", 3)]
+    source = parsed.text[: parsed.text.find("---", 3)]
     repaired = _SPECIAL_VALUE.sub(_quoted, _TABS.sub(lambda tabs: "  " * len(tabs[0]), source))
     second = parse_frontmatter(f"{repaired}\n---\n")
     is_lost = second.problem and second.problem.fault == "syntax"
@@ -37,15 +37,15 @@ def _quoted(entry: re.Match[str]) -> str:
     return f"{key}: {json.dumps(value, ensure_ascii=False)}"
 
 
-def _as_delimited(page: SkillFile) -> Frontmatter:
-    """It ends at the first `---`, even one inside a value."""
-    if page.front.problem and page.front.problem.fault == "absent":
-        return page.front
-    end = page.text.find("---", 3)
-    closing = len(page.text) - len(page.front.body)
-    if end < 0 or page.text[end:closing].strip() == "---":
-        return page.front
-    return parse_frontmatter(f"{page.text[:end]}\n---\n{page.text[end + 3 :]}")
+def _as_delimited(parsed: SkillFile) -> Frontmatter:
+    """Returns the frontmatter up to the first `---`, even one inside a value."""
+    if parsed.front.problem and parsed.front.problem.fault == "absent":
+        return parsed.front
+    end = parsed.text.find("---", 3)
+    closing = len(parsed.text) - len(parsed.front.body)
+    if end < 0 or parsed.text[end:closing].strip() == "---":
+        return parsed.front
+    return parse_frontmatter(f"{parsed.text[:end]}\n---\n{parsed.text[end + 3 :]}")
 
 
 def description(front: Frontmatter, limit: int) -> str:

@@ -1,51 +1,65 @@
-"""Builds the catalog: starts each agent in each project, and merges what they see."""
+"""Builds the catalog by merging what each agent would see if started in each project."""
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
+from typing import Protocol
 
 from msgspec import structs
 
 from ..agents.agent import Agent
 from ..agents.listing import Start, Visibility
 from ..agents.refusals import withheld
-from ..agents.registry import AGENTS
+from ..agents.registry import AGENTS, PROJECT_FOLDERS
 from ..agents.skill_files import SkillFiles
 from ..base.text import is_storable
+from ..skills.content import is_noise
 from ..skills.folders import holds, identity
 from .catalog import Catalog, Place, Skill
+from .homes import Home
 from .projects import project_roots
-from .skills import Library
-from .starts import homes_of, packages_in
 from .strays import meant_as_skills
-from .views import View
+from .views import View, homes_of
 
+PACKAGE_DEPTH = 5
+FOLDER_LIMIT = 3000
+_NOT_PACKAGES = {"build", "dist", "fixtures", "target", "testdata", "third_party", "vendor"}
 # An agent that starts here is in no project.
 NOWHERE = Path("/")
 _ORIGINS = ("personal", "project", "plugin")
 
 
-def scan(library: Library, here: Path | None = None, files: SkillFiles | None = None) -> Catalog:
-    """Agents are taken to start in `here`, or else in each skill's own watched project."""
+class Watched(Protocol):
+    """The homes and projects to scan."""
+
+    @property
+    def homes(self) -> Sequence[Home]: ...
+    @property
+    def workspaces(self) -> Sequence[Path]: ...
+
+
+def scan(library: Watched, here: Path | None = None, files: SkillFiles | None = None) -> Catalog:
+    """Builds the catalog as seen from `here`, or else from each skill's own watched project."""
     return _Scan(library, here, files or SkillFiles()).catalog()
 
 
 class _Scan:
-    def __init__(self, library: Library, here: Path | None, files: SkillFiles) -> None:
+    def __init__(self, library: Watched, here: Path | None, files: SkillFiles) -> None:
         self._library = library
         self._files = files
         self._here = files.real(here) if here else NOWHERE
         self._homes = {agent: homes_of(agent, library.homes, files) for agent in AGENTS.values()}
         self._meant = cache(partial(meant_as_skills, files=files))
+        self._roots_of = cache(project_roots)
+        self._is_elsewhere = cache(self._is_other_part_of_project)
         self._unread = cache(self._why_unread)
         # Each folder in which the agents start, and the watched project that it belongs to.
         self._projects: dict[Path, Path | None] = {self._here: None}
+        self._projects |= {project: project for project in library.workspaces}
         for project in library.workspaces:
-            self._projects[project] = project
-        for project in library.workspaces:
-            for package in packages_in(project, files):
+            for package in _packages_in(project, files):
                 self._projects[package] = self._projects.get(package) or project
         self._views = {folder: self._start_in(folder) for folder in self._projects}
 
@@ -55,12 +69,12 @@ class _Scan:
         for start in self._views:
             for place in self._places_from(start):
                 known = places.get(place.folder)
-                if known is None or _is_truer(place, known):
+                if known is None or _is_more_specific(place, known):
                     places[place.folder] = place
                 starts.setdefault(place.folder, start)
         by_path: dict[Path, list[Place]] = defaultdict(list)
         # A name that is not UTF-8 cannot be stored, and no agent would load it.
-        settled = [self._settled(each) for each in places.values() if is_storable(each.folder)]
+        settled = [self._with_owner(each) for each in places.values() if is_storable(each.folder)]
         for place in sorted(settled, key=self._rank):
             by_path[identity(place.folder, self._files.real)].append(place)
         order = list(self._views)
@@ -71,10 +85,12 @@ class _Scan:
         views = [view for each in self._views.values() for view in each]
         roots = [root for view in views for root in self._watched(view, view.listing.roots)]
         settings = [each for view in views for each in self._watched(view, view.listing.settings)]
+        own_roots = [home.skills for home in self._library.homes]
+        own_roots += [root for each in self._library.workspaces for root in project_roots(each)]
         first = {view.agent: view for view in reversed(self._views[self._here])}
         return Catalog(
             skills,
-            roots=list(dict.fromkeys([*self._library.roots(), *roots])),
+            roots=list(dict.fromkeys([*own_roots, *roots])),
             settings=list(dict.fromkeys(settings)),
             faults={p: f for v in views for p, f in v.listing.faults.items() if p in settings},
             present=[agent.name for agent in AGENTS.values() if self._is_present(agent)],
@@ -86,7 +102,7 @@ class _Scan:
         )
 
     def _start_in(self, folder: Path) -> list[View]:
-        """An agent whose home is not watched is started too, to tell how it sees the rest."""
+        """Returns every agent's views from the folder, even if the agent's home is not watched."""
         return [
             View.of(agent, Start(folder, home, self._files))
             for agent, homes in self._homes.items()
@@ -115,7 +131,7 @@ class _Scan:
                 yield structs.replace(root, folder=folder)
 
     def _is_wanted(self, view: View, place: Place) -> bool:
-        """What is personal comes with the agent's home, and only if that is watched."""
+        """Returns whether to catalog the place. A personal one counts only with a watched home."""
         if place.origin == "project":
             return view.start.folder != NOWHERE
         if not self._homes[view.agent]:
@@ -125,7 +141,7 @@ class _Scan:
         )
 
     def _watched(self, view: View, paths: list[Path]) -> list[Path]:
-        """Those of a listing's roots or settings files that the catalog depends on."""
+        """Returns the roots or settings files among `paths` that the catalog depends on."""
         wanted = []
         for path in filter(is_storable, paths):
             owner = path.parent.parent
@@ -137,8 +153,8 @@ class _Scan:
                 wanted.append(path)
         return wanted
 
-    def _settled(self, place: Place) -> Place:
-        """With the watched home, or the watched project, that it lies in."""
+    def _with_owner(self, place: Place) -> Place:
+        """Returns the place with the watched home or project in which it lies."""
         if place.origin == "personal":
             homes = (h.path for h in self._library.homes if _lies_in(place.folder, h.skills))
             return structs.replace(place, home=next(homes, None), project=None)
@@ -149,12 +165,12 @@ class _Scan:
         return place
 
     def _rank(self, place: Place) -> tuple[int, int, int, list[str]]:
-        """Orders skills and their places in the same way wherever the agents start."""
+        """Returns a sort key that is the same wherever the agents start."""
         owners = [*(home.path for home in self._library.homes), *self._library.workspaces]
         owner = place.home or place.project
         position = owners.index(owner) if owner in owners else len(owners)
-        roots = project_roots(place.project) if place.project else []
-        root = roots.index(place.folder.parent) if place.folder.parent in roots else len(roots)
+        roots, parent = self._roots_of(place.project) if place.project else [], place.folder.parent
+        root = roots.index(parent) if parent in roots else len(roots)
         return _ORIGINS.index(place.origin), position, root, list(place.folder.parts)
 
     def _skill(self, path: Path, places: list[Place], start: Path) -> Skill:
@@ -166,7 +182,7 @@ class _Scan:
         return Skill(path, places, agents, front.text("name") or None, listed, len(front.body))
 
     def _visibility(self, agent: Agent, places: list[Place], start: Path) -> Visibility:
-        """`start` is the first folder from which any agent reaches the skill."""
+        """Returns how the agent sees a skill that some agent first reaches from `start`."""
         seen = self._seen_from(start, agent, places)
         if seen is None and places[0].project:
             # Another agent reaches it from here, and this one only from the folder that holds it.
@@ -175,19 +191,23 @@ class _Scan:
             seen = self._seen_from(start, agent, places)
         if seen is None:
             return self._unread(agent, structs.replace(places[0], folder=places[0].folder.parent))
-        projects = filter(None, (self._projects[start], places[0].project))
-        is_inside = any(_lies_in(self._here, self._files.real(each)) for each in projects)
-        if seen.offered and is_inside and self._files.real(start) != self._here:
+        if seen.offered and self._is_elsewhere(start, places[0].project):
             elsewhere = withheld("unread", "catalog.elsewhere", agent=agent.title, folder=start)
             return structs.replace(elsewhere, name=seen.name)
         return seen
+
+    def _is_other_part_of_project(self, start: Path, project: Path | None) -> bool:
+        """Returns whether the command runs in the skill's project, but not in `start`."""
+        projects = map(self._files.real, filter(None, (self._projects[start], project)))
+        is_inside = any(_lies_in(self._here, each) for each in projects)
+        return is_inside and self._files.real(start) != self._here
 
     def _seen_from(self, start: Path, agent: Agent, places: list[Place]) -> Visibility | None:
         views = (view for view in self._views[start] if view.agent is agent)
         return next(filter(None, (view.visibility(places) for view in views)), None)
 
     def _why_unread(self, agent: Agent, place: Place) -> Visibility:
-        """`place` is that of the folder that holds the skill."""
+        """Explains why the agent reads no skill in the folder at `place`."""
         home = (self._homes[agent] or [agent.current_home()])[0]
         target = home / "skills"
         if place.project and agent.project_folders:
@@ -204,10 +224,35 @@ class _Scan:
         return withheld("unread", f"catalog.{key}", agent=agent.title, **values)
 
 
-def _is_truer(place: Place, known: Place) -> bool:
-    """An agent that starts in the user's home takes personal folders for a project's."""
+def _is_more_specific(place: Place, known: Place) -> bool:
+    """Returns whether `place` corrects `known`. Seen from ~, a personal folder is a project's."""
     return known.origin != "plugin" and place.origin not in ("project", known.origin)
 
 
 def _lies_in(path: Path, folder: Path) -> bool:
     return holds(str(folder), str(path))
+
+
+def _packages_in(project: Path, files: SkillFiles) -> list[Path]:
+    """Returns the folders below a project that have their own skills folders, nearest first."""
+    found, level, budget = [], [project], FOLDER_LIMIT
+    for _ in range(PACKAGE_DEPTH):
+        level = [each for folder in level for each in _subfolders(folder, files)][:budget]
+        budget -= len(level)
+        found += [folder for folder in level if _has_skills(folder, files)]
+    return found
+
+
+def _subfolders(folder: Path, files: SkillFiles) -> list[Path]:
+    entries = files.entries(folder)
+    if "pyvenv.cfg" in entries.files or files.is_skill(folder):
+        return []
+    passed_over = _NOT_PACKAGES.union(entries.links)
+    names = [name for name in entries.folders if name[0] != "." and name not in passed_over]
+    # The user's own folders are no package, even in a project that holds them.
+    return [folder / n for n in names if not is_noise(n) and folder / n != Path.home()]
+
+
+def _has_skills(folder: Path, files: SkillFiles) -> bool:
+    names = set(PROJECT_FOLDERS).intersection(files.entries(folder).folders)
+    return any("skills" in files.entries(folder / name).folders for name in names)

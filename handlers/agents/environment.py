@@ -1,12 +1,18 @@
-"""Which of the person's variables the unit carries. Never a key: a unit's environment is public."""
+"""The variables that runs inherit, and that the service's unit holds. A unit never holds a key."""
 
 import os
 import re
 from collections.abc import Iterable
 
-from ..agents.registry import AGENTS, NETWORK_VARIABLES
-from .sandbox import matching
+from ..platform.sandbox import matching
+from .registry import AGENTS
 
+# Every agent's run inherits these.
+NETWORK_VARIABLES = (
+    *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"),
+    *("http_proxy", "https_proxy", "all_proxy", "no_proxy"),
+    *("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"),
+)
 _PLACES_AND_LANGUAGE = (
     *("XDG_CONFIG_HOME", "XDG_STATE_HOME"),
     *(agent.home_variable for agent in AGENTS.values() if agent.home_variable),
@@ -17,7 +23,7 @@ _ADDRESS_WITH_SECRET = re.compile(r"^(\w+://)?[^/]*@|^\w+://.*\?")
 
 
 def carried_variables() -> dict[str, str]:
-    """With PATH, since no agent CLI is on a service's own."""
+    """Returns the unit's variables. PATH is one, since no agent CLI is on a service's own."""
     settings = (name for agent in AGENTS.values() for name in agent.setting_variables)
     wanted = _set([*_PLACES_AND_LANGUAGE, *NETWORK_VARIABLES, *settings])
     carried = {name: v for name, v in wanted.items() if not _ADDRESS_WITH_SECRET.search(v)}
@@ -26,7 +32,7 @@ def carried_variables() -> dict[str, str]:
 
 
 def variables_left_out() -> list[str]:
-    """Those that an agent run gets when it is started by hand, and will not get on schedule."""
+    """Returns the variables that a run gets when started by hand, but not on schedule."""
     passed = (name for agent in AGENTS.values() for name in agent.passed_variables)
     return sorted(_set([*NETWORK_VARIABLES, *passed]).keys() - carried_variables().keys())
 

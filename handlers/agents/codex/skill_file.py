@@ -5,8 +5,7 @@ from pathlib import Path
 
 from ...skills.frontmatter import Frontmatter, parse_frontmatter
 from ..listing import Visibility
-from ..plain_loading import unreadable
-from ..refusals import NAME_LIMIT, is_fatal, refused_by, unparsed, withheld, wrong_type
+from ..refusals import NAME_LIMIT, is_fatal, refused_by, unparsed, unreadable, withheld, wrong_type
 from ..skill_files import SkillFile, SkillFiles
 from . import AGENT
 
@@ -19,14 +18,14 @@ _ENTRY = re.compile(r"([^:]*+:\s++)([^'\"#].*?)(\s#.*)?")
 
 
 def read_skill(folder: Path, files: SkillFiles) -> tuple[str, str, Visibility | None]:
-    """Its name, its description as listed, and the refusal if there is one."""
-    page = files.read(folder)
-    front = _frontmatter(page)
+    """Returns the skill's name, its description as listed, and any refusal."""
+    parsed = files.read(folder)
+    front = _frontmatter(parsed)
     name = " ".join(front.text("name").split()) or files.real(folder).name
     description = " ".join(front.text("description").split())
     if len(description) > DESCRIPTION_LIMIT:
         description = description[: DESCRIPTION_LIMIT - 3] + "..."
-    refusal = unreadable(AGENT, name, page) or refused_by(AGENT, _refusal(page, front, name))
+    refusal = unreadable(AGENT, parsed) or refused_by(AGENT, _refusal(parsed, front, name))
     return name, description, refusal
 
 
@@ -41,11 +40,11 @@ def forbids_implicit_use(folder: Path, files: SkillFiles) -> bool:
     return allowed is not None and allowed.kind == "boolean" and allowed.text.lower() == "false"
 
 
-def _refusal(page: SkillFile, front: Frontmatter, name: str) -> Visibility | None:
-    if not page.is_utf8:
-        line = page.text.partition("\ufffd")[0].count("\n") + 1
+def _refusal(parsed: SkillFile, front: Frontmatter, name: str) -> Visibility | None:
+    if not parsed.is_utf8:
+        line = parsed.text.partition("\ufffd")[0].count("\n") + 1
         return withheld("refused", "codex.not_utf8", line)
-    if page.has_bom:
+    if parsed.has_bom:
         return withheld("refused", "codex.bom")
     if front.problem and is_fatal(front.problem):
         return unparsed(front.problem)
@@ -65,8 +64,8 @@ def _refusal(page: SkillFile, front: Frontmatter, name: str) -> Visibility | Non
     return None
 
 
-def _frontmatter(page: SkillFile) -> Frontmatter:
-    text, front = page.text, page.front
+def _frontmatter(parsed: SkillFile) -> Frontmatter:
+    text, front = parsed.text, parsed.front
     if "---" in text and _PADDED_FENCE.search(text):
         text = _PADDED_FENCE.sub("---", text)
         front = parse_frontmatter(text)
@@ -88,7 +87,7 @@ def _frontmatter(page: SkillFile) -> Frontmatter:
 
 
 def _repaired(lines: list[str]) -> list[str]:
-    """Quote the one-line values that Codex quotes before it tries YAML a second time."""
+    """Quotes the one-line values that Codex quotes before it tries YAML a second time."""
     repaired: list[str] = []
     block_indent = None
     for line in lines:

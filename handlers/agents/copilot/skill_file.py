@@ -6,8 +6,7 @@ from pathlib import Path
 
 from ...skills.frontmatter import Frontmatter, Value
 from ..listing import Visibility
-from ..plain_loading import unreadable
-from ..refusals import NAME_LIMIT, is_fatal, refused_by, unparsed, withheld, wrong_type
+from ..refusals import NAME_LIMIT, is_fatal, refused_by, unparsed, unreadable, withheld, wrong_type
 from ..skill_files import SkillFile, SkillFiles
 from . import AGENT
 
@@ -18,12 +17,12 @@ _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9 ._:-]*")
 
 
 def read_skill(folder: Path, files: SkillFiles) -> tuple[str, str, Visibility | None]:
-    """Its name, its description as listed, and the refusal if there is one."""
-    page = files.read(folder)
-    front = page.front
+    """Returns the skill's name, its description as listed, and any refusal."""
+    parsed = files.read(folder)
+    front = parsed.front
     name = front.text("name") if "name" in front.fields else folder.name
     shown = "-".join(name.split()) or folder.name
-    refusal = unreadable(AGENT, name, page) or refused_by(AGENT, _refusal(page, name))
+    refusal = unreadable(AGENT, parsed) or refused_by(AGENT, _refusal(parsed, name))
     return shown, _description(front), refusal
 
 
@@ -32,7 +31,7 @@ def is_manual(front: Frontmatter) -> bool:
 
 
 def length(text: str) -> int:
-    """In UTF-16 units, as JavaScript counts."""
+    """Returns the length in UTF-16 units, as JavaScript counts it."""
     return len(text.encode("utf-16-le", errors="replace")) // 2
 
 
@@ -44,8 +43,8 @@ def _description(front: Frontmatter) -> str:
     return " ".join(islice(prose, _BODY_LINES))[:DESCRIPTION_LIMIT]
 
 
-def _refusal(page: SkillFile, name: str) -> Visibility | None:
-    front = page.front
+def _refusal(parsed: SkillFile, name: str) -> Visibility | None:
+    front = parsed.front
     if front.problem and is_fatal(front.problem):
         return unparsed(front.problem)
     for key, value in front.fields.items():

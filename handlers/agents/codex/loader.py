@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from ...base.text import short_path
 from ...messages import joined, message
 from ...skills.folders import SKILL_FILE
+from ..agent import SHARED_FOLDER
 from ..listing import Budget, Listing, Origin, Sighting, Start, Visibility
 from ..refusals import withheld
 from ..settings_files import SettingsFiles
@@ -18,7 +19,7 @@ from ..skill_files import SkillFiles
 from . import AGENT, budget
 from .config import Config
 from .plugins import Plugin, Plugins
-from .reading import forbids_implicit_use, read_skill
+from .skill_file import forbids_implicit_use, read_skill
 
 DEPTH_LIMIT = 6
 
@@ -36,10 +37,7 @@ def listing(start: Start) -> Listing:
     path = start.home / "config.toml"
     content = settings.toml(path)
     config, plugins = Config(path, content, start), Plugins(files, settings)
-    roots = [
-        _Root(start.home / "skills", "personal"),
-        _Root(Path.home() / ".agents/skills", "personal"),
-    ]
+    roots = [_Root(own / "skills", "personal") for own in (start.home, Path.home() / SHARED_FOLDER)]
     for folder in _project_folders(start.folder, config.markers):
         roots += [
             _Root(folder / own / "skills", "project", folder) for own in AGENT.project_folders
@@ -51,7 +49,7 @@ def listing(start: Start) -> Listing:
     for root in roots:
         for folder in _skill_folders(root.path, files):
             if (real := files.real(folder)) not in found:
-                found[real] = _sight(folder, root, files, config, plugins), root
+                found[real] = _sighting(folder, root, files, config, plugins), root
                 if "agents" in files.entries(folder).folders:
                     settings.paths.append(folder / "agents/openai.yaml")
     sightings, spent = _within_budget(list(found.values()), config, start)
@@ -66,7 +64,6 @@ def listing(start: Start) -> Listing:
 
 
 def refusal_of(folder: Path, files: SkillFiles) -> Visibility | None:
-    """The refusal that the skill would meet wherever it were installed."""
     return read_skill(folder, files)[2]
 
 
@@ -88,15 +85,14 @@ def _skill_folders(root: Path, files: SkillFiles) -> Iterator[Path]:
         if files.is_skill(folder):
             yield folder
         if depth < DEPTH_LIMIT:
-            names = files.entries(folder).folders
-            waiting += [(folder / name, depth + 1) for name in names if not name.startswith(".")]
+            waiting += [(child, depth + 1) for child in files.children(folder)]
 
 
-def _sight(
+def _sighting(
     folder: Path, root: _Root, files: SkillFiles, config: Config, plugins: Plugins
 ) -> Sighting:
     name, description, refusal = read_skill(folder, files)
-    prefix = root.plugin.name if root.plugin else plugins.name_over(files.real(folder))
+    prefix = root.plugin.name if root.plugin else plugins.name_above(files.real(folder))
     name = f"{prefix}:{name}" if prefix else name
     if root.plugin and not root.plugin.is_enabled:
         visibility = withheld(
@@ -156,13 +152,13 @@ def _within_budget(
     return sightings, Budget(config.tokens * budget.BYTES_PER_TOKEN, wanted, basis)
 
 
-def _entry(sighting: Sighting, base: Path) -> budget.Entry:
+def _entry(sighting: Sighting, base: Path) -> budget.ListedSkill:
     file = sighting.folder.relative_to(base) / SKILL_FILE
-    return budget.Entry(sighting.visibility.name or "", sighting.listed_text, str(file))
+    return budget.ListedSkill(sighting.visibility.name or "", sighting.listed_text, str(file))
 
 
 def _as_listed(
-    sighting: Sighting, entry: budget.Entry, kept: int | None, config: Config
+    sighting: Sighting, entry: budget.ListedSkill, kept: int | None, config: Config
 ) -> Sighting:
     if kept is None:
         left_out = withheld("over_budget", "codex.over_budget", path=config.path)

@@ -9,13 +9,12 @@ from msgspec.structs import replace
 
 from ...messages import message
 from ..listing import Budget, Listing, Sighting, Start, Switch, Visibility
-from ..plain_loading import shadowed
-from ..refusals import withheld
+from ..refusals import shadowed, withheld
 from ..settings_files import SettingsFiles, texts
 from ..skill_files import SkillFiles
 from . import AGENT, budget
-from .reading import is_manual, read_skill
 from .roots import Root, roots, skill_folders
+from .skill_file import is_manual, read_skill
 
 
 @dataclass
@@ -57,7 +56,6 @@ def listing(start: Start) -> Listing:
 
 
 def refusal_of(folder: Path, files: SkillFiles) -> Visibility | None:
-    """The refusal that the skill would meet wherever it were installed."""
     return read_skill(folder, files)[2]
 
 
@@ -79,7 +77,7 @@ def _read_copies(searched: list[Root], files: SkillFiles) -> list[_Copy]:
 
 
 def _settle_namesakes(copies: list[_Copy]) -> None:
-    """The first copy wins. If it is a plugin's, other plugins keep theirs, under longer names."""
+    """Lets the first copy win. If it is a plugin's, other plugins keep theirs, with prefixes."""
     namesakes: dict[str, list[_Copy]] = defaultdict(list)
     for copy in copies:
         if copy.visibility.offered:
@@ -90,15 +88,17 @@ def _settle_namesakes(copies: list[_Copy]) -> None:
             plugin = copy.root.plugin
             winner = kept.setdefault(plugin.name, copy) if kept and plugin else first
             if winner is not copy:
-                copy.visibility = shadowed(AGENT, copy.name, winner.folder)
+                copy.visibility = shadowed(AGENT, winner.folder)
         if len(kept) > 1:
             for prefix, copy in kept.items():
                 copy.name = f"{prefix}:{copy.own_name}"
 
 
-def _apply_budget(copies: list[_Copy], bundled: list[budget.Entry]) -> Budget:
+def _apply_budget(copies: list[_Copy], bundled: list[budget.ListedSkill]) -> Budget:
     offered = _in_listed_order([copy for copy in copies if copy.visibility.offered])
-    entries = [budget.Entry(copy.name, copy.description, copy.root.location) for copy in offered]
+    entries = [
+        budget.ListedSkill(copy.name, copy.description, copy.root.location) for copy in offered
+    ]
     limit = budget.limit()
     whole, named = budget.fit(entries, limit)
     for position, (copy, entry) in enumerate(zip(offered, entries, strict=True)):
@@ -115,7 +115,7 @@ def _apply_budget(copies: list[_Copy], bundled: list[budget.Entry]) -> Budget:
 
 
 def _in_listed_order(copies: list[_Copy]) -> list[_Copy]:
-    """Root by root, and by name within one. All plugins count as one root."""
+    """Sorts the copies by root and then by name. All plugins count as one root."""
     groups: dict[Path | None, list[_Copy]] = defaultdict(list)
     for copy in copies:
         groups[None if copy.root.plugin else copy.root.path].append(copy)

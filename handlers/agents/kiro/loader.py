@@ -3,25 +3,20 @@
 from pathlib import Path
 
 from ..listing import Listing, Start, Visibility
-from ..plain_loading import plain_listing
+from ..plain_loader import plain_listing
 from ..refusals import NAME_LIMIT, withheld
-from ..skill_files import SkillFile, SkillFiles
+from ..skill_files import SkillFiles
 from . import AGENT
 
 DESCRIPTION_LIMIT = 1024
 
 
 def listing(start: Start) -> Listing:
-    return plain_listing(AGENT, start, _refusal)
+    return plain_listing(AGENT, start)
 
 
 def refusal_of(folder: Path, files: SkillFiles) -> Visibility | None:
-    """The refusal that the skill would meet wherever it were installed."""
-    return _refusal(folder, files.read(folder))
-
-
-def _refusal(folder: Path, page: SkillFile) -> Visibility | None:
-    front = page.front
+    front = files.read(folder).front
     name, description = front.text("name"), front.text("description")
     if not name or not description:
         key, field = "missing", "description" if name else "name"

@@ -18,11 +18,11 @@ _HOPELESS = ("missing", "login", "rate_limit")
 
 class Allowance(Protocol):
     def take(self, agent: AgentName) -> float | None:
-        """Count a run, and return the most that it may cost. Raises WardenError to refuse it."""
+        """Counts a run and returns its cost limit. Raises WardenError to refuse the run."""
         ...
 
     def settle(self, agent: AgentName, run: AgentRun) -> None:
-        """Note what a run cost, and whether it failed."""
+        """Records a run's cost, and whether the run failed."""
 
 
 class MeteredAgents:
@@ -43,7 +43,7 @@ class MeteredAgents:
         return self.count(agent, start)
 
     def count(self, agent: AgentName, start: Callable[[float | None], AgentRun]) -> AgentRun:
-        """Make one run if it is allowed. `start` is given the most that it may cost."""
+        """Calls `start` with the run's cost limit, if the allowance permits another run."""
         if agent in self._given_up:
             raise WardenError(self._given_up[agent])
         run = start(self._allowance.take(agent) if self._allowance else None)
