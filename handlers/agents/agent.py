@@ -84,3 +84,7 @@ class Agent:
 
     def _import(self, module: str) -> object:
         return import_module(f".{self.name}.{module}", __package__)
+
+
+def shared_root() -> Path:
+    return Path.home() / SHARED_FOLDER / "skills"

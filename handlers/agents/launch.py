@@ -4,6 +4,7 @@ import json
 import os
 import re
 import threading
+import tomllib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -83,11 +84,12 @@ class Driver(Protocol):
 
 
 def read_settings(path: Path) -> dict[str, Any]:
-    """Reads a JSON object that may have comment lines. A missing file reads as empty."""
+    """Reads TOML, or JSON that may have comment lines. A missing file reads as empty."""
     try:
-        settings = json.loads(
-            re.sub(r"(?m)^[ \t]*//.*$", "", read_text(path, 16 * MB)).strip() or "{}"
-        )
+        text = read_text(path, 16 * MB)
+        if path.suffix == ".toml":
+            return tomllib.loads(text)
+        settings = json.loads(re.sub(r"(?m)^[ \t]*//.*$", "", text).strip() or "{}")
     except MissingFileError:
         return {}
     except ValueError as error:

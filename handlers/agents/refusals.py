@@ -22,7 +22,6 @@ def withheld(cause: Cause, key: str, line: int = 1, /, **values: object) -> Visi
 
 
 def refused_by(agent: Agent, refusal: Visibility | None) -> Visibility | None:
-    """Returns the refusal with the agent's name added to its reason."""
     if refusal is None:
         return None
     return replace(

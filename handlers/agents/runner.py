@@ -64,7 +64,6 @@ def run_agent(
 
 
 def conclude(name: AgentName, task: Task, stream: Stream, finished: Finished) -> AgentRun:
-    """Builds a run's result from its stream and from how its process ended."""
     activity = {field.name: getattr(stream, field.name) for field in fields(Activity)}
     run = AgentRun(**activity, transcript=finished.stdout, seconds=finished.seconds)
     if problem := _problem(name, task, stream, finished):

@@ -7,10 +7,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ..base.json_values import is_amount, load_json, well_formed
 from .task import Activity, FailureCause
+
+T = TypeVar("T")
 
 # The second try covers a token being renewed, or a passing burst of requests.
 _TRIES = 2
@@ -39,7 +41,7 @@ class Stream(Activity, ABC):
         kind = "?"
         try:
             event = load_json(line)
-            kind = as_text(event["type"])
+            kind = expect(str, event["type"])
             self.read(kind, event)
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             self.unreadable = self.unreadable or f"{kind}: {type(error).__name__} {error}"
@@ -52,11 +54,10 @@ class Stream(Activity, ABC):
         """Adds what the finished CLI wrote to its home but not to its stream."""
 
     def structured_answer(self) -> Any:
-        """Returns the value that the agent gave when asked for JSON, or None."""
         return json_in(self.text)
 
     def note_skill(self, name: str) -> None:
-        if as_text(name) not in self.skills_used:
+        if expect(str, name) not in self.skills_used:
             self.skills_used.append(name)
 
     def note_refusal(self, cause: FailureCause, detail: str) -> None:
@@ -73,14 +74,8 @@ class Stream(Activity, ABC):
         self.hopeless = True
 
 
-def as_text(value: object) -> str:
-    if not isinstance(value, str):
-        raise TypeError(type(value).__name__)
-    return value
-
-
-def as_list(value: object) -> list[Any]:
-    if not isinstance(value, list):
+def expect(kind: type[T], value: object) -> T:
+    if not isinstance(value, kind):
         raise TypeError(type(value).__name__)
     return value
 

@@ -12,8 +12,7 @@ def width_of(text: str) -> int:
     """Returns the text's width in columns, or its length if it holds a control character."""
     if text.isascii():
         return len(text)
-    # Loaded late, since it is slow to import and most text needs none of its tables.
-    from wcwidth import wcswidth
+    from wcwidth import wcswidth  # slow to import, and most text needs none of its tables
 
     width = wcswidth(text)
     return width if width >= 0 else len(text)
@@ -24,7 +23,6 @@ def padded(text: str, width: int) -> str:
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Returns a line for each row, with the cells in columns."""
     widths = [max(map(width_of, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(padded, row, widths)).rstrip() for row in rows]
 

@@ -20,5 +20,4 @@ def format_time(seconds: float) -> str:
 
 
 def local_time(seconds: float) -> str:
-    """Formats the time to the minute, in the user's zone."""
     return datetime.fromtimestamp(seconds, UTC).astimezone().strftime("%Y-%m-%d %H:%M")

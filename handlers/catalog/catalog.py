@@ -1,4 +1,4 @@
-"""The catalog: every skill, once for each real folder. `scanning` builds it."""
+"""The catalog: every skill, once for each real folder. `scanner` builds it."""
 
 from collections.abc import Iterable
 from pathlib import Path

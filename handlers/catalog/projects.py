@@ -21,6 +21,5 @@ def enclosing_project(folder: Path) -> Path | None:
 
 
 def project_root_of(folder: Path) -> Path | None:
-    """Returns the skills folder of the project in which a skill lies, if there is one."""
     roots = (p for p in folder.parents if p.name == "skills" and p.parent.name in PROJECT_FOLDERS)
     return next((root for root in roots if root.parent.parent != Path.home()), None)

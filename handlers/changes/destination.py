@@ -3,7 +3,7 @@
 from os.path import isdir
 from pathlib import Path
 
-from ..agents.agent import SHARED_FOLDER
+from ..agents.agent import SHARED_FOLDER, shared_root
 from ..agents.registry import AGENTS
 from ..base.files import real_path
 from ..catalog.homes import Home
@@ -14,11 +14,7 @@ from ..catalog.skills import Library
 def possible_roots(library: Library) -> list[tuple[Path, Home]]:
     """Returns every folder that a promotion may install into, with a home for its backups."""
     homes = library.whole.homes
-    return [*((home.skills, home) for home in homes), *((_shared_root(), h) for h in homes[:1])]
-
-
-def _shared_root() -> Path:
-    return Path.home() / SHARED_FOLDER / "skills"
+    return [*((home.skills, home) for home in homes), *((shared_root(), h) for h in homes[:1])]
 
 
 def installation_root(library: Library, source: Path, keeper: Home) -> Path:
@@ -26,7 +22,7 @@ def installation_root(library: Library, source: Path, keeper: Home) -> Path:
     root = project_root_of(source)
     if root is None:
         return keeper.skills
-    folder, catalog, shared = root.parent.name, library.catalog, _shared_root()
+    folder, catalog, shared = root.parent.name, library.catalog, shared_root()
     native = {name for name, agent in AGENTS.items() if folder in agent.native_folders}
     present = native.intersection(catalog.present)
     # An agent may stop reading the shared folder once its home is moved.

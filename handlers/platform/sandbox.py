@@ -135,7 +135,6 @@ def matching(environment: Mapping[str, str], patterns: Iterable[str]) -> dict[st
 
 @contextmanager
 def new_sandbox() -> Iterator[Sandbox]:
-    """Yields a sandbox that is removed when the block ends."""
     # Agents load instructions and skills from the folders above their own, such as the home.
     parent = real_path(tempfile.gettempdir())
     if _is_inside(parent, [Path.home()]):

@@ -22,11 +22,10 @@ from ..stream import (
     Failure,
     Stream,
     as_amount,
-    as_list,
-    as_text,
     cause_of_status,
     describe_call,
     describe_denial,
+    expect,
 )
 from ..task import FailureCause
 from . import AGENT
@@ -149,7 +148,7 @@ class Output(Stream):
         elif kind == "result":
             self._read_result(event)
         elif kind == "system" and event["subtype"] == "init":
-            self.skills_listed = as_list(event["skills"])
+            self.skills_listed = expect(list, event["skills"])
         elif kind == "system" and event["subtype"] == "api_retry":
             cause = cause_of_status(event["error_status"])
             detail = f"HTTP {event['error_status']}"
@@ -167,11 +166,11 @@ class Output(Stream):
             return
         self.note_answer()
         message = event["message"]
-        for block in as_list(message["content"]):
-            if as_text(block["type"]) == "text":
-                self.text = as_text(block["text"])
+        for block in expect(list, message["content"]):
+            if expect(str, block["type"]) == "text":
+                self.text = expect(str, block["text"])
             elif block["type"] == "tool_use":
-                self.actions.append(describe_call(as_text(block["name"]), block["input"]))
+                self.actions.append(describe_call(expect(str, block["name"]), block["input"]))
                 # The choice is what counts, even when the skill then fails to load.
                 if block["name"] == "Skill":
                     self.note_skill(block["input"]["skill"].removeprefix("/"))
@@ -193,10 +192,10 @@ class Output(Stream):
             self.out_of_turns = subtype == "error_max_turns"
         else:
             self.completed = True
-            self.text = as_text(event["result"]) or self.text
+            self.text = expect(str, event["result"]) or self.text
         self._structured = event.get("structured_output")
         self.cost_usd = as_amount(event["total_cost_usd"])
-        for denial in as_list(event["permission_denials"]):
+        for denial in expect(list, event["permission_denials"]):
             self.denials.append(describe_denial(denial["tool_name"], denial["tool_input"]))
         self._count(event["usage"])
 

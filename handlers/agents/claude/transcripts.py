@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import Raw, Struct, field, json
 
@@ -106,10 +106,6 @@ class _Memory(Memory):
     due: list[str] = field(default_factory=list)
 
 
-_ROW, _LISTING, _INPUT = json.Decoder(_Row), json.Decoder(_Listing), json.Decoder(_Input)
-_SKILL_RESULT, _SUBAGENT = json.Decoder(_SkillResult), json.Decoder(_Subagent)
-
-
 def roots(home: Path) -> list[Path]:
     return [home / "projects"]
 
@@ -128,7 +124,7 @@ def read(
 
 
 def prompt_in(line: bytes) -> str | None:
-    row = parse_or_none(_ROW, line)
+    row = parse_or_none(_Row, line)
     if not row or row.type != "user" or row.is_meta or not row.message:
         return None
     text = row.message.text()
@@ -169,7 +165,7 @@ class _Reader(LineReader):
         return not turn.uses or b'"is_error"' not in line
 
     def parse_line(self, offset: int, line: bytes) -> bool:
-        if not (row := parse_known(_ROW, line, _ROWS)):
+        if not (row := parse_known(_Row, line, _ROWS)):
             return False
         if row.type == "attachment":
             return self._attachment(row)
@@ -190,7 +186,7 @@ class _Reader(LineReader):
         return True
 
     def _attachment(self, row: _Row) -> bool:
-        if not (listing := parse_known(_LISTING, row.attachment, {"skill_listing"})):
+        if not (listing := parse_known(_Listing, row.attachment, {"skill_listing"})):
             return False
         names = listing.names or re.findall(r"(?m)^- (\S+?)(?:: |$)", listing.content or "")
         if listing.names is None and not names:
@@ -224,11 +220,11 @@ class _Reader(LineReader):
         overdue, memory.due, memory.command = memory.due, [], None
         for block in message.blocks():
             if block.type == "tool_use" and block.name == "Skill":
-                if not (name := parse(_INPUT, block.input).skill):
+                if not (name := parse(_Input, block.input).skill):
                     raise DriftError
                 memory.skill_calls[block.id] = name.strip().removeprefix("/")[:200]
             elif block.type == "tool_use" and block.name == "Bash" and memory.turn.uses:
-                call = parse_or_none(_INPUT, block.input)
+                call = parse_or_none(_Input, block.input)
                 if call and call.command and not call.run_in_background:
                     self.tracker.start_command(block.id, effects_of(call.command, row.cwd or "/"))
         if not memory.turn.answered:
@@ -255,7 +251,7 @@ class _Reader(LineReader):
             status = int(exited[1])
         self.tracker.end_command(call, status)
         if call in memory.skill_calls:
-            outcome = parse_or_none(_SKILL_RESULT, row.tool_use_result)
+            outcome = parse_or_none(_SkillResult, row.tool_use_result)
             if result.is_error:
                 del memory.skill_calls[call]
             elif outcome and outcome.status == "forked":
@@ -275,7 +271,7 @@ class _Reader(LineReader):
             folder = memory.loaded.get(repeated[1], "")
         else:
             return
-        by: Literal["model", "user"] = "model"
+        by = "model"
         if row.source_call:
             name = memory.skill_calls.pop(row.source_call, None)
         elif preloaded := _TAGGED_COMMAND.match(texts[0]):
@@ -296,7 +292,7 @@ class _Reader(LineReader):
             reader.read(reader.lines())
         state, name = reader.memory, os.path.basename(folder)
         called = [each for each in state.skill_calls.values() if each.split(":")[-1] == name]
-        by: Literal["model", "user"] = "model"
+        by = "model"
         if state.command and not called:
             name, by = state.command, "user"
         elif called:
@@ -313,7 +309,7 @@ class _Reader(LineReader):
             content = read_bytes(self.file.with_suffix(".meta.json"), _PARENT_LINE_LIMIT)
         except (OSError, WardenError):
             return False
-        subagent = parse_or_none(_SUBAGENT, content)
+        subagent = parse_or_none(_Subagent, content)
         return bool(subagent and subagent.is_whole_turn)
 
 
@@ -334,6 +330,6 @@ class _ParentReader(_Reader):
                 yield stream.tell() - len(line), line
 
     def parse_line(self, offset: int, line: bytes) -> bool:
-        row = parse_known(_ROW, line, _ROWS)
+        row = parse_known(_Row, line, _ROWS)
         self.is_done = bool(row and not row.is_meta and row.timestamp > self.until)
         return not self.is_done and super().parse_line(offset, line)

@@ -43,7 +43,6 @@ class Config:
         return None if is_enabled else withheld("disabled", "codex.switched_off", path=self.path)
 
     def how_to_list_descriptions(self) -> Message | None:
-        """Returns advice on having descriptions listed, or None if they are listed already."""
         fix = message("codex.list_descriptions", path=short_path(self.path))
         return None if self.lists_descriptions else fix
 

@@ -5,21 +5,19 @@ import json
 import os
 import re
 import shlex
-import tomllib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
-from ...base.errors import MissingFileError, WardenError
-from ...base.files import MB, read_bytes, read_text, write_atomically
+from ...base.errors import WardenError
+from ...base.files import MB, read_bytes, write_atomically
 from ...base.text import one_line
-from ...messages import message
 from ...platform.sandbox import Sandbox, matching
-from ..launch import Invocation, Launch, Login, LoginError, fetch_key
+from ..launch import Invocation, Launch, Login, fetch_key, read_settings
 from ..settings_files import setting, texts
-from ..stream import Failure, Stream, as_amount, as_text, cause_of_status, describe_call, json_in
+from ..stream import Failure, Stream, as_amount, cause_of_status, describe_call, expect, json_in
 from ..task import FailureCause
 from ..transcripts.shell import effects_of
 from . import AGENT
@@ -57,13 +55,13 @@ def login(sandbox: Sandbox) -> Login:
 
 
 def model_settings() -> object:
-    settings = _user_settings()
+    settings = read_settings(AGENT.current_home() / "config.toml")
     return [settings.get(key) for key in ("model", "model_provider", "model_reasoning_effort")]
 
 
 def prepare(invocation: Invocation) -> Launch:
     task, home = invocation.task, invocation.sandbox.home
-    user_settings = _user_settings()
+    user_settings = read_settings(AGENT.current_home() / "config.toml")
     config = {key: user_settings[key] for key in _PROVIDER_SETTINGS if key in user_settings}
     environment = matching(os.environ, (*AGENT.passed_variables, *_provider_variables(config)))
     _fetch_provider_key(config, invocation)
@@ -101,16 +99,6 @@ def prepare(invocation: Invocation) -> Launch:
 def _expiry(tokens: dict[str, Any]) -> float:
     claims = tokens["access_token"].split(".")[1]
     return json.loads(base64.urlsafe_b64decode(claims + "=="))["exp"]
-
-
-def _user_settings() -> dict[str, Any]:
-    path = AGENT.current_home() / "config.toml"
-    try:
-        return tomllib.loads(read_text(path, MB))
-    except MissingFileError:
-        return {}
-    except tomllib.TOMLDecodeError as error:
-        raise LoginError(message("agents.bad_settings", path=path, cause=error)) from error
 
 
 def _provider_variables(config: dict[str, Any]) -> list[str]:
@@ -159,12 +147,12 @@ class Output(Stream):
             self.output_tokens = as_amount(event["usage"]["output_tokens"])
 
     def _read_item(self, item: dict[str, Any]) -> None:
-        kind = as_text(item["type"])
+        kind = expect(str, item["type"])
         if kind == "error":  # a mere warning
             return
         self.note_answer()
         if kind == "agent_message":
-            self.text = as_text(item["text"])
+            self.text = expect(str, item["text"])
         elif kind not in ("reasoning", "todo_list"):
             keys = ("command", "changes", "tool", "arguments", "query", "prompt")
             action = describe_call(kind, [item.get(key) for key in keys])
@@ -172,7 +160,7 @@ class Output(Stream):
                 self._items_seen.add(item["id"])
                 self.actions.append(action)
             if kind == "command_execution":
-                self._note_reads(as_text(item["command"]), "/")
+                self._note_reads(expect(str, item["command"]), "/")
 
     def _note_reads(self, command: str | list[str], cwd: str) -> None:
         """Notes each skill whose file the command reads, since Codex has no skill tool."""

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from ...base.text import short_path
 from ...messages import joined, message
 from ...skills.folders import SKILL_FILE
-from ..agent import SHARED_FOLDER
+from ..agent import shared_root
 from ..listing import Budget, Listing, Origin, Sighting, Start, Visibility
 from ..refusals import withheld
 from ..settings_files import SettingsFiles
@@ -37,7 +37,7 @@ def listing(start: Start) -> Listing:
     path = start.home / "config.toml"
     content = settings.toml(path)
     config, plugins = Config(path, content, start), Plugins(files, settings)
-    roots = [_Root(own / "skills", "personal") for own in (start.home, Path.home() / SHARED_FOLDER)]
+    roots = [_Root(start.home / "skills", "personal"), _Root(shared_root(), "personal")]
     for folder in _project_folders(start.folder, config.markers):
         roots += [
             _Root(folder / own / "skills", "project", folder) for own in AGENT.project_folders

@@ -134,11 +134,6 @@ class _Memory(Memory):
     reading: dict[str, list[str]] = field(default_factory=dict)
 
 
-_LINE, _PAYLOAD = json.Decoder(_Line), json.Decoder(_Payload)
-_SESSION, _TURN, _WORLD = json.Decoder(_Session), json.Decoder(_TurnContext), json.Decoder(_World)
-_USER_MESSAGE, _COMMAND = json.Decoder(_UserMessage), json.Decoder(_Command)
-_FILE_CHANGE, _OLD_ARGUMENTS = json.Decoder(_FileChange), json.Decoder(_OldArguments)
-_OTHER_ITEM = json.Decoder(_OtherItem)
 _PAYLOADS = {
     kind.decode() for kind in (*_REPLIES, *_OLD_PAYLOADS, b"item_completed", b"turn_aborted")
 }
@@ -159,12 +154,12 @@ def read(
 
 
 def prompt_in(line: bytes) -> str | None:
-    parsed = parse_or_none(_LINE, line)
-    payload = parse_or_none(_PAYLOAD, parsed.payload) if parsed else None
+    parsed = parse_or_none(_Line, line)
+    payload = parse_or_none(_Payload, parsed.payload) if parsed else None
     if payload and payload.type == "user_message":
         return payload.message
     if payload and type_of(payload.item) == "UserMessage":
-        message = parse_or_none(_USER_MESSAGE, payload.item)
+        message = parse_or_none(_UserMessage, payload.item)
         return _text(message.content) if message else None
     return None
 
@@ -213,19 +208,19 @@ class _Reader(LineReader):
         return payload != b"turn_aborted"
 
     def parse_line(self, offset: int, line: bytes) -> bool:
-        if not (parsed := parse_known(_LINE, line, _LINES)):
+        if not (parsed := parse_known(_Line, line, _LINES)):
             return False
         memory = self.memory
         if parsed.type == "session_meta":
-            self._session(parse(_SESSION, parsed.payload))
+            self._session(parse(_Session, parsed.payload))
         elif parsed.type == "turn_context":
-            context = parse(_TURN, parsed.payload)
+            context = parse(_TurnContext, parsed.payload)
             memory.cwd, memory.model = context.cwd or memory.cwd, context.model or memory.model
         elif parsed.type == "world_state":
-            listing = parse(_WORLD, parsed.payload).state.host_skills
+            listing = parse(_World, parsed.payload).state.host_skills
             if listing and listing.body:
                 self._listing(listing.body, parsed.timestamp)
-        elif payload := parse_known(_PAYLOAD, parsed.payload, _PAYLOADS):
+        elif payload := parse_known(_Payload, parsed.payload, _PAYLOADS):
             self._payload(offset, payload, parsed.timestamp)
         elif not type_of(parsed.payload):
             raise DriftError
@@ -280,16 +275,16 @@ class _Reader(LineReader):
         kind = type_of(item)
         if kind == "UserMessage":
             self.memory.has_items = True
-            self._prompt(offset, _text(parse(_USER_MESSAGE, item).content))
+            self._prompt(offset, _text(parse(_UserMessage, item).content))
         elif kind == "CommandExecution":
-            self._command(parse(_COMMAND, item), turn, timestamp)
+            self._command(parse(_Command, item), turn, timestamp)
         elif kind == "FileChange":
-            change = parse(_FILE_CHANGE, item)
+            change = parse(_FileChange, item)
             for file in change.changes:
                 self.tracker.edit(self._absolute(file))
             if change.status == "declined":
                 self.tracker.trouble("denied")
-        elif not kind or "SKILL.md" in str(parse(_OTHER_ITEM, item).command):
+        elif not kind or "SKILL.md" in str(parse(_OtherItem, item).command):
             raise DriftError  # Commands have another name now.
 
     def _prompt(self, offset: int, text: str) -> None:
@@ -342,7 +337,7 @@ class _Reader(LineReader):
             for file in _PATCHED.findall(payload.input):
                 tracker.edit(self._absolute(file))
         elif payload.type == "function_call":
-            arguments = parse_or_none(_OLD_ARGUMENTS, payload.arguments.encode())
+            arguments = parse_or_none(_OldArguments, payload.arguments.encode())
             if arguments and (command := arguments.cmd or arguments.command):
                 effects = effects_of(command, self._absolute(arguments.workdir or ""))
                 self._edit(effects)

@@ -20,7 +20,7 @@ from ..launch import (
     scripts,
     scripts_hint,
 )
-from ..stream import Failure, Stream, as_text, cause_of_status, describe_call, describe_denial
+from ..stream import Failure, Stream, cause_of_status, describe_call, describe_denial, expect
 from ..task import FailureCause
 from . import AGENT
 
@@ -110,9 +110,9 @@ class Output(Stream):
             self.skills_listed = [each[key] for each in data["skills"] for key in keys]
         elif kind == "assistant.message":
             self.note_answer()
-            self.text = as_text(data["content"] or self.text)
+            self.text = expect(str, data["content"] or self.text)
         elif kind == "tool.execution_start":
-            tool, arguments = as_text(data["toolName"]), data.get("arguments")
+            tool, arguments = expect(str, data["toolName"]), data.get("arguments")
             self.actions.append(describe_call(tool, arguments))
             self._calls[data["toolCallId"]] = describe_denial(tool, arguments)
             if tool == "skill":

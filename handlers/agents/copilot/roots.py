@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..agent import shared_root
 from ..listing import Origin, Start
 from ..settings_files import SettingsFiles, setting, texts
 from ..skill_files import SkillFiles
@@ -44,7 +45,7 @@ def roots(start: Start, user: dict[str, Any], settings: SettingsFiles) -> Iterat
                 yield Root(folder / own / "skills", "personal", "project")
     yield Root(start.home / "skills", "personal", "user")
     if start.home == AGENT.usual_home() and not AGENT.moved_home():
-        yield Root(Path.home() / ".agents/skills", "personal", "user")
+        yield Root(shared_root(), "personal", "user")
     for plugin in _plugins(start, user, settings):
         for path in plugin.roots:
             yield Root(path, "plugin", "plugin", plugin=plugin)

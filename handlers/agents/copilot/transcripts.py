@@ -83,19 +83,17 @@ class _Memory(Memory):
     skill_due: bool = False
 
 
-_EVENT = json.Decoder(_Event)
-_MESSAGE = json.Decoder(_Message)
-_DATA: dict[str, json.Decoder[Any]] = {
-    "session.start": json.Decoder(_Session),
-    "session.resume": json.Decoder(_Session),
-    "user.message": _MESSAGE,
-    "system.message": _MESSAGE,
-    "assistant.message": json.Decoder(_Reply),
-    "skill.invoked": json.Decoder(_Skill),
-    "skill.invoked_ref": json.Decoder(_Skill),
-    "tool.execution_start": json.Decoder(_Call),
-    "tool.execution_complete": json.Decoder(_Result),
-    "abort": json.Decoder(_Abort),
+_DATA: dict[str, type[Struct]] = {
+    "session.start": _Session,
+    "session.resume": _Session,
+    "user.message": _Message,
+    "system.message": _Message,
+    "assistant.message": _Reply,
+    "skill.invoked": _Skill,
+    "skill.invoked_ref": _Skill,
+    "tool.execution_start": _Call,
+    "tool.execution_complete": _Result,
+    "abort": _Abort,
 }
 _KNOWN = {kind.encode() for kind in _DATA}
 
@@ -115,10 +113,10 @@ def read(
 
 
 def prompt_in(line: bytes) -> str | None:
-    event = parse_or_none(_EVENT, line)
+    event = parse_or_none(_Event, line)
     if not event or event.type != "user.message":
         return None
-    message = parse_or_none(_MESSAGE, event.data)
+    message = parse_or_none(_Message, event.data)
     return message.content if message else None
 
 
@@ -145,7 +143,7 @@ class _Reader(LineReader):
         return False
 
     def parse_line(self, offset: int, line: bytes) -> bool:
-        if not (event := parse_known(_EVENT, line, _DATA)):
+        if not (event := parse_known(_Event, line, _DATA)):
             return False
         match data := parse(_DATA[event.type], event.data):
             case _Session():

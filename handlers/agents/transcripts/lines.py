@@ -20,7 +20,6 @@ class Typed(Struct):
 T = TypeVar("T")
 TypedT = TypeVar("TypedT", bound=Typed)
 
-_TYPED = json.Decoder(Typed)
 # JavaScript writes half of a pair when it cuts a text short, and msgspec refuses that.
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
 
@@ -55,31 +54,28 @@ def line_start(pattern: str) -> re.Pattern[bytes]:
     return re.compile(pattern.replace('":', '": ?').replace(',"', ', ?"').encode())
 
 
-def parse(decoder: "json.Decoder[T]", data: bytes | Raw) -> T:
+def parse(shape: type[T], data: bytes | Raw) -> T:
     """Decodes JSON, in spite of a byte order mark or a broken character."""
     try:
-        return decoder.decode(data)
+        return json.decode(data, type=shape)
     except ValidationError:
         raise
     except (DecodeError, UnicodeDecodeError):
-        return decoder.decode(
-            _SURROGATE.sub(r"\\ufffd", bytes(data).decode("utf-8-sig", "replace"))
-        )
+        mended = _SURROGATE.sub(r"\\ufffd", bytes(data).decode("utf-8-sig", "replace"))
+        return json.decode(mended, type=shape)
 
 
-def parse_or_none(decoder: "json.Decoder[T]", data: bytes | Raw) -> T | None:
+def parse_or_none(shape: type[T], data: bytes | Raw) -> T | None:
     try:
-        return parse(decoder, data)
+        return parse(shape, data)
     except (DecodeError, RecursionError):
         return None
 
 
-def parse_known(
-    decoder: "json.Decoder[TypedT]", data: bytes | Raw, known: Container[str]
-) -> TypedT | None:
+def parse_known(shape: type[TypedT], data: bytes | Raw, known: Container[str]) -> TypedT | None:
     """Decodes the data if its type is in `known`. Any other type gives None, in any shape."""
     try:
-        parsed = parse(decoder, data)
+        parsed = parse(shape, data)
     except ValidationError:
         if type_of(data) in known:
             raise
@@ -88,5 +84,5 @@ def parse_known(
 
 
 def type_of(data: bytes | Raw) -> str:
-    typed = parse_or_none(_TYPED, data)
+    typed = parse_or_none(Typed, data)
     return typed.type if typed else ""

@@ -101,7 +101,6 @@ class Tracker:
             self._amend(use, request=use.request or LinePlace(self.file, offset))
 
     def reply(self, model: str | None) -> None:
-        """Records that the model has begun to answer."""
         self.turn.answered = True
         self.memory.model = model or self.memory.model
         for use in list(self.turn.uses.values()):
