@@ -3,7 +3,8 @@
 import click
 
 from ...handlers.messages import t
-from ...handlers.platform.privileges import in_service
+from ...handlers.platform.limits import in_service
+from ...handlers.platform.service import Supervisor
 from ..loop.logs import configure_logging
 from ..process.app import serve
 from ..process.pulse import Supervisor

@@ -20,7 +20,6 @@ from ..store.database import (
 from ..store.instance import InstanceLock
 from ..store.placement import DisplacedError
 from .daemon import Daemon
-from .pulse import Supervisor
 
 
 def serve(

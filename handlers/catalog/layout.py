@@ -6,7 +6,7 @@ from os.path import exists, isdir
 from pathlib import Path
 from typing import Self
 
-from ..agents.registry import PROJECT_FOLDERS
+from ..agents.registry import AGENTS
 from ..base.errors import WardenError
 from ..base.text import one_line, short_path
 from ..messages import message

@@ -12,23 +12,22 @@ from ...platform.sandbox import Sandbox, matching
 from ..launch import (
     Invocation,
     Launch,
+    Login,
     fetch_key,
     read_settings,
     script_commands,
     scripts_hint,
 )
-from ..login import Login
 from ..stream import (
     Failure,
     Stream,
     as_amount,
-    as_list,
-    as_text,
     cause_of_status,
     describe_call,
     describe_denial,
+    expect,
 )
-from ..task import Cause
+from ..task import FailureCause
 from . import AGENT
 
 SKILLS = ".claude/skills"
@@ -41,7 +40,7 @@ _CLOUD_VARIABLES = {
 _DROPPED_FROM_SETTINGS = ("CLAUDE_CONFIG_DIR", "XDG_*")
 _TRIGGER_TURNS = 6
 _LONGEST_WAIT_MS = 30_000
-_CAUSES: dict[str, Cause] = {"authentication_failed": "login", "rate_limit": "rate_limit"}
+_CAUSES: dict[str, FailureCause] = {"authentication_failed": "login", "rate_limit": "rate_limit"}
 _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
@@ -115,7 +114,7 @@ def _copy_console_key(home: Path) -> None:
 
 
 def _make_invocable(skill_file: Path) -> None:
-    """Drop `user-invocable` from the staged copy, as false disables /NAME and hides its loading."""
+    """Drops `user-invocable` from the staged copy, as false disables /NAME and hides its load."""
     content = read_bytes(skill_file, 16 * MB)
     edited = re.sub(rb"(?m)^user-invocable:.*\n", b"", content, count=1)
     if edited != content and skill_file.resolve() == skill_file:
@@ -136,11 +135,11 @@ def _environment(from_settings: Any) -> dict[str, str]:
     return environment | {"SLASH_COMMAND_TOOL_CHAR_BUDGET": "1000000", "DISABLE_AUTOUPDATER": "1"}
 
 
-class Reader(Stream):
+class Output(Stream):
     def __init__(self) -> None:
         super().__init__()
         self._structured: Any = None
-        self._api_cause: Cause = "api"
+        self._api_cause: FailureCause = "api"
         self._usage_by_message: dict[str, dict[str, int]] = {}
 
     def read(self, kind: str, event: dict[str, Any]) -> None:
@@ -149,7 +148,7 @@ class Reader(Stream):
         elif kind == "result":
             self._read_result(event)
         elif kind == "system" and event["subtype"] == "init":
-            self.skills_listed = as_list(event["skills"])
+            self.skills_listed = expect(list, event["skills"])
         elif kind == "system" and event["subtype"] == "api_retry":
             cause = cause_of_status(event["error_status"])
             detail = f"HTTP {event['error_status']}"
@@ -158,7 +157,7 @@ class Reader(Stream):
                 self.give_up(cause, detail)
 
     def structured_answer(self) -> Any:
-        """Claude Code checks the answer against the schema, so JSON in its prose is no answer."""
+        """Returns the answer that Claude Code checked against the schema, never JSON in prose."""
         return self._structured
 
     def _read_assistant(self, event: dict[str, Any]) -> None:
@@ -167,11 +166,11 @@ class Reader(Stream):
             return
         self.note_answer()
         message = event["message"]
-        for block in as_list(message["content"]):
-            if as_text(block["type"]) == "text":
-                self.text = as_text(block["text"])
+        for block in expect(list, message["content"]):
+            if expect(str, block["type"]) == "text":
+                self.text = expect(str, block["text"])
             elif block["type"] == "tool_use":
-                self.actions.append(describe_call(as_text(block["name"]), block["input"]))
+                self.actions.append(describe_call(expect(str, block["name"]), block["input"]))
                 # The choice is what counts, even when the skill then fails to load.
                 if block["name"] == "Skill":
                     self.note_skill(block["input"]["skill"].removeprefix("/"))
@@ -193,10 +192,10 @@ class Reader(Stream):
             self.out_of_turns = subtype == "error_max_turns"
         else:
             self.completed = True
-            self.text = as_text(event["result"]) or self.text
+            self.text = expect(str, event["result"]) or self.text
         self._structured = event.get("structured_output")
         self.cost_usd = as_amount(event["total_cost_usd"])
-        for denial in as_list(event["permission_denials"]):
+        for denial in expect(list, event["permission_denials"]):
             self.denials.append(describe_denial(denial["tool_name"], denial["tool_input"]))
         self._count(event["usage"])
 

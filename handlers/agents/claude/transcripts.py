@@ -6,20 +6,19 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import Raw, Struct, field, json
 
 from ...base.errors import WardenError
 from ...base.files import open_regular, read_bytes
-from ..transcripts.lines import LineReader, Typed, head, parse, parse_known, parse_or_none
-from ..transcripts.reader import Observed
+from ..transcripts.lines import LineReader, Typed, line_start, parse, parse_known, parse_or_none
 from ..transcripts.shell import effects_of
 from ..transcripts.tracker import DriftError, Memory, Tracker
-from ..transcripts.use import Use
+from ..transcripts.use import Observed, Use
 
 # Without a group, it matches a line that never matters.
-_KIND = head(
+_KIND = line_start(
     r'\{(?:"type":"(?!user"|assistant"|attachment")'
     r'|"parentUuid":[^,]++,"isSidechain":\w++(?:,"(?:promptId|agentId)":"[^"]*+")*+,"(?:'
     r'attachment":\{"type":"(?!skill_listing")'
@@ -77,7 +76,6 @@ class _Row(Typed, rename="camel"):
     tool_use_result: Raw = Raw(b"null")
     tool_denial_kind: str | None = None
     tool_denial_by_person: bool | None = None
-    tool_call_ended: str | None = None
     permission_decision: _Decision | None = None
 
 
@@ -108,10 +106,6 @@ class _Memory(Memory):
     due: list[str] = field(default_factory=list)
 
 
-_ROW, _LISTING, _INPUT = json.Decoder(_Row), json.Decoder(_Listing), json.Decoder(_Input)
-_SKILL_RESULT, _SUBAGENT = json.Decoder(_SkillResult), json.Decoder(_Subagent)
-
-
 def roots(home: Path) -> list[Path]:
     return [home / "projects"]
 
@@ -130,7 +124,7 @@ def read(
 
 
 def prompt_in(line: bytes) -> str | None:
-    row = parse_or_none(_ROW, line)
+    row = parse_or_none(_Row, line)
     if not row or row.type != "user" or row.is_meta or not row.message:
         return None
     text = row.message.text()
@@ -141,7 +135,7 @@ def prompt_in(line: bytes) -> str | None:
 
 
 def _parent_of(file: Path) -> Path | None:
-    """The transcript of the session that started this subagent, if it is one."""
+    """Returns the transcript of the session that started a subagent, or None for other files."""
     if not file.name.startswith("agent-"):
         return None
     sessions = [folder.parent for folder in file.parents if folder.name == "subagents"]
@@ -155,7 +149,7 @@ class _Reader(LineReader):
         self.memory = memory
         self.tracker = Tracker("claude", file, memory)
 
-    def passes_over(self, line: bytes) -> bool:
+    def can_skip(self, line: bytes) -> bool:
         if not (start := _KIND(line)):
             return False
         if not (kind := start.lastgroup):
@@ -170,8 +164,8 @@ class _Reader(LineReader):
             return False
         return not turn.uses or b'"is_error"' not in line
 
-    def take(self, offset: int, line: bytes) -> bool:
-        if not (row := parse_known(_ROW, line, _ROWS)):
+    def parse_line(self, offset: int, line: bytes) -> bool:
+        if not (row := parse_known(_Row, line, _ROWS)):
             return False
         if row.type == "attachment":
             return self._attachment(row)
@@ -192,7 +186,7 @@ class _Reader(LineReader):
         return True
 
     def _attachment(self, row: _Row) -> bool:
-        if not (listing := parse_known(_LISTING, row.attachment, {"skill_listing"})):
+        if not (listing := parse_known(_Listing, row.attachment, {"skill_listing"})):
             return False
         names = listing.names or re.findall(r"(?m)^- (\S+?)(?:: |$)", listing.content or "")
         if listing.names is None and not names:
@@ -226,11 +220,11 @@ class _Reader(LineReader):
         overdue, memory.due, memory.command = memory.due, [], None
         for block in message.blocks():
             if block.type == "tool_use" and block.name == "Skill":
-                if not (name := parse(_INPUT, block.input).skill):
+                if not (name := parse(_Input, block.input).skill):
                     raise DriftError
                 memory.skill_calls[block.id] = name.strip().removeprefix("/")[:200]
             elif block.type == "tool_use" and block.name == "Bash" and memory.turn.uses:
-                call = parse_or_none(_INPUT, block.input)
+                call = parse_or_none(_Input, block.input)
                 if call and call.command and not call.run_in_background:
                     self.tracker.start_command(block.id, effects_of(call.command, row.cwd or "/"))
         if not memory.turn.answered:
@@ -239,7 +233,7 @@ class _Reader(LineReader):
             raise DriftError
 
     def _has_folder(self, name: str) -> bool:
-        """Whether it is a skill on disk. Built-in skills and old-style commands load no folder."""
+        """Returns whether the name is a skill on disk, unlike a built-in skill or a command."""
         home = (self.parent or self.file).parent.parent.parent
         homes = (str(home), f"{self.memory.project}/.claude")
         return any(os.path.isfile(f"{each}/skills/{name}/SKILL.md") for each in homes)
@@ -257,7 +251,7 @@ class _Reader(LineReader):
             status = int(exited[1])
         self.tracker.end_command(call, status)
         if call in memory.skill_calls:
-            outcome = parse_or_none(_SKILL_RESULT, row.tool_use_result)
+            outcome = parse_or_none(_SkillResult, row.tool_use_result)
             if result.is_error:
                 del memory.skill_calls[call]
             elif outcome and outcome.status == "forked":
@@ -277,7 +271,7 @@ class _Reader(LineReader):
             folder = memory.loaded.get(repeated[1], "")
         else:
             return
-        by: Literal["model", "user"] = "model"
+        by = "model"
         if row.source_call:
             name = memory.skill_calls.pop(row.source_call, None)
         elif preloaded := _TAGGED_COMMAND.match(texts[0]):
@@ -292,13 +286,13 @@ class _Reader(LineReader):
             self.tracker.load(row.uuid, row.timestamp, name or os.path.basename(folder), folder, by)
 
     def _forked_use(self, row: _Row, folder: str, parent: Path) -> Use:
-        """A skill with `context: fork`. Only the parent's transcript says who started it."""
+        """Returns the use of a `context: fork` skill. The parent's transcript says who began it."""
         reader = _ParentReader(parent, until=row.timestamp)
         with suppress(OSError, WardenError):
             reader.read(reader.lines())
         state, name = reader.memory, os.path.basename(folder)
         called = [each for each in state.skill_calls.values() if each.split(":")[-1] == name]
-        by: Literal["model", "user"] = "model"
+        by = "model"
         if state.command and not called:
             name, by = state.command, "user"
         elif called:
@@ -315,7 +309,7 @@ class _Reader(LineReader):
             content = read_bytes(self.file.with_suffix(".meta.json"), _PARENT_LINE_LIMIT)
         except (OSError, WardenError):
             return False
-        subagent = parse_or_none(_SUBAGENT, content)
+        subagent = parse_or_none(_Subagent, content)
         return bool(subagent and subagent.is_whole_turn)
 
 
@@ -335,7 +329,7 @@ class _ParentReader(_Reader):
                     return
                 yield stream.tell() - len(line), line
 
-    def take(self, offset: int, line: bytes) -> bool:
-        row = parse_known(_ROW, line, _ROWS)
+    def parse_line(self, offset: int, line: bytes) -> bool:
+        row = parse_known(_Row, line, _ROWS)
         self.is_done = bool(row and not row.is_meta and row.timestamp > self.until)
-        return not self.is_done and super().take(offset, line)
+        return not self.is_done and super().parse_line(offset, line)

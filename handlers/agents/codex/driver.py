@@ -5,23 +5,20 @@ import json
 import os
 import re
 import shlex
-import tomllib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
-from ...base.errors import MissingFileError, WardenError
-from ...base.files import MB, read_bytes, read_text, write_atomically
+from ...base.errors import WardenError
+from ...base.files import MB, read_bytes, write_atomically
 from ...base.text import one_line
-from ...messages import message
 from ...platform.sandbox import Sandbox, matching
-from ..launch import Invocation, Launch, LoginError, fetch_key
-from ..login import Login
-from ..settings_files import setting
-from ..stream import Failure, Stream, as_amount, as_text, cause_of_status, describe_call, json_in
-from ..task import Cause
+from ..launch import Invocation, Launch, Login, fetch_key, read_settings
+from ..settings_files import setting, texts
+from ..stream import Failure, Stream, as_amount, cause_of_status, describe_call, expect, json_in
+from ..task import FailureCause
 from ..transcripts.shell import effects_of
 from . import AGENT
 
@@ -58,13 +55,13 @@ def login(sandbox: Sandbox) -> Login:
 
 
 def model_settings() -> object:
-    settings = _user_settings()
+    settings = read_settings(AGENT.current_home() / "config.toml")
     return [settings.get(key) for key in ("model", "model_provider", "model_reasoning_effort")]
 
 
 def prepare(invocation: Invocation) -> Launch:
     task, home = invocation.task, invocation.sandbox.home
-    user_settings = _user_settings()
+    user_settings = read_settings(AGENT.current_home() / "config.toml")
     config = {key: user_settings[key] for key in _PROVIDER_SETTINGS if key in user_settings}
     environment = matching(os.environ, (*AGENT.passed_variables, *_provider_variables(config)))
     _fetch_provider_key(config, invocation)
@@ -104,27 +101,13 @@ def _expiry(tokens: dict[str, Any]) -> float:
     return json.loads(base64.urlsafe_b64decode(claims + "=="))["exp"]
 
 
-def _user_settings() -> dict[str, Any]:
-    path = AGENT.current_home() / "config.toml"
-    try:
-        return tomllib.loads(read_text(path, MB))
-    except MissingFileError:
-        return {}
-    except tomllib.TOMLDecodeError as error:
-        raise LoginError(message("agents.bad_settings", path=path, cause=error)) from error
-
-
 def _provider_variables(config: dict[str, Any]) -> list[str]:
-    try:
-        provider = config["model_providers"][config["model_provider"]]
-        names = [provider.get("env_key"), *provider.get("env_http_headers", {}).values()]
-    except (KeyError, TypeError, AttributeError):
-        return []
-    return [name for name in names if isinstance(name, str)]
+    provider = setting(config, dict, "model_providers", setting(config, str, "model_provider"))
+    return texts([provider.get("env_key"), *setting(provider, dict, "env_http_headers").values()])
 
 
 def _fetch_provider_key(config: dict[str, Any], invocation: Invocation) -> None:
-    """Run the provider's key command now, since it would find no home in the sandbox."""
+    """Runs the provider's key command now, since it would find no home in the sandbox."""
     try:
         auth = config["model_providers"][config["model_provider"]]["auth"]
         command = shlex.join([os.path.expanduser(auth["command"]), *auth.get("args", [])])
@@ -136,7 +119,7 @@ def _fetch_provider_key(config: dict[str, Any], invocation: Invocation) -> None:
     auth.update(command="cat", args=[str(key_file)])
 
 
-def _cause(message: str) -> Cause:
+def _cause(message: str) -> FailureCause:
     if status := _STATUS.search(message):
         return cause_of_status(int(status[1]))
     if _USAGE_LIMIT.search(message):
@@ -144,7 +127,7 @@ def _cause(message: str) -> Cause:
     return "login" if _NO_LOGIN.search(message) else "api"
 
 
-class Reader(Stream):
+class Output(Stream):
     def __init__(self) -> None:
         super().__init__()
         self._items_seen: set[str] = set()
@@ -164,12 +147,12 @@ class Reader(Stream):
             self.output_tokens = as_amount(event["usage"]["output_tokens"])
 
     def _read_item(self, item: dict[str, Any]) -> None:
-        kind = as_text(item["type"])
+        kind = expect(str, item["type"])
         if kind == "error":  # a mere warning
             return
         self.note_answer()
         if kind == "agent_message":
-            self.text = as_text(item["text"])
+            self.text = expect(str, item["text"])
         elif kind not in ("reasoning", "todo_list"):
             keys = ("command", "changes", "tool", "arguments", "query", "prompt")
             action = describe_call(kind, [item.get(key) for key in keys])
@@ -177,16 +160,16 @@ class Reader(Stream):
                 self._items_seen.add(item["id"])
                 self.actions.append(action)
             if kind == "command_execution":
-                self._note_reads(as_text(item["command"]), "/")
+                self._note_reads(expect(str, item["command"]), "/")
 
     def _note_reads(self, command: str | list[str], cwd: str) -> None:
-        """There is no skill tool: reading a skill's file is using it."""
+        """Notes each skill whose file the command reads, since Codex has no skill tool."""
         for folder in map(Path, effects_of(command, cwd, home="/").read):
             if "skills" in folder.parent.parts:
                 self.note_skill(folder.name)
 
     def read_leftovers(self, home: Path) -> None:
-        """Read the session's file, the only place that shows a refused call or a $NAME mention."""
+        """Reads the session's file, the only place that shows a refused call or a $NAME."""
         calls: dict[str, str] = {}
         for path in sorted(home.glob(".codex/sessions/*/*/*/*.jsonl")):
             with suppress(WardenError):

@@ -10,13 +10,21 @@ from urllib.parse import unquote
 
 from msgspec import Raw, Struct, field, json
 
-from ..transcripts.lines import LineReader, Typed, head, parse, parse_known, parse_or_none, type_of
-from ..transcripts.reader import Observed
+from ..transcripts.lines import (
+    LineReader,
+    Typed,
+    line_start,
+    parse,
+    parse_known,
+    parse_or_none,
+    type_of,
+)
 from ..transcripts.shell import Effects, effects_of
 from ..transcripts.tracker import DriftError, Memory, Tracker, checksum
+from ..transcripts.use import Observed
 
 # The line's type, its payload's type, and then the type of an item or the role of a message.
-_TYPES = head(
+_TYPES = line_start(
     r'\{"timestamp":"[^"]*+"(?:,"ordinal":\d++)?,"type":"(\w++)","payload":\{'
     r'(?:"type":"(\w++)"(?:(?:,"thread_id":"[^"]*+","turn_id":"[^"]*+","item":\{"type"'
     r'|(?:,"id":"[^"]*+")?,"role"):\ ?"(\w++)")?)?'
@@ -126,11 +134,6 @@ class _Memory(Memory):
     reading: dict[str, list[str]] = field(default_factory=dict)
 
 
-_LINE, _PAYLOAD = json.Decoder(_Line), json.Decoder(_Payload)
-_SESSION, _TURN, _WORLD = json.Decoder(_Session), json.Decoder(_TurnContext), json.Decoder(_World)
-_USER_MESSAGE, _COMMAND = json.Decoder(_UserMessage), json.Decoder(_Command)
-_FILE_CHANGE, _OLD_ARGUMENTS = json.Decoder(_FileChange), json.Decoder(_OldArguments)
-_OTHER_ITEM = json.Decoder(_OtherItem)
 _PAYLOADS = {
     kind.decode() for kind in (*_REPLIES, *_OLD_PAYLOADS, b"item_completed", b"turn_aborted")
 }
@@ -151,12 +154,12 @@ def read(
 
 
 def prompt_in(line: bytes) -> str | None:
-    parsed = parse_or_none(_LINE, line)
-    payload = parse_or_none(_PAYLOAD, parsed.payload) if parsed else None
+    parsed = parse_or_none(_Line, line)
+    payload = parse_or_none(_Payload, parsed.payload) if parsed else None
     if payload and payload.type == "user_message":
         return payload.message
     if payload and type_of(payload.item) == "UserMessage":
-        message = parse_or_none(_USER_MESSAGE, payload.item)
+        message = parse_or_none(_UserMessage, payload.item)
         return _text(message.content) if message else None
     return None
 
@@ -167,7 +170,7 @@ def _text(blocks: list[_Block]) -> str:
 
 @lru_cache(maxsize=32)
 def _listed_in(body: str) -> tuple[tuple[str, ...], tuple[str, ...], list[tuple[str, str]]]:
-    """The names, the folders, and the pairs in which a skill is not named as its folder is."""
+    """Returns a listing's names, its folders, and the (folder, name) pairs that differ."""
     aliases, listed = dict(_ROOT.findall(body)), {}
     for name, path in _LISTED.findall(body):
         alias, _, rest = path.partition("/")
@@ -181,7 +184,7 @@ class _Reader(LineReader):
         self.memory = memory
         self.tracker = Tracker("codex", file, memory)
 
-    def passes_over(self, line: bytes) -> bool:
+    def can_skip(self, line: bytes) -> bool:
         if not (start := _TYPES(line)):
             return False
         kind, payload, detail = start.groups()
@@ -204,20 +207,20 @@ class _Reader(LineReader):
             return payload != b"user_message" and not turn.uses and b"SKILL.md" not in line
         return payload != b"turn_aborted"
 
-    def take(self, offset: int, line: bytes) -> bool:
-        if not (parsed := parse_known(_LINE, line, _LINES)):
+    def parse_line(self, offset: int, line: bytes) -> bool:
+        if not (parsed := parse_known(_Line, line, _LINES)):
             return False
         memory = self.memory
         if parsed.type == "session_meta":
-            self._session(parse(_SESSION, parsed.payload))
+            self._session(parse(_Session, parsed.payload))
         elif parsed.type == "turn_context":
-            context = parse(_TURN, parsed.payload)
+            context = parse(_TurnContext, parsed.payload)
             memory.cwd, memory.model = context.cwd or memory.cwd, context.model or memory.model
         elif parsed.type == "world_state":
-            listing = parse(_WORLD, parsed.payload).state.host_skills
+            listing = parse(_World, parsed.payload).state.host_skills
             if listing and listing.body:
                 self._listing(listing.body, parsed.timestamp)
-        elif payload := parse_known(_PAYLOAD, parsed.payload, _PAYLOADS):
+        elif payload := parse_known(_Payload, parsed.payload, _PAYLOADS):
             self._payload(offset, payload, parsed.timestamp)
         elif not type_of(parsed.payload):
             raise DriftError
@@ -272,16 +275,16 @@ class _Reader(LineReader):
         kind = type_of(item)
         if kind == "UserMessage":
             self.memory.has_items = True
-            self._prompt(offset, _text(parse(_USER_MESSAGE, item).content))
+            self._prompt(offset, _text(parse(_UserMessage, item).content))
         elif kind == "CommandExecution":
-            self._command(parse(_COMMAND, item), turn, timestamp)
+            self._command(parse(_Command, item), turn, timestamp)
         elif kind == "FileChange":
-            change = parse(_FILE_CHANGE, item)
+            change = parse(_FileChange, item)
             for file in change.changes:
                 self.tracker.edit(self._absolute(file))
             if change.status == "declined":
                 self.tracker.trouble("denied")
-        elif not kind or "SKILL.md" in str(parse(_OTHER_ITEM, item).command):
+        elif not kind or "SKILL.md" in str(parse(_OtherItem, item).command):
             raise DriftError  # Commands have another name now.
 
     def _prompt(self, offset: int, text: str) -> None:
@@ -322,7 +325,7 @@ class _Reader(LineReader):
                 self.tracker.read(f"{call}:{index}" if index else call, timestamp, name, folder)
 
     def _is_skill(self, folder: str) -> bool:
-        """Whether Codex may know it as a skill, unlike a sample among a project's documents."""
+        """Returns whether Codex may know the folder as a skill, unlike a sample in a project."""
         offered = self.memory.offered
         return offered is None or "/skills/" in folder or checksum(folder) in offered
 
@@ -334,7 +337,7 @@ class _Reader(LineReader):
             for file in _PATCHED.findall(payload.input):
                 tracker.edit(self._absolute(file))
         elif payload.type == "function_call":
-            arguments = parse_or_none(_OLD_ARGUMENTS, payload.arguments.encode())
+            arguments = parse_or_none(_OldArguments, payload.arguments.encode())
             if arguments and (command := arguments.cmd or arguments.command):
                 effects = effects_of(command, self._absolute(arguments.workdir or ""))
                 self._edit(effects)

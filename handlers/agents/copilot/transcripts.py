@@ -9,12 +9,12 @@ from typing import Any, Literal
 
 from msgspec import Raw, Struct, json
 
-from ..transcripts.lines import LineReader, Typed, head, parse, parse_known, parse_or_none
-from ..transcripts.reader import Observed
+from ..transcripts.lines import LineReader, Typed, line_start, parse, parse_known, parse_or_none
 from ..transcripts.shell import effects_of
 from ..transcripts.tracker import DriftError, Memory, Tracker
+from ..transcripts.use import Observed
 
-_TYPE = head(r'\{"type":"([\w.]+)"').match
+_TYPE = line_start(r'\{"type":"([\w.]+)"').match
 _LISTED = re.compile(r"<skill>\s*<name>([^<]+)</name>")
 
 
@@ -83,19 +83,17 @@ class _Memory(Memory):
     skill_due: bool = False
 
 
-_EVENT = json.Decoder(_Event)
-_MESSAGE = json.Decoder(_Message)
-_DATA: dict[str, json.Decoder[Any]] = {
-    "session.start": json.Decoder(_Session),
-    "session.resume": json.Decoder(_Session),
-    "user.message": _MESSAGE,
-    "system.message": _MESSAGE,
-    "assistant.message": json.Decoder(_Reply),
-    "skill.invoked": json.Decoder(_Skill),
-    "skill.invoked_ref": json.Decoder(_Skill),
-    "tool.execution_start": json.Decoder(_Call),
-    "tool.execution_complete": json.Decoder(_Result),
-    "abort": json.Decoder(_Abort),
+_DATA: dict[str, type[Struct]] = {
+    "session.start": _Session,
+    "session.resume": _Session,
+    "user.message": _Message,
+    "system.message": _Message,
+    "assistant.message": _Reply,
+    "skill.invoked": _Skill,
+    "skill.invoked_ref": _Skill,
+    "tool.execution_start": _Call,
+    "tool.execution_complete": _Result,
+    "abort": _Abort,
 }
 _KNOWN = {kind.encode() for kind in _DATA}
 
@@ -115,10 +113,10 @@ def read(
 
 
 def prompt_in(line: bytes) -> str | None:
-    event = parse_or_none(_EVENT, line)
+    event = parse_or_none(_Event, line)
     if not event or event.type != "user.message":
         return None
-    message = parse_or_none(_MESSAGE, event.data)
+    message = parse_or_none(_Message, event.data)
     return message.content if message else None
 
 
@@ -127,7 +125,7 @@ class _Reader(LineReader):
         self.memory = memory
         self.tracker = Tracker("copilot", file, memory)
 
-    def passes_over(self, line: bytes) -> bool:
+    def can_skip(self, line: bytes) -> bool:
         if not (start := _TYPE(line)):
             return False
         kind = start[1]
@@ -144,8 +142,8 @@ class _Reader(LineReader):
             return not turn.uses or b'"error"' not in line
         return False
 
-    def take(self, offset: int, line: bytes) -> bool:
-        if not (event := parse_known(_EVENT, line, _DATA)):
+    def parse_line(self, offset: int, line: bytes) -> bool:
+        if not (event := parse_known(_Event, line, _DATA)):
             return False
         match data := parse(_DATA[event.type], event.data):
             case _Session():
