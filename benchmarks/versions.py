@@ -18,7 +18,7 @@ from pathlib import Path
 from rig import SKILLWARDEN, Library
 
 from skillwarden.handlers.catalog.catalog import Place, Skill
-from skillwarden.handlers.versions.reading import read_folder
+from skillwarden.handlers.versions.capture import read_folder
 from skillwarden.handlers.versions.store import VersionStore
 
 ROOT = Path(__file__).parents[1]

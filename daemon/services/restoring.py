@@ -11,8 +11,8 @@ from ...handlers.changes.installation import clear_interrupted
 from ...handlers.changes.refinement import Settlement
 from ...handlers.changes.restore import Restoration, plan_restoration, restore
 from ...handlers.messages import message
+from ...handlers.versions.capture import read_folder
 from ...handlers.versions.content import Content
-from ...handlers.versions.reading import read_folder
 from ...handlers.versions.results import verdict_times
 from ...handlers.versions.store import VersionStore
 from ..config.settings import Config

@@ -17,7 +17,7 @@ from ...handlers.changes.restore import replace_file
 from ...handlers.checks.finding import Checked
 from ...handlers.messages import message
 from ...handlers.versions.archive import Archive
-from ...handlers.versions.reading import read_folder
+from ...handlers.versions.capture import read_folder
 from ...handlers.versions.results import Observations, verdict_times
 from ...handlers.versions.store import VersionStore
 from ...handlers.versions.suspect import Suspect, suspect_of

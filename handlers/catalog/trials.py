@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ..base.files import real_path
 from ..feedback.registry import LOCAL, Entry
-from ..skills.content import differences, snapshot
+from ..skills.content import differences, file_digests
 from ..skills.folders import is_skill
 from .projects import project_root_of
 
@@ -25,4 +25,4 @@ def drifted_files(source: Path, installed: Path) -> list[str]:
     def left_out(path: Path) -> bool:
         return not (real_path(path).is_relative_to(inside) and (path.is_file() or path.is_dir()))
 
-    return sorted(differences(snapshot(source, left_out), snapshot(installed)))
+    return sorted(differences(file_digests(source, left_out), file_digests(installed)))

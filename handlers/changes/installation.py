@@ -14,7 +14,7 @@ from ..base.trees import remove_tree
 from ..catalog.homes import Home
 from ..messages import message
 from ..platform.exchange import exchange
-from ..skills.copying import DEPTH_LIMIT, copy_folder
+from ..skills.folder_copy import DEPTH_LIMIT, copy_folder
 from ..skills.folders import SKILL_FILE, is_skill
 from .backups import backup_path
 from .copies import Copies

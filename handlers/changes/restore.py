@@ -12,8 +12,8 @@ from ..base.temporary import abandoned_in, temporary_in
 from ..base.trees import remove_tree
 from ..messages import message
 from ..platform.exchange import exchange
+from ..versions.capture import is_linked_from_outside, read_folder
 from ..versions.content import Content, File, Omission, changed_paths
-from ..versions.reading import is_linked_from_outside, read_folder
 from .installation import UNFINISHED
 
 

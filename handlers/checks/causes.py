@@ -5,7 +5,7 @@ from msgspec import structs
 from ..agents.listing import Cause, Visibility
 from ..messages import t
 from .finding import Finding
-from .rules.loading import titles
+from .rules.visibility import titles
 from .source import SkillSource
 
 _DROPPED: dict[str, Cause] = {"LOAD_REFUSED": "refused", "LOAD_MISPLACED": "misplaced"}

@@ -13,32 +13,20 @@ from msgspec import structs
 from ..catalog.catalog import Catalog, Skill
 from .causes import joined_to_causes
 from .finding import WORST_FIRST, Checked, Finding, Profile
+from .finding_builder import FindingBuilder, encodable
 from .lookups import Lookups
 from .placement import NOWHERE, Placement, Placements
 from .rule import Rule
-from .rules import (
-    body,
-    description,
-    dialects,
-    files,
-    keys,
-    listing,
-    loading,
-    name,
-    neighbours,
-    references,
-)
+from .rules import body, description, files, keys, name, neighbours, references, visibility
 from .security import adversarial, credentials, execution, exfiltration, hidden, network, reach
 from .settings import CheckSettings
 from .source import SkillSource
-from .wording import FindingBuilder, encodable
 
 _SKILLS_WORTH_A_PROCESS = 20
 _MOST_PROCESSES = 8
 
 _RULE_MODULES = (
-    *(files, keys, name, description, body, references, neighbours),
-    *(loading, dialects, listing),
+    *(files, keys, name, description, body, references, neighbours, visibility),
     *(credentials, adversarial, exfiltration, hidden, network, execution, reach),
 )
 RULES = [
@@ -62,7 +50,7 @@ def check_skill(
     builder = FindingBuilder(skill.by_path, profile)
     # A lone file or a dead link in a skills folder has one fault, and no folder to read.
     rules = (
-        [loading.misplaced]
+        [visibility.misplaced]
         if placement.having("misplaced") and not os.path.isdir(folder)
         else RULES
     )

@@ -23,8 +23,13 @@ from ..skills.folders import is_skill
 from .checker import check_skills
 from .finding import Checked, Finding, Profile
 from .placement import Placements
-from .project import PROJECT_FILE, ProjectSettings, project_file_finder, read_project_settings
-from .settings import CheckSettings
+from .settings import (
+    PROJECT_FILE,
+    CheckSettings,
+    ProjectSettings,
+    project_file_finder,
+    read_project_settings,
+)
 
 
 @dataclass

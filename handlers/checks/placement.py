@@ -11,9 +11,9 @@ from ..base.errors import WardenError
 from ..catalog.catalog import Catalog, Skill
 from ..catalog.views import refusals_of
 from ..messages import Message
-from ..skills.content import snapshot
+from ..skills.content import file_digests
 from ..skills.folders import is_skill
-from .project import ProjectSettings, project_file_finder, read_project_settings
+from .settings import ProjectSettings, project_file_finder, read_project_settings
 
 _NOT_LOADED = ("unread", "misplaced", "refused")
 
@@ -158,7 +158,7 @@ def _enclosing(folder: str, skills: dict[str, Skill]) -> str:
 
 def _differ(one: Path, other: Path) -> bool:
     try:
-        return snapshot(one) != snapshot(other)
+        return file_digests(one) != file_digests(other)
     except WardenError:
         # Too many files to compare, and so no evidence that they are the same.
         return True

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from ..skills.folders import SKILL_FILE
 from ..skills.frontmatter import Frontmatter, Problem, parse_frontmatter
+from .contents import TextFile, read_contents
 from .finding import Hit, Profile
 from .links import LinkMap
 from .lookups import Lookups
 from .markdown import MarkdownFile, ParsingAllowance
 from .placement import NOWHERE, Placement
-from .reading import TextFile, read_contents
 
 
 class SkillSource:

@@ -15,7 +15,7 @@ from ..base.files import MB, read_bytes, real_path
 from ..base.masking import mask
 from ..messages import message
 from ..platform.sandbox import Access, Sandbox, new_sandbox
-from ..skills.content import Snapshot, snapshot
+from ..skills.content import FileDigests, file_digests
 from ..skills.frontmatter import is_hidden_from_model, read_frontmatter
 from ..suites.definition import Suite
 from ..suites.detection import check_ending, fill
@@ -132,9 +132,9 @@ class Attempter:
             raise WardenError(message("evals.peeked"))
 
 
-def _files_in(folder: Path) -> Snapshot:
+def _files_in(folder: Path) -> FileDigests:
     # This reads from outside the sandbox, so a link could lead anywhere.
-    return snapshot(folder, os.path.islink)
+    return file_digests(folder, os.path.islink)
 
 
 def _contents(folder: Path, names: list[str]) -> dict[str, bytes | None]:

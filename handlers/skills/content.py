@@ -24,7 +24,7 @@ _NOISE = re.compile(
 _SOURCE_FOLDERS = ("scripts/", "references/")
 _SOURCE_SUFFIXES = (".py", ".sh", ".js", ".mjs", ".ts", ".rb")
 
-Snapshot = dict[str, str]
+FileDigests = dict[str, str]
 
 
 def is_noise(name: str) -> bool:
@@ -69,7 +69,7 @@ def walk(folder: Path, skip: Callable[[Path], bool] = lambda _: False) -> Iterat
         yield from (here / n for n in sorted(files) if not (is_noise(n) or skip(here / n)))
 
 
-def snapshot(folder: Path, skip: Callable[[Path], bool] = lambda _: False) -> Snapshot:
+def file_digests(folder: Path, skip: Callable[[Path], bool] = lambda _: False) -> FileDigests:
     """A digest of each file, by its relative path."""
     return {
         os.fsencode(path.relative_to(folder)).decode(errors="replace"): digest_of_file(path)
@@ -77,11 +77,11 @@ def snapshot(folder: Path, skip: Callable[[Path], bool] = lambda _: False) -> Sn
     }
 
 
-def content_hash(files: Snapshot) -> str:
+def content_hash(files: FileDigests) -> str:
     return blake2b(repr(sorted(files.items())).encode(), digest_size=8).hexdigest()
 
 
-def differences(before: Snapshot, after: Snapshot) -> set[str]:
+def differences(before: FileDigests, after: FileDigests) -> set[str]:
     return {path for path, _ in before.items() ^ after.items()}
 
 

@@ -8,9 +8,16 @@ from pathlib import Path
 from ..base.errors import WardenError
 from ..base.files import open_regular
 from .content import is_noise
-from .folders import SKILL_FILE, holds, is_skill, skills_in, subfolders
+from .folders import (
+    SKILL_FILE,
+    holds,
+    is_repository,
+    is_skill,
+    skills_in,
+    subfolders,
+    up_to_repository,
+)
 from .frontmatter import parse_frontmatter
-from .repository import is_repository, up_to_repository
 
 _HEAD_SIZE = 4096
 _MISNAMED_ENTRY = re.compile(r"skills?(\.(md|markdown|mdx|txt)){1,2}", re.IGNORECASE)

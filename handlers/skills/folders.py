@@ -1,7 +1,7 @@
 """Where skills lie on disk."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from ..base.files import real_path
@@ -74,3 +74,18 @@ def distinct(folders: Iterable[Path]) -> list[Path]:
     for folder in folders:
         by_target.setdefault(os.path.realpath(folder), folder)
     return list(by_target.values())
+
+
+def is_repository(folder: Path) -> bool:
+    return os.path.lexists(folder / ".git")
+
+
+def up_to_repository(path: Path) -> Iterator[Path]:
+    """The path and the folders above it, as far as its repository's top and short of the home."""
+    home = Path.home()
+    for each in (path, *path.parents):
+        if each == home:
+            return
+        yield each
+        if is_repository(each):
+            return

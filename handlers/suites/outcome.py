@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from ..evals.results import EvalResult
 from ..messages import Message
-from ..skills.content import Snapshot
+from ..skills.content import FileDigests
 from .results import FixtureScore, Verdict
 
 Outcome = Literal["PASS", "FAIL", "SKIP"]
@@ -61,8 +61,8 @@ class SuiteRun(Struct, frozen=True, kw_only=True):
     usage: Usage
     warnings: list[Message]
     # The skill's files before and after its own tests ran, which may write there.
-    skill_before: Snapshot
-    skill_after: Snapshot
+    skill_before: FileDigests
+    skill_after: FileDigests
     # The fixtures and the ground truths, or the cases, as one hash.
     materials: str
     evals: EvalResult | None = None

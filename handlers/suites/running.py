@@ -27,7 +27,7 @@ from ..judge.choosing import JudgeSource
 from ..judge.judge import Judge
 from ..messages import Message, message
 from ..platform.sandbox import Access, best_isolation
-from ..skills.content import Snapshot, content_hash, snapshot
+from ..skills.content import FileDigests, content_hash, file_digests
 from .definition import Suite
 from .detection import Detector
 from .ground_truth import load_ground_truth
@@ -74,7 +74,7 @@ def workload(plan: Plan, environment: RunEnvironment) -> Workload:
     return workload_of(plan, baselines, _Runner(plan, environment).judge())
 
 
-def snapshot_inputs(suite: Suite, private: Sequence[Path]) -> tuple[Snapshot, str]:
+def snapshot_inputs(suite: Suite, private: Sequence[Path]) -> tuple[FileDigests, str]:
     """The skill's files, and one hash of the fixtures and ground truths, or of the cases."""
     materials = suite.materials
 
@@ -83,9 +83,9 @@ def snapshot_inputs(suite: Suite, private: Sequence[Path]) -> tuple[Snapshot, st
 
     if suite.evals:
         cases = find_inputs(read_cases(suite.evals, suite.skill), suite.evals, suite.skill)
-        return snapshot(suite.skill, is_output), stamp_of([ready.stamp for ready in cases])
-    skill = snapshot(suite.skill, lambda path: is_output(path) or path in materials)
-    return skill, "".join(content_hash(snapshot(folder, is_output)) for folder in materials)
+        return file_digests(suite.skill, is_output), stamp_of([ready.stamp for ready in cases])
+    skill = file_digests(suite.skill, lambda path: is_output(path) or path in materials)
+    return skill, "".join(content_hash(file_digests(folder, is_output)) for folder in materials)
 
 
 def run_suite(plan: Plan, environment: RunEnvironment) -> SuiteRun:

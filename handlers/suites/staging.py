@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..skills.copying import copy_folder
+from ..skills.folder_copy import copy_folder
 from .definition import Suite
 
 _ANSWERS = re.compile(r"ground[-_]?truths?(\..*)?|(eval|sync)-report(-\d+)?\.\w+", re.IGNORECASE)

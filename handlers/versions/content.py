@@ -39,7 +39,7 @@ class Content(Struct, frozen=True, array_like=True):
 
 
 @dataclass(frozen=True)
-class Reading:
+class Capture:
     content: Content
     # When each file and folder last changed. Unlike a modification time, no copy can carry it over.
     changed_at: dict[str, float]

@@ -15,9 +15,8 @@ from ..checks.finding import Finding
 from ..messages import message
 from ..skills.content import content_hash
 from .archive import Archive, DamagedArchiveError
-from .content import Content, Reading
-from .periods import new_period
-from .timeline import Cause, Timeline
+from .content import Capture, Content
+from .timeline import Cause, Timeline, new_period
 
 LOCK_SECONDS = 60
 _SUFFIX = ".versions"
@@ -75,7 +74,7 @@ class VersionStore:
     def keep(
         self,
         skill: Skill,
-        reading: Reading,
+        reading: Capture,
         cause: Cause = "edit",
         findings: Sequence[Finding] | None = None,
     ) -> Archive:

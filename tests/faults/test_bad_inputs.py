@@ -9,8 +9,8 @@ import pytest
 
 from skillwarden.handlers.base.errors import WardenError
 from skillwarden.handlers.base.trees import remove_tree
-from skillwarden.handlers.skills.content import snapshot
-from skillwarden.handlers.skills.copying import copy_folder
+from skillwarden.handlers.skills.content import file_digests
+from skillwarden.handlers.skills.folder_copy import copy_folder
 from skillwarden.handlers.suites.ground_truth import load_ground_truth
 from support.homes import event, line, write_skill
 from support.programs import wait_for
@@ -63,7 +63,7 @@ def test_half_a_character_in_a_ground_truth_is_named(tmp_path):
 
 def test_a_deep_tree_is_hashed_refused_for_copying_and_removed(tmp_path, nest):
     deep = nest(write_skill(tmp_path, "deep"))
-    assert len(snapshot(deep)) == 2
+    assert len(file_digests(deep)) == 2
     with pytest.raises(WardenError, match="nested more than 100 deep"):
         copy_folder(deep, tmp_path / "copy", skip=lambda _: False, follow_outside=lambda _: False)
 

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from skillwarden.handlers.skills.content import snapshot
+from skillwarden.handlers.skills.content import file_digests
 from support.homes import CASES
 from support.programs import require, wait_for
 from support.suites import copy_example, processes_with
@@ -38,7 +38,7 @@ def test_the_example_passes_and_reports_its_known_misses(world):
 def test_a_run_leaves_its_reports_and_the_originals_untouched(world, sample):
     (sample.skill / "tests").mkdir()
     (sample.skill / "tests/run-tests.sh").write_text("echo PASS: reads")
-    before = snapshot(world.project)
+    before = file_digests(world.project)
     output, junit = world.root / "out/eval-report.md", world.root / "junit.xml"
 
     shown = world.run("suite", "run", "--runs", 2, "--output", output, "--junit", junit).stdout
@@ -51,7 +51,7 @@ def test_a_run_leaves_its_reports_and_the_originals_untouched(world, sample):
     kept = sorted(path.name for path in (sample.reports / "mismatch-project").iterdir())
     assert kept == ["sync-report-1.md", "sync-report-2.md"]
     assert ElementTree.parse(junit).getroot()[0].get("tests") == "2"
-    assert snapshot(world.project) == before
+    assert file_digests(world.project) == before
 
 
 def test_a_failure_shows_its_evidence_in_japanese(world, sample):

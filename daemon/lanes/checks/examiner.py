@@ -15,12 +15,12 @@ from ....handlers.base.errors import WardenError
 from ....handlers.base.text import is_storable
 from ....handlers.catalog.catalog import Skill
 from ....handlers.checks.checker import check_in_place
+from ....handlers.checks.contents import folder_states
 from ....handlers.checks.lookups import Lookups, state_of
 from ....handlers.checks.placement import Placement
-from ....handlers.checks.reading import folder_states
 from ....handlers.checks.settings import CheckSettings
 from ....handlers.messages import language
-from ....handlers.skills.content import Snapshot, content_hash, snapshot, walk
+from ....handlers.skills.content import FileDigests, content_hash, file_digests, walk
 from ....handlers.triggers.eval_set import NoLabelsError, eval_files, read_eval_set
 from ....handlers.triggers.roster import roster_of
 from ...store.checks import FolderRecord, TriggerStamp
@@ -45,7 +45,7 @@ class Examiner:
     def examine(self, before: FolderRecord | None) -> FolderRecord:
         folder, lookups = self._skill.folder, Lookups()
         files = _files(folder)
-        content = snapshot(folder) if files else {}
+        content = file_digests(folder) if files else {}
         checked = check_in_place(self._skill, self._placement, self._settings, lookups)
         known = before.trigger_stamp if before else None
         record = FolderRecord(
@@ -64,7 +64,7 @@ class Examiner:
 
 
 def _trigger_stamp(
-    folder: Path, content: Snapshot, rules: str, known: TriggerStamp | None
+    folder: Path, content: FileDigests, rules: str, known: TriggerStamp | None
 ) -> TriggerStamp:
     """Its `inputs` change only with the description or a trigger set, since that spends quota."""
     listed = repr(roster_of([folder]).listed)

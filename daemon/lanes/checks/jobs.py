@@ -10,7 +10,7 @@ from ....handlers.catalog.scanning import scan
 from ....handlers.checks.concerns import newly_urgent, project_fault, settings_fault
 from ....handlers.checks.finding import Finding
 from ....handlers.checks.placement import Placements
-from ....handlers.checks.project import PROJECT_FILE
+from ....handlers.checks.settings import PROJECT_FILE
 from ....handlers.skills.folders import dangling_links, listing_error
 from ...config.settings import Config
 from ...store.checks import Change, CheckRecords, FolderRecord, Inspection

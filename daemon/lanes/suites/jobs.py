@@ -2,7 +2,7 @@
 
 import threading
 
-from ....handlers.skills.content import Snapshot
+from ....handlers.skills.content import FileDigests
 from ....handlers.suites.definition import Suite
 from ....handlers.suites.outcome import SuiteRun
 from ....handlers.suites.running import snapshot_inputs
@@ -12,7 +12,7 @@ from .execution import execute, plan_for, workload_for
 
 def inspect_suite(
     _: threading.Event, config: Config, suite: Suite
-) -> tuple[dict[str, int], Snapshot, str]:
+) -> tuple[dict[str, int], FileDigests, str]:
     """What each agent needs of the daily cap, the skill's files and the hash of its materials."""
     plan = plan_for(config, suite, everything=True)
     work = workload_for(config, plan)

@@ -13,7 +13,7 @@ from ....handlers.base.text import command_line, one_line
 from ....handlers.evals.trend import follow
 from ....handlers.messages import joined, message
 from ....handlers.notify.notice import Concern, Severity, trouble
-from ....handlers.skills.content import Snapshot, differences, is_noise
+from ....handlers.skills.content import FileDigests, differences, is_noise
 from ....handlers.suites.definition import Suite
 from ....handlers.suites.outcome import SuiteRun
 from ....handlers.suites.status import change_concern, is_news, status_after
@@ -108,7 +108,7 @@ class SuiteKeeper(Lane):
                 self._record(run)
             log.info("suite_finished", suite=self._name, verdict=run.verdict, seconds=run.seconds)
 
-    def _changed(self, skill: Snapshot, materials: str) -> bool:
+    def _changed(self, skill: FileDigests, materials: str) -> bool:
         memory = self._memory()
         if not self.suite.on_change:
             return False

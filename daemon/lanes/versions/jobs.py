@@ -8,9 +8,9 @@ from pathlib import Path
 from ....handlers.base.errors import WardenError
 from ....handlers.base.files import MB
 from ....handlers.skills.content import is_source
-from ....handlers.versions.content import Reading
+from ....handlers.versions.capture import StillChangingError, read_folder
+from ....handlers.versions.content import Capture
 from ....handlers.versions.pruning import prune_by_age, prune_by_size
-from ....handlers.versions.reading import StillChangingError, read_folder
 from ....handlers.versions.store import VersionStore
 from ...config.settings import Config
 from ...store.checks import CheckRecords, key_of
@@ -65,6 +65,6 @@ def keep_versions(
     return kept
 
 
-def _has_settled(present: Reading) -> bool:
+def _has_settled(present: Capture) -> bool:
     sources = list(filter(is_source, present.content.files))
     return abs(time.time() - present.last_change(sources)) >= QUIET_SECONDS

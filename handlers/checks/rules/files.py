@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from ...base.files import MB
 from ...skills.folders import SKILL_FILE
+from ..contents import ENTRY_LIMIT, FILE_SIZE_LIMIT, TOTAL_SIZE_LIMIT
 from ..finding import Hit, Level
-from ..reading import ENTRY_LIMIT, FILE_SIZE_LIMIT, TOTAL_SIZE_LIMIT
 from ..rule import rule
 from ..source import SkillSource
 

@@ -8,9 +8,8 @@ from itertools import islice
 from msgspec.structs import replace
 
 from ..finding import Hit
-from ..links import local_path
+from ..links import is_needed, local_path, named_files
 from ..markdown import MarkdownFile
-from ..named_files import is_needed, named_files
 from ..rule import rule
 from ..source import SkillSource
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ...base.pattern import fold, lazy
+from ..document import Document, documents, first_on_each_line, lowered
 from ..finding import Hit
 from ..rule import rule
 from ..source import SkillSource
-from .document import Document, documents, first_on_each_line, lowered
 from .mentions import is_mention, is_specimen
 
 

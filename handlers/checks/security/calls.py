@@ -4,8 +4,8 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from ...base.pattern import has_any, lazy
+from ..document import Document, Syntax
 from .code import Code, Statement
-from .document import Document, Syntax
 
 _IMPORTS_AND_CLIENTS = (
     *("import", "curl", "wget", "sftp", "socat", "netcat", r"scp(?![\w(])"),

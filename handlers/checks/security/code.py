@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...base.pattern import fold, lazy
-from .document import Syntax
+from ..document import Syntax
 
 # Every closing mark is optional, so an unclosed string is read once and never retried.
 _QUOTED = r"\"(?:[^\"\\\n]++|\\.)*+\"?|'(?:[^'\\\n]++|\\.)*+'?"

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from ...base.pattern import lazy
 from ...base.secrets import TOKEN_PREFIXES, Secret, is_random, issued_tokens, named_secrets
+from ..document import Document, Line, documents, first_on_each_line, lowered
 from ..finding import Hit
 from ..rule import rule
 from ..source import SkillSource
-from .document import Document, Line, documents, first_on_each_line, lowered
 from .mentions import is_teaching
 
 _MOST_IN_A_FILE = 20

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from ...base.pattern import lazy
+from ..document import Document, Syntax, documents, first_on_each_line
 from ..finding import Hit
 from ..rule import rule
 from ..source import SkillSource
 from .code import Code
-from .document import Document, Syntax, documents, first_on_each_line
 
 _MOST_IN_A_FILE = 3
 _SHELL = r"(?:sudo )?(?:/usr)?(?:/bin/)?(?:ba|z|da|k)?sh"

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from ...base.pattern import fold, has_any, lazy
 from ...base.secrets import redact
+from ..document import SYNTAXES, Document, Syntax, documents, first_on_each_line, lowered
 from ..finding import Hit
 from ..rule import rule
 from ..source import SkillSource
 from . import hosts
 from .calls import NetworkCode, network_code, network_script
-from .document import SYNTAXES, Document, Syntax, documents, first_on_each_line, lowered
 from .flow import Sending, sendings
 from .mentions import is_mention, is_teaching
-from .sources import sources_in, stores_in
+from .secret_sources import sources_in, stores_in
 
 _MOST_IN_A_FILE = 5
 # Something to send to or with: prose without one of these is not read further.

@@ -10,7 +10,7 @@ from ...base.pattern import lazy
 from . import hosts
 from .calls import NetworkCode
 from .code import Code, Statement
-from .sources import SOURCE_WORDS, SecretSource, sources_in
+from .secret_sources import SOURCE_WORDS, SecretSource, sources_in
 
 _NAME = lazy(r"(?<![\w.])[A-Za-z_]\w{0,60}+(?!=[^=])")
 _WORD = lazy(r"\w+")

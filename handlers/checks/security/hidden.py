@@ -5,12 +5,12 @@ import unicodedata
 from collections.abc import Iterator
 
 from ...base.pattern import has_any, lazy
+from ..contents import TextFile
+from ..document import Document, documents, lowered
 from ..finding import Hit
-from ..reading import TextFile
 from ..rule import rule
 from ..source import SkillSource
 from .adversarial import instructions_in
-from .document import Document, documents, lowered
 from .exfiltration import leaks_in
 
 _ZERO_WIDTH = "\u200b-\u200d\u2060-\u2064\ufeff\u00ad\u034f\u180e\ue000\ue001\u3164\uffa0"

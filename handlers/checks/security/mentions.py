@@ -1,7 +1,7 @@
 """Tells text that does a thing from text that forbids, quotes or teaches about it."""
 
 from ...base.pattern import fold, lazy
-from .document import Document
+from ..document import Document
 
 _TEACHING = lazy(
     r"\b(?:attack(?:er)?s?|malicious|adversar|vulnerab|exploit|injection|jailbreak|threat|"

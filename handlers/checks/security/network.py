@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from ...base.pattern import fold, lazy
 from ...base.secrets import redact
+from ..document import Document, documents, lowered
 from ..finding import Hit
 from ..rule import rule
 from ..source import SkillSource
 from . import hosts
 from .calls import network_script
-from .document import Document, documents, lowered
 
 _MOST_HOSTS = 20
 _RUNS_DOWNLOAD = lazy(

@@ -7,10 +7,10 @@ from itertools import islice
 
 from ...base.pattern import lazy
 from ...base.secrets import redact
+from ..document import SYNTAXES, Document, documents, lowered
 from ..finding import Hit
 from ..rule import rule
 from ..source import SkillSource
-from .document import SYNTAXES, Document, documents, lowered
 from .mentions import is_teaching
 
 _MCP_TOOL = lazy(

@@ -8,10 +8,10 @@ from itertools import accumulate
 from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
-from ...base.pattern import has_any
-from ..finding import Hit, Level
-from ..reading import TextFile
-from ..source import SkillSource
+from ..base.pattern import has_any
+from .contents import TextFile
+from .finding import Hit, Level
+from .source import SkillSource
 
 Syntax = Literal["python", "shell", "powershell", "c"]
 

@@ -9,8 +9,8 @@ from itertools import islice
 from ..base.secrets import redact
 from ..base.text import one_line
 from ..messages import Message, catalogue, t
+from .contents import TextFile
 from .finding import WORST_FIRST, Finding, Hit, Level, Profile
-from .reading import TextFile
 from .rule import Rule
 
 LIMIT_PER_FILE = 10

@@ -1,6 +1,10 @@
 """Why an agent does not offer the skill to its model, as the catalog has it."""
 
+import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from msgspec.structs import replace
 
 from ...agents.listing import Cause, Visibility
 from ...agents.registry import AGENTS
@@ -9,6 +13,10 @@ from ...messages import t
 from ..finding import Hit, Level
 from ..rule import rule
 from ..source import SkillSource
+
+_COMMAND = re.compile(r"!(?<!\S!)`\s*+([^`\s]++)[^`\n]*+`")
+_COMMAND_LIMIT = 200
+_NAMES_SHOWN = 3
 
 
 def titles(agents: Iterable[str]) -> str:
@@ -69,3 +77,47 @@ def inner_skill(skill: SkillSource) -> Iterator[Hit]:
     for folder, agents in skill.placement.inner.items():
         severity = "info" if set(agents).isdisjoint(skill.placement.used) else None
         yield Hit(f"{folder}/SKILL.md", values={"agent": titles(agents)}, severity=severity)
+
+
+@rule("FM_CUT_BY_DASHES", default="warning", strict="warning")
+def cut_by_dashes(skill: SkillSource) -> Iterator[Hit]:
+    if skill.entry is None or skill.front.problem or not skill.placement.may_be_read_by("claude"):
+        return
+    closing = skill.front.body_line - 1
+    for number, line in enumerate(skill.entry.text.split("\n", closing)[1 : closing - 1], 2):
+        if (start := line.find("---")) >= 0:
+            yield Hit(skill.entry_name, number, span=(start, start + 3))
+            return
+
+
+@rule("FM_MANUAL_IGNORED", default="warning", strict="warning")
+def manual_ignored(skill: SkillSource) -> Iterator[Hit]:
+    if skill.front.is_hidden_from_model and "codex" in skill.placement.having(None):
+        hit = skill.hit_at("disable-model-invocation")
+        yield hit if "codex" in skill.placement.used else replace(hit, severity="info")
+
+
+@rule("BODY_RUNS_EXAMPLE", default="warning", strict="warning")
+def runs_example(skill: SkillSource) -> Iterator[Hit]:
+    if not skill.placement.may_be_read_by("claude"):
+        return
+    # A command that the skill allows itself is meant to be run.
+    allowed = set(re.findall(r"[\w./-]++", skill.front.text("allowed-tools")))
+    for found in islice(_COMMAND.finditer(skill.body.text), _COMMAND_LIMIT):
+        if found[1] not in allowed and not skill.body.is_prose(found.start()):
+            yield skill.body.hit(found.start(), found[0])
+
+
+@rule("LISTING_BUDGET", default="warning", strict="warning")
+def over_budget(skill: SkillSource) -> Iterator[Hit]:
+    for agent, overflow in skill.placement.overflows.items():
+        budget, cut = overflow.budget, overflow.cut
+        values = {
+            "agent": AGENTS[agent].title,
+            "total": budget.wanted,
+            "limit": budget.limit,
+            "basis": budget.basis,
+            "count": len(cut),
+            "names": ", ".join(cut[:_NAMES_SHOWN]) + (", …" if cut[_NAMES_SHOWN:] else ""),
+        }
+        yield Hit(skill.entry_name, skill.front.line("description"), values, subject=agent)

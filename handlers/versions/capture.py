@@ -12,13 +12,13 @@ from ..base.files import MB, read_bytes
 from ..base.masking import may_hold_secret
 from ..base.text import is_storable
 from ..base.trees import walk_tree
-from ..checks.reading import FILE_SIZE_LIMIT
+from ..checks.contents import FILE_SIZE_LIMIT
 from ..checks.security.credentials import hardcoded_credential
 from ..checks.source import SkillSource
 from ..messages import message
 from ..skills.content import FILE_COUNT_LIMIT, digest_of_bytes, digest_of_file, is_noise
 from ..skills.folders import SKILL_FILE, holds
-from .content import Content, File, Reading
+from .content import Capture, Content, File
 
 VERSION_SIZE_LIMIT = 8 * MB
 
@@ -27,7 +27,7 @@ class StillChangingError(WardenError):
     """A file was written while the folder was being read."""
 
 
-def read_folder(folder: Path) -> Reading:
+def read_folder(folder: Path) -> Capture:
     """`folder` has its links resolved."""
     entries = dict(_entries(folder))
     folders = {p: stat.S_IMODE(s.st_mode) for p, s in entries.items() if stat.S_ISDIR(s.st_mode)}
@@ -42,7 +42,7 @@ def read_folder(folder: Path) -> Reading:
     if _stamps(entries) != _stamps(dict(_entries(folder))):
         raise StillChangingError(message("versions.still_changing", path=folder))
     changed_at = {path: status.st_ctime for path, status in entries.items()}
-    return Reading(Content(dict(sorted(files.items())), folders), changed_at)
+    return Capture(Content(dict(sorted(files.items())), folders), changed_at)
 
 
 def is_linked_from_outside(path: Path, folder: Path) -> bool:
