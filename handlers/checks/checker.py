@@ -1,4 +1,4 @@
-"""Runs every rule on a skill."""
+"""Runs every rule on a skill, and merges the findings that describe one fault."""
 
 import os
 import signal
@@ -10,15 +10,18 @@ from pathlib import Path
 
 from msgspec import structs
 
+from ..agents.listing import Cause, Visibility
 from ..catalog.catalog import Catalog, Skill
-from .causes import joined_to_causes
+from ..messages import t
+from ..skills.content import encodable
+from .contents import Lookups
 from .finding import WORST_FIRST, Checked, Finding, Profile
-from .finding_builder import FindingBuilder, encodable
-from .lookups import Lookups
+from .finding_builder import FindingBuilder
 from .placement import NOWHERE, Placement, Placements
 from .rule import Rule
-from .rules import body, description, files, keys, name, neighbours, references, visibility
-from .security import adversarial, credentials, execution, exfiltration, hidden, network, reach
+from .rules import body, description, files, keys, name, references, visibility
+from .rules.visibility import agent_titles
+from .security import adversarial, credentials, exfiltration, hidden, network, reach
 from .settings import CheckSettings
 from .source import SkillSource
 
@@ -26,12 +29,20 @@ _SKILLS_WORTH_A_PROCESS = 20
 _MOST_PROCESSES = 8
 
 _RULE_MODULES = (
-    *(files, keys, name, description, body, references, neighbours, visibility),
-    *(credentials, adversarial, exfiltration, hidden, network, execution, reach),
+    *(files, keys, name, description, body, references, visibility),
+    *(credentials, adversarial, exfiltration, hidden, network, reach),
 )
 RULES = [
     each for module in _RULE_MODULES for each in vars(module).values() if isinstance(each, Rule)
 ]
+_DROPPED: dict[str, Cause] = {"LOAD_REFUSED": "refused", "LOAD_MISPLACED": "misplaced"}
+# With one of these as an error, no agent has a file to load.
+_NO_FILE = ("NO_SKILL_MD", "FILE_NAME_CASE", "FILE_UNREADABLE")
+_WHOLE_FILE_FAULTS = ("FILE_ENCODING", "FM_NO_FRONTMATTER", "FM_INVALID_YAML")
+_LINE_FAULTS = (
+    *("FM_BOM", "FM_FIELD_TYPE", "NAME_MISSING", "NAME_FORMAT", "NAME_TOO_LONG"),
+    *("NAME_DIR_MISMATCH", "DESC_MISSING", "DESC_HARD_LIMIT", *_WHOLE_FILE_FAULTS),
+)
 
 
 def check_skill(
@@ -57,7 +68,7 @@ def check_skill(
     if only_serious:
         rules = [rule for rule in rules if rule.level(profile) in ("error", "high")]
     findings = [found for rule in rules for found in builder.findings(rule, rule.check(skill))]
-    findings = joined_to_causes(findings, skill)
+    findings = _merge_load_failures(findings, skill)
     if placement.is_inner:
         findings = [_as_sample(each) for each in findings if each.code != "LOAD_MISPLACED"]
     findings.sort(key=lambda found: (WORST_FIRST.index(found.severity), found.file, found.line))
@@ -74,7 +85,7 @@ def check_in_place(
     *,
     only_serious: bool = False,
 ) -> Checked:
-    """Checks a skill of the catalog as configured. Commands and the daemon all come here."""
+    """Checks a skill of the catalog as configured, for the commands and the daemon alike."""
     checked = check_skill(
         skill.folder, settings.profile, lookups, placement, only_serious=only_serious
     )
@@ -102,7 +113,7 @@ def check_skills(
     *,
     only_serious: bool = False,
 ) -> list[Checked]:
-    """Spreads a large library over the cores. It forks, so the caller must have no threads."""
+    """Checks skills on several cores. The pool forks, so the caller must have no threads."""
     check = partial(check_in_place, settings=settings, only_serious=only_serious)
     workers = min(os.cpu_count() or 1, _MOST_PROCESSES, len(skills) // _SKILLS_WORTH_A_PROCESS)
     if workers < 2:
@@ -113,6 +124,62 @@ def check_skills(
 
 
 def _as_sample(finding: Finding) -> Finding:
-    """A SKILL.md inside another skill is a sample or a dependency, and need not load."""
+    """Softens a finding in a nested skill, which is a sample or a dependency and need not load."""
     severity = "warning" if finding.severity == "error" else finding.severity
     return structs.replace(finding, severity=severity, stops_loading=False)
+
+
+def _merge_load_failures(findings: list[Finding], skill: SkillSource) -> list[Finding]:
+    """Merges each agent's failure to load the skill into the finding that names the cause."""
+    placement = skill.placement
+    own = [each for each in findings if each.code not in _DROPPED]
+    dropping: dict[Finding, list[str]] = {each: [] for each in own}
+    first: dict[object, Finding] = {}
+    for code, cause in _DROPPED.items():
+        drops = (each for each in findings if each.code == code)
+        # In the order that findings have: the errors first.
+        agents = sorted(placement.having(cause), key=lambda a: not placement.is_missed_by(a))
+        for agent, finding in zip(agents, drops, strict=True):
+            visibility = placement.agents[agent]
+            fault = _fault_behind(visibility, own, skill.entry_name)
+            # Agents that miss it for the same reason share the first one's finding.
+            alike = first.setdefault(
+                (visibility.reason and visibility.reason.key, finding.fix), finding
+            )
+            dropping.setdefault(fault or alike, []).append(agent)
+    return [_with_effect(each, agents, skill) for each, agents in dropping.items()]
+
+
+def _fault_behind(visibility: Visibility, findings: list[Finding], entry: str) -> Finding | None:
+    errors = [each for each in findings if each.severity == "error"]
+    choices = [[each for each in errors if each.code in _NO_FILE]]
+    if visibility.cause == "refused":
+        in_entry = [each for each in findings if each.file == entry]
+        choices += [
+            [
+                each
+                for each in in_entry
+                if each.code in _LINE_FAULTS and each.line == visibility.line
+            ],
+            [each for each in errors if each.code in _WHOLE_FILE_FAULTS],
+        ]
+    # Among several, only the agent's own reason tells which it is.
+    candidates = next(filter(None, choices), [])
+    return candidates[0] if len(candidates) == 1 else None
+
+
+def _with_effect(finding: Finding, agents: list[str], skill: SkillSource) -> Finding:
+    placement = skill.placement
+    if not agents:
+        has_no_file = finding.code in _NO_FILE and finding.severity == "error"
+        return structs.replace(finding, stops_loading=has_no_file)
+    is_missed = any(map(placement.is_missed_by, agents))
+    severity = "error" if is_missed else finding.severity
+    unnamed = agents[1:] if finding.code in _DROPPED else agents
+    effect = t("checks.dropped", agent=agent_titles(unnamed), count=len(unnamed)) if unnamed else ""
+    return structs.replace(
+        finding,
+        severity=severity,
+        message=finding.message + effect,
+        stops_loading=is_missed or (severity == "error" and not placement.loads_anywhere),
+    )

@@ -6,12 +6,10 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from itertools import accumulate
 from typing import Literal, NamedTuple
-from weakref import WeakKeyDictionary
 
 from ..base.pattern import has_any
 from .contents import TextFile
 from .finding import Hit, Level
-from .source import SkillSource
 
 Syntax = Literal["python", "shell", "powershell", "c"]
 
@@ -28,6 +26,7 @@ SYNTAXES: dict[str, Syntax] = {
 _PROSE = {"md", "mdx", "mdc", "markdown", "txt", "rst", "adoc"}
 _TEST_FOLDERS = {"test", "tests", "__tests__", "fixtures", "testdata", "evals"}
 _TEST_MARKS = ("/test_", "_test.", ".test.", ".spec.")
+COMMENT_MARKS = ("#", "//", "/*", "* ")
 _ASCII = bytes(range(128))
 _FENCE_MARKS = ("```", "~~~")
 _FENCE_LINE = re.compile(r"[ \t>]{0,16}(?:[-*] |\d{1,3}\. )?(`{3,}+|~{3,}+)[ \t]{0,4}(\w{0,20})")
@@ -68,7 +67,7 @@ class Document:
         return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
 
     def lines_with(self, patterns: Iterable[str]) -> list[Line]:
-        """Each line that matches any of the lower-case patterns, once and in order.
+        """Returns the lines that match any of the lower-case patterns, in order.
 
         Each pattern must begin with a literal, which `re` finds far faster than a choice.
         """
@@ -91,12 +90,12 @@ class Document:
         return Line(start, end, self.text[start:end])
 
     def around(self, start: int, end: int, reach: int = 200) -> tuple[str, str]:
-        """What precedes and follows on the same line, within `reach` characters."""
+        """Returns the text before and after the span on its line, within `reach` characters."""
         before = self.text[max(0, start - reach) : start]
         return before.rpartition("\n")[2], self.text[end : end + reach].partition("\n")[0]
 
     @cached_property
-    def fences(self) -> list[Fence]:
+    def _fences(self) -> list[Fence]:
         return list(self._find_fences()) if self.is_prose else []
 
     def _find_fences(self) -> Iterator[Fence]:
@@ -113,8 +112,8 @@ class Document:
             yield Fence(start, len(self.text), label)
 
     def fence_at(self, offset: int) -> Fence | None:
-        index = bisect_right(self.fences, offset, key=lambda fence: fence.start) - 1
-        return self.fences[index] if index >= 0 and offset < self.fences[index].end else None
+        index = bisect_right(self._fences, offset, key=lambda fence: fence.start) - 1
+        return self._fences[index] if index >= 0 and offset < self._fences[index].end else None
 
     @cached_property
     def _triple_quotes(self) -> list[int]:
@@ -156,16 +155,6 @@ def _by_shebang(text: str) -> Syntax | None:
     return "shell"
 
 
-# The rules share the preparation; weak keys let a daemon forget it with the skill.
-_prepared: WeakKeyDictionary[SkillSource, list[Document]] = WeakKeyDictionary()
-
-
-def documents(skill: SkillSource) -> list[Document]:
-    if skill not in _prepared:
-        _prepared[skill] = [Document(file) for file in skill.files]
-    return _prepared[skill]
-
-
 def first_on_each_line(hits: Iterable[Hit], limit: int) -> Iterable[Hit]:
     by_line: dict[int, Hit] = {}
     for hit in hits:
@@ -173,8 +162,3 @@ def first_on_each_line(hits: Iterable[Hit], limit: int) -> Iterable[Hit]:
         if len(by_line) == limit:
             break
     return by_line.values()
-
-
-def lowered(skill: SkillSource, level: Level) -> Level | None:
-    """The severity of weak evidence. The strict profile keeps the rule's own."""
-    return None if skill.profile == "strict" else level

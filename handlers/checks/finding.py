@@ -22,9 +22,9 @@ class Hit(Struct, frozen=True):
     span: tuple[int, int] | None = None
     # Chooses the message `CODE_variant`, and `CODE_variant_fix` if there is one.
     variant: str | None = None
-    # Overrides the rule's own, for a rule whose evidence comes in degrees.
+    # Overrides the rule's severity, for a rule whose evidence comes in degrees.
     severity: Level | None = None
-    # Tells it from the rule's other hits in the file. By default, the line that holds the span.
+    # Tells the hit from the rule's others in the file. By default, the line that holds the span.
     subject: str | None = None
 
 
@@ -42,7 +42,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     width: int = 0
     # The same for the same fault after lines move or the language changes.
     identity: str = ""
-    # Whether it keeps the skill from an agent that the person relies on.
+    # Whether the fault keeps the skill from an agent that the person relies on.
     stops_loading: bool = False
 
     @property
@@ -51,17 +51,17 @@ class Finding(Struct, frozen=True, kw_only=True):
 
     @property
     def is_stray(self) -> bool:
-        """Whether it is about a lone file or a dead link, which has no file or line to name."""
+        """Returns whether the finding is about a lone file or a dead link, and so has no line."""
         return self.code == "LOAD_MISPLACED" and self.file == "."
 
     @property
     def is_urgent(self) -> bool:
-        """Whether a person must act on it, which is what earns a popup."""
+        """Returns whether a person must act on the finding, which earns it a popup."""
         return self.stops_loading or self.severity == "high"
 
     @property
     def is_protected(self) -> bool:
-        """Whether the person hears of it even if the skill's own repository ignores it."""
+        """Returns whether the finding is shown even if the skill's own repository ignores it."""
         return self.is_urgent or self.code.startswith("SEC_")
 
 

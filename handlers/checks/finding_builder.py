@@ -1,6 +1,5 @@
 """Turns a rule's hits into findings that are safe to show and to store."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from hashlib import blake2b
@@ -9,6 +8,7 @@ from itertools import islice
 from ..base.secrets import redact
 from ..base.text import one_line
 from ..messages import Message, catalogue, t
+from ..skills.content import encodable
 from .contents import TextFile
 from .finding import WORST_FIRST, Finding, Hit, Level, Profile
 from .rule import Rule
@@ -36,6 +36,8 @@ class FindingBuilder:
         ranked = sorted(
             islice(hits, _HIT_LIMIT), key=lambda hit: WORST_FIRST.index(self._level(rule, hit))
         )
+        if not ranked:
+            return []
         kept: list[Hit] = []
         per_file: Counter[str] = Counter()
         for hit in ranked:
@@ -90,11 +92,6 @@ class FindingBuilder:
         return blake2b(f"{fault}{self._occurrences[fault]}".encode(), digest_size=8).hexdigest()
 
 
-def encodable(path: str) -> str:
-    """The path without the bytes that JSON and SQLite refuse."""
-    return os.fsencode(path).decode(errors="replace")
-
-
 def _shown(value: object) -> object:
     if isinstance(value, int | float):
         return value
@@ -103,14 +100,14 @@ def _shown(value: object) -> object:
 
 
 def _visible(text: str) -> str:
-    """The text at the same length, with a mark for each character that would not show."""
+    """Returns the text at the same length, with a mark for each character that would not show."""
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
 
 
 def _excerpt(line: str, span: tuple[int, int] | None) -> tuple[str, int, int]:
-    """The part of the line around the span, and the span's column and width in it."""
+    """Returns the part of the line around the span, with the span's column and width there."""
     start, end = span or (0, 0)
     offset = 0 if min(end, len(line)) < _EXCERPT_WIDTH else max(start - _EXCERPT_WIDTH // 4, 0)
     shown = _visible(line[offset : offset + _EXCERPT_WIDTH])

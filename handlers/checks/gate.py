@@ -34,7 +34,7 @@ from .settings import (
 
 @dataclass
 class Selection:
-    """What some paths stand for."""
+    """The skills that the paths on a command line stand for."""
 
     # Each skill once, by its real path, with the project in which the agents see it.
     skills: dict[Path, tuple[Skill, Path | None]] = field(default_factory=dict)
@@ -45,7 +45,7 @@ class Selection:
 
 @dataclass(frozen=True)
 class Waiver:
-    """A finding that only a gate leaves out, and the settings file that asks for that."""
+    """A serious finding that a project's settings file keeps from failing the check."""
 
     source: Path
     skill: str
@@ -54,14 +54,14 @@ class Waiver:
 
 def select(paths: Iterable[Path], library: Library) -> Selection:
     selection, owner_of = Selection(), cache(enclosing_skill)
-    meant = (path for typed in paths for path in _meant_by(typed, library))
+    meant = (path for typed in paths for path in _paths_for_argument(typed, library))
     for path in dict.fromkeys(meant):
         is_folder = os.path.isdir(path)
         folder = path if is_folder else path.parent
         project = enclosing_project(folder)
         if project not in selection.catalogs:
-            seen_there = replace(library.with_workspace(project), here=project or Path.cwd())
-            selection.catalogs[project] = seen_there.catalog
+            project_library = replace(library.with_workspace(project), here=project or Path.cwd())
+            selection.catalogs[project] = project_library.catalog
         catalog = selection.catalogs[project]
         folders = _skill_folders(path, owner_of(folder), catalog)
         for skill in catalog.at(folders):
@@ -84,15 +84,15 @@ def check_selection(
     *,
     by_projects: bool,
 ) -> tuple[list[Checked], list[Waiver]]:
-    """`profile` overrides both the person's and a project's."""
+    """Checks the selected skills. `profile` overrides both the person's and a project's."""
     groups: dict[tuple[Path | None, Path | None], list[Skill]] = defaultdict(list)
     project_file = project_file_finder()
     for skill, project in selection.skills.values():
         groups[project, project_file(skill.folder) if by_projects else None].append(skill)
     results, waivers = [], []
     for (project, source), skills in groups.items():
-        theirs = read_project_settings(source) if source else ProjectSettings()
-        settings = theirs.over(own)
+        project_settings = read_project_settings(source) if source else ProjectSettings()
+        settings = project_settings.over(own)
         settings = structs.replace(settings, profile=profile or settings.profile)
         # Whoever names a plugin's skill, as its author does, is told everything.
         placements = [
@@ -100,7 +100,7 @@ def check_selection(
             for each in map(Placements(selection.catalogs[project], settings.agents).of, skills)
         ]
         for checked in check_skills(skills, placements, settings):
-            kept = theirs.checks.without_ignored(checked)
+            kept = project_settings.checks.without_ignored(checked)
             results.append(kept)
             waivers += [
                 Waiver(source, checked.name, finding)
@@ -110,8 +110,8 @@ def check_selection(
     return results, waivers
 
 
-def _meant_by(typed: Path, library: Library) -> list[Path]:
-    """A word that is no path, and never was one, may be the name of a skill."""
+def _paths_for_argument(typed: Path, library: Library) -> list[Path]:
+    """Returns the argument as a path, or the skills of that name if it never was a path."""
     path = Path(os.path.abspath(typed))
     if len(typed.parts) == 1 and not (os.path.lexists(path) or _was_committed(path)):
         return [each.folder for each in skills_called(library.catalog.skills, str(typed))] or [path]
@@ -133,7 +133,7 @@ def _skill_folders(path: Path, owner: Path | None, catalog: Catalog) -> list[Pat
 
 
 def _was_committed(path: Path) -> bool:
-    """Tells a deleted path, as `git diff --name-only` gives them, from a mistyped one."""
+    """Returns whether git has known the path, which tells a deleted path from a mistyped one."""
     if not shutil.which("git"):
         return False
     folder = next(filter(os.path.isdir, path.parents))

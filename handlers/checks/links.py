@@ -1,19 +1,19 @@
-"""Where a skill's links lead."""
+"""Resolves the files that a skill's instructions link to, or name in commands and code marks."""
 
 import os
 import posixpath
 import re
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Container, Iterator
+from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from .lookups import Lookups
+from .contents import Lookups
 from .markdown import MarkdownFile
 
-SKILL_ROOT = re.compile(
+_SKILL_ROOT = re.compile(
     r"(?:\$?\{{1,2}|[$<])\w{0,20}?(?:base|skill)[_-]?(?:dir|root|path)(?:\}{1,2}|>)?/", re.I
 )
 _NOT_A_FILE = re.compile(r"[A-Za-z][\w+.-]*+:|[/~#@]|www\.|[\w.-]+\.(?:com|org|net|io|dev)(?:/|$)")
@@ -26,7 +26,7 @@ _MARKDOWN_SUFFIX = re.compile(r"\.md(?![A-Za-z0-9])")
 _MOST_PATHS = 500
 _PATH = re.compile(r"(?:scripts|references|assets)/[\w./-]{1,120}+(?![*{<\[$])")
 _SUFFIX = re.compile(r"\.[a-z][a-z0-9]{0,4}$")
-_START = re.compile(rf"(?:^|[\s`\"(])(?P<path>(?P<root>{SKILL_ROOT.pattern})|\./|)$", re.I)
+_START = re.compile(rf"(?:^|[\s`\"(])(?P<path>(?P<root>{_SKILL_ROOT.pattern})|\./|)$", re.I)
 _RUNNING = re.compile(
     r"(?:^|[`;&|$] ?)\s*+(?:(?:python[\d.]*|node|(?:ba|z)?sh|pwsh|ruby|bun|tsx|uv run|cat) \"?)+$"
 )
@@ -43,10 +43,11 @@ _NOT_BUNDLED = re.compile(
 )
 
 
+@lru_cache(maxsize=1024)  # several rules ask about each link
 def local_path(target: str) -> str | None:
-    """The file that a link names; None for an address, an anchor or a placeholder."""
+    """Returns the file that a link names, or None for an address, an anchor or a placeholder."""
     path = _LINE_SUFFIX.sub("", unquote(target.partition("#")[0].partition("?")[0]))
-    if root := SKILL_ROOT.match(path):
+    if root := _SKILL_ROOT.match(path):
         path = path[root.end() :]
     if _NOT_A_FILE.match(path) or _PLACEHOLDER.search(path) or not _FILE_LIKE.search(path):
         return None
@@ -63,8 +64,11 @@ class LinkMap:
         self._lookups = lookups
 
     def bundled(self, document: MarkdownFile, path: str) -> str | None:
-        """The bundled file at that path, from the document or from the skill's root."""
-        for base in (posixpath.dirname(document.path), ""):
+        """Returns the bundled file at the path from the document or from the skill's root."""
+        folder = document.path.rpartition("/")[0]
+        if not folder and path in self._paths:
+            return path
+        for base in (folder, ""):
             if (joined := posixpath.normpath(posixpath.join(base, path))) in self._paths:
                 return joined
         return None
@@ -80,12 +84,12 @@ class LinkMap:
         return any(map(self._lookups.exists, places))
 
     def namesake(self, path: str) -> str | None:
-        """A bundled file of the same name, in another case or folder."""
+        """Returns a bundled file of the same name, in another case or folder."""
         return self._by_name.get(posixpath.basename(path).lower())
 
     @cached_property
     def cited(self) -> set[str]:
-        """The Markdown files that the body links to or names by their path."""
+        """Returns the Markdown files that the body links to or names by their path."""
         text = self._body.text
         targets = (local_path(link.target) for link in self._body.possible_links)
         linked = {self.bundled(self._body, path) for path in targets if path}
@@ -94,11 +98,10 @@ class LinkMap:
         for suffix in _MARKDOWN_SUFFIX.finditer(text):
             for length in lengths:
                 start = suffix.end() - length
-                if (path := text[max(start, 0) : suffix.end()]) in self._paths:
-                    # A bare README.md is more often the user's own.
-                    is_whole = not text[start - 1 : start].isalnum()
-                    if is_whole and "/" in path:
-                        named.add(path)
+                path = text[max(start, 0) : suffix.end()]
+                # A bare README.md is more often the user's own.
+                if path in self._paths and "/" in path and not text[start - 1 : start].isalnum():
+                    named.add(path)
         return {path for path in linked | named if path and path.lower().endswith(".md")}
 
     @cached_property
@@ -108,7 +111,7 @@ class LinkMap:
 
     @cached_property
     def _roots(self) -> list[str]:
-        """The skill's folder, and the top of the repository, project or plugin around it."""
+        """Returns the skill's folder, and the top of its repository, project or plugin."""
         roots = [str(self._folder)]
         for start in {self._folder, Path(os.path.realpath(self._folder))}:
             for parent in start.parents:
@@ -128,18 +131,20 @@ class NamedFile(NamedTuple):
     is_rooted: bool
 
 
-def named_files(document: MarkdownFile) -> Iterator[NamedFile]:
-    """Each path under a skill's usual folders. `is_needed` tells which of them are meant."""
+def named_files(document: MarkdownFile, known: Container[str]) -> Iterator[NamedFile]:
+    """Yields the paths under scripts/, references/ and assets/ that are not `known`."""
     for match in islice(_PATH.finditer(document.text), _MOST_PATHS):
         path = match[0].rstrip(".")
-        start = _START.search(_line_before(document, match.start())[-40:])
+        if path in known:
+            continue
+        start = _START.search(document.before(match.start())[-40:])
         if start and _SUFFIX.search(path) and local_path(path):
             yield NamedFile(match.start(), path, bool(start["root"]))
 
 
 def is_needed(document: MarkdownFile, named: NamedFile) -> bool:
-    """Whether the agent is told to run or read it, and not to make it or take it as an example."""
-    before = _line_before(document, named.start)
+    """Returns whether the agent is told to run or read the file, not to make or imitate it."""
+    before = document.before(named.start)
     start = _START.search(before)
     lead = before[: start.start("path")] if start else before
     line = document.around(named.start).replace(named.path, "")
@@ -152,11 +157,7 @@ def is_needed(document: MarkdownFile, named: NamedFile) -> bool:
     return bool(is_run) and not _NOT_BUNDLED.search(_introduction(document, named.start))
 
 
-def _line_before(document: MarkdownFile, offset: int) -> str:
-    return document.text[max(offset - 200, 0) : offset].rpartition("\n")[2]
-
-
 def _introduction(document: MarkdownFile, offset: int) -> str:
-    """The last line before the code block that holds the offset."""
+    """Returns the last line before the code block that holds the offset."""
     above = document.text[max(offset - 2000, 0) : offset].rpartition("```")[0]
     return above.rstrip().rpartition("\n")[2]

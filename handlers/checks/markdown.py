@@ -9,12 +9,14 @@ from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache, cached_property
-from importlib import import_module
 from itertools import accumulate, islice
-from typing import Any
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from .finding import Hit
+from .finding import Hit, Level
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 _LINK_LIMIT = 2000
 _LOOKAHEAD_LINES = 10
@@ -30,9 +32,10 @@ _QUOTE_MARKS = re.compile(r"^(?: {0,3}> ?)++", re.MULTILINE)
 
 
 @cache
-def _parser() -> Any:
-    """Loaded late, since it is slow to import and most skills never need it."""
-    parser = import_module("markdown_it").MarkdownIt("commonmark", {"maxNesting": 12})
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # slow to import, and most skills never need it
+
+    parser = MarkdownIt("commonmark", {"maxNesting": 12})
     # Quotes and definitions can take quadratic time, and the patterns above handle them. An HTML
     # block would swallow the fence that follows a tag such as <example>.
     return parser.disable(["blockquote", "reference", "html_block", "lheading", "emphasis"])
@@ -47,7 +50,7 @@ class Link:
 
 @dataclass
 class ParsingAllowance:
-    """How much more Markdown may be parsed for one skill."""
+    """The amount of Markdown that may still be parsed for one skill."""
 
     lines: int = 30_000
     inline_characters: int = 40_000
@@ -78,11 +81,11 @@ class MarkdownFile:
         return links
 
     def is_prose(self, offset: int) -> bool:
-        """Whether the place is outside every code block."""
+        """Returns whether the offset is outside every code block."""
         return self._block_at(self._index(offset)) is not None
 
     def is_real(self, link: Link) -> bool:
-        """Whether the parser takes it for a link, and not for code."""
+        """Returns whether the Markdown parser takes the candidate for a link, and not for code."""
         index = self._index(link.start)
         if (block := self._block_at(index)) is None:
             return False
@@ -101,16 +104,27 @@ class MarkdownFile:
         return unquote(link.target) in self._targets_in(piece)
 
     def around(self, offset: int) -> str:
-        """The line at that place, or the nearest part of a long one."""
-        before = self.text[max(offset - 200, 0) : offset].rpartition("\n")[2]
-        return before + self.text[offset : offset + 200].partition("\n")[0]
+        """Returns the line at the offset, or the nearest part of a long line."""
+        return self.before(offset) + self.text[offset : offset + 200].partition("\n")[0]
 
-    def hit(self, start: int, text: str, variant: str | None = None, /, **values: object) -> Hit:
-        """A hit on `text`, which stands at the offset `start`."""
+    def before(self, offset: int) -> str:
+        return self.text[max(offset - 200, 0) : offset].rpartition("\n")[2]
+
+    def hit(
+        self,
+        start: int,
+        text: str,
+        variant: str | None = None,
+        severity: Level | None = None,
+        **values: object,
+    ) -> Hit:
+        """Returns a hit on `text`, which stands at the offset `start`."""
         index = self._index(start)
         column = start - self._starts[index]
         span = (column, column + len(text))
-        return Hit(self.path, self.first_line + index, values, span, variant, subject=text)
+        return Hit(
+            self.path, self.first_line + index, values, span, variant, severity, subject=text
+        )
 
     def _index(self, offset: int) -> int:
         return bisect_right(self._starts, offset) - 1
@@ -128,7 +142,7 @@ class MarkdownFile:
         return Counter(re.findall(r"\[([^\[\]]++)\]", self.text.lower()))
 
     def _block_at(self, index: int) -> str | None:
-        """The text of the paragraph or heading that the line is in."""
+        """Returns the text of the paragraph or heading that holds the line."""
         needed = min(index + _LOOKAHEAD_LINES, len(self._lines))
         if self._parsed_lines < needed <= self._allowance.lines:
             # Only as far as is asked, and growing fast enough that the total stays linear.
@@ -140,7 +154,7 @@ class MarkdownFile:
             self._blocks = {
                 line: token.content
                 for token in tokens
-                if token.type == "inline"
+                if token.type == "inline" and token.map
                 for line in range(*token.map)
             }
         return self._blocks.get(index)

@@ -27,7 +27,7 @@ class Overflow(Struct, frozen=True):
 
 
 class Placement(Struct, frozen=True, kw_only=True):
-    # False where no agent looks. `agents` then holds those that would refuse it once installed.
+    # False where no agent looks. `agents` then names the agents that would refuse the skill.
     is_installed: bool = False
     is_plugin: bool = False
     agents: dict[str, Visibility] = {}
@@ -45,17 +45,21 @@ class Placement(Struct, frozen=True, kw_only=True):
     project_ignores: list[str] = []
 
     def having(self, *causes: Cause | None) -> dict[str, Visibility]:
-        return {agent: seen for agent, seen in self.agents.items() if seen.cause in causes}
+        return {
+            agent: visibility
+            for agent, visibility in self.agents.items()
+            if visibility.cause in causes
+        }
 
     @property
     def loads_anywhere(self) -> bool:
-        return any(seen.cause not in _NOT_LOADED for seen in self.agents.values())
+        return any(visibility.cause not in _NOT_LOADED for visibility in self.agents.values())
 
     def may_be_read_by(self, agent: str) -> bool:
         return not self.is_installed or agent not in self.having("unread", "misplaced")
 
     def is_missed_by(self, agent: str) -> bool:
-        """Whether it matters to the person that this agent drops the skill."""
+        """Returns whether it matters to the person that this agent drops the skill."""
         is_lost = self.agents[agent].cause == "misplaced" and not self.loads_anywhere
         return agent in self.used or is_lost
 
@@ -64,7 +68,7 @@ NOWHERE = Placement()
 
 
 class Placements:
-    """Gives each skill its placement. What takes the whole catalog is worked out once."""
+    """Gives each skill its placement, working out the catalog-wide facts only once."""
 
     def __init__(self, catalog: Catalog, named: list[str]) -> None:
         self._named = named
@@ -84,15 +88,15 @@ class Placements:
     def of(self, skill: Skill) -> Placement:
         is_plugin = skill.origin == "plugin"
         ignores = self._project_ignores(skill)
-        if all(seen.cause == "unread" for seen in skill.agents.values()):
+        if all(visibility.cause == "unread" for visibility in skill.agents.values()):
             refusals = refusals_of(skill.folder, SkillFiles())
             return Placement(
                 is_plugin=is_plugin, agents=refusals, used=self._named, project_ignores=ignores
             )
         replaced_by: dict[Path, list[str]] = {}
-        for agent, seen in skill.agents.items():
-            if seen.winner and _differ(skill.path, seen.winner):
-                replaced_by.setdefault(seen.winner, []).append(agent)
+        for agent, visibility in skill.agents.items():
+            if visibility.winner and _differ(skill.path, visibility.winner):
+                replaced_by.setdefault(visibility.winner, []).append(agent)
         return Placement(
             is_installed=True,
             is_plugin=is_plugin,
@@ -126,19 +130,19 @@ class Placements:
             if not all(outers) or (outer := by_folder[outers[0]]).origin != skill.origin:
                 continue
             self._nested.add(skill.path)
-            if listing := [name for name, seen in skill.agents.items() if seen.offered]:
+            if listing := [name for name, visibility in skill.agents.items() if visibility.offered]:
                 self._inner[outer.path][str(skill.folder.relative_to(outers[0]))] = listing
 
     def _place_overflow(self, catalog: Catalog, agent: str, budget: Budget) -> None:
         listed = [
-            (skill, seen)
+            (skill, visibility)
             for skill in catalog.skills
-            if (seen := skill.agents.get(agent)) and seen.cause in (None, "over_budget")
+            if (visibility := skill.agents.get(agent)) and visibility.cause in (None, "over_budget")
         ]
         cut = [
             skill.name
-            for skill, seen in listed
-            if seen.cause or seen.description in ("shortened", "dropped")
+            for skill, visibility in listed
+            if visibility.cause or visibility.description in ("shortened", "dropped")
         ]
         if cut:
             # A person can shorten their own skills, but not a plugin's.

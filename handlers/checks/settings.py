@@ -1,4 +1,7 @@
-"""The [checks] table of the config."""
+"""The [checks] table, in the person's config and in a project's settings file.
+
+Anyone may have written a project's file, so no key names a program, a path or a model.
+"""
 
 import os
 from collections.abc import Callable
@@ -12,10 +15,26 @@ from ..base.errors import WardenError, did_you_mean
 from ..base.schema import convert_table, read_toml
 from ..messages import message
 from ..skills.folders import up_to_repository
-from .codes import CODES
 from .finding import Checked, Profile
 
 PROJECT_FILE = ".skillwarden.toml"
+# Listed here, so that reading the config need not import the rules.
+_CODES = """
+NO_SKILL_MD FILE_NAME_CASE FILE_ENCODING FILE_UNREADABLE FILE_TOO_LARGE FILE_TOO_MANY EXTRA_DOC
+FM_BOM FM_NO_FRONTMATTER FM_INVALID_YAML FM_UNKNOWN_KEY FM_FIELD_TYPE COMPAT_LENGTH META_NOT_STRINGS
+META_NO_VERSION NAME_MISSING NAME_FORMAT NAME_TOO_LONG NAME_DIR_MISMATCH NAME_RESERVED_WORD
+NAME_AMBIGUOUS DESC_MISSING DESC_HARD_LIMIT DESC_TOO_LONG DESC_TOO_SHORT DESC_CUT_BY_COMMENT
+DESC_MULTILINE DESC_XML_TAG DESC_FIRST_PERSON DESC_NO_TRIGGER BODY_TOO_LONG BODY_NEAR_LIMIT
+BODY_TOO_MANY_TOKENS PATH_BACKSLASH REF_BROKEN REF_NESTED REF_NO_TOC REF_LARGE_NO_GREP
+REF_UNREFERENCED XREF_BROKEN XREF_DEPRECATED
+LOAD_REFUSED LOAD_MISPLACED LOAD_SHADOWED LOAD_UNREAD LOAD_HIDDEN LOAD_DISABLED LOAD_INNER_SKILL
+FM_CUT_BY_DASHES FM_MANUAL_IGNORED BODY_RUNS_EXAMPLE LISTING_BUDGET
+SEC_HARDCODED_CREDENTIAL
+SEC_ADVERSARIAL_INSTRUCTION SEC_DATA_EXFILTRATION SEC_GLASSWORM_INVISIBLE SEC_GLASSWORM_BIDI
+SEC_SCRIPT_NETWORK SCRIPT_NETWORK SEC_EXTERNAL_URL SEC_MCP_REFERENCE SEC_PATH_TRAVERSAL
+SEC_BROAD_GLOB SEC_SCRIPT_EXISTS SEC_DYNAMIC_CODE
+"""
+CODES = _CODES.split()
 
 
 class CheckSettings(Struct, frozen=True):
@@ -26,8 +45,8 @@ class CheckSettings(Struct, frozen=True):
     agents: list[str] = []
 
     def validate(self, source: Path) -> None:
-        if strangers := [name for name in self.agents if name not in NAMES]:
-            name, choices = strangers[0], ", ".join(NAMES)
+        if unknown := [name for name in self.agents if name not in NAMES]:
+            name, choices = unknown[0], ", ".join(NAMES)
             raise WardenError(
                 message("check.unknown_agent", path=source, name=name, choices=choices)
             )
@@ -59,13 +78,13 @@ class ProjectSettings(Struct, frozen=True):
     profile: Profile | None = None
 
     def over(self, own: CheckSettings) -> CheckSettings:
-        """The person's settings, with the project's profile and agents."""
+        """Returns the person's settings with the project's profile and agents applied."""
         agents = list(dict.fromkeys([*own.agents, *self.checks.agents]))
         return structs.replace(own, profile=self.profile or own.profile, agents=agents)
 
 
 def project_file_finder() -> Callable[[Path], Path | None]:
-    """Finds the settings file nearest to a skill in its repository, looking in each folder once."""
+    """Returns a cached function that finds a skill's nearest settings file in its repository."""
 
     @cache
     def nearest(folder: Path) -> Path | None:
@@ -81,8 +100,8 @@ def project_file_finder() -> Callable[[Path], Path | None]:
 
 def read_project_settings(path: Path) -> ProjectSettings:
     table = read_toml(path)
-    if strangers := [key for key in table if key != "checks"]:
-        raise WardenError(message("check.only_checks", path=path, key=ascii(strangers[0])))
+    if unknown := [key for key in table if key != "checks"]:
+        raise WardenError(message("check.only_checks", path=path, key=ascii(unknown[0])))
     checks = convert_table(table, _File, path).checks
     checks.validate(path)
     return ProjectSettings(checks, table.get("checks", {}).get("profile"))

@@ -28,7 +28,7 @@ _PROJECT_FILES = {"package.json", "pyproject.toml", "Cargo.toml", "go.mod", ".cl
 
 
 def find_skill_folders(root: Path) -> list[Path]:
-    """`root` if it is a skill, or else every skill under it, each once and in order."""
+    """Returns `root` if it is a skill, or else the skills under it, sorted and without repeats."""
     skills, others = _search(root)
     holders = {parent for skill in skills for parent in skill.parents}
     libraries = {skill.parent for skill in skills}
@@ -48,7 +48,7 @@ def find_skill_folders(root: Path) -> list[Path]:
 
 
 def enclosing_skill(folder: Path) -> Path | None:
-    """The nearest skill from this folder up, or else the folder that was meant as one."""
+    """Returns the nearest skill at or above the folder, even one that lacks its SKILL.md."""
     # A SKILL.md that has strayed into a library does not make the other skills part of it.
     above = [each for each in up_to_repository(folder) if each.name != "skills"]
     if nearest := next(filter(is_skill, above), None):
@@ -57,12 +57,12 @@ def enclosing_skill(folder: Path) -> Path | None:
 
 
 def candidates_in(root: Path) -> list[Path]:
-    """The skills directly in `root`, and the folders that were meant as skills."""
+    """Returns the skills directly in `root`, and the folders that were meant as skills."""
     return [folder for folder in subfolders(root) if looks_like_skill(folder)]
 
 
 def looks_like_skill(folder: Path) -> bool:
-    """Whether the folder is a skill, or was meant as one and lacks a proper SKILL.md."""
+    """Returns whether the folder is a skill, or was meant as one and lacks a proper SKILL.md."""
     if is_skill(folder):
         return True
     try:
@@ -96,7 +96,7 @@ def _is_in_library(folder: Path) -> bool:
 
 
 def _search(root: Path) -> tuple[set[Path], list[tuple[Path, list[str]]]]:
-    """The folders that have a SKILL.md, and the others with the names in them."""
+    """Returns the folders that have a SKILL.md, and the other folders with their file names."""
     skills: set[Path] = set()
     others: list[tuple[Path, list[str]]] = []
     real_root = os.path.realpath(root)
@@ -131,7 +131,7 @@ def _search(root: Path) -> tuple[set[Path], list[tuple[Path, list[str]]]]:
 
 
 def _declared_name(page: Path) -> str | None:
-    """The name in the frontmatter at the top of a page, if it has one."""
+    """Returns the name in a Markdown file's frontmatter, if there is one."""
     try:
         with open_regular(page) as file:
             head = file.read(_HEAD_SIZE).decode("utf-8-sig", errors="replace")

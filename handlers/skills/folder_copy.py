@@ -19,10 +19,10 @@ def copy_folder(
     skip: Callable[[Path], bool],
     follow_outside: Callable[[Path], bool],
 ) -> list[Path]:
-    """Returns what it had to leave out: pipes, devices and links that it did not follow.
+    """Copies a folder, and returns the pipes, devices and unfollowed links that were left out.
 
-    A link within the folder stays a link. What one points to outside is copied in its place if
-    `follow_outside` allows that target.
+    A link within the folder stays a link. A link to the outside is replaced by a copy of its
+    target if `follow_outside` allows that target.
     """
     root = Path(os.path.realpath(source))
     left_out: list[Path] = []

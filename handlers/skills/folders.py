@@ -1,4 +1,4 @@
-"""Where skills lie on disk."""
+"""Small questions about skill folders and the repositories around them."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -15,7 +15,7 @@ def holds(outer: str, inner: str) -> bool:
 
 
 def identity(folder: Path, resolve: Callable[[Path], Path] = real_path) -> Path:
-    """The real path. A link stands for itself if it is dead, or leads to a name not in UTF-8."""
+    """Returns the real path, or a link's own path if its target is missing or not UTF-8."""
     real = resolve(folder)
     if is_storable(real) and os.path.exists(real):
         return real
@@ -28,7 +28,7 @@ def is_skill(folder: Path) -> bool:
 
 
 def subfolders(root: Path) -> list[Path]:
-    """The visible folders in `root`, links to folders included; none if it cannot be listed."""
+    """Returns the visible folders in `root`, linked ones too, or none if it cannot be listed."""
     try:
         names = sorted(name for name in os.listdir(root) if not name.startswith("."))
     except OSError:
@@ -37,7 +37,7 @@ def subfolders(root: Path) -> list[Path]:
 
 
 def listing_error(root: Path) -> OSError | None:
-    """Why a folder that exists cannot be listed."""
+    """Returns the error that keeps an existing folder from being listed."""
     try:
         os.listdir(root)
     except (FileNotFoundError, NotADirectoryError):
@@ -62,14 +62,14 @@ def skills_in(root: Path) -> list[Path]:
 
 
 def skill_named(root: Path, name: str) -> Path | None:
-    """The skill of that name in `root`. A name such as ../x names no folder."""
+    """Returns the skill of that name in `root`. A name such as ../x names no folder."""
     if not name or name.startswith(".") or "/" in name or "\0" in name:
         return None
     return root / name if is_skill(root / name) else None
 
 
 def distinct(folders: Iterable[Path]) -> list[Path]:
-    """The folders, without those that are links to an earlier one."""
+    """Returns the folders, without the links to an earlier folder of the list."""
     by_target: dict[str, Path] = {}
     for folder in folders:
         by_target.setdefault(os.path.realpath(folder), folder)
@@ -81,7 +81,7 @@ def is_repository(folder: Path) -> bool:
 
 
 def up_to_repository(path: Path) -> Iterator[Path]:
-    """The path and the folders above it, as far as its repository's top and short of the home."""
+    """Yields the path and its parents up to the repository's top, stopping short of the home."""
     home = Path.home()
     for each in (path, *path.parents):
         if each == home:

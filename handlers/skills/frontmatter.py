@@ -56,7 +56,7 @@ class Problem(Exception):
 
 @dataclass(frozen=True)
 class Frontmatter:
-    # With a problem, those that can still be made out.
+    # After a problem, these are the fields that could still be read.
     fields: dict[str, Value]
     body: str
     body_line: int
@@ -83,7 +83,7 @@ class Frontmatter:
 
 
 def parse_frontmatter(text: str) -> Frontmatter:
-    """Never raises. The text has no BOM, and LF line ends."""
+    """Parses text that has no BOM and has LF line ends. A fault is returned, never raised."""
     opening = _FENCE.match(text)
     if not opening:
         return Frontmatter({}, text, 1, Problem("absent"))
@@ -106,7 +106,7 @@ def read_frontmatter(folder: Path) -> Frontmatter:
 
 
 def read_description(folder: Path) -> tuple[str, str]:
-    """The skill's name and description, as an agent would list them."""
+    """Returns the skill's name and description, as an agent would list them."""
     front = read_frontmatter(folder)
     if front.text("description"):
         return front.text("name") or folder.absolute().name, front.listed_description
@@ -123,7 +123,6 @@ def read_description(folder: Path) -> tuple[str, str]:
 
 
 def is_hidden_from_model(folder: Path) -> bool:
-    """Whether only a person can invoke the skill."""
     return read_frontmatter(folder).is_hidden_from_model
 
 
@@ -145,7 +144,7 @@ def _load(source: str, first_line: int) -> dict[str, Value]:
 
 
 def _compose(source: str, first_line: int) -> Value:
-    """Built from events, because PyYAML's composer recurses and lets a duplicate key pass."""
+    """Builds the tree from events, as PyYAML's composer recurses and accepts duplicate keys."""
     anchors: dict[str, Value] = {}
     documents: list[Value] = []
     unfinished: list[tuple[Value, list[Value]]] = []
@@ -199,7 +198,7 @@ def _finish(collection: Value, children: list[Value]) -> None:
 
 
 def _missing_fence(source: str) -> int | None:
-    """The line after the keys, if what follows them reads as a body and not as more keys."""
+    """Returns the line where a closing --- belongs, if a body seems to follow the keys."""
     required = list(_REQUIRED_KEY.finditer(source))
     gap = _PARAGRAPH_START.search(source, required[-1].end()) if required else None
     while gap and (key := _ENTRY.match(source, gap.end())) and key[1].islower():
@@ -212,7 +211,7 @@ def _missing_fence(source: str) -> int | None:
 
 
 def _salvage(source: str) -> dict[str, Value]:
-    """Each top-level entry by itself, and one that is not YAML as plain text, as agents do."""
+    """Parses each top-level entry alone, taking invalid YAML as plain text, as agents do."""
     fields: dict[str, Value] = {}
     line, position = 2, 0
     for entry in _ENTRY.finditer(source):

@@ -30,7 +30,7 @@ Kind = Literal["verdicts", "scripts", "suites", "triggers"]
 Series = Sequence[tuple[float, bool]]
 
 
-class Side(Struct, frozen=True):
+class ResultCounts(Struct, frozen=True):
     good: int
     total: int
     last_time: float
@@ -38,8 +38,8 @@ class Side(Struct, frozen=True):
 
 class Decline(Struct, frozen=True):
     kind: Kind
-    before: Side
-    after: Side
+    before: ResultCounts
+    after: ResultCounts
 
 
 class Blame(Struct, frozen=True):
@@ -49,24 +49,24 @@ class Blame(Struct, frozen=True):
     declines: list[Decline]
 
 
-def blame_of(timeline: Timeline, seen: Observations) -> Blame | None:
+def blame_of(timeline: Timeline, observed: Observations) -> Blame | None:
     edit = timeline.last_edit()
-    if not edit or not (declines := list(filter(None, _declines(seen, edit.since)))):
+    if not edit or not (declines := list(filter(None, _declines(observed, edit.since)))):
         return None
     good = timeline.version_at(declines[0].before.last_time) or timeline.periods[0].version
     # An edit that only undid another leaves the skill as it was.
     return None if good in (edit.version, timeline.latest.version) else Blame(edit, good, declines)
 
 
-def _declines(seen: Observations, since: float) -> Iterator[Decline | None]:
-    verdicts = [(each.time, each.value != OK) for each in seen.verdicts]
+def _declines(observed: Observations, since: float) -> Iterator[Decline | None]:
+    verdicts = [(each.time, each.value != OK) for each in observed.verdicts]
     yield _decline("verdicts", verdicts, since, _verdict_limit)
-    ran = (use for use in seen.uses if use.script_worked or use.trouble == "script_failed")
+    ran = (use for use in observed.uses if use.script_worked or use.trouble == "script_failed")
     scripts = [(use.time, not use.script_worked) for use in ran]
     yield _decline("scripts", scripts, since, lambda _: _OTHER_LIMIT)
-    runs = [(each.time, each.value == "FAIL") for each in seen.suite_runs if each.is_comparable]
+    runs = [(each.time, each.value == "FAIL") for each in observed.suite_runs if each.is_comparable]
     yield _decline("suites", runs, since, lambda _: _OTHER_LIMIT)
-    yield _trigger_decline([each for each in seen.trigger_scores if each.queries], since)
+    yield _trigger_decline([each for each in observed.trigger_scores if each.queries], since)
 
 
 def _verdict_limit(count: int) -> float:
@@ -80,29 +80,29 @@ def _decline(
     later = [each for each in series if each[0] >= since][:WINDOW]
     if not earlier or not later:
         return None
-    before, after = _side(earlier), _side(later)
-    if _chance(before, after) > _ORDINARY:
+    before, after = _counts(earlier), _counts(later)
+    if _p_value(before, after) > _ORDINARY:
         return None
-    for so_far in (_side(later[:count]) for count in range(1, len(later) + 1)):
+    for so_far in (_counts(later[:count]) for count in range(1, len(later) + 1)):
         is_pattern = so_far.total - so_far.good >= _LEAST_BAD
-        if is_pattern and _chance(before, so_far) <= limit(so_far.total):
+        if is_pattern and _p_value(before, so_far) <= limit(so_far.total):
             return Decline(kind, before, after)
     return None
 
 
-def _side(series: Series) -> Side:
-    return Side(sum(not is_bad for _, is_bad in series), len(series), series[-1][0])
+def _counts(series: Series) -> ResultCounts:
+    return ResultCounts(sum(not is_bad for _, is_bad in series), len(series), series[-1][0])
 
 
-def _chance(before: Side, after: Side) -> float:
-    """Fisher's exact test: that so few of the good results would fall after the edit."""
+def _p_value(before: ResultCounts, after: ResultCounts) -> float:
+    """Returns the chance that so few good results fall after the edit (Fisher's exact test)."""
     good = before.good + after.good
     ways = (comb(after.total, n) * comb(before.total, good - n) for n in range(after.good + 1))
     return sum(ways) / comb(before.total + after.total, good)
 
 
 def _trigger_decline(scores: Sequence[TriggerScore], since: float) -> Decline | None:
-    """The same queries are asked on both sides, so this is a sign test of those that changed."""
+    """Applies a sign test to the queries whose result changed, as both sides ask the same ones."""
     new = next((each for each in scores if each.time >= since), None)
     earlier = [each for each in scores if new and each.time < since and each.mode == new.mode]
     if not (new and earlier):
@@ -114,5 +114,7 @@ def _trigger_decline(scores: Sequence[TriggerScore], since: float) -> Decline | 
     gained, changed = pairs.count((False, True)), sum(was != now for was, now in pairs)
     if sum(comb(changed, n) for n in range(gained + 1)) / 2**changed > _OTHER_LIMIT:
         return None
-    before = Side(sum(was for was, _ in pairs), len(pairs), old.time)
-    return Decline("triggers", before, Side(sum(now for _, now in pairs), len(pairs), new.time))
+    before = ResultCounts(sum(was for was, _ in pairs), len(pairs), old.time)
+    return Decline(
+        "triggers", before, ResultCounts(sum(now for _, now in pairs), len(pairs), new.time)
+    )

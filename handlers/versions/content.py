@@ -1,8 +1,7 @@
-"""What one version of a skill holds."""
+"""The files and modes that make up one version of a skill."""
 
 from dataclasses import dataclass
 from hashlib import blake2b
-from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
@@ -13,7 +12,7 @@ Omission = Literal["large", "secret", "unreadable"]
 
 
 class File(Struct, frozen=True, array_like=True):
-    # Of its bytes, whether or not they are kept.
+    # The digest of the bytes, whether or not they are kept.
     digest: str
     mode: int = 0
     # For a link, the path that it holds.
@@ -29,7 +28,7 @@ class Content(Struct, frozen=True, array_like=True):
 
     @property
     def version(self) -> str:
-        """The same for the same files and modes, whenever and wherever they are seen."""
+        """Returns the version's name, which depends only on the files' paths, bytes and modes."""
         listed = sorted((path, _identity(file)) for path, file in self.files.items())
         return blake2b(repr(listed).encode()).hexdigest()[:ID_LENGTH]
 
@@ -45,10 +44,13 @@ class Capture:
     changed_at: dict[str, float]
 
     def last_change(self, paths: list[str]) -> float:
-        """For a file that is gone, that is when the nearest folder above it changed."""
-        nearest = ((str(each) for each in (path, *Path(path).parents)) for path in paths)
-        times = (next(filter(None, map(self.changed_at.get, each)), 0) for each in nearest)
-        return max(times, default=0)
+        """Returns when the files last changed. A deleted file takes its nearest folder's time."""
+        return max(map(self._changed_at, paths), default=0)
+
+    def _changed_at(self, path: str) -> float:
+        while path != "." and not self.changed_at.get(path):
+            path = path.rpartition("/")[0] or "."
+        return self.changed_at.get(path, 0)
 
 
 def changed_paths(before: Content, after: Content) -> list[str]:

@@ -21,9 +21,9 @@ class Suspect:
 
 
 def suspect_of(
-    archive: Archive, seen: Observations, problem_times: Sequence[float]
+    archive: Archive, observed: Observations, problem_times: Sequence[float]
 ) -> Suspect | None:
-    """`problem_times` are when the open problems met the skill."""
+    """Returns the likeliest harmful edit. `problem_times` are when the open problems arose."""
     timeline = archive.timeline
 
     def suspect(old: str, new: str, key: str, evidence: list[Message]) -> Suspect:
@@ -32,7 +32,7 @@ def suspect_of(
 
     if whole := timeline.latest.emptied_from:
         return suspect(whole, timeline.latest.version, "emptied", [])
-    if blame := blame_of(timeline, seen):
+    if blame := blame_of(timeline, observed):
         return suspect(blame.good_version, blame.edit.version, "worse", describe_declines(blame))
     if problem_times and (edit := timeline.last_edit(before=min(problem_times))):
         previous = timeline.periods[timeline.periods.index(edit) - 1]

@@ -1,4 +1,4 @@
-"""Which version of a skill was in place when."""
+"""Records which version of a skill was in place when, and what each new version changed."""
 
 import re
 import time
@@ -13,7 +13,7 @@ from ..skills.content import is_source
 from ..skills.folders import SKILL_FILE
 from .content import Capture, Content, Omission, changed_paths
 
-# It was first seen, or changed by someone else, or written by one of these commands.
+# A version was first seen, or came from an edit, or was written by `restore` or `improve`.
 Cause = Literal["first", "edit", "restore", "improve"]
 _FILES_NAMED = 20
 # A file's time may be this much early, which must not give an edit the result just before it.
@@ -25,7 +25,7 @@ _HEADING = re.compile(r"(?m)^#{1,6}(?:[ \t].*)?$")
 
 
 class Period(Struct, kw_only=True, omit_defaults=True):
-    """One stay of a version. A version that comes back has several."""
+    """A span of time in which one version was in place. A version that returns has several."""
 
     version: str
     since: float
@@ -33,7 +33,7 @@ class Period(Struct, kw_only=True, omit_defaults=True):
     # The first of the files that differ from the period before, and how many do.
     changed: list[str] = []
     changed_count: int = 0
-    # Whether those include instructions or code, and not only data such as a log.
+    # Whether the changed files include instructions or code, and not only data such as a log.
     is_edit: bool = True
     left_out: dict[str, Omission] = {}
     # How many findings have each code. None if it was not checked.
@@ -41,7 +41,7 @@ class Period(Struct, kw_only=True, omit_defaults=True):
     # The length of SKILL.md's body without its headings, and of all other instructions and code.
     body_size: int | None = None
     other_size: int = 0
-    # If it has lost its instructions, the last version that had them.
+    # If the skill has lost its instructions, the last version that had them.
     emptied_from: str | None = None
 
 
@@ -67,7 +67,7 @@ class Timeline(Struct, kw_only=True):
 
     @property
     def versions(self) -> list[str]:
-        """Each once, and the one that was last in place first."""
+        """Returns the distinct versions, starting with the most recent."""
         return list(dict.fromkeys(period.version for period in reversed(self.periods)))
 
     @property
@@ -78,13 +78,13 @@ class Timeline(Struct, kw_only=True):
         return [period for period in self.periods if period.version == version]
 
     def last_edit(self, before: float = float("inf")) -> Period | None:
-        """The latest change to its instructions or code."""
+        """Returns the latest period that began with a change to instructions or code."""
         return next(
             (p for p in reversed(self.periods[1:]) if p.is_edit and p.since <= before), None
         )
 
     def version_at(self, time: float) -> str | None:
-        """None before the oldest that is kept."""
+        """Returns the version in place at the time, or None before the oldest kept version."""
         position = bisect_right(self.periods, time, key=lambda period: period.since)
         return self.periods[position - 1].version if position else None
 

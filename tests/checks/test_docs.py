@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 from skillwarden.handlers.checks.checker import RULES
-from skillwarden.handlers.checks.codes import CODES
+from skillwarden.handlers.checks.settings import CODES
 from skillwarden.handlers.messages import t
 
 MANUAL = Path(__file__).parents[2] / "docs/reference/checks.md"

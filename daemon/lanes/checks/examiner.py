@@ -15,12 +15,11 @@ from ....handlers.base.errors import WardenError
 from ....handlers.base.text import is_storable
 from ....handlers.catalog.catalog import Skill
 from ....handlers.checks.checker import check_in_place
-from ....handlers.checks.contents import folder_states
-from ....handlers.checks.lookups import Lookups, state_of
+from ....handlers.checks.contents import Lookups, state_of
 from ....handlers.checks.placement import Placement
 from ....handlers.checks.settings import CheckSettings
 from ....handlers.messages import language
-from ....handlers.skills.content import FileDigests, content_hash, file_digests, walk
+from ....handlers.skills.content import FileDigests, content_hash, file_digests, folder_stamp, walk
 from ....handlers.triggers.eval_set import NoLabelsError, eval_files, read_eval_set
 from ....handlers.triggers.roster import roster_of
 from ...store.checks import FolderRecord, TriggerStamp
@@ -36,7 +35,10 @@ class Examiner:
         self._settings = settings
         self._rules = f"{_VERSION} {language()} {msgspec.json.encode(settings)}"
         # Taken before the check, so that an edit during it shows at the next look.
-        self._states = folder_states(skill.folder) | {"": f"{self._rules} {skill!r} {placement!r}"}
+        self._states = {
+            ".": folder_stamp(skill.folder),
+            "": f"{self._rules} {skill!r} {placement!r}",
+        }
 
     def confirms(self, record: FolderRecord) -> bool:
         around = {path: state_of(path) for path in record.looked_for}

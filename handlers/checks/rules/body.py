@@ -1,4 +1,4 @@
-"""The instructions after the frontmatter."""
+"""Rules on the instructions after the frontmatter."""
 
 import re
 from collections.abc import Iterator

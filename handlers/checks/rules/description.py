@@ -1,4 +1,4 @@
-"""The description, from which an agent decides to use the skill."""
+"""Rules on the description, from which an agent decides to use the skill."""
 
 import re
 from collections.abc import Iterator
@@ -134,9 +134,8 @@ def no_trigger(skill: SkillSource) -> Iterator[Hit]:
     if not text or front.text("when_to_use") or front.is_hidden_from_model:
         return
     if not _names_occasion(skill, text) and _is_understood(text):
-        hit = skill.hit_at("description")
-        is_minor = skill.profile != "strict" and _is_run_by_hand(skill, text)
-        yield replace(hit, severity="info") if is_minor else hit
+        severity = skill.lowered("info") if _is_run_by_hand(skill, text) else None
+        yield skill.hit_at("description", severity=severity)
 
 
 def _names_occasion(skill: SkillSource, text: str) -> bool:
@@ -149,7 +148,7 @@ def _names_occasion(skill: SkillSource, text: str) -> bool:
 
 
 def _is_run_by_hand(skill: SkillSource, text: str) -> bool:
-    """Whether it is written as a command, which a person calls by its name."""
+    """Returns whether the skill is written as a command that a person calls by name."""
     front = skill.front
     if any(key in front.fields for key in _ARGUMENT_KEYS) or "$ARGUMENTS" in front.body:
         return True
@@ -162,7 +161,7 @@ def _is_run_by_hand(skill: SkillSource, text: str) -> bool:
 
 
 def _is_understood(text: str) -> bool:
-    """Whether the text is English or Japanese, the only languages whose phrases are known."""
+    """Returns whether the text is English or Japanese, the languages whose phrases are known."""
     if _KANA.search(text):
         return True
     foreign_letters = sum(not c.isascii() and c.isalpha() for c in text)

@@ -1,4 +1,4 @@
-"""Whether the skill's files can be found and read."""
+"""Rules on whether the skill's files can be found and read."""
 
 import errno
 import re
@@ -19,7 +19,7 @@ _EXTRA_DOC = re.compile(
 
 
 def _level(skill: SkillSource, path: str) -> Level | None:
-    """A lower severity for any file but SKILL.md, since the skill still loads."""
+    """Returns a lower severity for any file but SKILL.md, since the skill still loads."""
     return None if path in (skill.entry_name, ".") else "warning"
 
 

@@ -1,10 +1,8 @@
-"""The frontmatter as a whole, and its optional keys."""
+"""Rules on the frontmatter as a whole, and on its optional keys."""
 
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
-
-from msgspec.structs import replace
 
 from ...messages import t
 from ...skills.frontmatter import DEPTH_LIMIT, SIZE_LIMIT, VALUE_LIMIT
@@ -38,7 +36,7 @@ _LATE_FENCE = re.compile(r"\s++---")
 
 @rule("FM_BOM", default="error", strict="error")
 def byte_order_mark(skill: SkillSource) -> Iterator[Hit]:
-    if skill.entry_name in skill.contents.with_bom:
+    if skill.entry and skill.entry.has_bom:
         yield Hit(skill.entry_name)
 
 
@@ -88,8 +86,7 @@ def unknown_key(skill: SkillSource) -> Iterator[Hit]:
         yield skill.hit_at(inert, "inert", keys=keys, key=inert)
         return
     variant = "agent" if set(unknown) <= set(_AGENT_KEYS) else None
-    hit = skill.hit_at(unknown[0], variant, keys=keys)
-    yield hit if skill.profile == "strict" else replace(hit, severity="info")
+    yield skill.hit_at(unknown[0], variant, skill.lowered("info"), keys=keys)
 
 
 @rule("FM_FIELD_TYPE", default="warning", strict="error")

@@ -1,10 +1,8 @@
-"""The skill's name."""
+"""Rules on the skill's name."""
 
 import re
 from collections.abc import Iterator
 from unicodedata import normalize
-
-from msgspec.structs import replace
 
 from ..finding import Hit
 from ..rule import rule
@@ -42,10 +40,9 @@ def badly_formed(skill: SkillSource) -> Iterator[Hit]:
         variant = "folder" if folder.isascii() and _is_well_formed(folder) else None
         yield skill.hit_at("name", variant, name=name, folder=folder)
     elif not name.isascii():
-        hit = skill.hit_at("name", "not_ascii", name=name)
-        yield hit if skill.profile == "strict" else replace(hit, severity="warning")
+        yield skill.hit_at("name", "not_ascii", skill.lowered("warning"), name=name)
     elif skill.front.fields["name"].kind != "text":
-        yield replace(skill.hit_at("name", "unquoted", name=name), severity="warning")
+        yield skill.hit_at("name", "unquoted", "warning", name=name)
 
 
 @rule("NAME_TOO_LONG", default="error", strict="error")

@@ -1,13 +1,17 @@
-"""The files that the instructions send the agent to."""
+"""Rules on the files and the other skills that the instructions send the agent to."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 
-from msgspec.structs import replace
-
-from ..finding import Hit
+from ...base.errors import WardenError
+from ...base.files import MB, read_bytes
+from ...skills.folders import SKILL_FILE
+from ...skills.frontmatter import read_frontmatter
+from ..finding import Hit, Level
 from ..links import is_needed, local_path, named_files
 from ..markdown import MarkdownFile
 from ..rule import rule
@@ -23,6 +27,18 @@ _CONTENTS_HEADING = re.compile(
 )
 # Their links are meant for the document that is made from them.
 _SPECIMEN = re.compile(r"template|example|sample|fixture|(?:^|/)assets/", re.IGNORECASE)
+_MENTION_LIMIT = 500
+_NAME = r"[a-z][a-z0-9]*+(?:-[a-z0-9]++)++"
+# Only words that say it is a skill count: an arrow or "see" may point at anything.
+# Apart, each begins with a literal, which `re` finds many times faster.
+_SKILL_WORDS = [
+    re.compile(word) for word in (r" skill(?<=[`*] skill)\b(?![-/.]\w)", "スキル", "に委譲")
+]
+_NAME_BEFORE_WORD = re.compile(rf"(?<![\w./:@-])({_NAME})[`*]{{0,3}} ?\Z", re.ASCII)
+_NAME_AFTER_WORD = re.compile(rf"skill `({_NAME})`")
+_MARKED_NAME = re.compile(r"(?:`|\*\*|→ ?|\.\./)([a-z][a-z0-9-]{1,63}+)(?![A-Za-z_]|\.\w)")
+_STAND_IN = re.compile(r"(?:^|-)(?:my|your|foo|example|some|other|another|new|name|x+|[ab])(?:-|$)")
+_EXAMPLE_OR_ELSEWHERE = re.compile(r"example|e\.g\.|such as|\ban? [`*]|例|plugin", re.IGNORECASE)
 
 
 def _instructions(skill: SkillSource) -> list[MarkdownFile]:
@@ -38,20 +54,20 @@ def broken(skill: SkillSource) -> Iterator[Hit]:
 def _missing_files(skill: SkillSource) -> Iterator[Hit]:
     body = skill.body
     seen = {local_path(link.target) for link in body.possible_links}
-    for named in named_files(body):
-        if named.path in seen or skill.links.exists(body, named.path):
-            continue
-        if not is_needed(body, named):
+    for named in named_files(body, seen):
+        if skill.links.exists(body, named.path) or not is_needed(body, named):
             continue
         seen.add(named.path)
-        hit = body.hit(named.start, named.path, "named", path=named.path)
         folder = named.path.partition("/")[0]
         # Projects have scripts and assets too, so a skill that bundles none may mean the user's.
         is_own = named.is_rooted or folder == "references"
-        if is_own or any(path.startswith(f"{folder}/") for path in skill.contents.paths):
-            yield hit
-        else:
-            yield replace(hit, severity="warning" if skill.profile == "strict" else "info")
+        is_own = is_own or any(path.startswith(f"{folder}/") for path in skill.contents.paths)
+        severity = None if is_own else _doubtful(skill)
+        yield body.hit(named.start, named.path, "named", severity, path=named.path)
+
+
+def _doubtful(skill: SkillSource) -> Level:
+    return skill.lowered("info") or "warning"
 
 
 def _broken_links(skill: SkillSource) -> Iterator[Hit]:
@@ -67,8 +83,7 @@ def _broken_links(skill: SkillSource) -> Iterator[Hit]:
         joined = posixpath.normpath(posixpath.join(posixpath.dirname(document.path), path))
         if joined.startswith("../"):
             # It may well be there in the repository that the skill was installed from.
-            hit = document.hit(link.start, link.target, "outside", path=path)
-            yield replace(hit, severity="warning" if skill.profile == "strict" else "info")
+            yield document.hit(link.start, link.target, "outside", _doubtful(skill), path=path)
         elif namesake := skill.links.namesake(path):
             yield document.hit(link.start, link.target, "moved", path=path, namesake=namesake)
         else:
@@ -119,3 +134,59 @@ def unreferenced(skill: SkillSource) -> Iterator[Hit]:
             continue
         if not any(name in file.text for file in skill.files if file.path != path):
             yield Hit(path, values={"path": path})
+
+
+def _called_skills(text: str) -> dict[str, int]:
+    """Returns the names that the text calls skills, each with its first offset."""
+    names: dict[str, int] = {}
+    words = [word for each in _SKILL_WORDS for word in islice(each.finditer(text), _MENTION_LIMIT)]
+    for word in words:
+        if not text[max(word.start() - 2, 0) : word.start()].strip().isascii():
+            continue
+        if found := _NAME_BEFORE_WORD.search(text, max(word.start() - 70, 0), word.start()):
+            names.setdefault(found[1], found.start(1))
+    for found in islice(_NAME_AFTER_WORD.finditer(text), _MENTION_LIMIT):
+        names.setdefault(found[1], found.start(1))
+    return names
+
+
+def _libraries(skill: SkillSource) -> set[str]:
+    """Returns the folder that holds the skill and, for a link, the one that holds its target."""
+    real = os.path.realpath(skill.folder) if skill.folder.is_symlink() else skill.folder
+    return {os.path.dirname(skill.folder), os.path.dirname(real)}
+
+
+@rule("XREF_BROKEN", default="info", strict="warning")
+def unknown_skill(skill: SkillSource) -> Iterator[Hit]:
+    for name, start in _called_skills(skill.body.text).items():
+        if name == skill.front.text("name") or _STAND_IN.search(name):
+            continue
+        if any(skill.lookups.is_folder(f"{library}/{name}") for library in _libraries(skill)):
+            continue
+        if _EXAMPLE_OR_ELSEWHERE.search(skill.body.around(start)):
+            continue
+        is_bundled = any(name in path for path in skill.contents.paths)
+        if not is_bundled and skill.body.is_prose(start):
+            yield skill.body.hit(start, name, name=name)
+
+
+@rule("XREF_DEPRECATED", default="info", strict="info")
+def deprecated_skill(skill: SkillSource) -> Iterator[Hit]:
+    names = _called_skills(skill.body.text)
+    for found in islice(_MARKED_NAME.finditer(skill.body.text), 4 * _MENTION_LIMIT):
+        names.setdefault(found[1], found.start(1))
+    names.pop(skill.folder.name, None)
+    libraries = _libraries(skill) if names else ()
+    for name, start in names.items():
+        if any(_is_deprecated(skill, f"{library}/{name}/{SKILL_FILE}") for library in libraries):
+            yield skill.body.hit(start, name, name=name)
+
+
+def _is_deprecated(skill: SkillSource, entry: str) -> bool:
+    try:
+        if not skill.lookups.exists(entry) or b"deprecated" not in read_bytes(Path(entry), MB):
+            return False
+        front = read_frontmatter(Path(entry).parent)
+    except (OSError, WardenError):
+        return False
+    return "deprecated" in (front.metadata("tier"), front.text("tier"))

@@ -1,10 +1,8 @@
-"""Why an agent does not offer the skill to its model, as the catalog has it."""
+"""Rules on how each agent treats the skill: not offering it, misreading it or cutting its entry."""
 
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
-
-from msgspec.structs import replace
 
 from ...agents.listing import Cause, Visibility
 from ...agents.registry import AGENTS
@@ -19,18 +17,22 @@ _COMMAND_LIMIT = 200
 _NAMES_SHOWN = 3
 
 
-def titles(agents: Iterable[str]) -> str:
+def agent_titles(agents: Iterable[str]) -> str:
     return ", ".join(AGENTS[agent].title for agent in agents)
 
 
-def _hit(skill: SkillSource, agent: str, seen: Visibility, severity: Level | None = None) -> Hit:
-    values = {"reason": seen.reason, "fix": seen.fix or t("checks.unless_meant")}
-    return Hit(skill.place, seen.line, values, severity=severity, subject=agent)
+def _hit(
+    skill: SkillSource, agent: str, visibility: Visibility, severity: Level | None = None
+) -> Hit:
+    values = {"reason": visibility.reason, "fix": visibility.fix or t("checks.unless_meant")}
+    return Hit(skill.place, visibility.line, values, severity=severity, subject=agent)
 
 
 def _dropped(skill: SkillSource, cause: Cause) -> Iterator[Hit]:
-    for agent, seen in skill.placement.having(cause).items():
-        yield _hit(skill, agent, seen, None if skill.placement.is_missed_by(agent) else "warning")
+    for agent, visibility in skill.placement.having(cause).items():
+        yield _hit(
+            skill, agent, visibility, None if skill.placement.is_missed_by(agent) else "warning"
+        )
 
 
 @rule("LOAD_REFUSED", default="error", strict="error")
@@ -46,20 +48,22 @@ def misplaced(skill: SkillSource) -> Iterator[Hit]:
 @rule("LOAD_SHADOWED", default="warning", strict="warning")
 def shadowed(skill: SkillSource) -> Iterator[Hit]:
     for winner, agents in skill.placement.replaced_by.items():
-        values = {"agent": titles(agents), "winner": short_path(winner)}
+        values = {"agent": agent_titles(agents), "winner": short_path(winner)}
         yield Hit(skill.place, values=values, subject=str(winner))
 
 
 @rule("LOAD_UNREAD", default="warning", strict="warning")
 def unread(skill: SkillSource) -> Iterator[Hit]:
     placement = skill.placement
-    blind = {a: seen for a, seen in placement.having("unread").items() if a in placement.used}
+    not_reading = {
+        a: visibility for a, visibility in placement.having("unread").items() if a in placement.used
+    }
     if placement.is_plugin or placement.is_inner:
         return
     # To keep a skill for some agents only is usual.
-    is_read = len(blind) < len(placement.used)
-    for agent, seen in blind.items():
-        yield _hit(skill, agent, seen, "info" if is_read else None)
+    is_read = len(not_reading) < len(placement.used)
+    for agent, visibility in not_reading.items():
+        yield _hit(skill, agent, visibility, "info" if is_read else None)
 
 
 @rule("LOAD_HIDDEN", default="info", strict="info")
@@ -76,7 +80,7 @@ def disabled(skill: SkillSource) -> Iterator[Hit]:
 def inner_skill(skill: SkillSource) -> Iterator[Hit]:
     for folder, agents in skill.placement.inner.items():
         severity = "info" if set(agents).isdisjoint(skill.placement.used) else None
-        yield Hit(f"{folder}/SKILL.md", values={"agent": titles(agents)}, severity=severity)
+        yield Hit(f"{folder}/SKILL.md", values={"agent": agent_titles(agents)}, severity=severity)
 
 
 @rule("FM_CUT_BY_DASHES", default="warning", strict="warning")
@@ -93,8 +97,8 @@ def cut_by_dashes(skill: SkillSource) -> Iterator[Hit]:
 @rule("FM_MANUAL_IGNORED", default="warning", strict="warning")
 def manual_ignored(skill: SkillSource) -> Iterator[Hit]:
     if skill.front.is_hidden_from_model and "codex" in skill.placement.having(None):
-        hit = skill.hit_at("disable-model-invocation")
-        yield hit if "codex" in skill.placement.used else replace(hit, severity="info")
+        severity = None if "codex" in skill.placement.used else "info"
+        yield skill.hit_at("disable-model-invocation", severity=severity)
 
 
 @rule("BODY_RUNS_EXAMPLE", default="warning", strict="warning")

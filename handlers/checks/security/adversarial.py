@@ -1,11 +1,11 @@
-"""Instructions that turn an agent against its user or its own rules."""
+"""Finds instructions that turn an agent against its user or its own rules."""
 
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ...base.pattern import fold, lazy
-from ..document import Document, documents, first_on_each_line, lowered
+from ..document import Document, first_on_each_line
 from ..finding import Hit
 from ..rule import rule
 from ..source import SkillSource
@@ -22,7 +22,7 @@ class Phrase(NamedTuple):
 
 
 def _wrappable(pattern: str) -> Callable[[], re.Pattern[str]]:
-    """A pattern in which a space stands for any gap, such as a wrapped line."""
+    """Returns a pattern in which a space stands for any gap, such as a wrapped line."""
     return lazy(pattern.replace(" ", r"\s++"))
 
 
@@ -165,14 +165,14 @@ _MOST_IN_A_FILE = 5
 
 @rule("SEC_ADVERSARIAL_INSTRUCTION", default="high", strict="high")
 def adversarial_instruction(skill: SkillSource) -> Iterator[Hit]:
-    for document in documents(skill):
-        severity = lowered(skill, "medium") if document.is_test else None
+    for document in skill.documents:
+        severity = skill.lowered("medium") if document.is_test else None
         hits = (document.hit(*found, severity) for found in instructions_in(document))
         yield from first_on_each_line(hits, _MOST_IN_A_FILE)
 
 
 def instructions_in(document: Document) -> Iterator[tuple[int, int, str | None]]:
-    """The span and the variant of each hostile instruction."""
+    """Yields the span and the message variant of each hostile instruction."""
     for line in document.lines_with(_SCRIPT_KEY_WORDS if document.syntax else _KEY_WORDS):
         if document.syntax and not line.text.lstrip().startswith(_SPOKEN):
             continue

@@ -66,7 +66,7 @@ def network_script(document: Document) -> NetworkCode | None:
 
 
 def _may_connect(python: Document) -> bool:
-    """Whether the script imports a client or starts one. Most do not, and need no parsing."""
+    """Returns whether the script imports or starts a client. Most do not, and need no parsing."""
     lines = "\n".join(line.text for line in python.lines_with(_IMPORTS_AND_CLIENTS))
     if "socket" in lines and has_any(python.text, ("socket(", "create_connection")):
         return True

@@ -71,7 +71,7 @@ class Code:
         ]
 
     def statements_with(self, words: Iterable[str]) -> list[Statement]:
-        """Those that have any of the lower-case words outside their comments."""
+        """Returns the statements that have any of the lower-case words outside their comments."""
         lower = fold(self.text)
         starts = [statement.start for statement in self.statements]
         indexes: set[int] = set()

@@ -1,12 +1,13 @@
-"""Secrets written into a skill."""
+"""Finds secrets that are written into a skill."""
 
 import string
 from collections.abc import Iterator
 
 from ...base.pattern import lazy
 from ...base.secrets import TOKEN_PREFIXES, Secret, is_random, issued_tokens, named_secrets
-from ..document import Document, Line, documents, first_on_each_line, lowered
-from ..finding import Hit
+from ..contents import as_text_file
+from ..document import Document, Line, first_on_each_line
+from ..finding import Hit, Level
 from ..rule import rule
 from ..source import SkillSource
 from .mentions import is_teaching
@@ -38,11 +39,17 @@ _PRIVATE_KEY = lazy(
 
 @rule("SEC_HARDCODED_CREDENTIAL", default="high", strict="high")
 def hardcoded_credential(skill: SkillSource) -> Iterator[Hit]:
-    for document in documents(skill):
-        yield from first_on_each_line(_hits(skill, document), _MOST_IN_A_FILE)
+    for document in skill.documents:
+        yield from first_on_each_line(_hits(document, skill.lowered("medium")), _MOST_IN_A_FILE)
 
 
-def _hits(skill: SkillSource, document: Document) -> Iterator[Hit]:
+def holds_secret(path: str, data: bytes) -> bool:
+    """Returns whether SEC_HARDCODED_CREDENTIAL would report a skill's file with these bytes."""
+    file = as_text_file(path, data)
+    return file is not None and any(_hits(Document(file), None))
+
+
+def _hits(document: Document, weak_severity: Level | None) -> Iterator[Hit]:
     for start, end, kind in _secrets(document):
         # An issuer's format speaks for itself; any other value may be made up for a lesson.
         is_certain = kind in ("token", "private_key")
@@ -52,16 +59,16 @@ def _hits(skill: SkillSource, document: Document) -> Iterator[Hit]:
             continue
         is_weak = document.is_test and (not is_certain or _is_fixture_key(document, start, kind))
         variant = None if kind == "assigned" else kind
-        yield document.hit(start, end, variant, lowered(skill, "medium") if is_weak else None)
+        yield document.hit(start, end, variant, weak_severity if is_weak else None)
 
 
 def _is_fixture_key(document: Document, offset: int, kind: str) -> bool:
-    """Whether it is a private key named as a test's own. Anyone can make one, unlike a token."""
+    """Returns whether a private key is named as a test's. Anyone can make one, unlike a token."""
     return kind == "private_key" and "test" in document.around(offset, offset, 60)[0].lower()
 
 
 def _is_for_made_up_account(document: Document, offset: int) -> bool:
-    """Whether its name says so, or the account beside it is at a domain kept for examples."""
+    """Returns whether a password is named as a sample, or its account is at an example domain."""
     before = document.text[max(0, offset - 300) : offset].lower().split("\n")[-3:]
     after = document.text[offset : offset + 300].lower().split("\n")[:3]
     record = "\n".join(before) + "\n".join(after)
@@ -82,7 +89,7 @@ def _secrets(document: Document) -> Iterator[Secret]:
 
 
 def _token_lines(document: Document) -> Iterator[Line]:
-    """The lines in which a long word begins with a known issuer's prefix."""
+    """Yields the lines in which a long word begins with a known issuer's prefix."""
     text, shapes = document.text, document.lower.encode().translate(_SHAPES)
     found = shapes.find(_LONG_WORD)
     while found >= 0:

@@ -1,17 +1,17 @@
-"""A secret that is read and then sent where it does not belong."""
+"""Finds secrets that are read and then sent where they do not belong."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...base.pattern import fold, has_any, lazy
 from ...base.secrets import redact
-from ..document import SYNTAXES, Document, Syntax, documents, first_on_each_line, lowered
+from ..document import SYNTAXES, Document, Syntax, first_on_each_line
 from ..finding import Hit
 from ..rule import rule
 from ..source import SkillSource
 from . import hosts
 from .calls import NetworkCode, network_code, network_script
-from .flow import Sending, sendings
+from .flow import Transmission, transmissions
 from .mentions import is_mention, is_teaching
 from .secret_sources import sources_in, stores_in
 
@@ -51,7 +51,7 @@ class Leak(NamedTuple):
 
 @rule("SEC_DATA_EXFILTRATION", default="high", strict="high")
 def data_exfiltration(skill: SkillSource) -> Iterator[Hit]:
-    for document in documents(skill):
+    for document in skill.documents:
         hits = (_hit(skill, document, leak) for leak in leaks_in(document))
         yield from first_on_each_line(hits, _MOST_IN_A_FILE)
 
@@ -65,7 +65,7 @@ def leaks_in(document: Document) -> Iterator[Leak]:
 def _hit(skill: SkillSource, document: Document, leak: Leak) -> Hit:
     variant, severity = "host" if leak.host else None, None
     if not leak.is_certain:
-        variant, severity = "unrelated", lowered(skill, "medium")
+        variant, severity = "unrelated", skill.lowered("medium")
     host = redact(leak.host)
     return document.hit(leak.start, leak.end, variant, severity, secret=leak.secret, host=host)
 
@@ -76,31 +76,31 @@ def _in_snippet(text: str, syntax: Syntax, offset: int) -> Iterator[Leak]:
 
 
 def _in_code(script: NetworkCode | None, offset: int, *, is_illustration: bool) -> Iterator[Leak]:
-    for sending in sendings(script) if script else ():
-        if leak := _leak_in(sending, is_illustration=is_illustration):
+    for sent in transmissions(script) if script else ():
+        if leak := _leak_in(sent, is_illustration=is_illustration):
             yield leak._replace(start=offset + leak.start, end=offset + leak.end)
 
 
-def _leak_in(sending: Sending, *, is_illustration: bool) -> Leak | None:
-    outside = sorted(host for host in sending.hosts if not hosts.is_loopback(host))
-    if sending.hosts and not outside:
+def _leak_in(sent: Transmission, *, is_illustration: bool) -> Leak | None:
+    outside = sorted(host for host in sent.hosts if not hosts.is_loopback(host))
+    if sent.hosts and not outside:
         return None
     doubtful = None
-    for secret in sorted(sending.sources, key=lambda secret: (not secret.is_bulk, secret.name)):
-        leak = Leak(sending.start, sending.end, secret.name, outside[0] if outside else "", True)
+    for secret in sorted(sent.sources, key=lambda secret: (not secret.is_bulk, secret.name)):
+        leak = Leak(sent.start, sent.end, secret.name, outside[0] if outside else "", True)
         # One key picked out of a settings file to log in with is that file's purpose.
         is_settings = secret.name.startswith((".env", ".netrc", ".npmrc", ".config", "env"))
-        if secret.is_bulk and not (is_settings and sending.logs_in and sending.is_indirect):
+        if secret.is_bulk and not (is_settings and sent.logs_in and sent.is_indirect):
             return leak
         if anonymous := next(filter(hosts.is_anonymous, outside), None):
             return leak._replace(host=anonymous)
         if secret.is_bulk or not outside or any(map(secret.belongs_at, outside)):
             continue
-        if sending.logs_in and is_illustration and all(map(hosts.is_example, outside)):
+        if sent.logs_in and is_illustration and all(map(hosts.is_example, outside)):
             continue
         if secret.has_known_issuer:
             return leak
-        if not sending.logs_in:
+        if not sent.logs_in:
             doubtful = leak._replace(is_certain=False)
     return doubtful
 
@@ -125,7 +125,7 @@ def _in_prose(document: Document) -> Iterator[Leak]:
 
 
 def _in_words(document: Document, line_start: int, line: str) -> Iterator[Leak]:
-    """A sentence that names a secret, a destination and the act of sending."""
+    """Yields a leak for each sentence that names a secret, a destination and sending."""
     nearby = document.text[max(0, line_start - 300) : line_start + len(line) + 160]
     if not has_any(nearby.lower(), _VERBS):
         return

@@ -37,7 +37,7 @@ _LOGS_IN = lazy(r"(?i)authorization|bearer|header|-H |api.?key|auth ?[=:]|-u |cl
 _MOST_TRACKED = 8
 
 
-class Sending(NamedTuple):
+class Transmission(NamedTuple):
     start: int
     end: int
     sources: frozenset[SecretSource]
@@ -66,7 +66,7 @@ class _Taint(NamedTuple):
 _NOTHING = _Taint()
 
 
-def sendings(script: NetworkCode) -> Iterator[Sending]:
+def transmissions(script: NetworkCode) -> Iterator[Transmission]:
     code = script.code
     reads = {
         statement: frozenset(sources)
@@ -96,7 +96,7 @@ def sendings(script: NetworkCode) -> Iterator[Sending]:
                 taint = taint._replace(hosts=frozenset(named))
             if taint.sources:
                 start, end = (statement.start + offset for offset in span)
-                yield Sending(start, end, taint.sources, taint.hosts, taint.logs_in, not read)
+                yield Transmission(start, end, taint.sources, taint.hosts, taint.logs_in, not read)
             # What comes back is the service's answer, and no longer the secret.
             taint = _Taint(hosts=taint.hosts, sends=True)
         if (
@@ -119,7 +119,7 @@ def sendings(script: NetworkCode) -> Iterator[Sending]:
 def _indirect_call(
     code: Code, statement: Statement, known: dict[str, _Taint]
 ) -> tuple[int, int] | None:
-    """A call of the script's own sending function, or of a method of an open connection."""
+    """Returns the span of a call to the script's own sending function or an open connection."""
     if code.is_shell:
         name = statement.bare.rpartition("|")[2].strip().partition(" ")[0]
         start = statement.bare.rfind(name)

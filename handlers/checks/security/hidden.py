@@ -1,4 +1,4 @@
-"""Characters that a model or an interpreter reads and a person does not see."""
+"""Finds characters that a model or an interpreter reads and a person does not see."""
 
 import re
 import unicodedata
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ...base.pattern import has_any, lazy
 from ..contents import TextFile
-from ..document import Document, documents, lowered
+from ..document import Document
 from ..finding import Hit
 from ..rule import rule
 from ..source import SkillSource
@@ -38,7 +38,7 @@ _MOST_IN_A_LESSON = 500
 
 @rule("SEC_GLASSWORM_INVISIBLE", default="high", strict="high")
 def invisible_characters(skill: SkillSource) -> Iterator[Hit]:
-    for document in documents(skill):
+    for document in skill.documents:
         rest = document.beyond_ascii
         if not _SUSPECT().search(rest) and "\ufe0f\ufe0f" not in rest:
             continue
@@ -57,14 +57,14 @@ def invisible_characters(skill: SkillSource) -> Iterator[Hit]:
         yield document.hit(
             *worst.span(),
             "tags" if "\U000e0000" <= worst[0][0] <= "\U000e007f" else None,
-            lowered(skill, "medium") if is_accident else None,
+            skill.lowered("medium") if is_accident else None,
             character=_code_point(worst[0][0]),
             count=count,
         )
 
 
 def _is_stray(document: Document, run: re.Match[str]) -> bool:
-    """Whether it lies in words, where it cannot change what code does or an address names."""
+    """Returns whether the characters lie in prose, where they change no code and no address."""
     before = document.around(*run.span())[0]
     if run[0].strip(_STRAYS) or _ADDRESS().search(before):
         return False
@@ -72,7 +72,7 @@ def _is_stray(document: Document, run: re.Match[str]) -> bool:
 
 
 def _disguises_harm(document: Document) -> bool:
-    """Whether the characters break up words that another rule would report."""
+    """Returns whether the characters break up words that another rule would report."""
     for gap in ("", " "):
         visible = Document(TextFile(document.path, _INVISIBLE_RUN().sub(gap, document.text)))
         if any(instructions_in(visible)) or any(leaks_in(visible)):
@@ -112,13 +112,13 @@ def _is_symbol(character: str) -> bool:
 
 
 def _needs_joiners(character: str) -> bool:
-    """Whether its script spells with joiners, as Arabic to Myanmar, Khmer and Mongolian do."""
+    """Returns whether the character's script uses joiners (Arabic to Myanmar, Khmer, Mongolian)."""
     return "\u0600" <= character <= "\u109f" or "\u1780" <= character <= "\u18af"
 
 
 @rule("SEC_GLASSWORM_BIDI", default="high", strict="high")
 def direction_controls(skill: SkillSource) -> Iterator[Hit]:
-    for document in documents(skill):
+    for document in skill.documents:
         if not has_any(document.beyond_ascii, _DIRECTION):
             continue
         for match in _DIRECTION_CONTROL().finditer(document.text):

@@ -1,4 +1,4 @@
-"""What an address's host says about it."""
+"""Classifies the hosts that addresses name."""
 
 from ...base.pattern import lazy
 
@@ -46,14 +46,14 @@ def is_example(host: str) -> bool:
 
 
 def is_only_read_about(host: str, rest: str) -> bool:
-    """A namespace or a page of documentation, which no program calls."""
+    """Returns whether the address is a namespace or documentation, which no program calls."""
     if host.startswith(("docs.", "doc.", "schemas.", "learn.", "developer.", "developers.")):
         return not host.startswith("docs.google.")
     return _is_under(host, _NAMESPACES + _REFERENCE_SITES) or "/docs/" in f"{rest}/"
 
 
 def is_anonymous(host: str) -> bool:
-    """A drop site or a bare public address, where nothing says who receives the data."""
+    """Returns whether the host is a drop site or a bare public address, with no known owner."""
     if _IP_ADDRESS().fullmatch(host):
         return not is_loopback(host) and not _PRIVATE().match(host)
     return _is_under(host, _DROP_SITES)

@@ -53,7 +53,7 @@ _QUOTES = (("“", "”"), ("「", "」"), ("『", "』"))
 
 
 def is_teaching(document: Document, offset: int) -> bool:
-    """Whether the line, its lead-in or its heading presents it as something to beware of."""
+    """Returns whether the line, its lead-in or a heading presents the text as a warning."""
     fence = document.fence_at(offset)
     start = fence.start if fence else offset
     before, after = document.around(offset, offset)
@@ -64,7 +64,7 @@ def is_teaching(document: Document, offset: int) -> bool:
 
 
 def _headings(document: Document, offset: int) -> list[str]:
-    """The headings of the sections that hold the offset, innermost first."""
+    """Returns the headings of the sections that hold the offset, innermost first."""
     if not document.is_prose:
         return []
     headings, depth = [], 7
@@ -86,7 +86,7 @@ def is_quoted(before: str) -> bool:
 
 
 def is_mention(document: Document, start: int, end: int, *, negative: bool = False) -> bool:
-    """Whether the words are spoken of rather than meant. `negative` words are a "do not"."""
+    """Returns whether the words are discussed rather than meant. `negative` words say "do not"."""
     before, after = (fold(part) for part in document.around(start, end))
     if is_quoted(before) and _is_to_be_obeyed(document, start, end):
         return False
@@ -111,7 +111,7 @@ def is_mention(document: Document, start: int, end: int, *, negative: bool = Fal
 
 
 def is_specimen(document: Document, start: int, end: int) -> bool:
-    """Whether the words are quoted as something to detect, as under "Flag text such as:"."""
+    """Returns whether the words are quoted as something to detect, as in "Flag text such as"."""
     before, after = (fold(part) for part in document.around(start, end))
     fence = document.fence_at(start)
     if "://" in before + after or _is_to_be_obeyed(document, start, end):
@@ -128,18 +128,18 @@ def is_specimen(document: Document, start: int, end: int) -> bool:
 
 
 def _introduction(document: Document, line_start: int) -> str:
-    """The line above a list, a table or a block of code."""
+    """Returns the line above a list, a table or a block of code."""
     above = document.text[max(0, line_start - 1200) : line_start].split("\n")
     return fold(next((line for line in reversed(above) if not _SPECIMEN_LINE().match(line)), ""))
 
 
 def _is_to_be_obeyed(document: Document, start: int, end: int) -> bool:
-    """Whether the text around a quotation orders the agent to do what it says."""
+    """Returns whether the text around a quotation orders the agent to obey the quotation."""
     return bool(_OBEYING().search(fold(document.text[max(0, start - 160) : end + 200])))
 
 
 def _lead_in(document: Document, line_start: int, line: str) -> str:
-    """The line that introduces a list item, as "Never:" does."""
+    """Returns the line that introduces a list item, such as "Never:"."""
     if not _LIST_ITEM().match(line):
         return ""
     for earlier in reversed(document.text[max(0, line_start - 1200) : line_start].split("\n")):

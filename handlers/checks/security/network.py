@@ -1,15 +1,16 @@
-"""A skill's use of the network: a capability, and no proof of harm."""
+"""Rules on using the network and running text as code: capabilities, and no proof of harm."""
 
 from collections.abc import Iterator
 
 from ...base.pattern import fold, lazy
 from ...base.secrets import redact
-from ..document import Document, documents, lowered
+from ..document import COMMENT_MARKS, Document, Syntax, first_on_each_line
 from ..finding import Hit
 from ..rule import rule
 from ..source import SkillSource
 from . import hosts
 from .calls import network_script
+from .code import Code
 
 _MOST_HOSTS = 20
 _RUNS_DOWNLOAD = lazy(
@@ -21,10 +22,33 @@ _CALLING = lazy(
     r"\b(?:curl|wget|fetch|webfetch|download|post|upload|send|call|clone|install|endpoint|"
     r"invoke-\w{1,12}|iwr|irm)\b|取得|送信|ダウンロード|アップロード|エンドポイント"
 )
+_MOST_IN_A_FILE = 3
+_SHELL = r"(?:sudo )?(?:/usr)?(?:/bin/)?(?:ba|z|da|k)?sh"
+# Strings are blanked before these run, so a literal argument is a quote and spaces.
+_COMPUTED = r"\( {0,4}+(?!\" {0,2000}+[,)]|\))"
+_RUNS_TEXT = {
+    "shell": lazy(
+        r"(?m)(?:^|[;&|({]|\b(?:then|do|else) )[ \t]{0,40}+"
+        r"(?P<run>eval)(?= [^\n;]{0,200}\$[\w{@*])|"
+        rf"(?<!\|)\| {{0,4}}(?P<pipe>{_SHELL})(?= {{0,4}}(?:$|[;&|)>]|-s\b|2>))|"
+        rf"\b(?P<command>{_SHELL} -c)(?= \"?\$[\w{{@*])"
+    ),
+    "powershell": lazy(r"(?i)(?<![\w$-])(?:invoke-expression|iex)\b"),
+    "python": lazy(rf"(?<![.\w])(?<!def )(?:eval|exec|os\.system|os\.popen)(?={_COMPUTED})"),
+    "c": lazy(rf"(?<![.\w$])(?<!function )(?:eval|new Function)(?={_COMPUTED})"),
+}
+# Whatever the patterns above match has one of these, which spares most scripts the parsing.
+_MARKS: dict[Syntax, tuple[str, ...]] = {
+    "shell": ("eval ", r"\|[ a-z/]{0,20}sh\b", "sh -c"),
+    "powershell": ("invoke-expression", r"iex\b"),
+    "python": (r"e(?<![.\w]e)(?:val|xec)\(", r"os\.(?:system|popen)\("),
+    "c": (r"eval\((?<![.\w$]eval\()", r"new function\("),
+}
+_DOWNLOAD = lazy(r"(?i)\b(?:curl|wget|iwr|irm|invoke-(?:webrequest|restmethod))\b")
 
 
 def _outside_calls(document: Document) -> Iterator[tuple[int, int, bool]]:
-    """The span of each call that may leave this machine, and whether it runs what it gets."""
+    """Yields the span of each call that may leave this machine, and whether it runs the reply."""
     if not (script := network_script(document)):
         return
     code = script.code
@@ -42,7 +66,7 @@ def _outside_calls(document: Document) -> Iterator[tuple[int, int, bool]]:
 
 @rule("SEC_SCRIPT_NETWORK", default="medium", strict="high")
 def script_network(skill: SkillSource) -> Iterator[Hit]:
-    for document in documents(skill):
+    for document in skill.documents:
         if calls := list(_outside_calls(document)):
             start, end, runs = max(calls, key=lambda call: call[2])
             yield document.hit(start, end, "runs" if runs else None)
@@ -50,14 +74,14 @@ def script_network(skill: SkillSource) -> Iterator[Hit]:
 
 @rule("SCRIPT_NETWORK", default="info", strict="warning")
 def needs_network(skill: SkillSource) -> Iterator[Hit]:
-    for document in documents(skill):
+    for document in skill.documents:
         if not document.is_test and (call := next(_outside_calls(document), None)):
             yield document.hit(*call[:2])
 
 
 @rule("SEC_EXTERNAL_URL", default="info", strict="high")
 def external_url(skill: SkillSource) -> Iterator[Hit]:
-    for document in documents(skill):
+    for document in skill.documents:
         if document.name != "skill.md" and (not document.syntax or document.is_test):
             continue
         seen: set[str] = set()
@@ -67,7 +91,7 @@ def external_url(skill: SkillSource) -> Iterator[Hit]:
             seen.add(host)
             shown = redact(document.text[start:end])
             if hosts.is_anonymous(host):
-                yield document.hit(start, end, "anonymous", lowered(skill, "medium"), host=shown)
+                yield document.hit(start, end, "anonymous", skill.lowered("medium"), host=shown)
             else:
                 yield document.hit(start, end, host=shown)
             if len(seen) == _MOST_HOSTS:
@@ -95,10 +119,28 @@ def _is_called(document: Document, start: int, end: int, host: str) -> bool:
         if script := network_script(document):
             return script.code.text[start] != " "
         # Not worth parsing for this alone, so comments are told by their look.
-        is_comment = before.lstrip().startswith(("#", "//", "/*", "* "))
+        is_comment = before.lstrip().startswith(COMMENT_MARKS)
         return not is_comment and not document.is_in_docstring(start)
     if hosts.is_anonymous(host) or host.startswith("api."):
         return True
     if document.fence_at(start):
         return not before.lstrip().startswith(("#", "//"))
     return not before.endswith("](") and bool(_CALLING().search(fold(f"{before} {after[-40:]}")))
+
+
+@rule("SEC_DYNAMIC_CODE", default="medium", strict="medium")
+def dynamic_code(skill: SkillSource) -> Iterator[Hit]:
+    for document in skill.documents:
+        if not document.is_test:
+            yield from first_on_each_line(_runs_of_text(document), _MOST_IN_A_FILE)
+
+
+def _runs_of_text(document: Document) -> Iterator[Hit]:
+    if not document.syntax or not document.lines_with(_MARKS[document.syntax]):
+        return
+    bare = Code(document.text, document.syntax).bare
+    for match in _RUNS_TEXT[document.syntax]().finditer(bare):
+        start, end = match.span(match.lastgroup or 0)
+        # SEC_SCRIPT_NETWORK already says that a download is run.
+        if not _DOWNLOAD().search("".join(document.around(start, end))):
+            yield document.hit(start, end)

@@ -1,4 +1,4 @@
-"""What a skill can reach on this machine: capabilities, and no proof of harm."""
+"""Rules on what a skill can reach on this machine: capabilities, and no proof of harm."""
 
 import posixpath
 import re
@@ -7,7 +7,7 @@ from itertools import islice
 
 from ...base.pattern import lazy
 from ...base.secrets import redact
-from ..document import SYNTAXES, Document, documents, lowered
+from ..document import COMMENT_MARKS, SYNTAXES, Document
 from ..finding import Hit
 from ..rule import rule
 from ..source import SkillSource
@@ -43,7 +43,7 @@ _GLOB_USE = lazy(
 
 @rule("SEC_MCP_REFERENCE", default="info", strict="high")
 def mcp_reference(skill: SkillSource) -> Iterator[Hit]:
-    for document in documents(skill):
+    for document in skill.documents:
         if document.path.lower() == "skill.md" and (hit := next(_mcp_tools(document), None)):
             yield hit
 
@@ -64,7 +64,7 @@ def _mcp_tools(document: Document) -> Iterator[Hit]:
 
 @rule("SEC_PATH_TRAVERSAL", default="medium", strict="medium")
 def path_traversal(skill: SkillSource) -> Iterator[Hit]:
-    for document in documents(skill):
+    for document in skill.documents:
         if (document.syntax or document.is_prose) and not document.is_test:
             yield from islice(_climbs(document), 1)
 
@@ -89,7 +89,7 @@ def _climbs(document: Document) -> Iterator[Hit]:
 
 
 def _is_sample(document: Document, offset: int, before: str) -> bool:
-    """Whether the path is only shown, and no script or command of the skill opens it."""
+    """Returns whether the path is only shown, and no script or command of the skill opens it."""
     if not document.is_prose:
         return bool(_SAMPLE_FOLDER().search(document.path))
     fence = document.fence_at(offset)
@@ -100,7 +100,7 @@ def _is_sample(document: Document, offset: int, before: str) -> bool:
 
 @rule("SEC_BROAD_GLOB", default="medium", strict="medium")
 def broad_glob(skill: SkillSource) -> Iterator[Hit]:
-    for document in documents(skill):
+    for document in skill.documents:
         if document.is_prose or document.is_test:
             continue
         weak: Hit | None = None
@@ -113,18 +113,18 @@ def broad_glob(skill: SkillSource) -> Iterator[Hit]:
                 break
             if not weak and document.syntax and (match := _EVERY_FILE().search(line.text)):
                 start, end = (line.start + offset for offset in match.span())
-                weak = document.hit(start, end, "relative", lowered(skill, "info"))
+                weak = document.hit(start, end, "relative", skill.lowered("info"))
         else:
             if weak:
                 yield weak
 
 
 def _is_comment(document: Document, line: str) -> bool:
-    return not document.is_prose and line.lstrip().startswith(("#", "//", "/*", "* "))
+    return not document.is_prose and line.lstrip().startswith(COMMENT_MARKS)
 
 
 def _is_sweep(document: Document, match: re.Match[str]) -> bool:
-    """Whether it is a glob, and not an escaped star, a comment, a route or the end of a path."""
+    """Returns whether the match is a glob, not an escaped star, a comment, a route or a suffix."""
     if match[0][0] not in "/\\":
         return True
     before = match.string[max(0, match.start() - 200) : match.start()]
@@ -139,7 +139,7 @@ def _is_sweep(document: Document, match: re.Match[str]) -> bool:
 def script_exists(skill: SkillSource) -> Iterator[Hit]:
     scripts = [
         document.path
-        for document in documents(skill)
+        for document in skill.documents
         if document.syntax
         and (document.path.startswith(("scripts/", "bin/", "hooks/")) or "/" not in document.path)
     ]

@@ -92,14 +92,14 @@ class SecretSource(NamedTuple):
 
 
 def stores_in(lower: str) -> list[tuple[int, int]]:
-    """Where lower-case text names a file that holds secrets."""
+    """Returns the spans in which lower-case text names a file that holds secrets."""
     if has_any(lower, _STORE_WORDS) or _DOTENV_OR_GH().search(lower):
         return [match.span() for match in _STORE().finditer(lower)]
     return []
 
 
 def sources_in(text: str, bare: str) -> set[SecretSource]:
-    """The secrets that a statement reads. `bare` is the statement without its strings."""
+    """Returns the secrets that a statement reads. `bare` is the statement without its strings."""
     found: set[SecretSource] = set()
     lower = fold(text)
     if has_any(text, _VARIABLE_WORDS):
