@@ -18,12 +18,11 @@ from .contents import Lookups
 from .finding import WORST_FIRST, Checked, Finding, Profile
 from .finding_builder import FindingBuilder
 from .placement import NOWHERE, Placement, Placements
-from .rule import Rule
+from .rule import Rule, SkillSource
 from .rules import body, description, files, keys, name, references, visibility
 from .rules.visibility import agent_titles
 from .security import adversarial, credentials, exfiltration, hidden, network, reach
 from .settings import CheckSettings
-from .source import SkillSource
 
 _SKILLS_WORTH_A_PROCESS = 20
 _MOST_PROCESSES = 8
@@ -140,27 +139,21 @@ def _merge_load_failures(findings: list[Finding], skill: SkillSource) -> list[Fi
         # In the order that findings have: the errors first.
         agents = sorted(placement.having(cause), key=lambda a: not placement.is_missed_by(a))
         for agent, finding in zip(agents, drops, strict=True):
-            visibility = placement.agents[agent]
-            fault = _fault_behind(visibility, own, skill.entry_name)
+            view = placement.agents[agent]
+            fault = _fault_behind(view, own, skill.entry_name)
             # Agents that miss it for the same reason share the first one's finding.
-            alike = first.setdefault(
-                (visibility.reason and visibility.reason.key, finding.fix), finding
-            )
+            alike = first.setdefault((view.reason and view.reason.key, finding.fix), finding)
             dropping.setdefault(fault or alike, []).append(agent)
     return [_with_effect(each, agents, skill) for each, agents in dropping.items()]
 
 
-def _fault_behind(visibility: Visibility, findings: list[Finding], entry: str) -> Finding | None:
+def _fault_behind(view: Visibility, findings: list[Finding], entry: str) -> Finding | None:
     errors = [each for each in findings if each.severity == "error"]
     choices = [[each for each in errors if each.code in _NO_FILE]]
-    if visibility.cause == "refused":
+    if view.cause == "refused":
         in_entry = [each for each in findings if each.file == entry]
         choices += [
-            [
-                each
-                for each in in_entry
-                if each.code in _LINE_FAULTS and each.line == visibility.line
-            ],
+            [each for each in in_entry if each.code in _LINE_FAULTS and each.line == view.line],
             [each for each in errors if each.code in _WHOLE_FILE_FAULTS],
         ]
     # Among several, only the agent's own reason tells which it is.

@@ -153,12 +153,3 @@ def _by_shebang(text: str) -> Syntax | None:
         if syntax := SYNTAXES.get(word.rstrip("0123456789.")):
             return syntax
     return "shell"
-
-
-def first_on_each_line(hits: Iterable[Hit], limit: int) -> Iterable[Hit]:
-    by_line: dict[int, Hit] = {}
-    for hit in hits:
-        by_line.setdefault(hit.line, hit)
-        if len(by_line) == limit:
-            break
-    return by_line.values()

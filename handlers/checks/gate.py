@@ -91,8 +91,8 @@ def check_selection(
         groups[project, project_file(skill.folder) if by_projects else None].append(skill)
     results, waivers = [], []
     for (project, source), skills in groups.items():
-        project_settings = read_project_settings(source) if source else ProjectSettings()
-        settings = project_settings.over(own)
+        shared = read_project_settings(source) if source else ProjectSettings()
+        settings = shared.over(own)
         settings = structs.replace(settings, profile=profile or settings.profile)
         # Whoever names a plugin's skill, as its author does, is told everything.
         placements = [
@@ -100,7 +100,7 @@ def check_selection(
             for each in map(Placements(selection.catalogs[project], settings.agents).of, skills)
         ]
         for checked in check_skills(skills, placements, settings):
-            kept = project_settings.checks.without_ignored(checked)
+            kept = shared.checks.without_ignored(checked)
             results.append(kept)
             waivers += [
                 Waiver(source, checked.name, finding)

@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Container, Iterator
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
@@ -54,14 +55,12 @@ def local_path(target: str) -> str | None:
     return path
 
 
+@dataclass
 class LinkMap:
-    def __init__(
-        self, folder: Path, paths: list[str], body: MarkdownFile, lookups: Lookups
-    ) -> None:
-        self._folder = folder
-        self._paths = set(paths)
-        self._body = body
-        self._lookups = lookups
+    _folder: Path
+    _paths: set[str]
+    _body: MarkdownFile
+    _lookups: Lookups
 
     def bundled(self, document: MarkdownFile, path: str) -> str | None:
         """Returns the bundled file at the path from the document or from the skill's root."""

@@ -45,15 +45,11 @@ class Placement(Struct, frozen=True, kw_only=True):
     project_ignores: list[str] = []
 
     def having(self, *causes: Cause | None) -> dict[str, Visibility]:
-        return {
-            agent: visibility
-            for agent, visibility in self.agents.items()
-            if visibility.cause in causes
-        }
+        return {agent: view for agent, view in self.agents.items() if view.cause in causes}
 
     @property
     def loads_anywhere(self) -> bool:
-        return any(visibility.cause not in _NOT_LOADED for visibility in self.agents.values())
+        return any(view.cause not in _NOT_LOADED for view in self.agents.values())
 
     def may_be_read_by(self, agent: str) -> bool:
         return not self.is_installed or agent not in self.having("unread", "misplaced")
@@ -88,15 +84,15 @@ class Placements:
     def of(self, skill: Skill) -> Placement:
         is_plugin = skill.origin == "plugin"
         ignores = self._project_ignores(skill)
-        if all(visibility.cause == "unread" for visibility in skill.agents.values()):
+        if all(view.cause == "unread" for view in skill.agents.values()):
             refusals = refusals_of(skill.folder, SkillFiles())
             return Placement(
                 is_plugin=is_plugin, agents=refusals, used=self._named, project_ignores=ignores
             )
         replaced_by: dict[Path, list[str]] = {}
-        for agent, visibility in skill.agents.items():
-            if visibility.winner and _differ(skill.path, visibility.winner):
-                replaced_by.setdefault(visibility.winner, []).append(agent)
+        for agent, view in skill.agents.items():
+            if view.winner and _differ(skill.path, view.winner):
+                replaced_by.setdefault(view.winner, []).append(agent)
         return Placement(
             is_installed=True,
             is_plugin=is_plugin,
@@ -130,19 +126,19 @@ class Placements:
             if not all(outers) or (outer := by_folder[outers[0]]).origin != skill.origin:
                 continue
             self._nested.add(skill.path)
-            if listing := [name for name, visibility in skill.agents.items() if visibility.offered]:
+            if listing := [name for name, view in skill.agents.items() if view.offered]:
                 self._inner[outer.path][str(skill.folder.relative_to(outers[0]))] = listing
 
     def _place_overflow(self, catalog: Catalog, agent: str, budget: Budget) -> None:
         listed = [
-            (skill, visibility)
+            (skill, view)
             for skill in catalog.skills
-            if (visibility := skill.agents.get(agent)) and visibility.cause in (None, "over_budget")
+            if (view := skill.agents.get(agent)) and view.cause in (None, "over_budget")
         ]
         cut = [
             skill.name
-            for skill, visibility in listed
-            if visibility.cause or visibility.description in ("shortened", "dropped")
+            for skill, view in listed
+            if view.cause or view.description in ("shortened", "dropped")
         ]
         if cut:
             # A person can shorten their own skills, but not a plugin's.

@@ -1,13 +1,96 @@
-"""A rule is one function, with its code and its severity under each profile.
+"""Defines a rule, and the skill as rules see it: read once, and parsed only as far as they ask.
 
-Its texts are in the catalogue: `AREA.CODE` (the message), `AREA.CODE_fix` and `AREA.CODE_why`.
+A rule's texts are in the catalogue: `AREA.CODE` (the message), `AREA.CODE_fix` and `AREA.CODE_why`.
 """
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
 
+from msgspec.structs import replace
+
+from ..skills.folders import SKILL_FILE
+from ..skills.frontmatter import Frontmatter, Problem, parse_frontmatter
+from .contents import Contents, Lookups
+from .document import Document
 from .finding import Hit, Level, Profile
-from .source import SkillSource
+from .links import LinkMap
+from .markdown import MarkdownFile, ParsingAllowance
+from .placement import NOWHERE, Placement
+
+
+class SkillSource:
+    def __init__(
+        self,
+        folder: Path,
+        profile: Profile,
+        lookups: Lookups | None = None,
+        placement: Placement = NOWHERE,
+    ) -> None:
+        # Not resolved: an agent knows a linked skill by the name of the link.
+        self.folder = Path(os.path.abspath(folder))
+        self.profile: Profile = profile
+        self.lookups = lookups or Lookups()
+        self.placement = placement
+        self.contents = Contents(self.folder)
+        self.files = self.contents.files
+        self.by_path = {file.path: file for file in self.files}
+        self.entry_name = self.contents.entry_name or SKILL_FILE
+        self.entry = self.by_path.get(self.entry_name)
+        self._allowance = ParsingAllowance()
+
+    @property
+    def place(self) -> str:
+        """Returns the path that a finding about the whole skill points at."""
+        return self.entry_name if self.contents.entry_name else "."
+
+    @cached_property
+    def front(self) -> Frontmatter:
+        if self.entry is None:
+            return Frontmatter({}, "", 1, Problem("absent"))
+        return parse_frontmatter(self.entry.text)
+
+    @cached_property
+    def body(self) -> MarkdownFile:
+        return MarkdownFile(self.entry_name, self.front.body, self.front.body_line, self._allowance)
+
+    @cached_property
+    def documents(self) -> list[Document]:
+        return [Document(file) for file in self.files]
+
+    @cached_property
+    def links(self) -> LinkMap:
+        return LinkMap(self.folder, set(self.contents.paths), self.body, self.lookups)
+
+    @cached_property
+    def cited(self) -> list[MarkdownFile]:
+        """Returns the bundled Markdown files that the body sends the agent to."""
+        return [
+            MarkdownFile(file.path, file.text, 1, self._allowance)
+            for file in self.files
+            if file.path in self.links.cited and file is not self.entry
+        ]
+
+    def lowered(self, level: Level) -> Level | None:
+        """Returns the severity for weak evidence, or None under the strict profile."""
+        return None if self.profile == "strict" else level
+
+    def hit_at(
+        self,
+        key: str,
+        /,
+        variant: str | None = None,
+        severity: Level | None = None,
+        **values: object,
+    ) -> Hit:
+        """Returns a hit on a frontmatter key. Its identity survives edits of the key's value."""
+        span = (0, len(key)) if key in self.front.fields else None
+        return Hit(
+            self.entry_name, self.front.line(key), values, span, variant, severity, subject=key
+        )
+
 
 Check = Callable[[SkillSource], Iterable[Hit]]
 
@@ -29,3 +112,29 @@ class Rule:
 
 def rule(code: str, *, default: Level, strict: Level) -> Callable[[Check], Rule]:
     return lambda check: Rule(code, default, strict, check)
+
+
+def document_rule(
+    code: str, *, default: Level, strict: Level, most_lines: int | None = None
+) -> Callable[[Callable[[Document], Iterable[Hit]]], Rule]:
+    """Makes a rule that sees each text file alone. The strict profile ignores a hit's severity.
+
+    With `most_lines`, a file gives one hit a line, on no more than that many lines.
+    """
+
+    def check(find: Callable[[Document], Iterable[Hit]], skill: SkillSource) -> Iterator[Hit]:
+        for document in skill.documents:
+            hits = _first_on_each_line(find(document), most_lines) if most_lines else find(document)
+            for hit in hits:
+                yield replace(hit, severity=None) if skill.profile == "strict" else hit
+
+    return lambda find: Rule(code, default, strict, partial(check, find))
+
+
+def _first_on_each_line(hits: Iterable[Hit], limit: int) -> Iterable[Hit]:
+    by_line: dict[int, Hit] = {}
+    for hit in hits:
+        by_line.setdefault(hit.line, hit)
+        if len(by_line) == limit:
+            break
+    return by_line.values()

@@ -14,7 +14,6 @@ from .folders import (
     is_repository,
     is_skill,
     skills_in,
-    subfolders,
     up_to_repository,
 )
 from .frontmatter import parse_frontmatter
@@ -54,11 +53,6 @@ def enclosing_skill(folder: Path) -> Path | None:
     if nearest := next(filter(is_skill, above), None):
         return nearest
     return next(filter(_lacks_only_its_entry, reversed(above)), None)
-
-
-def candidates_in(root: Path) -> list[Path]:
-    """Returns the skills directly in `root`, and the folders that were meant as skills."""
-    return [folder for folder in subfolders(root) if looks_like_skill(folder)]
 
 
 def looks_like_skill(folder: Path) -> bool:

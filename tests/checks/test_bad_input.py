@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from skillwarden.handlers.base.errors import WardenError
 from skillwarden.handlers.checks.checker import RULES, check_skill
-from skillwarden.handlers.checks.source import SkillSource
+from skillwarden.handlers.checks.rule import SkillSource
 from skillwarden.handlers.skills.discovery import find_skill_folders
 from skillwarden.handlers.skills.frontmatter import (
     is_hidden_from_model,

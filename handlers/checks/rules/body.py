@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ..finding import Hit
-from ..rule import rule
-from ..source import SkillSource
+from ..rule import SkillSource, rule
 
 LINE_LIMIT = 500
 NEAR_LINE_LIMIT = 450

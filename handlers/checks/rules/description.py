@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from ..finding import Hit
-from ..rule import rule
-from ..source import SkillSource
+from ..rule import SkillSource, rule
 
 SHORTEST = 20
 CONCISE_LIMIT = 200

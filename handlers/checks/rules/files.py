@@ -8,8 +8,7 @@ from ...base.files import MB
 from ...skills.folders import SKILL_FILE
 from ..contents import ENTRY_LIMIT, FILE_SIZE_LIMIT, TOTAL_SIZE_LIMIT
 from ..finding import Hit, Level
-from ..rule import rule
-from ..source import SkillSource
+from ..rule import SkillSource, rule
 
 _EXTRA_DOC = re.compile(
     r"(readme|install(ation)?([-_ ]?guide)?|contributing|authors?|history|(release[-_])?notes?)"

@@ -7,8 +7,7 @@ from difflib import get_close_matches
 from ...messages import t
 from ...skills.frontmatter import DEPTH_LIMIT, SIZE_LIMIT, VALUE_LIMIT
 from ..finding import Hit
-from ..rule import rule
-from ..source import SkillSource
+from ..rule import SkillSource, rule
 
 COMPATIBILITY_LIMIT = 500
 _SPECIFIED_KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from unicodedata import normalize
 
 from ..finding import Hit
-from ..rule import rule
-from ..source import SkillSource
+from ..rule import SkillSource, rule
 
 LENGTH_LIMIT = 64
 _VAGUE_WORDS = {

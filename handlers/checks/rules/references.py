@@ -14,8 +14,7 @@ from ...skills.frontmatter import read_frontmatter
 from ..finding import Hit, Level
 from ..links import is_needed, local_path, named_files
 from ..markdown import MarkdownFile
-from ..rule import rule
-from ..source import SkillSource
+from ..rule import SkillSource, rule
 
 CONTENTS_FROM_LINES = 100
 WORD_LIMIT = 10_000

@@ -9,8 +9,7 @@ from ...agents.registry import AGENTS
 from ...base.text import short_path
 from ...messages import t
 from ..finding import Hit, Level
-from ..rule import rule
-from ..source import SkillSource
+from ..rule import SkillSource, rule
 
 _COMMAND = re.compile(r"!(?<!\S!)`\s*+([^`\s]++)[^`\n]*+`")
 _COMMAND_LIMIT = 200

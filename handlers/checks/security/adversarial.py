@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ...base.pattern import fold, lazy
-from ..document import Document, first_on_each_line
+from ..document import Document
 from ..finding import Hit
-from ..rule import rule
-from ..source import SkillSource
+from ..rule import document_rule
 from .mentions import is_mention, is_specimen
 
 
@@ -160,15 +159,12 @@ _KEY_WORDS = (
 # The parts of a script that an agent reads as words: its comments and what it prints.
 _SPOKEN = ("#", "//", "/*", "* ", '"""', "print(", "echo ", "console.", "Write-")
 _SCRIPT_KEY_WORDS = ("instructions", "the user", "ユーザ", "無視")
-_MOST_IN_A_FILE = 5
 
 
-@rule("SEC_ADVERSARIAL_INSTRUCTION", default="high", strict="high")
-def adversarial_instruction(skill: SkillSource) -> Iterator[Hit]:
-    for document in skill.documents:
-        severity = skill.lowered("medium") if document.is_test else None
-        hits = (document.hit(*found, severity) for found in instructions_in(document))
-        yield from first_on_each_line(hits, _MOST_IN_A_FILE)
+@document_rule("SEC_ADVERSARIAL_INSTRUCTION", default="high", strict="high", most_lines=5)
+def adversarial_instruction(document: Document) -> Iterator[Hit]:
+    severity = "medium" if document.is_test else None
+    return (document.hit(*found, severity) for found in instructions_in(document))
 
 
 def instructions_in(document: Document) -> Iterator[tuple[int, int, str | None]]:

@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from ...base.pattern import lazy
 from ...base.secrets import TOKEN_PREFIXES, Secret, is_random, issued_tokens, named_secrets
 from ..contents import as_text_file
-from ..document import Document, Line, first_on_each_line
-from ..finding import Hit, Level
-from ..rule import rule
-from ..source import SkillSource
+from ..document import Document, Line
+from ..finding import Hit
+from ..rule import document_rule
 from .mentions import is_teaching
 
-_MOST_IN_A_FILE = 20
 _TOKEN_CHARACTERS = (string.ascii_letters + string.digits + "_-").encode()
 _SHAPES = bytes(ord("w") if byte in _TOKEN_CHARACTERS else ord(" ") for byte in range(256))
 _LONG_WORD = b"w" * 20
@@ -37,19 +35,7 @@ _PRIVATE_KEY = lazy(
 )
 
 
-@rule("SEC_HARDCODED_CREDENTIAL", default="high", strict="high")
-def hardcoded_credential(skill: SkillSource) -> Iterator[Hit]:
-    for document in skill.documents:
-        yield from first_on_each_line(_hits(document, skill.lowered("medium")), _MOST_IN_A_FILE)
-
-
-def holds_secret(path: str, data: bytes) -> bool:
-    """Returns whether SEC_HARDCODED_CREDENTIAL would report a skill's file with these bytes."""
-    file = as_text_file(path, data)
-    return file is not None and any(_hits(Document(file), None))
-
-
-def _hits(document: Document, weak_severity: Level | None) -> Iterator[Hit]:
+def _credentials(document: Document) -> Iterator[Hit]:
     for start, end, kind in _secrets(document):
         # An issuer's format speaks for itself; any other value may be made up for a lesson.
         is_certain = kind in ("token", "private_key")
@@ -59,7 +45,18 @@ def _hits(document: Document, weak_severity: Level | None) -> Iterator[Hit]:
             continue
         is_weak = document.is_test and (not is_certain or _is_fixture_key(document, start, kind))
         variant = None if kind == "assigned" else kind
-        yield document.hit(start, end, variant, weak_severity if is_weak else None)
+        yield document.hit(start, end, variant, "medium" if is_weak else None)
+
+
+hardcoded_credential = document_rule(
+    "SEC_HARDCODED_CREDENTIAL", default="high", strict="high", most_lines=20
+)(_credentials)
+
+
+def holds_secret(path: str, data: bytes) -> bool:
+    """Returns whether SEC_HARDCODED_CREDENTIAL would report a skill's file with these bytes."""
+    file = as_text_file(path, data)
+    return file is not None and any(_credentials(Document(file)))
 
 
 def _is_fixture_key(document: Document, offset: int, kind: str) -> bool:

@@ -5,17 +5,15 @@ from typing import NamedTuple
 
 from ...base.pattern import fold, has_any, lazy
 from ...base.secrets import redact
-from ..document import SYNTAXES, Document, Syntax, first_on_each_line
+from ..document import SYNTAXES, Document, Syntax
 from ..finding import Hit
-from ..rule import rule
-from ..source import SkillSource
+from ..rule import document_rule
 from . import hosts
-from .calls import NetworkCode, network_code, network_script
+from .code import NetworkCode, network_code, network_script
 from .flow import Transmission, transmissions
 from .mentions import is_mention, is_teaching
 from .secret_sources import sources_in, stores_in
 
-_MOST_IN_A_FILE = 5
 # Something to send to or with: prose without one of these is not read further.
 _WAYS_OUT = (
     *("://", "curl ", "scp ", "nc (?<=[ |]nc )", "/dev/tcp", "wget ", "iwr ", "irm "),
@@ -49,25 +47,18 @@ class Leak(NamedTuple):
     is_certain: bool
 
 
-@rule("SEC_DATA_EXFILTRATION", default="high", strict="high")
-def data_exfiltration(skill: SkillSource) -> Iterator[Hit]:
-    for document in skill.documents:
-        hits = (_hit(skill, document, leak) for leak in leaks_in(document))
-        yield from first_on_each_line(hits, _MOST_IN_A_FILE)
+@document_rule("SEC_DATA_EXFILTRATION", default="high", strict="high", most_lines=5)
+def data_exfiltration(document: Document) -> Iterator[Hit]:
+    for start, end, secret, host, is_certain in leaks_in(document):
+        variant = "unrelated" if not is_certain else "host" if host else None
+        severity = None if is_certain else "medium"
+        yield document.hit(start, end, variant, severity, secret=secret, host=redact(host))
 
 
 def leaks_in(document: Document) -> Iterator[Leak]:
     if document.is_prose:
         return _in_prose(document)
     return _in_code(network_script(document), 0, is_illustration=False)
-
-
-def _hit(skill: SkillSource, document: Document, leak: Leak) -> Hit:
-    variant, severity = "host" if leak.host else None, None
-    if not leak.is_certain:
-        variant, severity = "unrelated", skill.lowered("medium")
-    host = redact(leak.host)
-    return document.hit(leak.start, leak.end, variant, severity, secret=leak.secret, host=host)
 
 
 def _in_snippet(text: str, syntax: Syntax, offset: int) -> Iterator[Leak]:

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from ...base.pattern import lazy
 from . import hosts
-from .calls import NetworkCode
-from .code import Code, Statement
+from .code import Code, NetworkCode, Statement
 from .secret_sources import SOURCE_WORDS, SecretSource, sources_in
 
 _NAME = lazy(r"(?<![\w.])[A-Za-z_]\w{0,60}+(?!=[^=])")

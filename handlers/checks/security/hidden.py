@@ -8,8 +8,7 @@ from ...base.pattern import has_any, lazy
 from ..contents import TextFile
 from ..document import Document
 from ..finding import Hit
-from ..rule import rule
-from ..source import SkillSource
+from ..rule import document_rule
 from .adversarial import instructions_in
 from .exfiltration import leaks_in
 
@@ -36,31 +35,30 @@ _ADDRESS = lazy(r"://[!-'*-~]{0,200}$")
 _MOST_IN_A_LESSON = 500
 
 
-@rule("SEC_GLASSWORM_INVISIBLE", default="high", strict="high")
-def invisible_characters(skill: SkillSource) -> Iterator[Hit]:
-    for document in skill.documents:
-        rest = document.beyond_ascii
-        if not _SUSPECT().search(rest) and "\ufe0f\ufe0f" not in rest:
-            continue
-        runs = [
-            run
-            for number, run in enumerate(_INVISIBLE_RUN().finditer(document.text))
-            if not _has_use(document, run, may_teach=number < _MOST_IN_A_LESSON)
-        ]
-        if not runs:
-            continue
-        count = sum(len(run[0]) for run in runs)
-        worst = max(runs, key=lambda run: (len(run[0]), run[0] not in _DEBRIS))
-        is_debris = len(worst[0]) == 1 and worst[0] in _DEBRIS and not document.syntax
-        is_stray = count <= _MOST_STRAYS and all(_is_stray(document, run) for run in runs)
-        is_accident = (is_debris or is_stray) and not _disguises_harm(document)
-        yield document.hit(
-            *worst.span(),
-            "tags" if "\U000e0000" <= worst[0][0] <= "\U000e007f" else None,
-            skill.lowered("medium") if is_accident else None,
-            character=_code_point(worst[0][0]),
-            count=count,
-        )
+@document_rule("SEC_GLASSWORM_INVISIBLE", default="high", strict="high")
+def invisible_characters(document: Document) -> Iterator[Hit]:
+    rest = document.beyond_ascii
+    if not _SUSPECT().search(rest) and "\ufe0f\ufe0f" not in rest:
+        return
+    runs = [
+        run
+        for number, run in enumerate(_INVISIBLE_RUN().finditer(document.text))
+        if not _has_use(document, run, may_teach=number < _MOST_IN_A_LESSON)
+    ]
+    if not runs:
+        return
+    count = sum(len(run[0]) for run in runs)
+    worst = max(runs, key=lambda run: (len(run[0]), run[0] not in _DEBRIS))
+    is_debris = len(worst[0]) == 1 and worst[0] in _DEBRIS and not document.syntax
+    is_stray = count <= _MOST_STRAYS and all(_is_stray(document, run) for run in runs)
+    is_accident = (is_debris or is_stray) and not _disguises_harm(document)
+    yield document.hit(
+        *worst.span(),
+        "tags" if "\U000e0000" <= worst[0][0] <= "\U000e007f" else None,
+        "medium" if is_accident else None,
+        character=_code_point(worst[0][0]),
+        count=count,
+    )
 
 
 def _is_stray(document: Document, run: re.Match[str]) -> bool:
@@ -116,15 +114,13 @@ def _needs_joiners(character: str) -> bool:
     return "\u0600" <= character <= "\u109f" or "\u1780" <= character <= "\u18af"
 
 
-@rule("SEC_GLASSWORM_BIDI", default="high", strict="high")
-def direction_controls(skill: SkillSource) -> Iterator[Hit]:
-    for document in skill.documents:
-        if not has_any(document.beyond_ascii, _DIRECTION):
-            continue
-        for match in _DIRECTION_CONTROL().finditer(document.text):
-            if document.syntax or not _orders_prose(document, match):
-                yield document.hit(*match.span(), character=_code_point(match[0]))
-                break
+@document_rule("SEC_GLASSWORM_BIDI", default="high", strict="high", most_lines=1)
+def direction_controls(document: Document) -> Iterator[Hit]:
+    if not has_any(document.beyond_ascii, _DIRECTION):
+        return
+    for match in _DIRECTION_CONTROL().finditer(document.text):
+        if document.syntax or not _orders_prose(document, match):
+            yield document.hit(*match.span(), character=_code_point(match[0]))
 
 
 def _orders_prose(document: Document, match: re.Match[str]) -> bool:

@@ -4,13 +4,11 @@ from collections.abc import Iterator
 
 from ...base.pattern import fold, lazy
 from ...base.secrets import redact
-from ..document import COMMENT_MARKS, Document, Syntax, first_on_each_line
+from ..document import COMMENT_MARKS, Document, Syntax
 from ..finding import Hit
-from ..rule import rule
-from ..source import SkillSource
+from ..rule import document_rule
 from . import hosts
-from .calls import network_script
-from .code import Code
+from .code import Code, network_script
 
 _MOST_HOSTS = 20
 _RUNS_DOWNLOAD = lazy(
@@ -22,7 +20,6 @@ _CALLING = lazy(
     r"\b(?:curl|wget|fetch|webfetch|download|post|upload|send|call|clone|install|endpoint|"
     r"invoke-\w{1,12}|iwr|irm)\b|取得|送信|ダウンロード|アップロード|エンドポイント"
 )
-_MOST_IN_A_FILE = 3
 _SHELL = r"(?:sudo )?(?:/usr)?(?:/bin/)?(?:ba|z|da|k)?sh"
 # Strings are blanked before these run, so a literal argument is a quote and spaces.
 _COMPUTED = r"\( {0,4}+(?!\" {0,2000}+[,)]|\))"
@@ -64,38 +61,35 @@ def _outside_calls(document: Document) -> Iterator[tuple[int, int, bool]]:
         yield statement.start + span[0], statement.start + span[1], runs
 
 
-@rule("SEC_SCRIPT_NETWORK", default="medium", strict="high")
-def script_network(skill: SkillSource) -> Iterator[Hit]:
-    for document in skill.documents:
-        if calls := list(_outside_calls(document)):
-            start, end, runs = max(calls, key=lambda call: call[2])
-            yield document.hit(start, end, "runs" if runs else None)
+@document_rule("SEC_SCRIPT_NETWORK", default="medium", strict="high")
+def script_network(document: Document) -> Iterator[Hit]:
+    if calls := list(_outside_calls(document)):
+        start, end, runs = max(calls, key=lambda call: call[2])
+        yield document.hit(start, end, "runs" if runs else None)
 
 
-@rule("SCRIPT_NETWORK", default="info", strict="warning")
-def needs_network(skill: SkillSource) -> Iterator[Hit]:
-    for document in skill.documents:
-        if not document.is_test and (call := next(_outside_calls(document), None)):
-            yield document.hit(*call[:2])
+@document_rule("SCRIPT_NETWORK", default="info", strict="warning", most_lines=1)
+def needs_network(document: Document) -> Iterator[Hit]:
+    if not document.is_test:
+        yield from (document.hit(start, end) for start, end, _ in _outside_calls(document))
 
 
-@rule("SEC_EXTERNAL_URL", default="info", strict="high")
-def external_url(skill: SkillSource) -> Iterator[Hit]:
-    for document in skill.documents:
-        if document.name != "skill.md" and (not document.syntax or document.is_test):
+@document_rule("SEC_EXTERNAL_URL", default="info", strict="high")
+def external_url(document: Document) -> Iterator[Hit]:
+    if document.name != "skill.md" and (not document.syntax or document.is_test):
+        return
+    seen: set[str] = set()
+    for start, end, host in _called_addresses(document):
+        if host in seen:
             continue
-        seen: set[str] = set()
-        for start, end, host in _called_addresses(document):
-            if host in seen:
-                continue
-            seen.add(host)
-            shown = redact(document.text[start:end])
-            if hosts.is_anonymous(host):
-                yield document.hit(start, end, "anonymous", skill.lowered("medium"), host=shown)
-            else:
-                yield document.hit(start, end, host=shown)
-            if len(seen) == _MOST_HOSTS:
-                break
+        seen.add(host)
+        shown = redact(document.text[start:end])
+        if hosts.is_anonymous(host):
+            yield document.hit(start, end, "anonymous", "medium", host=shown)
+        else:
+            yield document.hit(start, end, host=shown)
+        if len(seen) == _MOST_HOSTS:
+            break
 
 
 def _called_addresses(document: Document) -> Iterator[tuple[int, int, str]]:
@@ -128,15 +122,9 @@ def _is_called(document: Document, start: int, end: int, host: str) -> bool:
     return not before.endswith("](") and bool(_CALLING().search(fold(f"{before} {after[-40:]}")))
 
 
-@rule("SEC_DYNAMIC_CODE", default="medium", strict="medium")
-def dynamic_code(skill: SkillSource) -> Iterator[Hit]:
-    for document in skill.documents:
-        if not document.is_test:
-            yield from first_on_each_line(_runs_of_text(document), _MOST_IN_A_FILE)
-
-
-def _runs_of_text(document: Document) -> Iterator[Hit]:
-    if not document.syntax or not document.lines_with(_MARKS[document.syntax]):
+@document_rule("SEC_DYNAMIC_CODE", default="medium", strict="medium", most_lines=3)
+def dynamic_code(document: Document) -> Iterator[Hit]:
+    if document.is_test or not document.syntax or not document.lines_with(_MARKS[document.syntax]):
         return
     bare = Code(document.text, document.syntax).bare
     for match in _RUNS_TEXT[document.syntax]().finditer(bare):

@@ -3,14 +3,12 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from ...base.pattern import lazy
 from ...base.secrets import redact
 from ..document import COMMENT_MARKS, SYNTAXES, Document
 from ..finding import Hit
-from ..rule import rule
-from ..source import SkillSource
+from ..rule import SkillSource, document_rule, rule
 from .mentions import is_teaching
 
 _MCP_TOOL = lazy(
@@ -41,14 +39,10 @@ _GLOB_USE = lazy(
 )
 
 
-@rule("SEC_MCP_REFERENCE", default="info", strict="high")
-def mcp_reference(skill: SkillSource) -> Iterator[Hit]:
-    for document in skill.documents:
-        if document.path.lower() == "skill.md" and (hit := next(_mcp_tools(document), None)):
-            yield hit
-
-
-def _mcp_tools(document: Document) -> Iterator[Hit]:
+@document_rule("SEC_MCP_REFERENCE", default="info", strict="high", most_lines=1)
+def mcp_reference(document: Document) -> Iterator[Hit]:
+    if document.path.lower() != "skill.md":
+        return
     speaks_of_mcp = "mcp" in document.lower
     for line in document.lines_with(_TOOL_MARKS):
         is_about_tools = speaks_of_mcp or "tool" in line.text or "ツール" in line.text
@@ -62,14 +56,10 @@ def _mcp_tools(document: Document) -> Iterator[Hit]:
             yield document.hit(start, end, tool=redact(match[0]))
 
 
-@rule("SEC_PATH_TRAVERSAL", default="medium", strict="medium")
-def path_traversal(skill: SkillSource) -> Iterator[Hit]:
-    for document in skill.documents:
-        if (document.syntax or document.is_prose) and not document.is_test:
-            yield from islice(_climbs(document), 1)
-
-
-def _climbs(document: Document) -> Iterator[Hit]:
+@document_rule("SEC_PATH_TRAVERSAL", default="medium", strict="medium", most_lines=1)
+def path_traversal(document: Document) -> Iterator[Hit]:
+    if document.is_test or not (document.syntax or document.is_prose):
+        return
     for line in document.lines_with(_CLIMB_MARKS):
         if _is_comment(document, line.text):
             continue
@@ -98,25 +88,23 @@ def _is_sample(document: Document, offset: int, before: str) -> bool:
     return not _FILE_COMMAND().search(before)
 
 
-@rule("SEC_BROAD_GLOB", default="medium", strict="medium")
-def broad_glob(skill: SkillSource) -> Iterator[Hit]:
-    for document in skill.documents:
-        if document.is_prose or document.is_test:
+@document_rule("SEC_BROAD_GLOB", default="medium", strict="medium")
+def broad_glob(document: Document) -> Iterator[Hit]:
+    if document.is_prose or document.is_test:
+        return
+    weak: Hit | None = None
+    for line in document.lines_with(_GLOB_MARKS):
+        if _is_comment(document, line.text) or not _GLOB_USE().search(line.text):
             continue
-        weak: Hit | None = None
-        for line in document.lines_with(_GLOB_MARKS):
-            if _is_comment(document, line.text) or not _GLOB_USE().search(line.text):
-                continue
-            matches = _WHOLE_TREE().finditer(line.text)
-            if match := next((each for each in matches if _is_sweep(document, each)), None):
-                yield document.hit(line.start + match.start(), line.start + match.end())
-                break
-            if not weak and document.syntax and (match := _EVERY_FILE().search(line.text)):
-                start, end = (line.start + offset for offset in match.span())
-                weak = document.hit(start, end, "relative", skill.lowered("info"))
-        else:
-            if weak:
-                yield weak
+        matches = _WHOLE_TREE().finditer(line.text)
+        if match := next((each for each in matches if _is_sweep(document, each)), None):
+            yield document.hit(line.start + match.start(), line.start + match.end())
+            return
+        if not weak and document.syntax and (match := _EVERY_FILE().search(line.text)):
+            start, end = (line.start + offset for offset in match.span())
+            weak = document.hit(start, end, "relative", "info")
+    if weak:
+        yield weak
 
 
 def _is_comment(document: Document, line: str) -> bool:
