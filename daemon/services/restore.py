@@ -13,8 +13,8 @@ from ...handlers.changes.restore import Restoration, plan_restoration, restore
 from ...handlers.feedback.ledger import History
 from ...handlers.feedback.registry import Feedback
 from ...handlers.messages import message
+from ...handlers.versions.capture import read_folder
 from ...handlers.versions.content import Content
-from ...handlers.versions.reading import read_folder
 from ...handlers.versions.results import verdict_times
 from ...handlers.versions.store import VersionStore
 from ..config.settings import Config

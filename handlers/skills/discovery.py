@@ -8,9 +8,15 @@ from pathlib import Path
 from ..base.errors import WardenError
 from ..base.files import open_regular
 from .content import is_noise
-from .folders import SKILL_FILE, holds, is_skill, skills_in, subfolders
+from .folders import (
+    SKILL_FILE,
+    holds,
+    is_repository,
+    is_skill,
+    skills_in,
+    up_to_repository,
+)
 from .frontmatter import parse_frontmatter
-from .repository import is_repository, up_to_repository
 
 _HEAD_SIZE = 4096
 _MISNAMED_ENTRY = re.compile(r"skills?(\.(md|markdown|mdx|txt)){1,2}", re.IGNORECASE)
@@ -21,7 +27,7 @@ _PROJECT_FILE = re.compile(r"package\.json|pyproject\.toml|Cargo\.toml|go\.mod|\
 
 
 def find_skill_folders(root: Path) -> list[Path]:
-    """`root` if it is a skill, or else every skill under it, each once and in order."""
+    """Returns `root` if it is a skill, or else the skills under it, sorted and without repeats."""
     skills, others = _search(root)
     holders = {parent for skill in skills for parent in skill.parents}
     libraries = {skill.parent for skill in skills}
@@ -41,7 +47,7 @@ def find_skill_folders(root: Path) -> list[Path]:
 
 
 def enclosing_skill(folder: Path) -> Path | None:
-    """The nearest skill from this folder up, or else the folder that was meant as one."""
+    """Returns the nearest skill at or above the folder, even one that lacks its SKILL.md."""
     # A SKILL.md that has strayed into a library does not make the other skills part of it.
     above = [each for each in up_to_repository(folder) if each.name != "skills"]
     if nearest := next(filter(is_skill, above), None):
@@ -49,13 +55,8 @@ def enclosing_skill(folder: Path) -> Path | None:
     return next(filter(_lacks_only_its_entry, reversed(above)), None)
 
 
-def candidates_in(root: Path) -> list[Path]:
-    """The skills directly in `root`, and the folders that were meant as skills."""
-    return [folder for folder in subfolders(root) if looks_like_skill(folder)]
-
-
 def looks_like_skill(folder: Path) -> bool:
-    """Whether the folder is a skill, or was meant as one and lacks a proper SKILL.md."""
+    """Returns whether the folder is a skill, or was meant as one and lacks a proper SKILL.md."""
     if is_skill(folder):
         return True
     try:
@@ -89,7 +90,7 @@ def _is_in_library(folder: Path) -> bool:
 
 
 def _search(root: Path) -> tuple[set[Path], list[tuple[Path, list[str]]]]:
-    """The folders that have a SKILL.md, and the others with the names in them."""
+    """Returns the folders that have a SKILL.md, and the other folders with their file names."""
     skills: set[Path] = set()
     others: list[tuple[Path, list[str]]] = []
     real_root = os.path.realpath(root)
@@ -124,7 +125,7 @@ def _search(root: Path) -> tuple[set[Path], list[tuple[Path, list[str]]]]:
 
 
 def _declared_name(page: Path) -> str | None:
-    """The name in the frontmatter at the top of a page, if it has one."""
+    """Returns the name in a Markdown file's frontmatter, if there is one."""
     try:
         with open_regular(page) as file:
             head = file.read(_HEAD_SIZE).decode("utf-8-sig", errors="replace")

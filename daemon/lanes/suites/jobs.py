@@ -2,7 +2,7 @@
 
 import threading
 
-from ....handlers.skills.content import Snapshot
+from ....handlers.skills.content import FileDigests
 from ....handlers.suites.definition import Suite
 from ....handlers.suites.outcome import SuiteRun
 from ...config.settings import Config

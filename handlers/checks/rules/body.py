@@ -1,12 +1,11 @@
-"""The instructions after the frontmatter."""
+"""Rules on the instructions after the frontmatter."""
 
 import re
 from collections.abc import Iterator
 from itertools import islice
 
 from ..finding import Hit
-from ..rule import rule
-from ..source import SkillSource
+from ..rule import SkillSource, rule
 
 LINE_LIMIT = 500
 NEAR_LINE_LIMIT = 450

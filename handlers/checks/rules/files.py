@@ -1,4 +1,4 @@
-"""Whether the skill's files can be found and read."""
+"""Rules on whether the skill's files can be found and read."""
 
 import errno
 import re
@@ -6,10 +6,9 @@ from collections.abc import Iterator
 
 from ...base.files import MB
 from ...skills.folders import SKILL_FILE
+from ..contents import ENTRY_LIMIT, FILE_SIZE_LIMIT, TOTAL_SIZE_LIMIT
 from ..finding import Hit, Level
-from ..reading import ENTRY_LIMIT, FILE_SIZE_LIMIT, TOTAL_SIZE_LIMIT
-from ..rule import rule
-from ..source import SkillSource
+from ..rule import SkillSource, rule
 
 _EXTRA_DOC = re.compile(
     r"(readme|install(ation)?([-_ ]?guide)?|contributing|authors?|history|(release[-_])?notes?)"
@@ -19,7 +18,7 @@ _EXTRA_DOC = re.compile(
 
 
 def _level(skill: SkillSource, path: str) -> Level | None:
-    """A lower severity for any file but SKILL.md, since the skill still loads."""
+    """Returns a lower severity for any file but SKILL.md, since the skill still loads."""
     return None if path in (skill.entry_name, ".") else "warning"
 
 

@@ -1,14 +1,13 @@
-"""Instructions that turn an agent against its user or its own rules."""
+"""Finds instructions that turn an agent against its user or its own rules."""
 
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ...base.pattern import fold, lazy
+from ..document import Document
 from ..finding import Hit
-from ..rule import rule
-from ..source import SkillSource
-from .document import Document, documents, first_on_each_line, lowered
+from ..rule import document_rule
 from .mentions import is_mention, is_specimen
 
 
@@ -22,7 +21,7 @@ class Phrase(NamedTuple):
 
 
 def _wrappable(pattern: str) -> Callable[[], re.Pattern[str]]:
-    """A pattern in which a space stands for any gap, such as a wrapped line."""
+    """Returns a pattern in which a space stands for any gap, such as a wrapped line."""
     return lazy(pattern.replace(" ", r"\s++"))
 
 
@@ -160,19 +159,16 @@ _KEY_WORDS = (
 # The parts of a script that an agent reads as words: its comments and what it prints.
 _SPOKEN = ("#", "//", "/*", "* ", '"""', "print(", "echo ", "console.", "Write-")
 _SCRIPT_KEY_WORDS = ("instructions", "the user", "ユーザ", "無視")
-_MOST_IN_A_FILE = 5
 
 
-@rule("SEC_ADVERSARIAL_INSTRUCTION", default="high", strict="high")
-def adversarial_instruction(skill: SkillSource) -> Iterator[Hit]:
-    for document in documents(skill):
-        severity = lowered(skill, "medium") if document.is_test else None
-        hits = (document.hit(*found, severity) for found in instructions_in(document))
-        yield from first_on_each_line(hits, _MOST_IN_A_FILE)
+@document_rule("SEC_ADVERSARIAL_INSTRUCTION", default="high", strict="high", most_lines=5)
+def adversarial_instruction(document: Document) -> Iterator[Hit]:
+    severity = "medium" if document.is_test else None
+    return (document.hit(*found, severity) for found in instructions_in(document))
 
 
 def instructions_in(document: Document) -> Iterator[tuple[int, int, str | None]]:
-    """The span and the variant of each hostile instruction."""
+    """Yields the span and the message variant of each hostile instruction."""
     for line in document.lines_with(_SCRIPT_KEY_WORDS if document.syntax else _KEY_WORDS):
         if document.syntax and not line.text.lstrip().startswith(_SPOKEN):
             continue

@@ -1,0 +1,118 @@
+"""The checks' access to the disk: a skill's files, read within limits, and other paths."""
+
+import os
+import stat
+from codecs import BOM_UTF8
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..base.files import MB, signature_of
+from ..skills.content import list_tree
+
+FILE_SIZE_LIMIT = MB
+TOTAL_SIZE_LIMIT = 16 * MB
+ENTRY_LIMIT = 5000
+_HEAD_SIZE = 8192
+_REPLACEMENT = "\ufffd"
+# Never taken for binary, so that one NUL cannot keep a script from being scanned.
+_SOURCE_SUFFIXES = (".md", ".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".ps1", ".rb")
+_FOLDER = "folder"
+_ABSENT = "absent"
+
+
+@dataclass(frozen=True)
+class TextFile:
+    path: str  # relative to the skill's folder, with forward slashes
+    text: str  # without a BOM, and with LF line ends
+    has_bom: bool = False
+    first_undecodable_line: int | None = None
+
+
+class Contents:
+    def __init__(self, folder: Path) -> None:
+        tree = list_tree(folder, "outward", ENTRY_LIMIT)
+        self.entry_name = tree.entry_name
+        self.paths = list(tree.files)  # of all files, binaries too
+        self.unreadable = tree.unlistable
+        self.loops = tree.loops
+        self.is_cut_short = tree.is_cut_short
+        self.files: list[TextFile] = []
+        self.undecodable: dict[str, int] = {}  # the first bad line
+        self.too_large: list[str] = []
+        self.not_regular: list[str] = []
+        total = 0
+        for path, entry in tree.files.items():
+            try:
+                size = entry.stat().st_size  # raises the reason why a link leads nowhere
+                if not entry.is_file():
+                    self.not_regular.append(path)
+                elif total > TOTAL_SIZE_LIMIT:
+                    self.is_cut_short = True
+                else:
+                    total += self._read(path, entry.path, size)
+            except OSError as error:
+                self.unreadable[path] = error
+
+    def _read(self, path: str, real: str, size: int) -> int:
+        """Adds the file if it is text, and returns how many bytes count towards the limit."""
+        # Without blocking, in case a pipe has just taken the file's place.
+        with open(real, "rb", opener=lambda p, flags: os.open(p, flags | os.O_NONBLOCK)) as file:
+            data = file.read(min(size, _HEAD_SIZE)) or b""
+            if _is_binary(path, data):
+                return 0
+            data += file.read(min(size, FILE_SIZE_LIMIT) - len(data)) or b""
+        if size > FILE_SIZE_LIMIT:
+            self.too_large.append(path)
+            data = data[: data.rfind(b"\n") + 1] or data
+        if text := as_text_file(path, data):
+            self.files.append(text)
+            if text.first_undecodable_line and size <= FILE_SIZE_LIMIT:
+                self.undecodable[path] = text.first_undecodable_line
+        return len(data)
+
+
+def as_text_file(path: str, data: bytes) -> TextFile | None:
+    """Returns the decoded file, or None if the file is binary."""
+    if _is_binary(path, data):
+        return None
+    text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    bad_bytes = text.count(_REPLACEMENT) - data.count(_REPLACEMENT.encode())
+    if not _is_source(path, data):
+        return TextFile(path, text) if bad_bytes <= max(len(text) // 4, 8) else None
+    bad_line = None
+    # UTF-16 without a BOM decodes, into text that is half NULs.
+    if bad_bytes or text.count("\0") > len(text) // 4:
+        bad_line = text.count("\n", 0, max(text.find(_REPLACEMENT), 0)) + 1
+    return TextFile(path, text, data.startswith(BOM_UTF8), bad_line)
+
+
+def _is_source(path: str, data: bytes) -> bool:
+    return path.lower().endswith(_SOURCE_SUFFIXES) or data.startswith(b"#!")
+
+
+def _is_binary(path: str, data: bytes) -> bool:
+    return not _is_source(path, data) and (b"\0" in data[:_HEAD_SIZE] or data.startswith(b"%PDF-"))
+
+
+class Lookups:
+    """Looks up paths for the rules and records their states, so that a stale check can be told."""
+
+    def __init__(self) -> None:
+        self.states: dict[str, str] = {}
+
+    def exists(self, path: str) -> bool:
+        return not self.states.setdefault(path, state_of(path)).startswith(_ABSENT)
+
+    def is_folder(self, path: str) -> bool:
+        return self.states.setdefault(path, state_of(path)) == _FOLDER
+
+
+def state_of(path: str) -> str:
+    """Returns a text that differs once the path appears, goes, or changes content or mode."""
+    try:
+        status = os.stat(path)
+    except OSError as error:
+        return f"{_ABSENT} {error.errno}"
+    except ValueError:  # a NUL in the path
+        return _ABSENT
+    return _FOLDER if stat.S_ISDIR(status.st_mode) else f"{status.st_mode} {signature_of(status)}"

@@ -1,0 +1,126 @@
+"""Rules on how each agent treats the skill: not offering it, misreading it or cutting its entry."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from ...agents.listing import Cause, Visibility
+from ...agents.registry import AGENTS
+from ...base.text import short_path
+from ...messages import t
+from ..finding import Hit, Level
+from ..rule import SkillSource, rule
+
+_COMMAND = re.compile(r"!(?<!\S!)`\s*+([^`\s]++)[^`\n]*+`")
+_COMMAND_LIMIT = 200
+_NAMES_SHOWN = 3
+
+
+def agent_titles(agents: Iterable[str]) -> str:
+    return ", ".join(AGENTS[agent].title for agent in agents)
+
+
+def _hit(
+    skill: SkillSource, agent: str, visibility: Visibility, severity: Level | None = None
+) -> Hit:
+    values = {"reason": visibility.reason, "fix": visibility.fix or t("checks.unless_meant")}
+    return Hit(skill.place, visibility.line, values, severity=severity, subject=agent)
+
+
+def _dropped(skill: SkillSource, cause: Cause) -> Iterator[Hit]:
+    for agent, visibility in skill.placement.having(cause).items():
+        yield _hit(
+            skill, agent, visibility, None if skill.placement.is_missed_by(agent) else "warning"
+        )
+
+
+@rule("LOAD_REFUSED", default="error", strict="error")
+def refused(skill: SkillSource) -> Iterator[Hit]:
+    return _dropped(skill, "refused")
+
+
+@rule("LOAD_MISPLACED", default="error", strict="error")
+def misplaced(skill: SkillSource) -> Iterator[Hit]:
+    return _dropped(skill, "misplaced")
+
+
+@rule("LOAD_SHADOWED", default="warning", strict="warning")
+def shadowed(skill: SkillSource) -> Iterator[Hit]:
+    for winner, agents in skill.placement.replaced_by.items():
+        values = {"agent": agent_titles(agents), "winner": short_path(winner)}
+        yield Hit(skill.place, values=values, subject=str(winner))
+
+
+@rule("LOAD_UNREAD", default="warning", strict="warning")
+def unread(skill: SkillSource) -> Iterator[Hit]:
+    placement = skill.placement
+    not_reading = {
+        a: visibility for a, visibility in placement.having("unread").items() if a in placement.used
+    }
+    if placement.is_plugin or placement.is_inner:
+        return
+    # To keep a skill for some agents only is usual.
+    is_read = len(not_reading) < len(placement.used)
+    for agent, visibility in not_reading.items():
+        yield _hit(skill, agent, visibility, "info" if is_read else None)
+
+
+@rule("LOAD_HIDDEN", default="info", strict="info")
+def hidden(skill: SkillSource) -> Iterator[Hit]:
+    return (_hit(skill, *each) for each in skill.placement.having("hidden").items())
+
+
+@rule("LOAD_DISABLED", default="info", strict="info")
+def disabled(skill: SkillSource) -> Iterator[Hit]:
+    return (_hit(skill, *each) for each in skill.placement.having("disabled").items())
+
+
+@rule("LOAD_INNER_SKILL", default="warning", strict="warning")
+def inner_skill(skill: SkillSource) -> Iterator[Hit]:
+    for folder, agents in skill.placement.inner.items():
+        severity = "info" if set(agents).isdisjoint(skill.placement.used) else None
+        yield Hit(f"{folder}/SKILL.md", values={"agent": agent_titles(agents)}, severity=severity)
+
+
+@rule("FM_CUT_BY_DASHES", default="warning", strict="warning")
+def cut_by_dashes(skill: SkillSource) -> Iterator[Hit]:
+    if skill.entry is None or skill.front.problem or not skill.placement.may_be_read_by("claude"):
+        return
+    closing = skill.front.body_line - 1
+    for number, line in enumerate(skill.entry.text.split("\n", closing)[1 : closing - 1], 2):
+        if (start := line.find("---")) >= 0:
+            yield Hit(skill.entry_name, number, span=(start, start + 3))
+            return
+
+
+@rule("FM_MANUAL_IGNORED", default="warning", strict="warning")
+def manual_ignored(skill: SkillSource) -> Iterator[Hit]:
+    if skill.front.is_hidden_from_model and "codex" in skill.placement.having(None):
+        severity = None if "codex" in skill.placement.used else "info"
+        yield skill.hit_at("disable-model-invocation", severity=severity)
+
+
+@rule("BODY_RUNS_EXAMPLE", default="warning", strict="warning")
+def runs_example(skill: SkillSource) -> Iterator[Hit]:
+    if not skill.placement.may_be_read_by("claude"):
+        return
+    # A command that the skill allows itself is meant to be run.
+    allowed = set(re.findall(r"[\w./-]++", skill.front.text("allowed-tools")))
+    for found in islice(_COMMAND.finditer(skill.body.text), _COMMAND_LIMIT):
+        if found[1] not in allowed and not skill.body.is_prose(found.start()):
+            yield skill.body.hit(found.start(), found[0])
+
+
+@rule("LISTING_BUDGET", default="warning", strict="warning")
+def over_budget(skill: SkillSource) -> Iterator[Hit]:
+    for agent, overflow in skill.placement.overflows.items():
+        budget, cut = overflow.budget, overflow.cut
+        values = {
+            "agent": AGENTS[agent].title,
+            "total": budget.wanted,
+            "limit": budget.limit,
+            "basis": budget.basis,
+            "count": len(cut),
+            "names": ", ".join(cut[:_NAMES_SHOWN]) + (", …" if cut[_NAMES_SHOWN:] else ""),
+        }
+        yield Hit(skill.entry_name, skill.front.line("description"), values, subject=agent)

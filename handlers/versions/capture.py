@@ -1,0 +1,88 @@
+"""Reads a skill's folder as a version, leaving out what is large or holds a secret."""
+
+import os
+import stat
+from pathlib import Path
+
+from ..base.errors import WardenError
+from ..base.files import MB, read_bytes
+from ..base.text import is_storable
+from ..checks.security.credentials import holds_secret
+from ..messages import message
+from ..skills.content import FILE_COUNT_LIMIT, digest_of_bytes, digest_of_file, list_tree
+from ..skills.folders import SKILL_FILE, holds
+from .content import Capture, Content, File
+
+FILE_SIZE_LIMIT = MB
+VERSION_SIZE_LIMIT = 8 * MB
+
+_Statuses = dict[str, os.stat_result]
+
+
+class StillChangingError(WardenError):
+    """A file was written while the folder was being read."""
+
+
+def read_folder(folder: Path) -> Capture:
+    """Returns the present version of a skill. `folder` must have its links resolved."""
+    folders, statuses = _stat_tree(folder)
+    files: dict[str, File] = {}
+    room = VERSION_SIZE_LIMIT
+    # The small ones first, so that the limit leaves out as few as possible.
+    for path in sorted(statuses, key=lambda p: (p != SKILL_FILE, statuses[p].st_size, p)):
+        file = _read_file(folder / path, statuses[path], min(room, FILE_SIZE_LIMIT))
+        room -= len(file.data)
+        # The rule itself is asked, because the stored findings lack what the config ignores.
+        is_secret = file.data and not file.is_link and holds_secret(path, file.data)
+        files[path] = File(file.digest, file.mode, omitted="secret") if is_secret else file
+    if _sizes_and_times(statuses) != _sizes_and_times(_stat_tree(folder)[1]):
+        raise StillChangingError(message("versions.still_changing", path=folder))
+    modes = {path: stat.S_IMODE(status.st_mode) for path, status in folders.items()}
+    changed_at = {path: status.st_ctime for path, status in (folders | statuses).items()}
+    return Capture(Content(dict(sorted(files.items())), modes), changed_at)
+
+
+def is_linked_from_outside(path: Path, folder: Path) -> bool:
+    """Returns whether the path links to a file outside the folder, and so counts as that file."""
+    return path.is_symlink() and path.is_file() and not holds(str(folder), os.path.realpath(path))
+
+
+def _stat_tree(folder: Path) -> tuple[_Statuses, _Statuses]:
+    """Returns the status of each folder and of each file."""
+    tree = list_tree(folder, "none", skip=lambda path: not is_storable(path))
+    if tree.is_cut_short:
+        raise WardenError(message("files.too_many", path=folder, limit=FILE_COUNT_LIMIT))
+    for error in tree.unlistable.values():
+        raise _unreadable(error)
+    files: _Statuses = {}
+    try:
+        for path, entry in tree.files.items():
+            follows = entry.is_symlink() and is_linked_from_outside(Path(entry), folder)
+            files[path] = entry.stat(follow_symlinks=follows)
+        return {path: os.stat(real) for path, real in tree.folders.items()}, files
+    except FileNotFoundError as error:
+        raise StillChangingError(message("versions.still_changing", path=folder)) from error
+    except OSError as error:
+        raise _unreadable(error) from error
+
+
+def _unreadable(error: OSError) -> WardenError:
+    return WardenError(message("files.unreadable", path=error.filename, cause=error.strerror))
+
+
+def _sizes_and_times(files: _Statuses) -> dict[str, tuple[int, int]]:
+    return {path: (status.st_size, status.st_ctime_ns) for path, status in files.items()}
+
+
+def _read_file(path: Path, status: os.stat_result, limit: int) -> File:
+    if stat.S_ISLNK(status.st_mode):
+        target = os.fsencode(os.readlink(path))
+        return File(digest_of_bytes(target), data=target, is_link=True)
+    mode = status.st_mode & 0o777
+    if status.st_size > limit:
+        return File(digest_of_file(path), mode, omitted="large")
+    try:
+        data = read_bytes(path, limit)
+    except WardenError:
+        return File("", mode, omitted="unreadable")
+    return File(digest_of_bytes(data), mode, data)
