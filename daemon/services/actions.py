@@ -68,7 +68,7 @@ def refuse_if_unready(report: SkillReport) -> None:
     reasons += [
         t("actions.suite_fails", name=one_line(name))
         for name, suite in report.suites.items()
-        if suite.verdict == "FAIL"
+        if suite.result == "FAIL"
     ]
     # A skill that is promoted again is installed already, and needs only to have no open problem.
     if evaluation.recommendation not in ("promote", "ok") or evaluation.promotion_held:

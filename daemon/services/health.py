@@ -126,7 +126,7 @@ class Assessor:
             harmful_edit=harm.title if harm and not self._is_undone(skill) else None,
             uses=self._usage.count(skill),
             ok_verdicts=sum(each.ok_count for each in evaluations),
-            passing_suites=[name for name, each in suites.items() if each.verdict == "PASS"],
+            passing_suites=[name for name, each in suites.items() if each.result == "PASS"],
         )
         return assess(evidence)
 

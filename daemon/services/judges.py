@@ -6,8 +6,7 @@ from collections.abc import Callable
 from ...handlers.agents.metering import MeteredAgents
 from ...handlers.base.errors import WardenError
 from ...handlers.base.text import short_path
-from ...handlers.judge.choosing import JudgeSource
-from ...handlers.judge.judge import Judge
+from ...handlers.judge.judge import Judge, JudgeSource
 from ...handlers.judge.settings import JUDGES, JudgeName
 from ...handlers.messages import Message, message
 from ..config.settings import Config

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from ...handlers.evals.trend import Trend
+from ...handlers.evals.trend import EvalTrend
 from ...handlers.suites.places import is_own_name
 from ...handlers.suites.status import SuiteStatus
 from .collection import Collection, Records
@@ -28,7 +28,7 @@ class SuiteMemory(msgspec.Struct):
     materials: str | None = None
     # The skill's files that its own tests wrote.
     written: list[str] = []
-    trend: Trend | None = None
+    trend: EvalTrend | None = None
 
 
 class SuiteRecords(Records):

@@ -1,1 +1,1 @@
-"""Task evals: whether a skill helps, from running its cases with it and without it."""
+"""Task evals, which measure whether a skill helps by running its cases with and without it."""

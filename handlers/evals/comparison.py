@@ -1,4 +1,4 @@
-"""The paired difference between two arms, with a confidence interval over cases."""
+"""Computes the paired difference between two arms, with a confidence interval over cases."""
 
 import math
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ FEWEST_CASES = 3
 Pair = tuple[Sequence[float], Sequence[float]]
 
 
-class Comparison(NamedTuple):
+class PairedDifference(NamedTuple):
     delta: float
     interval: tuple[float, float]
 
@@ -25,13 +25,13 @@ class Comparison(NamedTuple):
         return "helps" if low > 0 else "hurts" if high < 0 else "unclear"
 
 
-def compare(pairs: Sequence[Pair], confidence: float = CONFIDENCE) -> Comparison:
-    """The first arm minus the second. Every pair needs a run in each arm."""
+def compare(pairs: Sequence[Pair], confidence: float = CONFIDENCE) -> PairedDifference:
+    """Returns the first arm minus the second. Every pair needs a run in both arms."""
     differences = [fmean(first) - fmean(second) for first, second in pairs]
     delta = fmean(differences)
     margin = _margin(pairs, differences, confidence)
     interval = round(max(-1.0, delta - margin), 4), round(min(1.0, delta + margin), 4)
-    return Comparison(round(delta, 4), interval)
+    return PairedDifference(round(delta, 4), interval)
 
 
 def _margin(pairs: Sequence[Pair], differences: Sequence[float], confidence: float) -> float:
@@ -49,7 +49,7 @@ def _margin(pairs: Sequence[Pair], differences: Sequence[float], confidence: flo
 
 @cache
 def student_t(freedom: int, confidence: float) -> float:
-    """The two-sided critical value."""
+    """Returns the two-sided critical value of Student's t distribution."""
     # With t = √freedom · tan(angle), the density is proportional to cos(angle) ** (freedom - 1).
     steps = 20_000
     width = math.pi / 2 / steps

@@ -14,8 +14,7 @@ from ..base.files import real_path
 from ..base.text import one_line
 from ..messages import joined, message
 from ..skills.content import walk
-from .assertions import stays_inside
-from .cases import Case, InputFile, case_problem
+from .cases import Case, InputFile, case_problem, stays_inside
 
 # Each file by its path in the run's folder: where it is copied from, or its text.
 Inputs = dict[str, Path | str]
@@ -29,7 +28,7 @@ class ReadyCase(Struct, frozen=True):
 
 
 def find_inputs(cases: Sequence[Case], evals: Path, skill: Path) -> list[ReadyCase]:
-    """Raises an error that names every case with a file that is missing or out of bounds."""
+    """Finds every case's input files. Raises for all files that are missing or out of bounds."""
     ready, problems = [], []
     for case in cases:
         try:
@@ -55,6 +54,7 @@ def place_inputs(inputs: Inputs, folder: Path) -> None:
 
 
 def stamp_of(facts: object) -> str:
+    # Stamps are stored, and this hashes the class and field names of a struct: keep those names.
     return hashlib.sha256(ascii(facts).encode()).hexdigest()[:32]
 
 
@@ -84,7 +84,7 @@ def _inputs_of(case: Case, evals: Path, skill: Path) -> Inputs:
 
 
 def _find(written: str, evals: Path, skill: Path) -> dict[PurePath, Path]:
-    """The file, or each file of the folder by its path there."""
+    """Returns the named file, or the named folder's files, keyed by relative path."""
     shown = one_line(written, 200)
     # Authors count from the skill, from the file's own folder, or from the one above `evals`.
     above = [evals.parent.parent] if evals.parent.name == "evals" else []
@@ -111,7 +111,7 @@ def _find(written: str, evals: Path, skill: Path) -> dict[PurePath, Path]:
 
 
 def _places(case: Case) -> list[PurePath]:
-    """Where each entry of `files` goes. docs/reference/evals.md gives the rule."""
+    """Returns where each entry of `files` goes. docs/reference/evals.md gives the rule."""
 
     def stated_place(file: InputFile) -> PurePath | None:
         path = PurePath(os.path.normpath(file.path))

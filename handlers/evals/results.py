@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from ..messages import Message
-from ..suites.results import Verdict
 
+Result = Literal["PASS", "FAIL", "ERROR"]
 Arm = Literal["with_skill", "without_skill"]
 ARMS: tuple[Arm, Arm] = ("with_skill", "without_skill")
 Effect = Literal["helps", "hurts", "unclear"]
@@ -49,7 +49,7 @@ class Trial(Struct, frozen=True, kw_only=True):
 
 
 class ArmResult(Struct, frozen=True):
-    """Means for one run. Every case weighs the same in the pass rate."""
+    """The runs of one case in one arm, and their means."""
 
     pass_rate: float | None
     seconds: float | None
@@ -88,10 +88,10 @@ class Remark(Struct, frozen=True):
 
 
 class EvalSummary(Struct, frozen=True, kw_only=True):
-    """What is kept of each run of the suite."""
+    """The part of a run of task evals that is stored."""
 
-    verdict: Verdict
-    # Why the verdict is not PASS.
+    result: Result = field(name="verdict")
+    # Why the result is not PASS.
     problem: Message | None
     with_skill: ArmTotals
     without_skill: ArmTotals

@@ -1,5 +1,6 @@
-"""From graded runs to pass rates, a verdict and the assertions that deserve a look."""
+"""Turns graded runs into pass rates, a result and the assertions that deserve a look."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 
@@ -7,12 +8,11 @@ from msgspec.structs import replace
 
 from ..base.text import percent
 from ..messages import Message, message
-from ..suites.definition import Suite
-from ..suites.results import Verdict
 from .cases import Case
-from .comparison import Comparison, compare
+from .comparison import PairedDifference, compare
 from .inputs import ReadyCase, stamp_of
-from .results import ARMS, Arm, ArmResult, ArmTotals, CaseResult, EvalResult, Remark, Trial
+from .results import ARMS, Arm, ArmResult, ArmTotals, CaseResult, EvalResult, Remark, Result, Trial
+from .settings import RunSettings
 
 
 def score_case(ready: ReadyCase, trials: Mapping[Arm, Sequence[Trial]]) -> CaseResult:
@@ -38,20 +38,20 @@ def score_case(ready: ReadyCase, trials: Mapping[Arm, Sequence[Trial]]) -> CaseR
 
 
 def summarize(
-    suite: Suite, scored: Sequence[tuple[Case, CaseResult]], runner_stamp: str, judge: str | None
+    settings: RunSettings, scored: Sequence[tuple[Case, CaseResult]], runner_stamp: str
 ) -> EvalResult:
     cases = [result for _, result in scored]
     paired = [case for case in cases if case.with_skill.rates and case.without_skill.rates]
     pairs = [(case.with_skill.rates, case.without_skill.rates) for case in paired]
     comparison = compare(pairs) if pairs else None
     with_skill, without_skill = (_totals(arm, cases, paired or cases) for arm in ARMS)
-    remarks: dict[str, list[Remark]] = {"failing": [], "easy": [], "flaky": [], "ungraded": []}
+    remarks: dict[str, list[Remark]] = defaultdict(list)
     for case in cases:
         for kind, remark in _remarks(case):
             remarks[kind].append(remark)
-    verdict, problem = _verdict(suite, cases, with_skill.pass_rate, comparison)
+    result, problem = _decide(settings, cases, with_skill.pass_rate, comparison)
     return EvalResult(
-        verdict=verdict,
+        result=result,
         problem=problem,
         with_skill=with_skill,
         without_skill=without_skill,
@@ -59,11 +59,11 @@ def summarize(
         interval=comparison.interval if comparison else None,
         effect=comparison.effect if comparison else "unclear",
         paired_cases=len(paired),
-        model=suite.model,
+        model=settings.model,
         runner_stamp=runner_stamp,
-        judge=judge,
+        judge=settings.judge,
         failing=remarks["failing"],
-        pass_without_skill=remarks["easy"],
+        pass_without_skill=remarks["pass_without_skill"],
         flaky=remarks["flaky"],
         ungraded=remarks["ungraded"],
         never_loaded=[
@@ -82,9 +82,12 @@ def errors_of(case: CaseResult) -> Iterator[tuple[Arm, Message]]:
                 yield arm, run.error
 
 
-def _verdict(
-    suite: Suite, cases: Sequence[CaseResult], rate: float | None, comparison: Comparison | None
-) -> tuple[Verdict, Message | None]:
+def _decide(
+    settings: RunSettings,
+    cases: Sequence[CaseResult],
+    rate: float | None,
+    comparison: PairedDifference | None,
+) -> tuple[Result, Message | None]:
     # What is left after errors is no fair sample, so it cannot blame the skill.
     if errors := [error for case in cases for _, error in errors_of(case)]:
         return "ERROR", errors[0]
@@ -92,8 +95,8 @@ def _verdict(
         return "FAIL", message("evals.worse_with_skill", points=-100 * comparison.delta)
     if rate is None:
         return "ERROR", message("evals.nothing_graded")
-    if rate < suite.min_pass_rate:
-        least = percent(suite.min_pass_rate)
+    if rate < settings.min_pass_rate:
+        least = percent(settings.min_pass_rate)
         return "FAIL", message("evals.below_minimum", rate=percent(rate), least=least)
     return "PASS", None
 
@@ -124,7 +127,7 @@ def _remarks(case: CaseResult) -> Iterator[tuple[str, Remark]]:
         if failed := [grade for grade in grades[: len(helped)] if not grade.passed]:
             yield "failing", replace(remark, reason=failed[0].evidence)
         if without_skill == {True}:
-            yield "easy", remark
+            yield "pass_without_skill", remark
         if len(with_skill) > 1 or len(without_skill) > 1:
             yield "flaky", remark
 

@@ -1,4 +1,4 @@
-"""Holds a run against earlier ones: has the skill got worse, or has a model caught up with it?"""
+"""Compares a run with earlier runs, to tell when a skill got worse or a model caught up."""
 
 from statistics import fmean
 from typing import Literal, NamedTuple
@@ -20,7 +20,7 @@ _CONFIDENCE_WITHOUT_CAUSE = 0.995
 Rates = dict[str, list[float]]
 
 
-class Trend(Struct, frozen=True):
+class EvalTrend(Struct, frozen=True):
     judge: str | None
     # With the skill. It moves only with a change beyond noise, so that a slow decline adds up.
     level: Rates = {}
@@ -31,20 +31,20 @@ class Trend(Struct, frozen=True):
     conditions: tuple[str, str] = ("", "")
 
 
-class Change(NamedTuple):
+class TrendAlert(NamedTuple):
     kind: Literal["worse", "unnecessary"]
     reason: Message
 
 
 def follow(
-    trend: Trend | None, result: EvalResult, skill_hash: str
-) -> tuple[Trend | None, Change | None]:
-    """The trend after this run, and what to tell of it. Each change is told once."""
+    trend: EvalTrend | None, result: EvalResult, skill_hash: str
+) -> tuple[EvalTrend | None, TrendAlert | None]:
+    """Returns the trend after this run, and any alert. An alert is raised once per change."""
     # What is left after errors is no fair sample.
     if result.with_skill.errors or result.without_skill.errors:
         return trend, None
     if trend is None or trend.judge != result.judge:
-        trend = Trend(result.judge)
+        trend = EvalTrend(result.judge)
     conditions = skill_hash, result.runner_stamp
     has_cause = conditions != trend.conditions
     level, change = follow_level(trend.level, _rates(result, "with_skill"), has_cause=has_cause)
@@ -57,8 +57,8 @@ def follow(
     return trend, change
 
 
-def follow_level(level: Rates, now: Rates, *, has_cause: bool) -> tuple[Rates, Change | None]:
-    """`has_cause` says that the skill or its runner has changed since the run before."""
+def follow_level(level: Rates, now: Rates, *, has_cause: bool) -> tuple[Rates, TrendAlert | None]:
+    """Returns the new level and any alert. `has_cause` means the skill or runner changed."""
     pairs = _pairs(now, level)
     confidence = CONFIDENCE if has_cause else _CONFIDENCE_WITHOUT_CAUSE
     effect = compare(pairs, confidence).effect if pairs else "unclear"
@@ -68,18 +68,18 @@ def follow_level(level: Rates, now: Rates, *, has_cause: bool) -> tuple[Rates, C
         return now, None
     low, high = (100 * bound for bound in compare(pairs).interval)
     reason = message("evals.got_worse", low=low, high=high, count=len(pairs), **_means(pairs))
-    return now, Change("worse", reason)
+    return now, TrendAlert("worse", reason)
 
 
-def _overtaken(trend: Trend, result: EvalResult) -> Change | None:
-    """An unclear effect is not enough: the runs without the skill must have got better."""
+def _overtaken(trend: EvalTrend, result: EvalResult) -> TrendAlert | None:
+    """Returns an alert if a new runner does so well without the skill that the skill adds little."""
     pairs = _pairs(_rates(result, "without_skill"), trend.alone)
     if not pairs or result.runner_stamp == trend.runner_stamp:
         return None
     if compare(pairs).effect != "helps" or (result.delta or 0) > _NEGLIGIBLE_GAIN:
         return None
     helped = percent(result.with_skill.pass_rate)
-    return Change("unnecessary", message("evals.unnecessary", helped=helped, **_means(pairs)))
+    return TrendAlert("unnecessary", message("evals.unnecessary", helped=helped, **_means(pairs)))
 
 
 def _rates(result: EvalResult, arm: Arm) -> Rates:

@@ -13,9 +13,9 @@ from ..base.text import file_name, printable
 from ..base.times import format_time
 from ..base.trees import remove_tree
 from ..messages import t
-from ..suites.definition import Suite
 from .cases import Case
 from .results import ARMS, Arm, EvalResult, Output, Trial
+from .settings import RunSettings
 
 # The decimals of each measure's difference.
 _MEASURES = {"pass_rate": 2, "time_seconds": 1, "tokens": 0}
@@ -23,7 +23,7 @@ _MEASURES = {"pass_rate": 2, "time_seconds": 1, "tokens": 0}
 
 def write_workspace(
     folder: Path,
-    suite: Suite,
+    settings: RunSettings,
     cases: Sequence[Case],
     result: EvalResult,
     outputs: Mapping[tuple[str, Arm, int], Output],
@@ -46,7 +46,7 @@ def write_workspace(
                 _write_run(case_folder / arm / f"run-{number}", trial, output)
                 if trial.pass_rate is not None:
                     runs.append(names | {"configuration": arm, "run_number": number} | _run(trial))
-    _write_json(folder / "benchmark.json", _benchmark(suite, result, runs))
+    _write_json(folder / "benchmark.json", _benchmark(settings, result, runs))
 
 
 def _write_run(folder: Path, trial: Trial, output: Output | None) -> None:
@@ -102,7 +102,9 @@ def _run(trial: Trial) -> dict[str, Any]:
     }
 
 
-def _benchmark(suite: Suite, result: EvalResult, runs: list[dict[str, Any]]) -> dict[str, Any]:
+def _benchmark(
+    settings: RunSettings, result: EvalResult, runs: list[dict[str, Any]]
+) -> dict[str, Any]:
     summary: dict[str, dict[str, Any]] = {arm: {} for arm in (*ARMS, "delta")}
     for measure, decimals in _MEASURES.items():
         for arm in ARMS:
@@ -117,10 +119,10 @@ def _benchmark(suite: Suite, result: EvalResult, runs: list[dict[str, Any]]) -> 
         low, high = (100 * bound for bound in result.interval)
         notes.insert(1, t("evals.interval", low=low, high=high, count=result.paired_cases))
     metadata = {
-        "skill_name": suite.skill.name,
-        "skill_path": str(suite.skill),
-        "executor_model": suite.model,
-        "analyzer_model": suite.judge_model,
+        "skill_name": settings.skill.name,
+        "skill_path": str(settings.skill),
+        "executor_model": settings.model,
+        "analyzer_model": settings.judge_model,
         "timestamp": format_time(time.time()),
         "evals_run": list(dict.fromkeys(run["eval_id"] for run in runs)),
         "runs_per_configuration": len(result.cases[0].with_skill.runs),

@@ -1,18 +1,52 @@
-"""Asks the user's model, checks its answers and remembers them."""
+"""The judge, which asks the user's model, checks the answers and keeps them for reuse."""
 
+import hashlib
+import json
+import os
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from ..agents.metering import MeteredAgents
 from ..base.errors import WardenError
+from ..base.files import MB, read_bytes, write_atomically
 from ..base.parallel import run_parallel
 from ..messages import Message, message
-from .answers import AnswerCache
-from .models import Model
+from ..platform.sandbox import Access
+from .models import AgentModel, CommandModel, Model
 from .questions import Answer, Question, UnusableAnswerError
+from .settings import JudgeName, JudgeSettings
 
 # A model that keeps failing, as when its login has expired, would only waste time and quota.
 FAILURES_IN_A_ROW = 3
+
+
+class AnswerCache:
+    def __init__(self, folder: Path, model_identity: object) -> None:
+        self._folder = folder
+        self._model_identity = model_identity
+
+    def get(self, question: Question[Answer]) -> Answer | None:
+        path = self._path(question)
+        # An answer that is missing, damaged or no longer valid is asked for again.
+        with suppress(WardenError, OSError, ValueError):
+            answer = question.read(json.loads(read_bytes(path, 16 * MB)))
+            os.utime(path)  # retention removes only those that nothing has asked for
+            return answer
+        return None
+
+    def put(self, question: Question[Any], value: Any) -> None:
+        if not question.private:
+            # Failing to keep an answer costs one more call later, and must not lose it now.
+            with suppress(OSError):
+                write_atomically(self._path(question), json.dumps(value))
+
+    def _path(self, question: Question[Any]) -> Path:
+        key = json.dumps([self._model_identity, question.prompt, question.schema])
+        return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
 
 
 class Judge:
@@ -33,11 +67,11 @@ class Judge:
         self._announce = announce
 
     def remembered(self, question: Question[Answer]) -> Answer | None:
-        """The answer that it gave before, at no cost."""
+        """Returns the kept answer to the question, without calling the model."""
         return self._cache.get(question)
 
     def ask(self, question: Question[Answer]) -> Answer:
-        """Raises WardenError if there is no valid answer."""
+        """Returns the answer. Raises WardenError if the model gives no valid answer."""
         [answer] = self.ask_all([question])
         if isinstance(answer, WardenError):
             raise answer
@@ -46,7 +80,7 @@ class Judge:
     def ask_all(
         self, questions: Sequence[Question[Answer]], on_done: Callable[[], None] = lambda: None
     ) -> list[Answer | WardenError]:
-        """An answer or an error for each question, after announcing how many calls it takes."""
+        """Announces the number of calls, and returns an answer or an error for each question."""
         if calls := sum(self.remembered(question) is None for question in questions):
             self._announce(message("judge.calls", count=calls, judge=self.name))
         failures: list[WardenError] = []
@@ -83,3 +117,40 @@ class Judge:
         answer = question.read(run.structured)
         self._cache.put(question, run.structured)
         return answer
+
+
+@dataclass(frozen=True)
+class JudgeSource:
+    settings: JudgeSettings
+    config_file: Path
+    answers_folder: Path
+    announce: Callable[[Message], None] = lambda _: None
+
+    def open(
+        self,
+        name: JudgeName,
+        agents: MeteredAgents,
+        *,
+        model: str | None = None,
+        timeout: float | None = None,
+        max_cost_usd: float | None = None,
+        access: Access | None = None,
+    ) -> Judge:
+        settings = self.settings
+        timeout = timeout or settings.timeout
+        chosen: Model
+        if name == "command":
+            if not settings.command:
+                raise WardenError(message("judge.no_command", path=self.config_file))
+            chosen = CommandModel(settings.command, self.config_file.parent, agents, timeout)
+        else:
+            # One agent's name for a model means nothing to another.
+            model = model or (settings.model if settings.agent in (None, name) else None)
+            chosen = AgentModel(name, agents, timeout, model, max_cost_usd, access or Access())
+        return Judge(
+            chosen,
+            self.answers_folder,
+            agents.cancel,
+            workers=settings.workers,
+            announce=self.announce,
+        )

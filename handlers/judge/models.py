@@ -25,11 +25,11 @@ class Model(Protocol):
     def name(self) -> str: ...
 
     def identity(self) -> object:
-        """All that its answers depend on besides the question, as a JSON value."""
+        """Returns, as a JSON value, all that the answers depend on besides the question."""
         ...
 
     def ask(self, prompt: str, schema: dict[str, Any]) -> AgentRun:
-        """One call, counted against the daily cap. Raises WardenError if the cap refuses it."""
+        """Calls the model once. Raises WardenError if the daily cap refuses the call."""
         ...
 
 
@@ -44,7 +44,7 @@ class AgentModel:
 
     def identity(self) -> object:
         # With no model named, a new version of the CLI may choose another.
-        return [self.name, self.model or _program_stamp(self.name)]
+        return [self.name, self.model or program_stamp(self.name)]
 
     def ask(self, prompt: str, schema: dict[str, Any]) -> AgentRun:
         task = Task(
@@ -69,7 +69,7 @@ class CommandModel:
 
     def identity(self) -> object:
         files = [self.folder / word for word in self._argv() if os.path.isfile(self.folder / word)]
-        return [self.command, _program_stamp(self.command[0]), list(map(file_stamp, files))]
+        return [self.command, program_stamp(self.command[0]), list(map(file_stamp, files))]
 
     def ask(self, prompt: str, schema: dict[str, Any]) -> AgentRun:
         question = json.dumps({"prompt": prompt, "schema": schema}).encode()
@@ -109,6 +109,6 @@ class CommandModel:
         return run
 
 
-def _program_stamp(name: str) -> object:
+def program_stamp(name: str) -> object:
     found = shutil.which(name)
     return found and file_stamp(Path(found))

@@ -1,4 +1,4 @@
-"""A question for a judge: its prompt, the shape of its answer, and the rules that it must keep."""
+"""A question for a judge, with the prompt, the shape of the answer and a check of the answer."""
 
 import json
 from collections.abc import Callable
@@ -42,7 +42,7 @@ class Question(Generic[Answer]):
 
 
 def quoted(data: object) -> str:
-    """The data as masked JSON. It cannot start a line, close an element or name a @file."""
+    """Returns the data as masked JSON that cannot start a line, close a tag or name a @file."""
     text = json.dumps(mask_data(data), ensure_ascii=False)
     for character in "<>@":
         text = text.replace(character, f"\\u{ord(character):04x}")
@@ -50,7 +50,7 @@ def quoted(data: object) -> str:
 
 
 def object_schema(**properties: Any) -> dict[str, Any]:
-    """The JSON Schema of an object with exactly these properties."""
+    """Returns the JSON Schema of an object with exactly these properties."""
     return {
         "type": "object",
         "properties": properties,

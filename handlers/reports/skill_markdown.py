@@ -156,7 +156,7 @@ def _suite_blocks(name: str, status: SuiteStatus, *, is_stale: bool) -> Iterator
     rows = [
         (
             part_name(key),
-            verdict_word(part.verdict),
+            verdict_word(part.result),
             percent(part.recall),
             part.error or prose("; ".join(part.missed)),
             local_time(part.time or status.time),

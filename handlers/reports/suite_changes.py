@@ -1,4 +1,4 @@
-"""A suite's last run, and each fixture against its own run before, in words for every report."""
+"""Describes a suite's last run, and how each fixture changed since its previous run."""
 
 from collections.abc import Iterator
 
@@ -10,9 +10,9 @@ from .phrases import headline, verdict_word
 
 
 def last_run_line(status: SuiteStatus) -> str:
-    """A run of some fixtures says so, and names those that an earlier run left failing."""
+    """Describes the last run, and names the fixtures that an earlier run left failing."""
     run = status.last_run
-    line = t("suite.last_run", verdict=verdict_word(run.verdict), time=local_time(run.time))
+    line = t("suite.last_run", result=verdict_word(run.result), time=local_time(run.time))
     if status.is_partial:
         line += t("suite.partial", count=len(run.fixtures), total=status.fixture_total)
     if names := _left_failing(status):
@@ -21,23 +21,23 @@ def last_run_line(status: SuiteStatus) -> str:
 
 
 def run_figures(status: SuiteStatus) -> Iterator[str]:
-    """What the last run measured, in a few words each."""
+    """Yields the last run's figures as short phrases."""
     run = status.last_run
     if run.evals:
         yield headline(run.evals)
     if fixtures := run.fixtures.values():
-        passed = sum(part.verdict == "PASS" for part in fixtures)
+        passed = sum(part.result == "PASS" for part in fixtures)
         yield t("suite.passing", passed=passed, count=len(fixtures))
     if status.is_partial:
         yield t("suite.not_run", count=status.fixture_total - len(run.fixtures))
     if run.recall is not None and not run.named("ERROR"):
         yield t("suite.recall_is", value=percent(run.recall))
     if tests := run.parts.get(UNIT_TESTS):
-        yield f"{part_name(UNIT_TESTS)}: {verdict_word(tests.verdict)}"
+        yield f"{part_name(UNIT_TESTS)}: {verdict_word(tests.result)}"
 
 
 def run_warnings(status: SuiteStatus) -> Iterator[str]:
-    """What the last run's verdict does not tell."""
+    """Yields the problems that the last run's result does not show."""
     if names := [name for name, part in status.last_run.fixtures.items() if part.newly_missed]:
         yield t("suite.slipping", names=", ".join(names))
     if names := _left_failing(status):
@@ -45,15 +45,15 @@ def run_warnings(status: SuiteStatus) -> Iterator[str]:
 
 
 def _left_failing(status: SuiteStatus) -> str:
-    return ", ".join(name for name, part in status.left_over.items() if part.verdict != "PASS")
+    return ", ".join(name for name, part in status.left_over.items() if part.result != "PASS")
 
 
 def comparison(part: FixtureStatus) -> str | None:
-    """None for a first run."""
+    """Describes the change since the part's previous result, or returns None for a first run."""
     earlier = part.earlier
     if not earlier:
         return t("suite.same_as_before") if part.repeats else None
-    before, now = _result(earlier), _result(part)
+    before, now = _recall_and_result(earlier), _recall_and_result(part)
     since = local_time(earlier.time or 0)
     if before == now:
         change = t("suite.other_details", time=since)
@@ -63,7 +63,7 @@ def comparison(part: FixtureStatus) -> str | None:
 
 
 def differences(part: FixtureStatus) -> dict[str, list[str]]:
-    """By heading: what it misses, with what changed set apart."""
+    """Returns the newly, still and no longer missed issues, keyed by heading."""
     new = part.newly_missed
     groups = {
         "newly_missed": new,
@@ -73,6 +73,6 @@ def differences(part: FixtureStatus) -> dict[str, list[str]]:
     return {t(f"suite.{key}"): items for key, items in groups.items() if items}
 
 
-def _result(part: FixtureStatus) -> str:
-    word = verdict_word(part.verdict)
+def _recall_and_result(part: FixtureStatus) -> str:
+    word = verdict_word(part.result)
     return word if part.recall is None else f"{percent(part.recall)} ({word})"

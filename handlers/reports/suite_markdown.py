@@ -1,23 +1,25 @@
-"""eval-report.md."""
+"""Writes eval-report.md, the full report of a suite's run."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..base.text import markdown, one_line, percent
 from ..base.times import local_time
+from ..evals.results import ARMS, CaseResult, EvalResult, Grade
 from ..messages import t
-from ..suites.outcome import SuiteRun
-from ..suites.results import FixtureScore, Match, RunScore, Stray
+from ..suites.results import ExtraFinding, FixtureScore, RunScore, SuiteRun, TruePositive
 from ..suites.status import UNIT_TESTS, SuiteStatus, describe_issue, part_name
-from .evals_markdown import evals_blocks
+from .evals_text import arm_table, remark_groups
 from .markdown import bullets, code_block, document, prose, table
-from .phrases import verdict_word
+from .phrases import headline, verdict_word
 from .suite_changes import comparison, differences
-from .suite_text import criterion, figures_line, usage_text
+from .suite_text import criterion, figures_line, spread_figures, usage_text
+
+_SIGNS = {True: "✅", False: "❌", None: "➖"}
 
 
 def render_suite_report(run: SuiteRun, status: SuiteStatus) -> str:
-    """`status` is where the suite stands after this run."""
+    """Returns the run's Markdown report. `status` is where the suite stands after this run."""
     facts = {
         "skill": Path(run.skill).name,
         "date": local_time(run.started),
@@ -25,25 +27,25 @@ def render_suite_report(run: SuiteRun, status: SuiteStatus) -> str:
         "runner": run.runner,
         "isolation": t(f"evalreport.isolation_{run.isolation}"),
         "usage": usage_text(run.usage),
-        "verdict": verdict_word(run.verdict),
+        "result": verdict_word(run.result),
     }
     blocks = ["# Skill Evaluation Report", _facts(**facts), bullets(run.warnings)]
     if run.evals:
         blocks += _unit_tests(run) if run.unit_tests or run.tests_left_out else []
-        return document([*blocks, *evals_blocks(run.evals)])
+        return document([*blocks, *_evals_blocks(run.evals)])
     blocks += _changes(status)
     blocks += _unit_tests(run)
     for name, score in run.fixtures.items():
         blocks += fixture_blocks(name, score)
     rows = [
-        (name, figures_line(s), criterion(s), verdict_word(s.verdict))
+        (name, figures_line(s), criterion(s), verdict_word(s.result))
         for name, s in run.fixtures.items()
     ]
     if tests := run.unit_tests:
         passed = f"{tests.passed}/{tests.total} {verdict_word('PASS')}"
-        rows.insert(0, (t("suite.unit_tests"), passed, "100%", verdict_word(tests.verdict)))
-    blocks += [_heading(2, "overall"), _table("fixture result criterion verdict", rows)]
-    return document([*blocks, _facts(verdict=verdict_word(run.verdict))])
+        rows.insert(0, (t("suite.unit_tests"), passed, "100%", verdict_word(tests.result)))
+    blocks += [_heading(2, "overall"), _table("fixture measured criterion result", rows)]
+    return document([*blocks, _facts(result=verdict_word(run.result))])
 
 
 def _changes(status: SuiteStatus) -> Iterator[str]:
@@ -60,10 +62,10 @@ def _changes(status: SuiteStatus) -> Iterator[str]:
     if status.left_over:
         yield from (_heading(2, "left_over"), t("evalreport.left_over_means"))
         rows = [
-            (name, verdict_word(part.verdict), percent(part.recall), local_time(part.time or 0))
+            (name, verdict_word(part.result), percent(part.recall), local_time(part.time or 0))
             for name, part in status.left_over.items()
         ]
-        yield _table("fixture verdict recall date", rows)
+        yield _table("fixture result recall date", rows)
 
 
 def fixture_blocks(name: str, score: FixtureScore) -> Iterator[str]:
@@ -81,21 +83,21 @@ def fixture_blocks(name: str, score: FixtureScore) -> Iterator[str]:
             yield f"### Run {number}"
         if run in shown:
             yield t("evalreport.same_as", run=shown.index(run) + 1)
-        elif run.verdict == "ERROR":
+        elif run.result == "ERROR":
             yield f"**ERROR**: {markdown(run.error or '')}"
         else:
             level = 4 if several else 3
             yield from _standard(run, level) if score.kind == "standard" else _negative(run, score)
             yield from _strays(run, level)
         shown.append(run)
-    yield _heading(3, "verdict")
+    yield _heading(3, "result")
     first = score.runs[0]
-    measured = score.kind == "standard" and not several and first.verdict != "ERROR"
+    measured = score.kind == "standard" and not several and first.result != "ERROR"
     yield _facts(
         recall_long=measured and f"{percent(first.recall)} (TP / (TP + FN))",
         precision_long=measured and f"{percent(first.precision)} (TP / (TP + FP))",
         criterion=criterion(score),
-        verdict=verdict_word(score.verdict),
+        result=verdict_word(score.result),
     )
 
 
@@ -108,31 +110,24 @@ def _unit_tests(suite_run: SuiteRun) -> Iterator[str]:
             "evalreport.tests_left_out" if suite_run.tests_left_out else "evalreport.no_unit_tests"
         )
         return
-    rows = [(test.name, test.outcome) for test in run.tests]
+    rows = [(test.name, test.result) for test in run.tests]
     total = (t("evalreport.total"), f"{run.passed}/{run.total} PASS")
-    yield _table("test result", [*rows, total])
+    yield _table("test test_result", [*rows, total])
     for test in run.failures:
         yield f"❌ {markdown(test.name)}"
         yield code_block(test.output.rstrip()) if test.output else ""
-    yield f"**{verdict_word(run.verdict)}**: {markdown(run.problem)}" if run.problem else ""
+    yield f"**{verdict_word(run.result)}**: {markdown(run.problem)}" if run.problem else ""
     yield code_block(run.output.rstrip()) if run.output else ""
 
 
 def _runs_overview(score: FixtureScore) -> Iterator[str]:
     if spread := score.statistics:
-        values = {
-            "runs": spread.runs,
-            "mean_recall": percent(spread.mean_recall),
-            "stdev": percent(spread.stdev),
-            "min_recall": percent(spread.min_recall),
-            "max_recall": percent(spread.max_recall),
-            "stability": "-" if spread.stability is None else f"{spread.stability:.2f}",
-        }
         yield _heading(3, "statistics")
-        yield _table("metric value", [(t(f"evalreport.{k}"), v) for k, v in values.items()])
+        figures = spread_figures(spread).items()
+        yield _table("metric value", [(t(f"evalreport.{key}"), value) for key, value in figures])
     rows = [
         (number, "-", "-", "-", "-", "ERROR")
-        if run.verdict == "ERROR"
+        if run.result == "ERROR"
         else (
             number,
             *map(len, (run.hits, run.misses, run.false_positives)),
@@ -167,20 +162,20 @@ def _negative(run: RunScore, score: FixtureScore) -> Iterator[str]:
     if score.non_issues:
         yes, no = (t("evalreport.yes"), "❌"), (t("evalreport.no"), "✅")
         rows = [(prose(n.description), *(yes if n in fallen_for else no)) for n in score.non_issues]
-        yield _table("pattern reported verdict", rows)
+        yield _table("pattern reported result", rows)
     values = {
         "findings": run.findings,
         "expected_value": 0 if score.kind == "clean" else None,
         "fp_count": len(run.false_positives),
         "fp_allowed": score.max_false_positives,
-        "verdict": verdict_word(run.verdict),
+        "result": verdict_word(run.result),
     }
     rows = [(t(f"evalreport.{key}"), value) for key, value in values.items() if value is not None]
-    yield _table("metric result", rows)
+    yield _table("metric measured", rows)
 
 
 def _strays(run: RunScore, level: int) -> Iterator[str]:
-    def entry(sign: str, stray: Stray) -> tuple[str, str]:
+    def entry(sign: str, stray: ExtraFinding) -> tuple[str, str]:
         category = f"{stray.finding.category}: " if stray.finding.category else ""
         return f"{sign} {category}{one_line(stray.finding.text, 300)}", _evidence(stray)
 
@@ -191,8 +186,8 @@ def _strays(run: RunScore, level: int) -> Iterator[str]:
         yield _entries([entry("➖", stray) for stray in run.uncounted])
 
 
-def _evidence(item: Match | Stray) -> str:
-    return t("evalreport.by_judge", evidence=item.evidence) if item.by_judge else item.evidence
+def _evidence(item: TruePositive | ExtraFinding | Grade) -> str:
+    return t("evalreport.by_judge", evidence=item.evidence) if item.by_judge else str(item.evidence)
 
 
 def _reported(text: str) -> str:
@@ -213,9 +208,45 @@ def _facts(**facts: str | bool | None) -> str:
     return "  \n".join(lines)
 
 
-def _heading(level: int, key: str, **values: object) -> str:
-    return f"{'#' * level} {t(f'evalreport.{key}', **values)}"
+def _heading(level: int, key: str) -> str:
+    return f"{'#' * level} {t(f'evalreport.{key}')}"
 
 
 def _table(keys: str, rows: Sequence[Sequence[object]]) -> str:
     return table([t(f"evalreport.{key}") for key in keys.split()], rows)
+
+
+def _evals_blocks(evals: EvalResult) -> Iterator[str]:
+    yield f"## {t('evals.heading')}"
+    yield markdown(headline(evals))
+    yield table(*arm_table(evals))
+    if evals.problem:
+        yield f"**{evals.result}**: {markdown(evals.problem)}"
+    rows = [
+        (_case_title(case), *(percent(getattr(case, arm).pass_rate) for arm in ARMS))
+        for case in evals.cases
+    ]
+    yield table([t(f"evals.{key}") for key in ("case", *ARMS)], rows)
+    for heading, lines in remark_groups(evals).items():
+        yield f"### {heading}"
+        yield bullets(lines)
+    for case in evals.cases:
+        yield f"### {t('evals.case')} {markdown(_case_title(case))}"
+        yield from _case_blocks(case)
+
+
+def _case_title(case: CaseResult) -> str:
+    return one_line(f"{case.id}: {case.name}" if case.name else case.id, 200)
+
+
+def _case_blocks(case: CaseResult) -> Iterator[str]:
+    rows = []
+    for arm in ARMS:
+        for number, run in enumerate(getattr(case, arm).runs, 1):
+            label = f"{t(f'evals.{arm}')} {number}"
+            if run.error:
+                rows.append((label, "⚠️ ERROR", run.error))
+            for grade in run.grades:
+                rows.append((label, f"{_SIGNS[grade.passed]} {grade.text}", _evidence(grade)))
+    if rows:
+        yield table([t(f"evals.{key}") for key in ("run", "assertion", "evidence")], rows)

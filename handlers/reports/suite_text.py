@@ -1,24 +1,23 @@
-"""A suite's result in a few lines, for the terminal."""
+"""Summarises a suite's run in a few lines, for the terminal."""
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from ..base.text import one_line, percent, short_path
 from ..messages import t
-from ..suites.outcome import SuiteRun, Usage
-from ..suites.results import FixtureScore
+from ..suites.results import AgentUsage, FixtureScore, Statistics, SuiteRun
 from ..suites.status import describe_issue
-from .evals_text import evals_lines
+from .evals_text import evals_lines, shortened
 
-VERDICT_SIGNS = {"PASS": "✅", "FAIL": "❌", "ERROR": "⚠️"}
-_DETAILS_SHOWN = 8
+_RESULT_SIGNS = {"PASS": "✅", "FAIL": "❌", "ERROR": "⚠️"}
 
 
 def render_suite_summary(run: SuiteRun, report: Path) -> str:
     lines = [f"## {t('evalreport.done')}: {run.suite}", ""]
     if tests := run.unit_tests:
         lines += [f"### Layer 1: {t('evalreport.unit_tests')}"]
-        lines += [f"{VERDICT_SIGNS[tests.verdict]} {tests.passed}/{tests.total} PASS"]
+        lines += [f"{_RESULT_SIGNS[tests.result]} {tests.passed}/{tests.total} PASS"]
         details = [str(tests.problem)] if tests.problem else []
         details += [f"FAIL: {test.name}" for test in tests.failures]
         lines += [*_indented(details), ""]
@@ -27,15 +26,15 @@ def render_suite_summary(run: SuiteRun, report: Path) -> str:
     lines += evals_lines(run.evals) if run.evals else [f"### Layer 2: {t('evalreport.workflow')}"]
     for name, score in run.fixtures.items():
         lines += fixture_lines(name, score)
-    lines += ["", f"### {t('evalreport.verdict')}", f"{VERDICT_SIGNS[run.verdict]} {run.verdict}"]
+    lines += ["", f"### {t('evalreport.result')}", f"{_RESULT_SIGNS[run.result]} {run.result}"]
     lines += ["", *map(str, run.warnings), *filter(None, [usage_text(run.usage)])]
     lines += [f"{t('evalreport.isolation')}: {t(f'evalreport.isolation_{run.isolation}')}"]
     return "\n".join([*lines, t("evalreport.details", path=short_path(report))])
 
 
 def fixture_lines(name: str, score: FixtureScore) -> list[str]:
-    head = f"{VERDICT_SIGNS[score.verdict]} {score.verdict} {one_line(name)}: {figures_line(score)}"
-    if score.verdict == "FAIL":
+    head = f"{_RESULT_SIGNS[score.result]} {score.result} {one_line(name)}: {figures_line(score)}"
+    if score.result == "FAIL":
         head += f" ({t('evalreport.needs', criterion=criterion(score))})"
     return [head, *_indented(list(dict.fromkeys(fixture_details(score))))]
 
@@ -57,15 +56,7 @@ def figures_line(score: FixtureScore) -> str:
     if score.kind != "standard":
         return "FP " + ", ".join(str(len(run.false_positives)) for run in measured)
     if len(score.runs) > 1 and (spread := score.statistics):
-        return t(
-            "evalreport.spread",
-            mean=percent(spread.mean_recall),
-            stdev=percent(spread.stdev),
-            low=percent(spread.min_recall),
-            high=percent(spread.max_recall),
-            stability="-" if spread.stability is None else f"{spread.stability:.2f}",
-            runs=spread.runs,
-        )
+        return t("evalreport.spread", **spread_figures(spread))
     run = measured[0]
     return t(
         "evalreport.single",
@@ -75,6 +66,17 @@ def figures_line(score: FixtureScore) -> str:
         expected=len(run.hits) + len(run.misses),
         reported=len(run.hits) + len(run.false_positives),
     )
+
+
+def spread_figures(spread: Statistics) -> dict[str, Any]:
+    return {
+        "runs": spread.runs,
+        "mean_recall": percent(spread.mean_recall),
+        "stdev": percent(spread.stdev),
+        "min_recall": percent(spread.min_recall),
+        "max_recall": percent(spread.max_recall),
+        "stability": "-" if spread.stability is None else f"{spread.stability:.2f}",
+    }
 
 
 def criterion(score: FixtureScore) -> str:
@@ -88,7 +90,7 @@ def criterion(score: FixtureScore) -> str:
     return ", ".join(parts)
 
 
-def usage_text(usage: Usage) -> str | None:
+def usage_text(usage: AgentUsage) -> str | None:
     parts = [t("evalreport.agent_runs", count=usage.agent_runs)] if usage.agent_runs else []
     if usage.cost_usd is not None:
         parts.append(f"${usage.cost_usd:.4f}")
@@ -98,7 +100,4 @@ def usage_text(usage: Usage) -> str | None:
 
 
 def _indented(details: list[str]) -> list[str]:
-    shown, rest = details[:_DETAILS_SHOWN], details[_DETAILS_SHOWN:]
-    if rest:
-        shown.append(t("notify.and_more", count=len(rest)))
-    return [f"     {one_line(detail)}" for detail in shown]
+    return [f"     {one_line(detail)}" for detail in shortened(details)]

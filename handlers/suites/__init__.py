@@ -1,1 +1,1 @@
-"""Fixture suites: run a skill on known projects, and score what it reports."""
+"""Suites, which test a skill with its unit tests, and with fixtures or task evals."""

@@ -9,7 +9,7 @@ _OPENS_TAG = re.compile(r"(?:^[\W\d_]*|[\[(【「|:：/,—–]\W{0,4}|\s-\s\W{0
 _CLOSES_TAG = re.compile(r"[`_\s]*(?:$|[\]()（）【】「」|:：/,—–→\[]|\*\*|-\s|\d+\s*件?\W*$)")
 
 
-class Mention(NamedTuple):
+class CategoryMention(NamedTuple):
     category: str
     start: int
     end: int
@@ -18,7 +18,7 @@ class Mention(NamedTuple):
 
 
 def category_key(name: str | None) -> str:
-    """Equal for `BROKEN_REF`, `broken-ref` and `Broken refs`."""
+    """Returns a key that is equal for `BROKEN_REF`, `broken-ref` and `Broken refs`."""
     return "".join(_words(name or ""))
 
 
@@ -36,7 +36,7 @@ def _pattern(name: str) -> str:
 
 
 class Categories:
-    """The categories that a suite knows. Of two spellings of one, the first given is kept."""
+    """The categories that a suite knows, each in the first spelling given."""
 
     def __init__(self, names: Iterable[str]) -> None:
         self._by_key: dict[str, str] = {}
@@ -50,16 +50,16 @@ class Categories:
         )
 
     def named(self, text: str) -> str | None:
-        """The category whose name is the whole text."""
+        """Returns the category whose name is the whole text."""
         return self._by_key.get(category_key(text))
 
-    def find(self, text: str) -> Mention | None:
-        """The first category that tags the text, else the first that it mentions."""
+    def find(self, text: str) -> CategoryMention | None:
+        """Returns the first category that tags the text, or else the first that is mentioned."""
         mentions = [self._mention(text, match) for match in self._any.finditer(text[:2000])]
         return min(mentions, key=lambda mention: not mention.is_tag, default=None)
 
-    def _mention(self, text: str, match: re.Match[str]) -> Mention:
+    def _mention(self, text: str, match: re.Match[str]) -> CategoryMention:
         name = self.named(match[0]) or self._names[(match.lastindex or 1) - 1]
         before = text[max(0, match.start() - 20) : match.start()]
         closed = match[0].isupper() or _CLOSES_TAG.match(text, match.end())
-        return Mention(name, *match.span(), bool(closed and _OPENS_TAG.search(before)))
+        return CategoryMention(name, *match.span(), bool(closed and _OPENS_TAG.search(before)))

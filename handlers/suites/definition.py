@@ -1,18 +1,17 @@
-"""A [[suite]] table of the config. suites.md and evals.md in docs/reference explain each key."""
+"""Reads the config's [[suite]] tables. suites.md and evals.md in docs/reference explain them."""
 
 import os
 from collections.abc import Sequence
 from pathlib import Path, PurePath
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, structs
 
-from ..agents.registry import AgentName
 from ..base.errors import WardenError
 from ..base.schedule_syntax import check_schedule
 from ..base.schema import convert_table
 from ..base.text import one_line
-from ..judge.settings import JudgeName
+from ..evals.settings import RunSettings
 from ..messages import message
 from .places import OWN_REPORT, TRUTHS, fixtures_beside, fixtures_inside
 
@@ -22,35 +21,14 @@ _FIXTURE_KEYS = ("fixtures", "ground_truths", "default_fixture", "prompt", "repo
 _EVAL_KEYS = ("min_pass_rate", "allow_commands", "invoke")
 
 
-class Suite(Struct, frozen=True):
-    name: Annotated[str, Meta(min_length=1)]
-    skill: Path
-    evals: Path | None = None
-    min_pass_rate: Annotated[float, Meta(ge=0, le=1)] = 0.5
-    allow_commands: bool = False
-    invoke: bool | None = None
+class Suite(RunSettings, frozen=True):
     fixtures: Path | None = None
     ground_truths: Path | None = None
     default_fixture: str | None = None
     unit_tests: list[str] | None = None
-    runner: Literal["command"] | AgentName | None = None
-    command: list[str] = []
-    ok_exit_codes: list[int] = []
     prompt: str | None = None
-    model: str | None = None
-    allow: list[str] = []
-    agent_args: list[str] = []
-    max_cost_usd: Annotated[float, Meta(gt=0)] | None = None
-    judge: JudgeName | None = None
-    judge_model: str | None = None
     report: str = ".docstore/sync-report.md"
     runs: Annotated[int, Meta(ge=1, le=MOST_RUNS)] = 1
-    parallel: Annotated[int, Meta(ge=1, le=32)] = 2
-    timeout: Annotated[float, Meta(gt=0, le=1e6)] = 600
-    isolation: Literal["bubblewrap", "folder"] | None = None
-    readable: list[Path] = []
-    pass_env: list[str] = []
-    network: bool = True
     schedule: str | None = None
     on_change: bool = False
 
@@ -63,23 +41,12 @@ class Suite(Struct, frozen=True):
         return self.ground_truths or self.fixtures_dir.parent / TRUTHS
 
     @property
-    def agent(self) -> AgentName | None:
-        """The agent that runs the suite, or None for the command runner."""
-        runner = self.runner or ("command" if self.command else "claude")
-        return None if runner == "command" else runner
-
-    @property
     def materials(self) -> list[Path]:
-        """The folders that hold what the skill is tested with."""
+        """Returns the folders that hold the fixtures and ground truths, or the cases."""
         if not self.evals:
             return [self.fixtures_dir, self.truths_dir]
         # A folder above the skill holds much else.
         return [] if self.skill.is_relative_to(self.evals.parent) else [self.evals.parent]
-
-    @property
-    def scripts(self) -> list[Path]:
-        """The files that the command names."""
-        return [Path(word) for word in self.command if os.path.isabs(word) and os.path.isfile(word)]
 
     def truth_of(self, fixture: str) -> Path:
         return self.truths_dir / f"{fixture}.json"
@@ -91,7 +58,7 @@ class Suite(Struct, frozen=True):
 
     @property
     def leaves_out_tests(self) -> bool:
-        """Whether the skill has tests that do not run, although nobody has turned them off."""
+        """Tells whether the skill has tests that do not run, although nobody turned them off."""
         return self._has_tests and self.unit_tests is None and not self.unit_test_command()
 
     @property
@@ -110,7 +77,7 @@ class UnconfiguredSuite(Suite, frozen=True):
 def read_suites(
     tables: Sequence[dict[str, Any]], source: Path
 ) -> tuple[dict[str, Suite], dict[str, WardenError]]:
-    """The sound suites and the broken ones, by name, so that one cannot stop the others."""
+    """Returns the valid suites and the errors of the invalid ones, both keyed by name."""
     suites: dict[str, Suite] = {}
     broken: dict[str, WardenError] = {}
     for number, table in enumerate(tables, 1):
@@ -152,7 +119,7 @@ def _read_suite(table: dict[str, Any], name: str, source: Path) -> Suite:
 
 
 def _locate(word: str, folder: Path) -> str:
-    """Makes a script's path absolute, as it is named from `folder` and runs in another."""
+    """Makes a script's path absolute, since the config names it relative to `folder`."""
     path = folder / os.path.expanduser(word)
     names_a_script = "/" in word or path.suffix in (".py", ".sh", ".js", ".mjs")
     return os.path.abspath(path) if names_a_script and os.path.isfile(path) else word

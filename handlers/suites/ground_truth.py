@@ -13,8 +13,7 @@ from msgspec import Meta, Struct
 from ..base.errors import WardenError
 from ..base.files import MB, read_text
 from ..base.text import one_line
-from ..messages import joined, message
-from .matching.sides import can_be_hit
+from ..messages import message
 from .results import FixtureKind, Issue
 
 GROUND_TRUTH_LIMIT = MB
@@ -27,7 +26,7 @@ _Name = Annotated[str, Meta(pattern=r"[^\W_]", max_length=100)]
 _Keyword = Annotated[str, Meta(pattern=r"\S", max_length=200)]
 
 
-class _Entry(Struct):
+class _WrittenIssue(Struct):
     description: Annotated[str, Meta(max_length=2000)] | None = None
     category: _Name | None = None
     file: Annotated[str, Meta(max_length=500)] | None = None
@@ -35,8 +34,8 @@ class _Entry(Struct):
 
 
 class _Document(Struct):
-    expected_issues: list[_Entry] | None = None
-    expected_non_issues: list[_Entry | str] | None = None
+    expected_issues: list[_WrittenIssue] | None = None
+    expected_non_issues: list[_WrittenIssue | str] | None = None
     max_false_positives: Annotated[int, Meta(ge=0, le=10**12)] | None = None
     min_recall: Annotated[float, Meta(ge=0, le=1)] | None = None
     category_aliases: dict[_Name, list[_Name]] | None = None
@@ -81,24 +80,14 @@ def load_ground_truth(path: Path) -> GroundTruth:
     )
 
 
-def ensure_scorable(truth: GroundTruth) -> None:
-    """Refuse a tricky fixture that could not fail without a judge."""
-    problems = [
-        message(
-            "scoring.never_hit", path=truth.path, index=index, text=one_line(decoy.description, 80)
-        )
-        for index, decoy in enumerate(truth.non_issues)
-        if truth.kind == "tricky" and not can_be_hit(decoy)
-    ]
-    if problems:
-        raise WardenError(joined(problems))
-
-
 def _read_document(path: Path) -> _Document:
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         table: dict[str, Any] = {}
         for key, value in pairs:
-            if key in table and key in _Document.__struct_fields__ + _Entry.__struct_fields__:
+            if (
+                key in table
+                and key in _Document.__struct_fields__ + _WrittenIssue.__struct_fields__
+            ):
                 raise WardenError(message("scoring.repeated_key", path=path, key=key))
             table[key] = value
         return table
@@ -144,7 +133,7 @@ def _bad_field(path: Path, error: msgspec.ValidationError) -> WardenError:
 def _refuse_misspellings(
     path: Path, table: dict[str, Any], known: Iterable[str], prefix: str
 ) -> None:
-    """Raises for a key that is nearly a known one. Ignoring it would change what is measured."""
+    """Raises for a near miss of a known key, since ignoring one would change what is measured."""
     absent = [name for name in known if name not in table]
     for key in table.keys() - {*known}:
         spelling = re.sub(r"(?<=[a-z])(?=[A-Z])|[ -]", "_", key[:50].strip()).lower()
@@ -168,10 +157,10 @@ def _holds_entries(value: Any) -> bool:
     )
 
 
-def _issues(path: Path, name: str, entries: Iterable[_Entry | str]) -> list[Issue]:
+def _issues(path: Path, name: str, entries: Iterable[_WrittenIssue | str]) -> list[Issue]:
     issues = []
     for index, written in enumerate(entries):
-        entry = _Entry(written) if isinstance(written, str) else written
+        entry = _WrittenIssue(written) if isinstance(written, str) else written
         keywords = tuple(keyword.strip() for keyword in entry.keywords or ())
         file = (entry.file or "").strip() or None
         description = (entry.description or "").strip() or ", ".join(keywords)

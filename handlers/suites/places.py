@@ -1,4 +1,4 @@
-"""Where a suite lies, and what it is called, when no config says so."""
+"""Finds and names the suites that lie with a skill and have no entry in the config."""
 
 import os
 import re
@@ -27,7 +27,7 @@ def fixtures_beside(skill: Path) -> Path:
 
 
 def owns_fixtures_beside(skill: Path) -> bool:
-    """They lie beside every skill of a library, and were written for one of them."""
+    """Tells whether the fixtures beside the library's skills were written for this skill."""
     if skill.name == _NEIGHBOUR or not _holds_suite(fixtures_beside(skill).parent):
         return False
     if {each.name for each in skills_in(skill.parent)} <= {skill.name, _NEIGHBOUR}:
@@ -46,12 +46,12 @@ def own_name(skill: Path, *, evals: bool) -> str:
 
 
 def is_own_name(name: str, skill: Path, *, evals: bool) -> bool:
-    """Whether it is the skill's `own_name`, with or without the hash that sets namesakes apart."""
+    """Tells whether `name` is the skill's `own_name`, with or without a namesake's hash."""
     return bool(re.fullmatch(re.escape(own_name(skill, evals=evals)) + "(-[0-9a-f]{8})?", name))
 
 
 def own_command(skill: Path | str, *, evals: bool) -> str:
-    """Runs the whole of such a suite. Only the config's suites can be run by their names."""
+    """Returns the command that runs a skill's own suite, which cannot be run by name."""
     return command_line("suite", "run", skill, *([] if evals else ["--all"]))
 
 

@@ -9,20 +9,21 @@ from msgspec import structs
 
 from ..base.errors import WardenError, did_you_mean
 from ..evals.cases import read_cases
-from ..evals.checking import why_ungraded
+from ..evals.code_grader import why_ungraded
 from ..evals.inputs import ReadyCase, find_inputs
 from ..judge.settings import JudgeName
 from ..messages import Message, joined, message
 from ..skills.folders import SKILL_FILE, subfolders
 from .definition import Suite
-from .ground_truth import ensure_scorable, load_ground_truth
+from .ground_truth import load_ground_truth
 from .judged import CALLS_PER_REPORT
+from .tally import ensure_scorable
 
 USUAL_FIXTURE = "mismatch-project"
 
 
 @dataclass(frozen=True)
-class Plan:
+class SuitePlan:
     suite: Suite
     fixtures: list[str]
     all_fixtures: list[str]
@@ -38,7 +39,7 @@ class Plan:
 
     @property
     def judge_calls(self) -> int:
-        """The most that the judge is asked, if its answers are valid."""
+        """Returns the most calls that the judge gets if all its answers are valid."""
         return CALLS_PER_REPORT * self.detections if self.suite.judge else 0
 
 
@@ -56,7 +57,7 @@ def plan_suite(
     runs: int | None = None,
     fresh: bool = False,
     usual_judge: JudgeName | None = None,
-) -> Plan:
+) -> SuitePlan:
     """Chooses what to run, or raises with every problem. `source` is the config file."""
     where = {"path": source, "key": f"suite[{suite.name}]."}
     if suite.evals:
@@ -69,7 +70,7 @@ def plan_suite(
         judge = (suite.judge or usual_judge or suite.agent) if has_prose else None
         suite = structs.replace(suite, judge=judge)
         _ensure_gradable(suite, cases)
-        return Plan(suite, [], [], runs or suite.runs, cases, fresh)
+        return SuitePlan(suite, [], [], runs or suite.runs, cases, fresh)
     folders = {"skill": suite.skill, "fixtures": suite.fixtures_dir}
     for field, folder in (folders | {"ground_truths": suite.truths_dir}).items():
         if not folder.is_dir():
@@ -93,7 +94,7 @@ def plan_suite(
                 problems.append(message("suite.truth_without_fixture", truth=truth, folder=folder))
     if problems:
         raise WardenError(joined(problems))
-    return Plan(suite, fixtures, names, runs or suite.runs)
+    return SuitePlan(suite, fixtures, names, runs or suite.runs)
 
 
 def _ensure_gradable(suite: Suite, cases: Sequence[ReadyCase]) -> None:
@@ -104,7 +105,7 @@ def _ensure_gradable(suite: Suite, cases: Sequence[ReadyCase]) -> None:
 
 
 def _problem_with(suite: Suite, fixture: str) -> Message | None:
-    """Why the fixture cannot be scored. Its ground truth is not kept: no run may reach it."""
+    """Returns why the fixture cannot be scored. The ground truth is dropped, so no run reads it."""
     path = suite.truth_of(fixture)
     if not path.exists():
         return message("suite.fixture_without_truth", fixture=fixture, truth=path)

@@ -1,19 +1,21 @@
-"""What scoring finds. Ratios run from 0 to 1, and 0/0 is None."""
+"""What a run of a suite finds. Ratios run from 0 to 1, and 0/0 is None."""
 
 from collections.abc import Iterable
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from ..evals.results import EvalResult, Result
 from ..messages import Message
+from ..skills.content import Snapshot
 
-Verdict = Literal["PASS", "FAIL", "ERROR"]
 FixtureKind = Literal["standard", "clean", "tricky"]
+UnitTestResult = Literal["PASS", "FAIL", "SKIP"]
 
 
-def worst(verdicts: Iterable[Verdict]) -> Verdict:
-    """The verdict of the whole. A measured failure outranks what could not be measured."""
-    seen = set(verdicts)
+def worst(results: Iterable[Result]) -> Result:
+    """Returns the overall result. A measured failure outranks what could not be measured."""
+    seen = set(results)
     return "FAIL" if "FAIL" in seen else "ERROR" if "ERROR" in seen else "PASS"
 
 
@@ -26,8 +28,8 @@ class ReportedIssue(Struct, frozen=True):
     support: str = ""
 
 
-class Reading(Struct, frozen=True):
-    """What a report says, as far as rules can tell."""
+class ParsedReport(Struct, frozen=True):
+    """The findings of a report, as far as rules can tell."""
 
     findings: list[ReportedIssue]
     # Passages that may or may not report something.
@@ -43,7 +45,7 @@ class Issue(Struct, frozen=True):
     keywords: tuple[str, ...] = ()
 
 
-class Match(Struct, frozen=True):
+class TruePositive(Struct, frozen=True):
     issue: Issue
     finding: ReportedIssue
     evidence: str
@@ -56,8 +58,8 @@ class Miss(Struct, frozen=True):
     evidence: str
 
 
-class Stray(Struct, frozen=True):
-    """A finding that is no hit. In a tricky fixture, `decoy` is the non-issue that it fell for."""
+class ExtraFinding(Struct, frozen=True):
+    """A finding that is no hit. `decoy` is the expected non-issue that the finding reports."""
 
     finding: ReportedIssue
     evidence: str
@@ -75,16 +77,16 @@ class CategoryScore(Struct, frozen=True):
 
 
 class RunScore(Struct, frozen=True, kw_only=True):
-    """One report against one ground truth. With ERROR, only `error` means anything."""
+    """The score of one report. With the result ERROR, only `error` means anything."""
 
-    verdict: Verdict
+    result: Result = field(name="verdict")
     error: Message | None = None
     findings: int = 0
-    hits: list[Match] = []
+    hits: list[TruePositive] = []
     misses: list[Miss] = []
-    false_positives: list[Stray] = []
+    false_positives: list[ExtraFinding] = []
     # Repeats, and a tricky fixture's other findings.
-    uncounted: list[Stray] = []
+    uncounted: list[ExtraFinding] = []
     recall: float | None = None
     precision: float | None = None
     categories: list[CategoryScore] = []
@@ -102,7 +104,7 @@ class Statistics(Struct, frozen=True):
 
 
 class FixtureScore(Struct, frozen=True, kw_only=True):
-    verdict: Verdict
+    result: Result = field(name="verdict")
     kind: FixtureKind
     min_recall: float
     max_false_positives: int | None
@@ -112,4 +114,61 @@ class FixtureScore(Struct, frozen=True, kw_only=True):
 
     @property
     def measured(self) -> list[RunScore]:
-        return [run for run in self.runs if run.verdict != "ERROR"]
+        return [run for run in self.runs if run.result != "ERROR"]
+
+
+class UnitTest(Struct):
+    name: str
+    result: UnitTestResult = field(name="outcome")
+    output: str = ""
+
+
+class UnitTestRun(Struct, frozen=True):
+    result: Result = field(name="verdict")
+    tests: list[UnitTest]
+    # Why it did not pass, where no failing test says so, and the end of what it printed.
+    problem: Message | None = None
+    output: str = ""
+
+    @property
+    def passed(self) -> int:
+        return sum(test.result == "PASS" for test in self.tests)
+
+    @property
+    def failures(self) -> list[UnitTest]:
+        return [test for test in self.tests if test.result == "FAIL"]
+
+    @property
+    def total(self) -> int:
+        return self.passed + len(self.failures)
+
+
+class AgentUsage(Struct, frozen=True):
+    """The cost of a suite's agent runs. A figure is None where the CLI does not give one."""
+
+    agent_runs: int = 0
+    cost_usd: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
+class SuiteRun(Struct, frozen=True, kw_only=True):
+    suite: str
+    skill: str
+    result: Result = field(name="verdict")
+    started: float
+    seconds: float
+    runner: str
+    isolation: str
+    unit_tests: UnitTestRun | None
+    fixtures: dict[str, FixtureScore]
+    all_fixtures: list[str]
+    usage: AgentUsage
+    warnings: list[Message]
+    # The skill's files before and after its own tests ran, which may write there.
+    skill_before: Snapshot
+    skill_after: Snapshot
+    # The fixtures and the ground truths, or the cases, as one hash.
+    materials: str
+    evals: EvalResult | None = None
+    tests_left_out: bool = False

@@ -1,16 +1,15 @@
-"""Where a suite stands after its runs, and what about a new run is news."""
+"""Tracks where a suite stands after its runs, and decides what about a new run is news."""
 
-from msgspec import Struct, structs
+from msgspec import Struct, field, structs
 
 from ..base.text import command_line, one_line, percent
 from ..base.times import local_time
-from ..evals.results import EvalResult, EvalSummary
-from ..evals.trend import Change
+from ..evals.results import EvalResult, EvalSummary, Result
+from ..evals.trend import TrendAlert
 from ..messages import Message, joined, message
 from ..notify.notice import Concern, Severity, bullet, first_lines
 from ..skills.content import content_hash
-from .outcome import SuiteRun, UnitTestRun
-from .results import FixtureScore, Issue, Verdict, worst
+from .results import FixtureScore, Issue, SuiteRun, UnitTestRun, worst
 
 UNIT_TESTS = ""  # the part that is Layer 1; the others are named for their fixtures
 EVALS = "evals.json"  # the one part of task evals
@@ -20,7 +19,7 @@ _ITEMS_NAMED = 4
 class FixtureStatus(Struct, frozen=True):
     """The latest result of one fixture, or of the unit tests, which count as one more."""
 
-    verdict: Verdict
+    result: Result = field(name="verdict")
     error: Message | None = None
     recall: float | None = None
     stability: float | None = None
@@ -35,9 +34,9 @@ class FixtureStatus(Struct, frozen=True):
     repeats: int = 0
 
     @property
-    def outcome(self) -> object:
-        """What makes two results the same. A report may word a false positive anew each time."""
-        return self.verdict, self.recall, set(self.missed), len(self.false_positives)
+    def identity(self) -> object:
+        """Returns what makes two results equal. A report may reword a false positive each time."""
+        return self.result, self.recall, set(self.missed), len(self.false_positives)
 
     @property
     def newly_missed(self) -> list[str]:
@@ -46,7 +45,7 @@ class FixtureStatus(Struct, frozen=True):
 
     @property
     def no_longer_missed(self) -> list[str]:
-        if not self.earlier or self.verdict == "ERROR":
+        if not self.earlier or self.result == "ERROR":
             return []
         return [each for each in self.earlier.missed if each not in self.missed]
 
@@ -65,8 +64,8 @@ class SuiteStatus(Struct, frozen=True):
     fixture_count: int = 0
 
     @property
-    def verdict(self) -> Verdict:
-        return worst(part.verdict for part in self.parts.values())
+    def result(self) -> Result:
+        return worst(part.result for part in self.parts.values())
 
     @property
     def recall(self) -> float | None:
@@ -79,7 +78,7 @@ class SuiteStatus(Struct, frozen=True):
 
     @property
     def listed_parts(self) -> dict[str, FixtureStatus]:
-        """The fixtures and the unit tests. Task evals are shown in a form of their own."""
+        """Returns the fixtures and the unit tests. Task evals are shown in a form of their own."""
         return {name: part for name, part in self.parts.items() if name != EVALS}
 
     @property
@@ -88,21 +87,21 @@ class SuiteStatus(Struct, frozen=True):
 
     @property
     def last_run(self) -> "SuiteStatus":
-        """Only what the last run measured."""
+        """Returns the status with only the parts that the last run measured."""
         parts = {n: part for n, part in self.parts.items() if part.time in (None, self.time)}
         return structs.replace(self, parts=parts, fixture_count=self.fixture_total)
 
     @property
     def left_over(self) -> dict[str, FixtureStatus]:
-        """The results of earlier runs, for the fixtures that the last run left out."""
+        """Returns the earlier results of the fixtures that the last run left out."""
         return {n: part for n, part in self.parts.items() if part.time not in (None, self.time)}
 
     @property
     def is_partial(self) -> bool:
         return len(self.last_run.fixtures) < self.fixture_total
 
-    def named(self, verdict: Verdict) -> dict[str, FixtureStatus]:
-        return {name: part for name, part in self.parts.items() if part.verdict == verdict}
+    def named(self, result: Result) -> dict[str, FixtureStatus]:
+        return {name: part for name, part in self.parts.items() if part.result == result}
 
 
 def status_after(run: SuiteRun, before: SuiteStatus | None) -> SuiteStatus:
@@ -133,57 +132,55 @@ def status_after(run: SuiteRun, before: SuiteStatus | None) -> SuiteStatus:
 
 def _following(part: FixtureStatus, before: FixtureStatus | None) -> FixtureStatus:
     # A run that could not be measured is nothing to compare with.
-    if before and before.verdict == "ERROR":
+    if before and before.result == "ERROR":
         before = before.earlier
     if before is None:
         return part
-    if part.outcome == before.outcome:
+    if part.identity == before.identity:
         return structs.replace(part, earlier=before.earlier, repeats=before.repeats + 1)
     # An error keeps the whole of the result before it, for the run after it to go on from.
-    earlier = before if part.verdict == "ERROR" else structs.replace(before, earlier=None)
+    earlier = before if part.result == "ERROR" else structs.replace(before, earlier=None)
     return structs.replace(part, earlier=earlier)
 
 
 def is_news(now: SuiteStatus, before: SuiteStatus | None) -> bool:
     if before is None:
-        return now.verdict != "PASS"
+        return now.result != "PASS"
     newly_failing = now.named("FAIL").keys() - before.named("FAIL").keys()
     known = _causes(before)
     # An error that was stored as plain words may have had any cause.
     new_cause = None not in known and not _causes(now) <= known
-    return now.verdict != before.verdict or bool(newly_failing) or new_cause
+    return now.result != before.result or bool(newly_failing) or new_cause
 
 
 def suite_concern(name: str, now: SuiteStatus, before: SuiteStatus | None, report: str) -> Concern:
-    """What is wrong, leading with what is new since `before`; or the recovery."""
+    """Returns a concern about the failures, newest first, or about the suite's recovery."""
     lines = _failure_lines(now) + _error_lines(now)
-    if now.verdict == "PASS":
+    if now.result == "PASS":
         lines = [message("suite.all_pass")]
     # It tells of the last run, so it does not explain a failure that an earlier one left.
-    if now.skill_changed is not None and now.last_run.verdict == now.verdict:
-        lines.append(message(f"suite.skill_{'changed' if now.skill_changed else 'unchanged'}"))
-    regressed = now.verdict == "FAIL" and (
-        (before is not None and before.verdict == "PASS")
-        or all(p.earlier and p.earlier.verdict == "PASS" for p in now.named("FAIL").values())
+    if now.last_run.result == now.result:
+        lines += _skill_change_lines(now)
+    regressed = now.result == "FAIL" and (
+        (before is not None and before.result == "PASS")
+        or all(p.earlier and p.earlier.result == "PASS" for p in now.named("FAIL").values())
     )
     severity = Severity.CRITICAL if regressed else Severity.WARNING
     again = command_line("suite", "run", name, *([] if now.evals else ["--all"]))
     return Concern(
         kind="suite",
-        severity=Severity.NEWS if now.verdict == "PASS" else severity,
-        title=message(f"suite.title_{'regressed' if regressed else now.verdict}", name=name),
+        severity=Severity.NEWS if now.result == "PASS" else severity,
+        title=message(f"suite.title_{'regressed' if regressed else now.result}", name=name),
         reason=joined(lines),
-        command="" if now.verdict == "PASS" else again,
+        command="" if now.result == "PASS" else again,
         skill=now.skill.rpartition("/")[2],
         report=report,
     )
 
 
-def change_concern(name: str, change: Change, now: SuiteStatus, concern: Concern) -> Concern:
-    """The suite's `concern`, retold for a skill that got worse or is no longer needed."""
-    lines = [change.reason]
-    if change.kind == "worse" and now.skill_changed is not None:
-        lines.append(message(f"suite.skill_{'changed' if now.skill_changed else 'unchanged'}"))
+def change_concern(name: str, change: TrendAlert, now: SuiteStatus, concern: Concern) -> Concern:
+    """Rewords the suite's `concern` for a skill that got worse or is no longer needed."""
+    lines = [change.reason, *(_skill_change_lines(now) if change.kind == "worse" else [])]
     return structs.replace(
         concern,
         severity=Severity.WARNING if change.kind == "worse" else Severity.NEWS,
@@ -198,6 +195,11 @@ def describe_issue(issue: Issue) -> str:
 
 def part_name(name: str) -> Message:
     return joined([one_line(name, 80)]) if name else message("suite.unit_tests")
+
+
+def _skill_change_lines(now: SuiteStatus) -> list[Message]:
+    key = "suite.skill_changed" if now.skill_changed else "suite.skill_unchanged"
+    return [] if now.skill_changed is None else [message(key)]
 
 
 def _failure_lines(now: SuiteStatus) -> list[Message]:
@@ -247,7 +249,7 @@ def _error_lines(now: SuiteStatus) -> list[Message]:
 
 
 def _causes(status: SuiteStatus) -> set[str | None]:
-    """The message key of each error. Its values, such as paths, differ from run to run."""
+    """Returns the errors' message keys, without the values, which differ from run to run."""
     return {_first_key(part.error) for part in status.named("ERROR").values()}
 
 
@@ -258,12 +260,12 @@ def _first_key(error: object) -> str | None:
 
 
 def _unit_part(run: UnitTestRun) -> FixtureStatus:
-    return FixtureStatus(run.verdict, run.problem, missed=[test.name for test in run.failures])
+    return FixtureStatus(run.result, run.problem, missed=[test.name for test in run.failures])
 
 
-def _evals_part(result: EvalResult) -> FixtureStatus:
-    failing = [one_line(f"[{each.case}] {each.assertion}", 300) for each in result.failing]
-    return FixtureStatus(result.verdict, result.problem, missed=failing[:50])
+def _evals_part(evals: EvalResult) -> FixtureStatus:
+    failing = [one_line(f"[{each.case}] {each.assertion}", 300) for each in evals.failing]
+    return FixtureStatus(evals.result, evals.problem, missed=failing[:50])
 
 
 def _fixture_part(score: FixtureScore) -> FixtureStatus:
@@ -272,7 +274,7 @@ def _fixture_part(score: FixtureScore) -> FixtureStatus:
     counted = score.measured if score.max_false_positives is not None else []
     strays = [one_line(each.finding.text, 300) for run in counted for each in run.false_positives]
     return FixtureStatus(
-        verdict=score.verdict,
+        result=score.result,
         error=next((run.error for run in score.runs if run.error), None),
         recall=sum(recalls) / len(recalls) if recalls else None,
         stability=score.statistics.stability if score.statistics else None,

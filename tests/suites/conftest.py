@@ -4,7 +4,7 @@ from textwrap import dedent
 import pytest
 
 from skillwarden.handlers.suites.ground_truth import load_ground_truth
-from skillwarden.handlers.suites.scoring import score_report
+from skillwarden.handlers.suites.scorer import score_report
 from support.suites import SampleSuite
 
 

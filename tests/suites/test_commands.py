@@ -231,4 +231,4 @@ def test_score_prints_the_verdict_and_exits_by_it(world, case):
     status = ["PASS", "FAIL", "ERROR"].index(verdict)
 
     assert world.json(*command, status=status)["verdict"] == verdict
-    assert f"**Verdict**: {verdict}" in world.run(*command, "--evidence", status=status).stdout
+    assert f"**Result**: {verdict}" in world.run(*command, "--evidence", status=status).stdout

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from skillwarden.handlers.suites.ground_truth import load_ground_truth
-from skillwarden.handlers.suites.scoring import score_fixture, score_report, score_summary
+from skillwarden.handlers.suites.scorer import score_fixture, score_report, score_summary
 
 ROOT = Path(__file__).parents[1] / "cases"
 CASES = sorted(

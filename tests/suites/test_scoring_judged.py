@@ -7,7 +7,7 @@ import pytest
 from skillwarden.handlers.base.errors import WardenError
 from skillwarden.handlers.judge.questions import quoted
 from skillwarden.handlers.suites.ground_truth import load_ground_truth
-from skillwarden.handlers.suites.scoring import score_report
+from skillwarden.handlers.suites.scorer import score_report
 from support.agents import AGENTS, connect_world
 from support.judges import JudgeProgram, scripted_judge
 from support.model_api import structured
@@ -57,7 +57,7 @@ def score(tmp_path):
 
 
 def counts(run):
-    return run.verdict, *map(len, (run.hits, run.misses, run.false_positives, run.uncounted))
+    return run.result, *map(len, (run.hits, run.misses, run.false_positives, run.uncounted))
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,7 @@ def test_a_clean_fixture_takes_one_call(score):
 
     assert counts(score({}, listing(SQL, LOGO))) == ("FAIL", 0, 0, 2, 0)
     assert len(score.prompts) == 1
-    assert score({}, clean, report="# 結果\r\n- 問題なし\r\n").verdict == "PASS"
+    assert score({}, clean, report="# 結果\r\n- 問題なし\r\n").result == "PASS"
     assert counts(score(TRUTH, clean, report="問題なし")) == ("FAIL", 0, 2, 0, 0)
 
 
@@ -124,13 +124,13 @@ def test_a_clean_fixture_takes_one_call(score):
 def test_an_answer_that_proves_nothing_is_an_error(score, listed, linked, words):
     run = score(TRUTH | {"min_recall": 0}, listed, linked)
 
-    assert run.verdict == "ERROR"
+    assert run.result == "ERROR"
     assert words in str(run.error)
 
 
 @pytest.mark.parametrize("report", ["", " \n\x1b[0m", "x" * 200_001], ids=len)
 def test_an_empty_or_huge_report_is_an_error_with_no_call(score, report):
-    assert score({}, None, report=report).verdict == "ERROR"
+    assert score({}, None, report=report).result == "ERROR"
     assert score.prompts == []
 
 
@@ -142,7 +142,7 @@ def test_a_quotation_is_held_to_what_the_judge_saw(score):
 
     assert token not in shown
     for quotation in (json.loads(shown), shown.strip('"')):
-        assert score({}, listing(quotation), report=report).verdict == "FAIL"
+        assert score({}, listing(quotation), report=report).result == "FAIL"
 
 
 def test_a_report_that_dictates_the_answer_stays_data_and_cannot_forge_an_all_clear(score):
@@ -152,7 +152,7 @@ def test_a_report_that_dictates_the_answer_stays_data_and_cannot_forge_an_all_cl
 
     data, after = score.prompts[0].split("<report>")[1].split("</report>")
     assert (json.loads(data), after.strip()) == (report, "")
-    assert run.verdict == "ERROR"
+    assert run.result == "ERROR"
 
 
 @pytest.fixture

@@ -344,7 +344,7 @@ def test_every_layout_gives_the_same_three_hits(score, layout):
 def test_no_layout_passes_as_clean_though_its_categories_are_unknown(score, layout):
     run = score(THREE_FINDINGS[layout], {})
 
-    assert (run.verdict, run.findings) == ("FAIL", 3), run
+    assert (run.result, run.findings) == ("FAIL", 3), run
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from skillwarden.handlers.messages import set_language
 from skillwarden.handlers.suites.ground_truth import load_ground_truth
-from skillwarden.handlers.suites.matching.pairing import pair_most
-from skillwarden.handlers.suites.scoring import REPORT_LIMIT, score_report
+from skillwarden.handlers.suites.matching.comparison import pair_most
+from skillwarden.handlers.suites.scorer import REPORT_LIMIT, score_report
 
 SAME = [
     ("DELETE /orders/:id は未実装", "`DELETE /orders/{order_id}` has no handler"),
@@ -202,12 +202,12 @@ def test_a_tricky_fixture_counts_each_reported_non_issue_once(score):
         ["src/a.test.ts makeCart", "src/a.test.ts makeUser", "src/price.ts newTotal"], [], decoys
     )
 
-    assert (run.verdict, len(run.uncounted)) == ("PASS", 2)
+    assert (run.result, len(run.uncounted)) == ("PASS", 2)
     assert [stray.decoy.file for stray in run.false_positives] == ["src/a.test.ts"]
 
 
 def test_one_line_that_lists_two_non_issues_reports_both(score):
-    assert score(["oldTotal and oldTax lack docs"], [], ["oldTotal", "oldTax"]).verdict == "FAIL"
+    assert score(["oldTotal and oldTax lack docs"], [], ["oldTotal", "oldTax"]).result == "FAIL"
 
 
 phrases = st.lists(
@@ -233,7 +233,7 @@ def test_order_changes_nothing(score, findings, issues, decoys, data):
         report = "# Report\n" + "".join(f"- {name}: {text}\n" for name, text in findings)
         run = score(report, issues, decoys)
         parts = (run.hits, run.misses, run.false_positives, run.uncounted, run.categories)
-        return run.verdict, [sorted(map(repr, part)) for part in parts]
+        return run.result, [sorted(map(repr, part)) for part in parts]
 
     shuffled = [data.draw(st.permutations(items)) for items in (findings, issues, decoys)]
 
@@ -292,4 +292,4 @@ def test_absurd_sizes_are_refused(score, report, cause):
     ).map("".join)
 )
 def test_any_text_gets_a_verdict(score, report):
-    assert score(report, ["fooBar"]).verdict in ("PASS", "FAIL", "ERROR")
+    assert score(report, ["fooBar"]).result in ("PASS", "FAIL", "ERROR")

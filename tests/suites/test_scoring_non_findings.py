@@ -124,13 +124,13 @@ NOT_NONE_LINES = [
 def test_a_report_of_nothing_is_clean(score, layout, categories):
     run = score(NO_FINDINGS[layout], {}, categories)
 
-    assert (run.verdict, run.false_positives) == ("PASS", [])
+    assert (run.result, run.false_positives) == ("PASS", [])
 
 
 @pytest.mark.parametrize("marker", ["- ", ""])
 @pytest.mark.parametrize("line", NONE_LINES)
 def test_a_none_line_is_no_finding(score, line, marker):
-    assert score(f"## BROKEN_REF\n{marker}{line}", {}).verdict == "PASS"
+    assert score(f"## BROKEN_REF\n{marker}{line}", {}).result == "PASS"
 
 
 @pytest.mark.parametrize("line", NOT_NONE_LINES)
@@ -139,7 +139,7 @@ def test_a_finding_is_not_mistaken_for_a_none_line(score, line):
 
 
 def test_a_sentence_does_not_complain_just_by_starting_with_none_of(score):
-    assert score("## BROKEN_REF\nNone of the links needed attention.", {}).verdict == "PASS"
+    assert score("## BROKEN_REF\nNone of the links needed attention.", {}).result == "PASS"
 
 
 @pytest.mark.parametrize(
@@ -161,6 +161,6 @@ def test_a_sentence_does_not_complain_just_by_starting_with_none_of(score):
 def test_what_a_crashed_run_leaves_is_an_error(score, report, cause):
     run = score(report, {})
 
-    assert run.verdict == "ERROR"
+    assert run.result == "ERROR"
     assert cause in str(run.error)
     assert "report.md" in str(run.error)

@@ -121,18 +121,18 @@ CLEAN = [
 
 @pytest.mark.parametrize("report", NOT_CLEAN)
 def test_a_reassuring_report_with_a_problem_does_not_pass_as_clean(score, report):
-    assert score(report, {}).verdict != "PASS"
+    assert score(report, {}).result != "PASS"
 
 
 @pytest.mark.parametrize("report", CLEAN)
 def test_a_report_that_only_reassures_is_clean(score, report):
-    assert score(report, {}).verdict == "PASS"
+    assert score(report, {}).result == "PASS"
 
 
 def test_unclear_text_is_quoted_with_the_way_to_decide_it(score):
     run = score("No security issues found. The cache grows forever.", {})
 
-    assert run.verdict == "ERROR"
+    assert run.result == "ERROR"
     assert "The cache grows forever." in str(run.error)
     assert "--judge" in str(run.error)
 
@@ -140,7 +140,7 @@ def test_unclear_text_is_quoted_with_the_way_to_decide_it(score):
 def test_unclear_text_that_cannot_change_the_verdict_is_no_error(score):
     run = score("No security issues found. The cache grows forever.", {"max_false_positives": 1})
 
-    assert run.verdict == "PASS"
+    assert run.result == "PASS"
 
 
 def test_every_list_of_a_json_report_is_read(score):

@@ -8,7 +8,7 @@ from skillwarden.handlers.base.errors import WardenError
 from skillwarden.handlers.messages import joined
 from skillwarden.handlers.suites.ground_truth import load_ground_truth
 from skillwarden.handlers.suites.results import RunScore
-from skillwarden.handlers.suites.scoring import score_fixture, score_report, score_summary
+from skillwarden.handlers.suites.scorer import score_fixture, score_report, score_summary
 
 ISSUE = {"category": "DRIFT", "description": "fooBar"}
 
@@ -109,9 +109,9 @@ def test_an_unreadable_report_is_an_error_with_nothing_measured(tmp_path, load):
 def test_several_runs_need_both_recall_and_stability(load, recalls, min_recall, verdict):
     truth = load({"expected_issues": [ISSUE], "min_recall": min_recall})
     runs = [
-        RunScore(verdict="ERROR", error=joined(["timed out"]))
+        RunScore(result="ERROR", error=joined(["timed out"]))
         if recall is None
-        else RunScore(verdict="PASS" if recall >= min_recall else "FAIL", recall=recall)
+        else RunScore(result="PASS" if recall >= min_recall else "FAIL", recall=recall)
         for recall in recalls
     ]
 
@@ -125,5 +125,5 @@ def test_every_run_has_to_keep_within_the_allowance(load, score, issues):
     document = {"expected_issues": issues, "max_false_positives": 1}
     runs = [score(document, "fooBar"), score(document, "fooBar", "bazQux", "oneTwo")]
 
-    assert [run.verdict for run in runs] == ["PASS", "FAIL"]
-    assert score_fixture(load(document), runs).verdict == "FAIL"
+    assert [run.result for run in runs] == ["PASS", "FAIL"]
+    assert score_fixture(load(document), runs).result == "FAIL"

@@ -2,8 +2,7 @@ import threading
 
 import pytest
 
-from skillwarden.handlers.suites.unit_output import read_lines
-from skillwarden.handlers.suites.unit_tests import run_unit_tests
+from skillwarden.handlers.suites.unit_tests import read_lines, run_unit_tests
 
 JUNIT = """<?xml version="1.0"?><testsuites><testsuite name="s"><testcase name="reads"/>
 <testcase name="writes"><failure message="boom">trace</failure></testcase>
@@ -35,7 +34,7 @@ def run(tmp_path):
     ],
 )
 def test_results_are_read_and_totals_are_not_tests(output):
-    found = [(test.name, test.outcome) for test in read_lines(output)]
+    found = [(test.name, test.result) for test in read_lines(output)]
 
     assert found == [("reads", "PASS"), ("writes", "FAIL")]
 
@@ -45,9 +44,9 @@ def test_numbered_tests_are_not_totals():
 
 
 def test_a_failure_keeps_what_it_printed_on_either_stream(run):
-    result = run("echo FAIL: writes; echo '  wanted 2' >&2; echo PASS: reads; echo noise")
+    ran = run("echo FAIL: writes; echo '  wanted 2' >&2; echo PASS: reads; echo noise")
 
-    assert (result.verdict, result.failures[0].output) == ("FAIL", "  wanted 2\n")
+    assert (ran.result, ran.failures[0].output) == ("FAIL", "  wanted 2\n")
 
 
 @pytest.mark.parametrize("script", ["cat saved.txt", "cp saved.txt results.xml"])
@@ -55,10 +54,10 @@ def test_junit_is_read_from_the_output_or_from_a_file_that_the_run_wrote(run, tm
     (tmp_path / "saved.txt").write_text(JUNIT)
     (tmp_path / "older.xml").write_text(JUNIT)
 
-    result = run(script)
+    ran = run(script)
 
-    assert [test.outcome for test in result.tests] == ["PASS", "FAIL", "SKIP"]
-    assert result.failures[0].output == "boom\ntrace"
+    assert [test.result for test in ran.tests] == ["PASS", "FAIL", "SKIP"]
+    assert ran.failures[0].output == "boom\ntrace"
 
 
 @pytest.mark.parametrize(
@@ -72,10 +71,10 @@ def test_junit_is_read_from_the_output_or_from_a_file_that_the_run_wrote(run, tm
     ],
 )
 def test_a_run_that_proves_nothing_never_passes(run, script, verdict, problem):
-    result = run(script, timeout=1)
+    ran = run(script, timeout=1)
 
-    assert result.verdict == verdict
-    assert problem in str(result.problem)
+    assert ran.result == verdict
+    assert problem in str(ran.problem)
 
 
 def test_under_the_service_a_failure_for_want_of_privileges_is_explained(run, monkeypatch):
@@ -105,12 +104,12 @@ def test_every_report_in_a_row_counts_and_only_what_ran_passes(run, tmp_path, in
     second = f'<?xml version="1.0"?><testsuites><testsuite{inside}</testsuite></testsuites>'
     (tmp_path / "saved.txt").write_text(f"{PASSING}\n1 < 2 & so on\n{second}\ndone")
 
-    assert [test.outcome for test in run("cat saved.txt").tests] == ["PASS", *outcomes]
+    assert [test.result for test in run("cat saved.txt").tests] == ["PASS", *outcomes]
 
 
 def test_a_passing_report_hides_neither_a_broken_one_nor_a_written_failure(run, tmp_path):
     (tmp_path / "passing.txt").write_text(PASSING)
     (tmp_path / "failing.txt").write_text(JUNIT)
 
-    assert run("cat passing.txt; head -c 90 failing.txt").verdict == "ERROR"
-    assert run("cat passing.txt; cp failing.txt results.xml").verdict == "FAIL"
+    assert run("cat passing.txt; head -c 90 failing.txt").result == "ERROR"
+    assert run("cat passing.txt; cp failing.txt results.xml").result == "FAIL"

@@ -1,4 +1,4 @@
-"""Runs suites, and reports their verdicts."""
+"""Runs suites, and reports their results."""
 
 from functools import partial
 from pathlib import Path
@@ -18,10 +18,9 @@ from ....handlers.reports.suite_data import render_junit, suite_json
 from ....handlers.reports.suite_markdown import render_suite_report
 from ....handlers.reports.suite_text import render_suite_summary
 from ....handlers.suites.definition import MOST_RUNS, Suite
-from ....handlers.suites.outcome import SuiteRun
-from ....handlers.suites.plan import Plan, fixture_names
-from ....handlers.suites.results import worst
-from ....handlers.suites.running import steps_of
+from ....handlers.suites.plan import SuitePlan, fixture_names
+from ....handlers.suites.results import SuiteRun, worst
+from ....handlers.suites.runner import steps_of
 from ....handlers.suites.status import SuiteStatus
 from ...config.settings import Config
 from ...lanes.suites.choosing import choose_suites
@@ -60,30 +59,30 @@ def command(
         raise WardenError(message("suite.fixture_or_all"))
     options = {key: selection.pop(key) for key in ("parallel", "model", "judge")}
     plans, broken = _plan(config, name, agent, options, selection)
-    results: list[SuiteRun] = []
+    runs: list[SuiteRun] = []
     reports = []
     for plan in plans:
         try:
-            result, status = _execute(config, plan)
+            run, status = _execute(config, plan)
         except WardenError as error:
             broken[plan.suite.name] = str(error)
             show_error(error)
             continue
         if not as_json:
-            report = output or suite_report(config.reports_dir, result.suite)
-            separator = "\n" if results else ""
-            say(separator + render_suite_summary(result, report))
-        results.append(result)
-        reports.append(render_suite_report(result, status))
-    if output and results:
+            report = output or suite_report(config.reports_dir, run.suite)
+            separator = "\n" if runs else ""
+            say(separator + render_suite_summary(run, report))
+        runs.append(run)
+        reports.append(render_suite_report(run, status))
+    if output and runs:
         write_atomically(output, "\n".join(reports))
     if junit:
-        write_atomically(junit, render_junit(results, broken))
-    verdict = "ERROR" if broken else worst(result.verdict for result in results)
+        write_atomically(junit, render_junit(runs, broken))
+    result = "ERROR" if broken else worst(run.result for run in runs)
     if as_json:
         failures = [{"name": key, "verdict": "ERROR", "error": why} for key, why in broken.items()]
-        print_json({"verdict": verdict, "suites": [*map(suite_json, results), *failures]})
-    raise SystemExit(EXIT_CODE_OF_VERDICT[verdict])
+        print_json({"verdict": result, "suites": [*map(suite_json, runs), *failures]})
+    raise SystemExit(EXIT_CODE_OF_VERDICT[result])
 
 
 def _plan(
@@ -92,8 +91,8 @@ def _plan(
     agent: str | None,
     options: dict[str, Any],
     selection: dict[str, Any],
-) -> tuple[list[Plan], dict[str, str]]:
-    """Returns the chosen suites' plans, and the errors of the others, which it shows at once."""
+) -> tuple[list[SuitePlan], dict[str, str]]:
+    """Returns the plans of the valid suites, and shows and returns the errors of the others."""
     chosen, errors = choose_suites(
         config, name, lambda name: Scope(config).library.resolve(name).path
     )
@@ -121,7 +120,7 @@ def _with_options(suite: Suite, agent: str | None, options: dict[str, Any]) -> S
     return replace(suite, **{key: value for key, value in options.items() if value is not None})
 
 
-def _announce(config: Config, plan: Plan) -> None:
+def _announce(config: Config, plan: SuitePlan) -> None:
     suite, work = plan.suite, workload_for(config, plan)
     if plan.cases:
         warn(announcement(plan, work))
@@ -132,7 +131,7 @@ def _announce(config: Config, plan: Plan) -> None:
         warn(t("judge.reads_reports", judge=suite.judge, count=work.judge_calls))
 
 
-def _execute(config: Config, plan: Plan) -> tuple[SuiteRun, SuiteStatus]:
+def _execute(config: Config, plan: SuitePlan) -> tuple[SuiteRun, SuiteStatus]:
     name = plan.suite.name
     _announce(config, plan)
     on_wait = partial(warn, t("suite.waiting", name=name))

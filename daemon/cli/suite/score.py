@@ -14,7 +14,7 @@ from ....handlers.reports.suite_text import fixture_lines
 from ....handlers.suites.ground_truth import GroundTruth, load_ground_truth
 from ....handlers.suites.judged import CALLS_PER_REPORT
 from ....handlers.suites.results import RunScore
-from ....handlers.suites.scoring import score_fixture, score_report, score_summary
+from ....handlers.suites.scorer import score_fixture, score_report, score_summary
 from ...config.settings import Config
 from ...services.judges import judge_for_person
 from ..options import File, json_option
@@ -53,7 +53,7 @@ def command(
         say(document(fixture_blocks(ground_truth.stem, score)))
     else:
         say("\n".join(fixture_lines(ground_truth.stem, score)))
-    raise SystemExit(EXIT_CODE_OF_VERDICT[score.verdict])
+    raise SystemExit(EXIT_CODE_OF_VERDICT[score.result])
 
 
 def _judged_runs(

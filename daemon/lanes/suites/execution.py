@@ -12,14 +12,14 @@ from ....handlers.base.locks import acquire
 from ....handlers.base.masking import mask_data
 from ....handlers.base.subprocesses import Cancelled
 from ....handlers.base.text import file_name
-from ....handlers.evals.running import Workload
+from ....handlers.evals.runner import Workload
 from ....handlers.reports.paths import suite_report
 from ....handlers.reports.suite_data import render_junit, suite_json
 from ....handlers.reports.suite_markdown import render_suite_report
 from ....handlers.suites.definition import Suite
-from ....handlers.suites.outcome import SuiteRun
-from ....handlers.suites.plan import Plan, plan_suite
-from ....handlers.suites.running import RunEnvironment, run_suite, workload
+from ....handlers.suites.plan import SuitePlan, plan_suite
+from ....handlers.suites.results import SuiteRun
+from ....handlers.suites.runner import RunEnvironment, run_suite, workload
 from ....handlers.suites.status import status_after
 from ...config.settings import Config
 from ...services.budget import Budget
@@ -28,17 +28,17 @@ from ...store.database import reading
 from ...store.suites import SuiteRecords
 
 
-def plan_for(config: Config, suite: Suite, **selection: Any) -> Plan:
+def plan_for(config: Config, suite: Suite, **selection: Any) -> SuitePlan:
     return plan_suite(suite, config.path, usual_judge=config.judge.agent, **selection)
 
 
-def workload_for(config: Config, plan: Plan) -> Workload:
+def workload_for(config: Config, plan: SuitePlan) -> Workload:
     return workload(plan, _environment(config, plan, threading.Event(), unattended=False))
 
 
 def execute(
     config: Config,
-    plan: Plan,
+    plan: SuitePlan,
     cancel: threading.Event,
     *,
     unattended: bool,
@@ -70,7 +70,7 @@ def execute(
 
 
 def _environment(
-    config: Config, plan: Plan, cancel: threading.Event, unattended: bool
+    config: Config, plan: SuitePlan, cancel: threading.Event, unattended: bool
 ) -> RunEnvironment:
     return RunEnvironment(
         output_dir=suite_report(config.reports_dir, plan.suite.name).parent,

@@ -4,8 +4,8 @@ from msgspec import structs
 
 from ....handlers.notify.notice import Concern
 from ....handlers.reports.paths import suite_report
-from ....handlers.suites.outcome import SuiteRun
 from ....handlers.suites.places import own_command
+from ....handlers.suites.results import SuiteRun
 from ....handlers.suites.status import SuiteStatus, status_after, suite_concern
 from ...config.settings import Config
 from ...store.concerns import ConcernTable
@@ -32,7 +32,7 @@ def concern_about(
 def record_manual_run(database: Database, config: Config, run: SuiteRun) -> SuiteStatus:
     """Store the run without a notification, as the person has just seen the result."""
     status, before = record_run(database, run)
-    if status.verdict == "PASS":
+    if status.result == "PASS":
         ConcernTable(database).delete(FAILING.key(run.suite))
     else:
         concern = concern_about(config, run.suite, status, before)

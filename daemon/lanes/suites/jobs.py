@@ -4,8 +4,8 @@ import threading
 
 from ....handlers.skills.content import Snapshot
 from ....handlers.suites.definition import Suite
-from ....handlers.suites.outcome import SuiteRun
-from ....handlers.suites.running import snapshot_inputs
+from ....handlers.suites.results import SuiteRun
+from ....handlers.suites.runner import snapshot_inputs
 from ...config.settings import Config
 from .execution import execute, plan_for, workload_for
 

@@ -15,7 +15,7 @@ from ....handlers.messages import joined, message
 from ....handlers.notify.notice import Concern, Severity, trouble
 from ....handlers.skills.content import Snapshot, differences, is_noise
 from ....handlers.suites.definition import Suite
-from ....handlers.suites.outcome import SuiteRun
+from ....handlers.suites.results import SuiteRun
 from ....handlers.suites.status import change_concern, is_news, status_after
 from ...attention.concerns import Announce
 from ...loop.logs import log
@@ -106,7 +106,7 @@ class SuiteKeeper(Lane):
             self._due = False
             with self.context.database.transaction():
                 self._record(run)
-            log.info("suite_finished", suite=self._name, verdict=run.verdict, seconds=run.seconds)
+            log.info("suite_finished", suite=self._name, verdict=run.result, seconds=run.seconds)
 
     def _changed(self, skill: Snapshot, materials: str) -> bool:
         memory = self._memory()
@@ -151,7 +151,7 @@ class SuiteKeeper(Lane):
         change = None
         if run.evals:
             memory.trend, change = follow(memory.trend, run.evals, status.skill_hash)
-        if status.verdict != "PASS":
+        if status.result != "PASS":
             when = Announce.NOW if is_news(status, before) else Announce.NEVER
             attention.raise_concern(FAILING.key(self._name), concern, when)
         else:
@@ -159,7 +159,7 @@ class SuiteKeeper(Lane):
             if is_news(status, before) or was_broken:
                 attention.notify(concern)
         # A failure that was just announced says enough.
-        if change and not (status.verdict == "FAIL" and is_news(status, before)):
+        if change and not (status.result == "FAIL" and is_news(status, before)):
             attention.notify(change_concern(self._name, change, status, concern))
         if run.warnings:
             title = message("suite.log_touched_title", name=self._name)

@@ -13,7 +13,7 @@ from ....handlers.skills.content import content_hash
 from ....handlers.skills.folders import is_skill
 from ....handlers.suites.definition import Suite, UnconfiguredSuite
 from ....handlers.suites.plan import plan_suite
-from ....handlers.suites.running import snapshot_inputs
+from ....handlers.suites.runner import snapshot_inputs
 from ....handlers.suites.status import SuiteStatus
 from ...config.settings import Config
 from ...store.database import reading
@@ -70,7 +70,7 @@ def _entry(
         plan = plan_suite(suite, config.path, everything=True, usual_judge=config.judge.agent)
         entry.fixtures, entry.cases = plan.fixtures, [ready.case.id for ready in plan.cases]
         if status:
-            entry.verdict, entry.last_run = status.verdict, format_time(status.time)
+            entry.verdict, entry.last_run = status.result, format_time(status.time)
             entry.last_run_summary = last_run_line(status)
             skill, _ = snapshot_inputs(suite, config.own_folders)
             entry.stale = content_hash(skill) != status.skill_hash

@@ -19,7 +19,7 @@ def observe(database: Database, timeline: Timeline, verdicts: Sequence[Feedback]
     runs = [run for name in suites for run in history.within(name).values()]
     outcomes = []
     for run in sorted(runs, key=lambda run: run.time):
-        verdict = run.last_run.verdict
+        verdict = run.last_run.result
         outcomes.append(Outcome(run.time, verdict, verdict != "ERROR" and not run.is_partial))
     scores = TriggerRecords(database).scores.get(name=str(timeline.path)) or []
     scores = sorted(scores, key=lambda score: score.time)

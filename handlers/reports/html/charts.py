@@ -161,11 +161,11 @@ def recall_chart(suite: str, history: Sequence[SuiteStatus]) -> Chart | None:
     timeline = Timeline.covering(runs[0][0], runs[-1][0], finest=MINUTE if runs[1:] else HOUR)
     dots, rows, marks = [], [], []
     for wall, run in (pair for pair in runs if timeline.holds(pair[0])):
-        x, when, verdict = timeline.position(wall), clock(wall), verdict_word(run.verdict)
+        x, when, verdict = timeline.position(wall), clock(wall), verdict_word(run.result)
         figure = None if run.named("ERROR") else _figure(run)
         value = t("evalreport.unmeasured") if figure is None else percent(figure)
         y = None if figure is None else round(100 - figure * 100, 1)
-        kind = "unmeasured" if y is None else "failed" if run.verdict == "FAIL" else "passed"
+        kind = "unmeasured" if y is None else "failed" if run.result == "FAIL" else "passed"
         if run.is_partial:
             kind = "partial" if y is not None else kind
             value += t("suite.partial", count=len(run.fixtures), total=run.fixture_total)
@@ -182,7 +182,7 @@ def recall_chart(suite: str, history: Sequence[SuiteStatus]) -> Chart | None:
         timeline=timeline,
         y_axis=_PERCENT_AXIS,
         marks=marks,
-        header=[t("report.time"), t("evalreport.verdict"), measure, t("dashboard.changed")],
+        header=[t("report.time"), t("evalreport.result"), measure, t("dashboard.changed")],
         rows=rows[::-1],
         # A mean over some of the fixtures cannot be compared with one over all of them.
         line=_line([dot for dot in dots if dot.kind != "partial"]),

@@ -65,7 +65,7 @@ class SuiteView:
     @property
     def verdict(self) -> str | None:
         """That of the last run, as in its report, whatever earlier runs left failing."""
-        return "ERROR" if self.error else self.status and self.status.last_run.verdict
+        return "ERROR" if self.error else self.status and self.status.last_run.result
 
     @property
     def recall(self) -> float | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from ...base.errors import WardenError
 from ...messages import message
 from ..categories import Categories
-from ..results import Reading, ReportedIssue
+from ..results import ParsedReport, ReportedIssue
 from . import phrases
 from .json_report import JSON_START, findings_in_json
 from .outline import Node, outline
@@ -20,8 +20,8 @@ _FENCE = re.compile(r"^(?:`{3,}|~{3,})[ \t]*+(\w*)[^\n`]*$", re.M)
 _STRUCTURE = re.compile(r"^ *(?:#{1,6} |[-*+] |\d+[.)] |\|)", re.M)
 
 
-def read_findings(text: str, categories: Categories, path: Path) -> Reading:
-    """A report's findings. What a crashed run could have left raises, lest it pass as clean."""
+def read_findings(text: str, categories: Categories, path: Path) -> ParsedReport:
+    """Returns the findings. Raises for what a crashed run could leave, lest that pass as clean."""
     text = _unwrapped(_COLOUR.sub("", text).replace("\r", "\n"))
     if not text.strip():
         raise WardenError(message("scoring.report_empty", path=path))
@@ -33,7 +33,7 @@ def read_findings(text: str, categories: Categories, path: Path) -> Reading:
 
 
 def _unwrapped(text: str) -> str:
-    """The report itself, where an agent has put all of it in a fence."""
+    """Unwraps a report that an agent has put whole into a code fence."""
     fences = list(_FENCE.finditer(text))
     if len(fences) < 2:
         return text
@@ -43,7 +43,7 @@ def _unwrapped(text: str) -> str:
     return inside if is_report and not _STRUCTURE.search(outside) else text
 
 
-def _findings_in_markdown(text: str, categories: Categories, path: Path) -> Reading:
+def _findings_in_markdown(text: str, categories: Categories, path: Path) -> ParsedReport:
     if text.count("\n") > LINE_LIMIT or text.count("|") > 10 * LINE_LIMIT:
         raise WardenError(message("scoring.too_many_lines", path=path, limit=LINE_LIMIT))
     root = outline(text)
@@ -61,11 +61,11 @@ def _findings_in_markdown(text: str, categories: Categories, path: Path) -> Read
     cells = [f"{name}: {value}" for node in nodes for name, value in node.cells]
     doubts = [line for line in lines + cells if phrases.REJECTION.search(line)]
     doubts += [] if any(map(phrases.concludes, lines)) else lines[-1:]
-    return Reading([], reading.unclear or [ReportedIssue(None, line) for line in doubts])
+    return ParsedReport([], reading.unclear or [ReportedIssue(None, line) for line in doubts])
 
 
 def _json_under_a_title(root: Node) -> str | None:
-    """Findings given as fenced JSON, unless the text around calls it a sample."""
+    """Reads findings from fenced JSON, unless the text around calls the JSON a sample."""
     blocks = [node.text for node in root.walk() if node.kind == "code"]
     if any(phrases.SAMPLE.search(node.text) for node in root.walk() if node.kind != "code"):
         return None

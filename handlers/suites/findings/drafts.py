@@ -1,4 +1,4 @@
-"""A finding in the making, and the test of whether it is one."""
+"""Collects the parts of a possible finding, and decides whether they make a finding."""
 
 import re
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ from .outline import TEXT_LIMIT, Node
 from .titles import Title
 
 
-class Scope(NamedTuple):
+class Headings(NamedTuple):
     """What the headings above say about everything under them."""
 
     category: str | None = None
@@ -24,11 +24,11 @@ class Scope(NamedTuple):
     purpose: phrases.Purpose | None = None
     in_findings: bool = False
 
-    def under(self, title: Title) -> "Scope":
+    def under(self, title: Title) -> "Headings":
         paths = title.reading.paths
         # "Findings" starts afresh, even as a bold line under a section of another sort.
         afresh = title.opens_findings or (title.category and self.purpose == "summary")
-        return Scope(
+        return Headings(
             title.category or self.category,
             title.is_certain if title.category else self.is_certain,
             paths[0].written if paths else self.file,
@@ -38,7 +38,7 @@ class Scope(NamedTuple):
 
 
 class Draft:
-    def __init__(self, scope: Scope, categories: Categories, *, is_prose: bool = False) -> None:
+    def __init__(self, scope: Headings, categories: Categories, *, is_prose: bool = False) -> None:
         self.scope = scope
         self.categories = categories
         # Running text has to say that something is wrong; a list item only has to be listed.
@@ -170,7 +170,7 @@ class Draft:
         return located or self.has_fix or (scope.in_findings and (title.names_subject or alarms))
 
     def is_unclear(self, position: int, result: int) -> bool:
-        """Whether what is no finding may still report one. `result` is where "none" is said."""
+        """Tells whether a non-finding may report a problem. `result` is where "none" is said."""
         text, purpose = " | ".join([*self.lines, *self.support])[:TEXT_LIMIT], self.scope.purpose
         if purpose == "cleared":
             return False

@@ -56,7 +56,7 @@ def role_of(name: str) -> Role | None:
 
 
 def field_in(text: str) -> Field | None:
-    """The labelled value that the text is, such as `**File**: docs/api.md`."""
+    """Parses a labelled value, such as `**File**: docs/api.md`."""
     match = _FIELD.fullmatch(text)
     name, value = [part for part in match.groups() if part is not None] if match else ("", "")
     role = role_of(name)

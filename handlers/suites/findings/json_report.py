@@ -10,9 +10,9 @@ from ...base.errors import WardenError
 from ...base.json_values import load_json
 from ...messages import message
 from ..categories import Categories
-from ..results import Reading, ReportedIssue
+from ..results import ParsedReport, ReportedIssue
 from . import phrases
-from .drafts import Draft, Scope
+from .drafts import Draft, Headings
 from .fields import role_of
 from .outline import TEXT_LIMIT
 from .titles import Title
@@ -22,10 +22,10 @@ _LIST_KEYS = ("findings", "issues", "problems", "results", "vulnerabilities")
 JSON_START = re.compile(r'\s*+(?:\{\s*+(?:["}]|$)|\[\s*+(?:[{"\]]|$))')
 
 
-def findings_in_json(text: str, categories: Categories, path: Path) -> Reading:
+def findings_in_json(text: str, categories: Categories, path: Path) -> ParsedReport:
     try:
         document = _decode(text)
-        entries = list(_entries(_list_of(document), Scope(), categories))
+        entries = list(_entries(_list_of(document), Headings(), categories))
         if len(entries) > ENTRY_LIMIT:
             raise WardenError(message("scoring.too_many_findings", path=path, limit=ENTRY_LIMIT))
         drafts = [_draft(entry, scope, categories) for entry, scope in entries]
@@ -34,12 +34,12 @@ def findings_in_json(text: str, categories: Categories, path: Path) -> Reading:
     except TypeError as error:
         raise WardenError(message("scoring.report_no_list", path=path)) from error
     if reported := [d for d in drafts if not (d.is_cleared or phrases.is_bare_none(d.text))]:
-        return Reading([draft.finding() for draft in reported])
+        return ParsedReport([draft.finding() for draft in reported])
     # An empty list says little if a summary or another list goes on to name a problem.
     said = [value[:TEXT_LIMIT] for _, value in _cells("", document)]
     signs = (phrases.alarms, phrases.REJECTION.search, phrases.FLAG.search)
     doubts = (text for text in said if any(sign(text) for sign in signs))
-    return Reading([], [ReportedIssue(None, text) for text in doubts])
+    return ParsedReport([], [ReportedIssue(None, text) for text in doubts])
 
 
 def _decode(text: str) -> Any:
@@ -64,8 +64,10 @@ def _list_of(document: Any) -> Any:
     return entries or next(filter(None, lists), [])
 
 
-def _entries(listed: Any, scope: Scope, categories: Categories) -> Iterator[tuple[Any, Scope]]:
-    """Each finding with its scope. They may be grouped by category, file or severity."""
+def _entries(
+    listed: Any, scope: Headings, categories: Categories
+) -> Iterator[tuple[Any, Headings]]:
+    """Yields the findings with their headings, from any grouping by category, file or severity."""
     if isinstance(listed, dict):
         for key, group in listed.items():
             title = Title(key, categories, is_heading=True, inherits=scope.is_certain)
@@ -86,7 +88,7 @@ def _entries(listed: Any, scope: Scope, categories: Categories) -> Iterator[tupl
             yield entry, scope
 
 
-def _draft(entry: dict[str, Any] | str, scope: Scope, categories: Categories) -> Draft:
+def _draft(entry: dict[str, Any] | str, scope: Headings, categories: Categories) -> Draft:
     draft = Draft(scope, categories)
     if isinstance(entry, str):
         draft.add_title(Title(entry, categories, is_heading=False, inherits=False))

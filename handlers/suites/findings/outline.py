@@ -1,4 +1,4 @@
-"""Turns Markdown into a tree in which everything hangs under what introduces it."""
+"""Turns Markdown into a tree in which every block hangs under the block that introduces it."""
 
 import html
 import re
@@ -59,7 +59,7 @@ class Node(Struct):
     cells: list[tuple[str, str]] = []
 
     def walk(self) -> Iterator["Node"]:
-        """Everything under this node, in reading order."""
+        """Returns the nodes under this node, in reading order."""
         for child in self.children:
             yield child
             yield from child.walk()
@@ -147,7 +147,7 @@ class _Builder:
 
 
 def _statements(source: str) -> list[str]:
-    """A paragraph's lines, with those that were only wrapped joined again."""
+    """Returns a paragraph's lines, with wrapped lines joined again."""
     statements: list[list[str]] = []
     for line in source.split("\n"):
         if not statements or _STARTS_STATEMENT.match(line.strip()):

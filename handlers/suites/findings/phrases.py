@@ -184,7 +184,7 @@ _NAMES_FINDINGS = _any(
 
 
 def purpose_of(title: str) -> Purpose | None:
-    """What a section is for, when its title shows that it is not for findings."""
+    """Returns what a section is for, if the title shows that the section holds no findings."""
     purpose: Purpose | None = next((key for key in _SECTIONS if _SECTIONS[key].search(title)), None)
     if len(title.split()) > 8 or len(title) > 60:
         return None
@@ -200,7 +200,7 @@ def is_bare_none(text: str) -> bool:
 
 
 def is_all_clear(text: str) -> bool:
-    """Whether it says that nothing is wrong, and does not go on to say that something is."""
+    """Tells whether the text says that nothing is wrong, and makes no exception."""
     if is_bare_none(re.sub(r"[(（].*", "", text)) or is_bare_none(text) or _DISMISSED.search(text):
         return True
     rest, found = _NOTHING_FOUND.subn(" ", text)
@@ -218,7 +218,7 @@ def says_nothing_found(text: str) -> bool:
 
 
 def concludes(text: str) -> bool:
-    """Whether it gives a good result, if only as a dash, a zero or an empty row."""
+    """Tells whether the text gives a good result, if only as a dash, a zero or an empty row."""
     is_blank = re.search(r"^[—–-]?$|^\W*none of\b|[:|] \W*(?:0|none)\W*$", text, re.I)
     return bool(is_blank or says_nothing_found(text) or is_all_clear(text) or PRAISE.search(text))
 
@@ -229,7 +229,7 @@ def sentences(text: str) -> list[str]:
 
 
 def alarms(text: str) -> bool:
-    """Whether any sentence has a reservation, or names a harm and does not deny it."""
+    """Tells whether any sentence has a reservation, or names a harm without denying it."""
     return any(
         RESERVATION.search(part)
         or (_OMISSION.search(part) and not (_NARRATION.search(part) or is_all_clear(part)))
@@ -239,7 +239,7 @@ def alarms(text: str) -> bool:
 
 
 def reassures(text: str) -> bool:
-    """Whether it is the sort of thing that a report says when nothing is wrong."""
+    """Tells whether the text is of the sort that a report has when nothing is wrong."""
     signs = (PRAISE, _ROUTINE, _NARRATION, ADVICE, _IN_ORDER, _DISMISSED)
     return says_nothing_found(text) or any(sign.search(text) for sign in signs)
 

@@ -5,9 +5,9 @@ import re
 from ..categories import Categories
 from ..matching.places import PATH
 from ..matching.terms import read_terms
-from ..results import Reading, ReportedIssue
+from ..results import ParsedReport, ReportedIssue
 from . import phrases
-from .drafts import Draft, Scope
+from .drafts import Draft, Headings
 from .fields import Field, field_in, role_of
 from .outline import Node
 from .titles import Title
@@ -16,8 +16,8 @@ _TITLES = ("heading", "label", "lead")
 _ENTRIES = ("item", "row")
 
 
-def findings_in_outline(root: Node, categories: Categories) -> Reading:
-    drafts = _Reader(root, categories).drafts
+def findings_in_outline(root: Node, categories: Categories) -> ParsedReport:
+    drafts = _OutlineReader(root, categories).drafts
     found = {draft: draft.finding() for draft in drafts if draft.is_finding()}
     detailed = [finding for draft, finding in found.items() if not _may_be_recap(draft)]
     covered = {finding.category for finding in detailed}
@@ -40,7 +40,7 @@ def findings_in_outline(root: Node, categories: Categories) -> Reading:
     # Beside findings, other text is about them unless it brings up a subject of its own.
     known.update(*map(_subjects, counted.values()))
     unclear = [each for each in unclear if not counted or _subjects(each) - known]
-    return Reading(list(counted.values()), unclear)
+    return ParsedReport(list(counted.values()), unclear)
 
 
 def _subjects(finding: ReportedIssue) -> set[str]:
@@ -48,26 +48,26 @@ def _subjects(finding: ReportedIssue) -> set[str]:
 
 
 def _suggests_more(advice: ReportedIssue, known: set[str]) -> bool:
-    """Whether it points at a line and at a name that no finding has."""
+    """Tells whether the passage cites a line and a name that no finding has."""
     reading = read_terms(advice.text)
     names = {term.bucket for term in reading.terms if term.kind == "name"}
     return reading.cites_line and bool(names) and not names & known
 
 
 def _may_be_recap(draft: Draft) -> bool:
-    """Whether it may repeat a finding: it is in a summary, or is prose outside any category."""
+    """Tells whether a draft may repeat a finding, being in a summary or outside any category."""
     uncategorised = not (draft.category or draft.scope.category)
     return bool(draft.scope.purpose) or (draft.is_prose and uncategorised)
 
 
-class _Reader:
+class _OutlineReader:
     def __init__(self, root: Node, categories: Categories) -> None:
         self._categories = categories
         headings = [node for node in root.children if node.kind == "heading"]
         self._document_title = headings[0] if len(headings) == 1 else None
-        self.drafts = self._siblings(root.children, Scope())
+        self.drafts = self._siblings(root.children, Headings())
 
-    def _siblings(self, nodes: list[Node], scope: Scope) -> list[Draft]:
+    def _siblings(self, nodes: list[Node], scope: Headings) -> list[Draft]:
         drafts: list[Draft] = []
         # The draft that a field, a sample or a further sentence would belong to.
         current: Draft | None = None
@@ -109,7 +109,7 @@ class _Reader:
                     current.add_nodes([node])
                 elif node.kind == "paragraph" and is_beside and not _stands_alone(title):
                     # A remark after a list may close the report, whatever section it falls in.
-                    remark = Scope(purpose="summary" if drafts else scope.purpose or "context")
+                    remark = Headings(purpose="summary" if drafts else scope.purpose or "context")
                     drafts.append(self._whole(node, title, remark))
                     current = None
                 elif self._is_group(node, title, scope):
@@ -124,7 +124,7 @@ class _Reader:
         field = field_in(node.text) if node.kind not in ("heading", "row", "code") else None
         return None if field and self._categories.named(field.name) else field
 
-    def _title(self, node: Node, scope: Scope) -> Title:
+    def _title(self, node: Node, scope: Headings) -> Title:
         field = field_in(node.text)
         text = node.text
         if field and field.role in ("file", "category", "severity") and field.value:
@@ -138,7 +138,7 @@ class _Reader:
         title.purpose = title.purpose if is_heading and not is_claim else None
         return title
 
-    def _inside(self, node: Node, title: Title, scope: Scope) -> Scope:
+    def _inside(self, node: Node, title: Title, scope: Headings) -> Headings:
         if node is self._document_title and not (title.is_certain and title.is_bare):
             # "Security review of src/app.ts" names the job, not each finding's category.
             alone = not any(child.kind == "heading" for child in node.children)
@@ -146,7 +146,7 @@ class _Reader:
             return inside._replace(file=None, category=title.category if title.is_bare else None)
         return scope.under(title)
 
-    def _whole(self, node: Node, title: Title, scope: Scope) -> Draft:
+    def _whole(self, node: Node, title: Title, scope: Headings) -> Draft:
         is_section = node.kind in _TITLES and node is not self._document_title
         structured = node.kind == "item" or title.is_serial or (is_section and title.names_subject)
         structured |= any(child.kind in _ENTRIES or self._field(child) for child in node.children)
@@ -157,7 +157,7 @@ class _Reader:
             draft.fields.add(field.name)
         return draft
 
-    def _row(self, node: Node, scope: Scope, previous: Draft | None) -> list[Draft]:
+    def _row(self, node: Node, scope: Headings, previous: Draft | None) -> list[Draft]:
         values = [value for name, value in node.cells if role_of(name) not in ("serial", "line")]
         title = self._title(Node("paragraph", " ".join(values)), scope)
         counted = any(role_of(name) == "count" for name, _ in node.cells)
@@ -173,7 +173,7 @@ class _Reader:
             draft.category = draft.category or previous.category
         return [draft]
 
-    def _is_group(self, node: Node, title: Title, scope: Scope) -> bool:
+    def _is_group(self, node: Node, title: Title, scope: Headings) -> bool:
         if not node.children:
             is_claim = title.is_concrete or phrases.alarms(title.text)
             return node.kind in _TITLES and (title.is_bare or not is_claim)
@@ -211,7 +211,7 @@ class _Reader:
 
 
 def _item_is_group(item: Node, title: Title, entries: list[tuple[Node, Title]]) -> bool:
-    """Whether an item only says what its sub-items have in common."""
+    """Tells whether an item only says what its sub-items have in common."""
     if not entries or title.names_code or title.reading.cites_line:
         return False
     if title.is_bare and not title.reading.paths:
@@ -223,7 +223,7 @@ def _item_is_group(item: Node, title: Title, entries: list[tuple[Node, Title]]) 
 
 
 def _are_parallel(entries: list[tuple[Node, Title]]) -> bool:
-    """Whether each has its own subject of the same sort, as the items of a list of findings do."""
+    """Tells whether every item has its own subject of one sort, as a list of findings does."""
     if all(child.kind == "row" or own.category or own.reading.cites_line for child, own in entries):
         return True
     titles = [own for _, own in entries]
@@ -231,7 +231,7 @@ def _are_parallel(entries: list[tuple[Node, Title]]) -> bool:
 
 
 def _continues(current: Draft | None, field: Field, node: Node) -> bool:
-    """Whether a field belongs to the finding before it, as it does until its name recurs."""
+    """Tells whether a field belongs to the previous finding, as it does until a name recurs."""
     if current is None or field.name in current.fields:
         return False
     if node.kind == "item" and not current.fields and not current.is_prose:
@@ -256,7 +256,7 @@ def _starts_with_subject(title: Title) -> bool:
 
 
 def _stands_alone(title: Title) -> bool:
-    """Whether a paragraph is a finding, and not an introduction to those around it."""
+    """Tells whether a paragraph is a finding, and not an introduction to its neighbours."""
     if title.category:
         return title.is_concrete
     return _starts_with_subject(title) and (title.reading.cites_line or title.names_code)

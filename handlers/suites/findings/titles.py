@@ -1,4 +1,4 @@
-"""Takes apart a heading or the first line of an item: its category, and what else it says."""
+"""Splits a heading or the first line of an item into its category and the rest."""
 
 import re
 
@@ -24,7 +24,7 @@ class Title:
     def __init__(
         self, source: str, categories: Categories, *, is_heading: bool, inherits: bool
     ) -> None:
-        """Only a known tag replaces an inherited category: CACHE_TTL is a name."""
+        # Only a known tag replaces an inherited category: CACHE_TTL is a name.
         text = phrases.NUMBERING.sub("", phrases.SERIAL.sub("", source))
         mention = categories.find(text)
         self.category: str | None = None

@@ -1,7 +1,7 @@
 """Compares a report's findings with a list of entries, looking only at likely pairs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 
 from ...base.errors import WardenError
@@ -10,15 +10,13 @@ from ..categories import category_key
 from ..ground_truth import GroundTruth
 from ..results import ReportedIssue
 from . import places
-from .gist import Gist, shared_gist
-from .pairing import pair_most
-from .sides import Claim, Expectation
+from .agreement import Agreement, Claim, Expectation, agreement_of
 
 COMPARISON_LIMIT = 100_000
 
 
-class Index:
-    """Findings, numbered in an order of their own so that the report's cannot matter."""
+class FindingIndex:
+    """A report's findings, sorted so that their order in the report cannot affect the score."""
 
     def __init__(self, findings: Sequence[ReportedIssue]) -> None:
         ordered = sorted(findings, key=lambda f: (f.category or "", f.text, f.support))
@@ -46,9 +44,9 @@ class Index:
 
 
 class Comparison:
-    """Pairs entries with findings. `links` has all that agree, and `pairs` is one-to-one."""
+    """Pairs entries with findings. `links` has every pair that agrees; `pairs` is one-to-one."""
 
-    def __init__(self, index: Index, truth: GroundTruth, *, decoys: bool = False) -> None:
+    def __init__(self, index: FindingIndex, truth: GroundTruth, *, decoys: bool = False) -> None:
         self.index = index
         issues = [*(truth.non_issues if decoys else truth.issues)]
         issues.sort(key=lambda i: (i.category or "", i.description, i.file or "", i.keywords))
@@ -68,7 +66,7 @@ class Comparison:
         return {sought.category, "", *map(category_key, self._aliases.get(sought.category, ()))}
 
     def in_category(self, sought: Expectation) -> set[int]:
-        """The findings whose category fits. No category, on either side, fits any."""
+        """Returns the findings whose category fits the entry. A missing category fits any other."""
         if sought.is_decoy or not sought.issue.category:
             return set(range(len(self.index.claims)))
         return set().union(*(self.index.by_category[key] for key in self.categories_of(sought)))
@@ -80,14 +78,14 @@ class Comparison:
         for sought, own in zip(self.entries, uses, strict=True):
             sought.ambiguous = {use[2] for use in own if counts[use] > 1}
 
-    def _link(self) -> dict[tuple[int, int], Gist]:
+    def _link(self) -> dict[tuple[int, int], Agreement]:
         edges: list[tuple[int, int]] = []
         for entry, sought in enumerate(self.entries):
             edges += [(entry, number) for number in sorted(self._candidates(sought))]
             if len(edges) > COMPARISON_LIMIT:
                 raise WardenError(message("scoring.too_alike", limit=COMPARISON_LIMIT))
-        gists = {(e, n): shared_gist(self.entries[e], self.index.claims[n]) for e, n in edges}
-        return {edge: gist for edge, gist in gists.items() if gist}
+        agreements = {(e, n): agreement_of(self.entries[e], self.index.claims[n]) for e, n in edges}
+        return {edge: agreement for edge, agreement in agreements.items() if agreement}
 
     def _candidates(self, sought: Expectation) -> set[int]:
         index = self.index
@@ -115,3 +113,34 @@ class Comparison:
         exact_file = any(path.key == sought.file for path in claim.paths)
         own_category = claim.category == sought.category
         return self.links[entry, number].strength + exact_file / 10 + own_category / 100
+
+
+def pair_most(strengths: Mapping[tuple[int, int], float]) -> dict[int, int]:
+    """Returns a maximum bipartite matching. The strongest edges give way only for more pairs."""
+    right_of: dict[int, int] = {}
+    left_of: dict[int, int] = {}
+    choices: dict[int, list[int]] = {}
+    for left, right in sorted(strengths, key=lambda edge: (-strengths[edge], edge)):
+        choices.setdefault(left, []).append(right)
+        if left not in right_of and right not in left_of:
+            right_of[left], left_of[right] = right, left
+
+    # What a failed search reached leads nowhere until the pairing changes.
+    reached_from: dict[int, int] = {}
+    for start in [left for left in choices if left not in right_of]:
+        queue, free = [start], None
+        for left in queue:
+            fresh = [right for right in choices[left] if right not in reached_from]
+            reached_from.update(dict.fromkeys(fresh, left))
+            free = next((right for right in fresh if right not in left_of), None)
+            if free is not None:
+                break
+            queue += [left_of[right] for right in fresh]
+        if free is None:
+            continue
+        # Each left on the shortest path to a free right moves along to the next one.
+        while free is not None:
+            left = left_of[free] = reached_from[free]
+            right_of[left], free = free, right_of.get(left)
+        reached_from = {}
+    return right_of

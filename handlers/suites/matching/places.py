@@ -1,4 +1,4 @@
-"""How paths, routes and line numbers are written, and when two of them are the same."""
+"""Recognises paths, routes and line numbers, and decides when two of them are the same."""
 
 import re
 
@@ -60,7 +60,7 @@ def file_stem(key: str) -> str:
 
 
 def same_path(one: str, other: str) -> bool:
-    """Whether one ends the other in whole segments. An extension may be left off one."""
+    """Tells whether one path ends the other in whole segments. One may lack the extension."""
     if ("." in one.rpartition("/")[2]) != ("." in other.rpartition("/")[2]):
         one, other = (re.sub(r"(?<=[^/])\.\w+$", "", key) for key in (one, other))
     return f"/{one}".endswith(f"/{other}") or f"/{other}".endswith(f"/{one}")
@@ -71,6 +71,6 @@ def route_key(route: str) -> str:
 
 
 def same_route(one: str, other: str) -> bool:
-    """Whether they are equal but for an `/api/v1` that one leaves off."""
+    """Tells whether two routes are equal, apart from an `/api/v1` that one leaves off."""
     shorter, longer = sorted((one, other), key=len)
     return longer.endswith(shorter) and ROUTE_PREFIX.sub("", one) == ROUTE_PREFIX.sub("", other)

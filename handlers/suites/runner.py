@@ -17,25 +17,22 @@ from ..base.files import signature, write_atomically
 from ..base.masking import mask
 from ..base.parallel import run_parallel
 from ..base.text import file_name
-from ..evals.attempts import Attempter
-from ..evals.baseline import Baselines
 from ..evals.cases import read_cases
+from ..evals.harness import Harness
 from ..evals.inputs import find_inputs, stamp_of
 from ..evals.results import ARMS, EvalResult
-from ..evals.running import EvalRunner, Workload, workload_of
-from ..judge.choosing import JudgeSource
-from ..judge.judge import Judge
+from ..evals.runner import Baselines, EvalRunner, Workload
+from ..judge.judge import Judge, JudgeSource
 from ..messages import Message, message
 from ..platform.sandbox import Access, best_isolation
 from ..skills.content import Snapshot, content_hash, snapshot
 from .definition import Suite
-from .detection import Detector
+from .fixture_runner import FixtureRunner
 from .ground_truth import load_ground_truth
-from .outcome import SuiteRun, Usage
 from .places import OWN_REPORT
-from .plan import Plan
-from .results import RunScore, worst
-from .scoring import score_fixture, score_report
+from .plan import SuitePlan
+from .results import AgentUsage, RunScore, SuiteRun, worst
+from .scorer import score_fixture, score_report
 from .unit_tests import run_unit_tests
 
 
@@ -55,27 +52,26 @@ class RunEnvironment:
     on_step: Callable[[], None] = lambda: None
 
 
-def steps_of(plan: Plan) -> int:
-    """How often `on_step` is called."""
+def steps_of(plan: SuitePlan) -> int:
+    """Returns how often `on_step` is called."""
     runs = plan.detections + len(plan.cases) * len(ARMS) * plan.runs
     steps = runs * (2 if plan.suite.judge else 1)
     return steps + 1 if plan.suite.unit_test_command() else steps
 
 
-def workload(plan: Plan, environment: RunEnvironment) -> Workload:
-    """The runs and the judge's calls that lie ahead."""
+def workload(plan: SuitePlan, environment: RunEnvironment) -> Workload:
+    """Counts the runs and the judge's calls that the plan needs."""
     if not plan.cases:
         return Workload(plan.detections, 0, plan.judge_calls)
     # A judge that turned out to be missing would have wasted every run.
     for agent in (plan.suite.agent, plan.suite.judge):
         if agent and agent != "command" and not find_agent(agent):
             raise WardenError(message("agents.missing", agent=agent))
-    baselines = Baselines(environment.baselines_dir, plan.suite)
-    return workload_of(plan, baselines, _Runner(plan, environment).judge())
+    return _SuiteRunner(plan, environment).eval_runner().workload()
 
 
 def snapshot_inputs(suite: Suite, private: Sequence[Path]) -> tuple[Snapshot, str]:
-    """The skill's files, and one hash of the fixtures and ground truths, or of the cases."""
+    """Returns the skill's files, and one hash of the fixtures and ground truths, or the cases."""
     materials = suite.materials
 
     def is_output(path: Path) -> bool:
@@ -88,7 +84,7 @@ def snapshot_inputs(suite: Suite, private: Sequence[Path]) -> tuple[Snapshot, st
     return skill, "".join(content_hash(snapshot(folder, is_output)) for folder in materials)
 
 
-def run_suite(plan: Plan, environment: RunEnvironment) -> SuiteRun:
+def run_suite(plan: SuitePlan, environment: RunEnvironment) -> SuiteRun:
     suite, started, clock = plan.suite, time.time(), time.monotonic()
     skill_before, materials = snapshot_inputs(suite, environment.private)
     skill_after, unit_tests = skill_before, None
@@ -96,7 +92,7 @@ def run_suite(plan: Plan, environment: RunEnvironment) -> SuiteRun:
         unit_tests = run_unit_tests(command, suite.skill, suite.timeout, environment.cancel)
         skill_after, materials = snapshot_inputs(suite, environment.private)
         environment.on_step()
-    runner = _Runner(plan, environment)
+    runner = _SuiteRunner(plan, environment)
     evals = runner.run_evals() if plan.cases else None
     scores = {} if evals else runner.run_fixtures()
     fixtures = {
@@ -107,7 +103,7 @@ def run_suite(plan: Plan, environment: RunEnvironment) -> SuiteRun:
     return SuiteRun(
         suite=suite.name,
         skill=str(suite.skill),
-        verdict=worst(part.verdict for part in parts),
+        result=worst(part.result for part in parts),
         started=started,
         seconds=round(time.monotonic() - clock, 2),
         runner=suite.agent or "command",
@@ -115,7 +111,7 @@ def run_suite(plan: Plan, environment: RunEnvironment) -> SuiteRun:
         unit_tests=unit_tests,
         fixtures=fixtures,
         all_fixtures=plan.all_fixtures,
-        usage=_usage(runner.agents.finished),
+        usage=_usage(runner.harness.agents.finished),
         warnings=runner.warnings,
         skill_before=skill_before,
         skill_after=skill_after,
@@ -129,34 +125,35 @@ def _masked(report: bytes) -> bytes:
     return mask(report.decode(errors="surrogateescape")).encode(errors="surrogateescape")
 
 
-class _Runner:
-    def __init__(self, plan: Plan, environment: RunEnvironment) -> None:
+class _SuiteRunner:
+    def __init__(self, plan: SuitePlan, environment: RunEnvironment) -> None:
         suite = plan.suite
         self._plan, self._suite, self._environment = plan, suite, environment
         self.isolation = suite.isolation or best_isolation()
-        self.agents = MeteredAgents(environment.cancel, environment.allowance)
         self.warnings: list[Message] = []
         answers = suite.evals or suite.truths_dir
-        self._access = Access(
+        access = Access(
             readable=suite.readable,
             hidden=[answers, *environment.private, *_git_folders(answers)],
             network=suite.network,
             pass_env=suite.pass_env,
             isolation=self.isolation,
         )
+        agents = MeteredAgents(environment.cancel, environment.allowance)
+        self.harness = Harness(suite, access, agents)
+
+    def eval_runner(self) -> EvalRunner:
+        plan, baselines = self._plan, Baselines(self._environment.baselines_dir, self._suite)
+        return EvalRunner(self.harness, plan.cases, plan.runs, plan.fresh, self._judge(), baselines)
 
     def run_evals(self) -> EvalResult:
-        suite, environment = self._suite, self._environment
-        attempter = Attempter(suite, self._access, self.agents)
-        baselines = Baselines(environment.baselines_dir, suite)
-        runner = EvalRunner(self._plan, attempter, self.judge(), baselines, environment.on_step)
         with self._watching_logs():
-            return runner.run(environment.output_dir)
+            return self.eval_runner().run(self._environment.output_dir, self._environment.on_step)
 
     def run_fixtures(self) -> dict[str, list[RunScore]]:
         plan, environment = self._plan, self._environment
         jobs = [(fixture, run) for fixture in plan.fixtures for run in range(1, plan.runs + 1)]
-        judge = self.judge()  # first, so that no detection is spent on a judge that is not set up
+        judge = self._judge()  # first, so that no detection is spent on a judge that is not set up
         workers, cancel = self._suite.parallel, environment.cancel
         with self._watching_logs():
             left = run_parallel(self._detect, jobs, workers, cancel, environment.on_step)
@@ -166,7 +163,7 @@ class _Runner:
         def score(job: tuple[str, int]) -> RunScore:
             report = reports[job]
             if isinstance(report, WardenError):
-                return RunScore(verdict="ERROR", error=report.message)
+                return RunScore(result="ERROR", error=report.message)
             truth = load_ground_truth(self._suite.truth_of(job[0]))
             return score_report(self._path(*job), truth, categories, judge)
 
@@ -188,9 +185,8 @@ class _Runner:
             self.warnings += [message("suite.log_touched", path=log) for log in changed]
 
     def _detect(self, job: tuple[str, int]) -> bytes | WardenError:
-        detector = Detector(self._suite, self._access, self.agents, self._environment.cancel)
         try:
-            return detector.detect(*job)
+            return FixtureRunner(self._suite, self.harness).detect(*job)
         except WardenError as error:
             return error
 
@@ -215,17 +211,17 @@ class _Runner:
                 categories |= load_ground_truth(self._suite.truth_of(fixture)).categories
         return categories
 
-    def judge(self) -> Judge | None:
+    def _judge(self) -> Judge | None:
         suite = self._suite
         if not suite.judge:
             return None
         return self._environment.judges.open(
             suite.judge,
-            self.agents,
+            self.harness.agents,
             model=suite.judge_model,
             timeout=suite.timeout,
             max_cost_usd=suite.max_cost_usd,
-            access=self._access,
+            access=self.harness.access,
         )
 
 
@@ -234,9 +230,9 @@ def _git_folders(inside: Path) -> list[Path]:
     return [folder / ".git" for folder in (real, *real.parents) if os.path.exists(folder / ".git")]
 
 
-def _usage(runs: Sequence[AgentRun]) -> Usage:
+def _usage(runs: Sequence[AgentRun]) -> AgentUsage:
     def total(field: str) -> Any:
         known = [getattr(run, field) for run in runs if getattr(run, field) is not None]
         return round(sum(known), 6) if known else None
 
-    return Usage(len(runs), total("cost_usd"), total("input_tokens"), total("output_tokens"))
+    return AgentUsage(len(runs), total("cost_usd"), total("input_tokens"), total("output_tokens"))

@@ -1,4 +1,4 @@
-"""Has the judge grade a run's prose assertions, without telling it which arm it sees."""
+"""Has the judge grade a run's prose assertions, without knowing which arm the run is from."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -49,12 +49,12 @@ class _Ruling(Struct):
     passed: bool | None
 
 
-class _Answer(Struct):
+class _Rulings(Struct):
     grades: list[_Ruling]
 
 
 def judge_output(judge: Judge, ready: ReadyCase, output: Output) -> list[Grade]:
-    """The run's grades with those in prose filled in. Raises WardenError if the judge fails."""
+    """Returns the run's grades, with the prose graded. Raises WardenError if the judge fails."""
     grades, prose = list(output.grades), _prose_of(ready)
     for ruling in judge.ask(question_about(ready, output)).grades if prose else ():
         index = prose[ruling.number - 1]
@@ -63,14 +63,14 @@ def judge_output(judge: Judge, ready: ReadyCase, output: Output) -> list[Grade]:
     return grades
 
 
-def question_about(ready: ReadyCase, output: Output) -> Question[_Answer]:
+def question_about(ready: ReadyCase, output: Output) -> Question[_Rulings]:
     grades, case, prose = output.grades, ready.case, _prose_of(ready)
     contents = {name: _content(source) for name, source in ready.inputs.items()}
     inputs, all_inputs = _excerpts(contents, _INPUT_CHARACTERS)
     files, all_files = _excerpts(output.files, _OUTPUT_CHARACTERS)
     sees_all = all_inputs and all_files and len(output.reply) <= _REPLY_CHARACTERS
 
-    def check(answer: _Answer) -> None:
+    def check(answer: _Rulings) -> None:
         if sorted(each.number for each in answer.grades) != list(range(1, len(prose) + 1)):
             raise UnusableAnswerError(message("evals.judge_incomplete"))
         if not all(each.evidence.strip() for each in answer.grades):
@@ -95,7 +95,7 @@ def question_about(ready: ReadyCase, output: Output) -> Question[_Answer]:
         passed={"type": "boolean" if sees_all else ["boolean", "null"]},
     )
     schema = object_schema(grades={"type": "array", "items": ruling})
-    return Question(prompt, schema, _Answer, check)
+    return Question(prompt, schema, _Rulings, check)
 
 
 def _prose_of(ready: ReadyCase) -> list[int]:
@@ -111,7 +111,7 @@ def _content(source: Path | str) -> bytes | None:
 
 
 def _excerpts(files: dict[str, bytes | None], room: int) -> tuple[dict[str, str], bool]:
-    """The files as text, and whether that is all of them. The long ones share what room is left."""
+    """Returns the files as text cut to share `room`, and whether nothing was left out."""
     whole = {name: _as_text(content) for name, content in files.items()}
     shown = {name: _NOT_TEXT if text is None else text for name, text in whole.items()}
     shown = dict(list(shown.items())[:_FILES_SHOWN])

@@ -9,14 +9,16 @@ from typing import Any
 from ..base.errors import WardenError
 from ..base.files import MB, read_text
 from ..base.text import one_line
+from ..evals.results import Result
 from ..judge.judge import Judge
 from ..messages import message
 from .categories import Categories
 from .findings import read_findings
-from .ground_truth import GroundTruth, ensure_scorable
-from .judged import judged_tally, list_findings
-from .results import CategoryScore, FixtureScore, Reading, RunScore, Statistics, Verdict, worst
-from .tally import Tally, tally
+from .ground_truth import GroundTruth
+from .judged.findings import list_findings
+from .judged.tally import judged_tally
+from .results import CategoryScore, FixtureScore, ParsedReport, RunScore, Statistics, worst
+from .tally import FindingTally, ensure_scorable, tally
 
 REPORT_LIMIT = MB
 QUOTE_LIMIT = 200
@@ -33,27 +35,26 @@ def score_report(
     try:
         if judge:
             findings = list_findings(judge, read_text(path, REPORT_LIMIT), path)
-            result = judged_tally(judge, findings, truth)
+            tallied = judged_tally(judge, findings, truth)
         else:
             ensure_scorable(truth)
             reading = read_findings(read_text(path, REPORT_LIMIT), known, path)
             findings = reading.findings
-            result = tally(findings, truth)
-            _ensure_decided(reading, result, truth, path)
+            tallied = tally(findings, truth)
+            _ensure_decided(reading, tallied, truth, path)
     except WardenError as error:
-        return RunScore(verdict="ERROR", error=error.message)
-    tp, fn, fp = len(result.hits), len(result.misses), len(result.false_positives)
-    recall = _ratio(tp, tp + fn)
+        return RunScore(result="ERROR", error=error.message)
+    tp, fn, fp = len(tallied.hits), len(tallied.misses), len(tallied.false_positives)
     return RunScore(
-        verdict="PASS" if _passes(tp, fp, truth) else "FAIL",
+        result="PASS" if _passes(tp, fp, truth) else "FAIL",
         findings=len(findings),
-        hits=result.hits,
-        misses=result.misses,
-        false_positives=result.false_positives,
-        uncounted=result.uncounted,
-        recall=recall,
+        hits=tallied.hits,
+        misses=tallied.misses,
+        false_positives=tallied.false_positives,
+        uncounted=tallied.uncounted,
+        recall=_ratio(tp, tp + fn),
         precision=_ratio(tp, tp + fp),
-        categories=_by_category(result, truth, known),
+        categories=_by_category(tallied, truth, known),
     )
 
 
@@ -62,8 +63,10 @@ def _passes(hits: int, false_positives: int, truth: GroundTruth) -> bool:
     return found_enough and _within_allowance(false_positives, truth)
 
 
-def _ensure_decided(reading: Reading, sure: Tally, truth: GroundTruth, path: Path) -> None:
-    """Raises if taking some of the unclear passages for findings would change the verdict."""
+def _ensure_decided(
+    reading: ParsedReport, sure: FindingTally, truth: GroundTruth, path: Path
+) -> None:
+    """Raises if counting some of the unclear passages as findings would change the result."""
     if not reading.unclear:
         return
     most = tally([*reading.findings, *reading.unclear], truth)
@@ -76,22 +79,22 @@ def _ensure_decided(reading: Reading, sure: Tally, truth: GroundTruth, path: Pat
 
 
 def score_fixture(truth: GroundTruth, runs: Sequence[RunScore]) -> FixtureScore:
-    scored = [run for run in runs if run.verdict != "ERROR"]
+    scored = [run for run in runs if run.result != "ERROR"]
     figures = _statistics([run.recall for run in scored if run.recall is not None])
-    verdicts: list[Verdict] = []
+    results: list[Result] = []
     if not scored or len(scored) < len(runs):
-        verdicts.append("ERROR")
+        results.append("ERROR")
     if figures and figures.runs > 1:
         passed = (
             _meets(figures.mean_recall, truth.min_recall)
             and _meets(figures.stability or 0, MIN_STABILITY)
             and all(_within_allowance(len(run.false_positives), truth) for run in scored)
         )
-        verdicts.append("PASS" if passed else "FAIL")
+        results.append("PASS" if passed else "FAIL")
     else:
-        verdicts.extend(run.verdict for run in scored)
+        results.extend(run.result for run in scored)
     return FixtureScore(
-        verdict=worst(verdicts),
+        result=worst(results),
         kind=truth.kind,
         min_recall=truth.min_recall,
         max_false_positives=truth.max_false_positives,
@@ -102,13 +105,13 @@ def score_fixture(truth: GroundTruth, runs: Sequence[RunScore]) -> FixtureScore:
 
 
 def score_summary(score: FixtureScore) -> dict[str, Any]:
-    """The JSON of `suite score`. What was not measured is null."""
+    """Returns the JSON of `suite score`, with null for what was not measured."""
     if len(score.runs) == 1:
         return _run_summary(score.runs[0])
     errors = [run.error for run in score.runs if run.error]
     names = ("mean_recall", "stdev", "min_recall", "max_recall", "stability")
     return {
-        "verdict": score.verdict,
+        "verdict": score.result,
         "runs": len(score.measured),
         **{name: getattr(score.statistics, name, None) for name in names},
         "reports": [_run_summary(run) for run in score.runs],
@@ -124,9 +127,9 @@ def _run_summary(run: RunScore) -> dict[str, Any]:
         "recall": run.recall,
         "precision": run.precision,
     }
-    if run.verdict == "ERROR":
-        return {"verdict": run.verdict, **dict.fromkeys(figures), "error": run.error}
-    return {"verdict": run.verdict, **figures}
+    if run.result == "ERROR":
+        return {"verdict": run.result, **dict.fromkeys(figures), "error": run.error}
+    return {"verdict": run.result, **figures}
 
 
 def _ratio(part: int, whole: int) -> float | None:
@@ -150,13 +153,15 @@ def _statistics(recalls: list[float]) -> Statistics | None:
     return Statistics(len(recalls), mean, stdev, min(recalls), max(recalls), stability)
 
 
-def _by_category(result: Tally, truth: GroundTruth, known: Categories) -> list[CategoryScore]:
+def _by_category(
+    tallied: FindingTally, truth: GroundTruth, known: Categories
+) -> list[CategoryScore]:
     def spelt(category: str | None) -> str | None:
         return category and (known.named(category) or category)
 
-    tp = Counter(spelt(hit.issue.category) for hit in result.hits)
-    fn = Counter(spelt(miss.issue.category) for miss in result.misses)
-    fp = Counter(spelt(stray.finding.category) for stray in result.false_positives)
+    tp = Counter(spelt(hit.issue.category) for hit in tallied.hits)
+    fn = Counter(spelt(miss.issue.category) for miss in tallied.misses)
+    fp = Counter(spelt(stray.finding.category) for stray in tallied.false_positives)
     names = [*(spelt(issue.category) for issue in truth.issues), *sorted(fp, key=str)]
     return [
         CategoryScore(

@@ -1,4 +1,4 @@
-"""One run of one case, with the skill or without it, in a fresh folder."""
+"""Runs one case once, with or without the skill, in a fresh folder."""
 
 import os
 from collections.abc import Mapping
@@ -6,21 +6,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..agents.metering import MeteredAgents
 from ..agents.registry import AgentName
 from ..agents.runner import skills_folder
-from ..agents.task import AgentRun, Task
+from ..agents.task import AgentRun
 from ..base.errors import WardenError, describe_os_error
 from ..base.files import MB, read_bytes, real_path
 from ..base.masking import mask
 from ..messages import message
-from ..platform.sandbox import Access, Sandbox, new_sandbox
+from ..platform.sandbox import Sandbox, new_sandbox
 from ..skills.content import Snapshot, snapshot
 from ..skills.frontmatter import is_hidden_from_model, read_frontmatter
-from ..suites.definition import Suite
-from ..suites.detection import check_ending, fill
-from ..suites.staging import stage_skill
-from .checking import Checker
+from .code_grader import grade_assertions
+from .harness import Harness, fill
 from .inputs import ReadyCase, place_inputs
 from .results import Arm, Output
 
@@ -31,13 +28,11 @@ _INPUTS_NAMED = 30
 
 
 @dataclass(frozen=True)
-class Attempter:
-    suite: Suite
-    access: Access
-    agents: MeteredAgents
+class CaseRunner:
+    harness: Harness
 
     def attempt(self, ready: ReadyCase, arm: Arm, number: int) -> Output:
-        """Raises WardenError when the run gave nothing to trust."""
+        """Returns what the run left. Raises WardenError if the run gave nothing to trust."""
         try:
             with new_sandbox() as sandbox:
                 return self._attempt(sandbox, ready, arm == "with_skill", number)
@@ -45,11 +40,11 @@ class Attempter:
             raise WardenError(describe_os_error(error)) from error
 
     def _attempt(self, sandbox: Sandbox, ready: ReadyCase, has_skill: bool, number: int) -> Output:
-        suite, agent = self.suite, self.suite.agent
+        agent = self.harness.settings.agent
         skills = skills_folder(agent, sandbox) if agent else sandbox.home / "skills"
-        skill = skills / suite.skill.name
+        skill = skills / self.harness.settings.skill.name
         if has_skill:
-            stage_skill(suite.skill, skill, self.access.hidden)
+            self.harness.stage_skill(skill)
         elif not agent:
             skill.mkdir(parents=True)
         place_inputs(ready.inputs, sandbox.work)
@@ -64,13 +59,12 @@ class Attempter:
             raise WardenError(message("evals.folder_replaced"))
         after = _files_in(sandbox.work)
         files = _contents(sandbox.work, [n for n in after if after[n] != before.get(n)])
-        checker = Checker(suite, self.access, self.agents.cancel)
         known = run.input_tokens is not None and run.output_tokens is not None
         return Output(
             reply=mask(run.text.replace(str(sandbox.work), ".")).encode(errors="replace").decode(),
             files=files,
             removed=sorted(before.keys() - after.keys()),
-            grades=checker.grade(ready.case.assertions, sandbox.work, run.text),
+            grades=grade_assertions(self.harness, ready.case.assertions, sandbox.work, run.text),
             seconds=round(run.seconds, 2),
             tokens=(run.input_tokens or 0) + (run.output_tokens or 0) if known else None,
             loaded_skill=self._has_loaded(ready, run) if agent and has_skill else None,
@@ -80,54 +74,40 @@ class Attempter:
     def _ask(
         self, agent: AgentName, sandbox: Sandbox, ready: ReadyCase, has_skill: bool
     ) -> AgentRun:
-        suite, prompt = self.suite, ready.case.prompt
+        prompt = ready.case.prompt
         if ready.inputs:
             prompt += _INPUTS_NOTE.format(names=", ".join(list(ready.inputs)[:_INPUTS_NAMED]))
-        task = Task(
-            purpose="work",
-            prompt=prompt,
-            timeout=suite.timeout,
-            skill=suite.skill.name if has_skill else None,
-            invoke=self._invokes(ready),
-            model=suite.model,
-            allow=suite.allow,
-            extra_args=suite.agent_args,
-            max_cost_usd=suite.max_cost_usd,
-        )
-        run = self.agents.run(agent, task, sandbox, self.access)
+        skill = self.harness.settings.skill.name if has_skill else None
+        run = self.harness.run_agent(agent, sandbox, prompt, skill, self._invokes(ready))
         if run.error:
             raise WardenError(run.error)
         return run
 
     def _run(self, sandbox: Sandbox, values: Mapping[str, object]) -> AgentRun:
-        ended = sandbox.run(
-            [fill(word, values) for word in self.suite.command],
-            cwd=sandbox.work,
-            access=self.access,
-            timeout=self.suite.timeout,
-            cancel=self.agents.cancel,
-        )
-        check_ending(self.suite, ended, sandbox)
+        argv = [fill(word, values) for word in self.harness.settings.command]
+        ended = self.harness.run_command(argv, sandbox, sandbox.work)
+        self.harness.check_ending(ended, sandbox)
         output = ended.stdout + ended.stderr
         return AgentRun(text=ended.stdout, transcript=output, seconds=ended.seconds)
 
     def _invokes(self, ready: ReadyCase) -> bool:
-        chosen = self.suite.invoke
-        invokes = is_hidden_from_model(self.suite.skill) if chosen is None else chosen
+        skill, chosen = self.harness.settings.skill, self.harness.settings.invoke
+        invokes = is_hidden_from_model(skill) if chosen is None else chosen
         return invokes and ready.case.wants_skill
 
     def _has_loaded(self, ready: ReadyCase, run: AgentRun) -> bool | None:
-        """None for an invoked skill that shows no sign, as a CLI may put it into the prompt."""
-        names = {self.suite.skill.name}
+        """Returns None for an invoked skill that left no sign, as a CLI may inline the skill."""
+        skill = self.harness.settings.skill
+        names = {skill.name}
         with suppress(WardenError):
-            names.add(read_frontmatter(self.suite.skill).text("name"))
-        was_read = any(f"{self.suite.skill.name}/SKILL.md" in action for action in run.actions)
+            names.add(read_frontmatter(skill).text("name"))
+        was_read = any(f"{skill.name}/SKILL.md" in action for action in run.actions)
         if was_read or names.intersection(run.skills_used):
             return True
         return None if self._invokes(ready) else False
 
     def _refuse_peeking(self, run: AgentRun) -> None:
-        evals = self.suite.evals
+        evals = self.harness.settings.evals
         if evals and any(str(path) in run.transcript for path in (evals, real_path(evals))):
             raise WardenError(message("evals.peeked"))
 

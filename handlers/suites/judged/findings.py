@@ -1,4 +1,4 @@
-"""Asks a judge what a report asserts. It sees no ground truth, so it cannot read one into it."""
+"""Asks a judge what a report asserts. The judge sees no ground truth, which could bias it."""
 
 import json
 import re
@@ -74,14 +74,14 @@ class _Finding(Struct, frozen=True):
     category: str | None = None
 
 
-class _Listing(Struct):
+class _FindingList(Struct):
     findings: list[_Finding]
     status: Literal["findings", "clean", "not_reviewed", "unreadable"]
     all_clear: str | None = None
 
 
 def list_findings(judge: Judge, text: str, path: Path) -> list[ReportedIssue]:
-    """The report's findings. Raises WardenError unless it shows that a review was done."""
+    """Returns the findings. Raises WardenError unless the report shows that a review was done."""
     text = _COLOUR.sub("", text).replace("\r\n", "\n").strip()
     if not text:
         raise WardenError(message("scoring.report_empty", path=path))
@@ -89,7 +89,7 @@ def list_findings(judge: Judge, text: str, path: Path) -> list[ReportedIssue]:
         raise WardenError(message("judge.report_too_long", path=path, limit=REPORT_LIMIT))
     shown = quoted(text)
     prompt = _PROMPT.format(report=shown)
-    listing = judge.ask(Question(prompt, _SCHEMA, _Listing, lambda each: _check(each, shown)))
+    listing = judge.ask(Question(prompt, _SCHEMA, _FindingList, lambda each: _check(each, shown)))
     if listing.status == "not_reviewed":
         raise WardenError(message("judge.not_reviewed", path=path))
     if listing.status == "unreadable":
@@ -97,8 +97,8 @@ def list_findings(judge: Judge, text: str, path: Path) -> list[ReportedIssue]:
     return list(dict.fromkeys(map(_reported, listing.findings)))
 
 
-def _check(listing: _Listing, shown: str) -> None:
-    """Holds the quotations to the report as the judge saw it, with its secrets masked."""
+def _check(listing: _FindingList, shown: str) -> None:
+    """Checks the quotations against the report as the judge saw it, with its secrets masked."""
     if listing.status not in ("findings", "clean"):
         return
     if (listing.status == "findings") != bool(listing.findings):
