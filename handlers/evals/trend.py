@@ -72,7 +72,7 @@ def follow_level(level: Rates, now: Rates, *, has_cause: bool) -> tuple[Rates, T
 
 
 def _overtaken(trend: EvalTrend, result: EvalResult) -> TrendAlert | None:
-    """Returns an alert if a new runner does so well without the skill that the skill adds little."""
+    """Returns an alert if a new runner does nearly as well without the skill as with it."""
     pairs = _pairs(_rates(result, "without_skill"), trend.alone)
     if not pairs or result.runner_stamp == trend.runner_stamp:
         return None

@@ -24,31 +24,6 @@ from .settings import JudgeName, JudgeSettings
 FAILURES_IN_A_ROW = 3
 
 
-class AnswerCache:
-    def __init__(self, folder: Path, model_identity: object) -> None:
-        self._folder = folder
-        self._model_identity = model_identity
-
-    def get(self, question: Question[Answer]) -> Answer | None:
-        path = self._path(question)
-        # An answer that is missing, damaged or no longer valid is asked for again.
-        with suppress(WardenError, OSError, ValueError):
-            answer = question.read(json.loads(read_bytes(path, 16 * MB)))
-            os.utime(path)  # retention removes only those that nothing has asked for
-            return answer
-        return None
-
-    def put(self, question: Question[Any], value: Any) -> None:
-        if not question.private:
-            # Failing to keep an answer costs one more call later, and must not lose it now.
-            with suppress(OSError):
-                write_atomically(self._path(question), json.dumps(value))
-
-    def _path(self, question: Question[Any]) -> Path:
-        key = json.dumps([self._model_identity, question.prompt, question.schema])
-        return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
-
-
 class Judge:
     def __init__(
         self,
@@ -61,14 +36,21 @@ class Judge:
     ) -> None:
         self.name = model.name
         self._model = model
-        self._cache = AnswerCache(answers_folder, model.identity())
+        self._answers_folder = answers_folder
+        self._model_identity = model.identity()
         self._cancel = cancel
         self._workers = workers
         self._announce = announce
 
     def remembered(self, question: Question[Answer]) -> Answer | None:
         """Returns the kept answer to the question, without calling the model."""
-        return self._cache.get(question)
+        path = self._answer_path(question)
+        # An answer that is missing, damaged or no longer valid is asked for again.
+        with suppress(WardenError, OSError, ValueError):
+            answer = question.read(json.loads(read_bytes(path, 16 * MB)))
+            os.utime(path)  # retention removes only the answers that nothing has asked for
+            return answer
+        return None
 
     def ask(self, question: Question[Answer]) -> Answer:
         """Returns the answer. Raises WardenError if the model gives no valid answer."""
@@ -115,12 +97,21 @@ class Judge:
         if run.error:
             raise (UnusableAnswerError if run.cause == "no_answer" else WardenError)(run.error)
         answer = question.read(run.structured)
-        self._cache.put(question, run.structured)
+        if not question.private:
+            # Failing to keep an answer costs one more call later, and must not lose it now.
+            with suppress(OSError):
+                write_atomically(self._answer_path(question), json.dumps(run.structured))
         return answer
+
+    def _answer_path(self, question: Question[Any]) -> Path:
+        key = json.dumps([self._model_identity, question.prompt, question.schema])
+        return self._answers_folder / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
 
 
 @dataclass(frozen=True)
 class JudgeSource:
+    """Makes the judge that a command, a suite or the config names."""
+
     settings: JudgeSettings
     config_file: Path
     answers_folder: Path

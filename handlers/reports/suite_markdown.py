@@ -147,12 +147,7 @@ def _standard(run: RunScore, level: int) -> Iterator[str]:
     yield _heading(level, "by_category")
     yield _table("category expected found recall fp precision", rows)
     yield _heading(level, "hits")
-    yield _entries(
-        [
-            (f"✅ {describe_issue(hit.issue)}", _reported(hit.finding.text), _evidence(hit))
-            for hit in run.hits
-        ]
-    )
+    yield _entries([_hit_entry(hit) for hit in run.hits])
     yield _heading(level, "misses")
     yield _entries([(f"❌ {describe_issue(miss.issue)}", miss.evidence) for miss in run.misses])
 
@@ -190,8 +185,9 @@ def _evidence(item: TruePositive | ExtraFinding | Grade) -> str:
     return t("evalreport.by_judge", evidence=item.evidence) if item.by_judge else str(item.evidence)
 
 
-def _reported(text: str) -> str:
-    return t("evalreport.reported_as", text=one_line(text, 300))
+def _hit_entry(hit: TruePositive) -> tuple[str, str, str]:
+    reported = t("evalreport.reported_as", text=one_line(hit.finding.text, 300))
+    return f"✅ {describe_issue(hit.issue)}", reported, _evidence(hit)
 
 
 def _entries(entries: Sequence[Sequence[str]]) -> str:

@@ -32,7 +32,7 @@ class FixtureRunner:
     suite: Suite
     harness: Harness
 
-    def detect(self, fixture: str, run: int) -> bytes:
+    def run(self, fixture: str, run: int) -> bytes:
         """Returns the skill's report. Raises WardenError if the run left none to trust."""
         suite, agent = self.suite, self.suite.agent
         with new_sandbox() as sandbox:
@@ -52,7 +52,9 @@ class FixtureRunner:
             if agent:
                 hint = self._ask(agent, sandbox, values["prompt"])
             else:
-                hint = self._run(sandbox, project, [fill(word, values) for word in suite.command])
+                hint = self._run_command(
+                    sandbox, project, [fill(word, values) for word in suite.command]
+                )
             return self._take_report(project, hint)
 
     def _ask(self, agent: AgentName, sandbox: Sandbox, prompt: str) -> Message:
@@ -65,7 +67,7 @@ class FixtureRunner:
             return message("suite.denied", tools=one_line("; ".join(run.denials), 300))
         return message("suite.agent_said", text=one_line(run.text, 300))
 
-    def _run(self, sandbox: Sandbox, project: Path, argv: list[str]) -> Message:
+    def _run_command(self, sandbox: Sandbox, project: Path, argv: list[str]) -> Message:
         ended = self.harness.run_command(argv, sandbox, project)
         self._refuse_peeking(ended.stdout + ended.stderr, ())
         self.harness.check_ending(ended, sandbox)

@@ -16,7 +16,6 @@ from ..messages import Message, joined, message
 from ..skills.folders import SKILL_FILE, subfolders
 from .definition import Suite
 from .ground_truth import load_ground_truth
-from .judged import CALLS_PER_REPORT
 from .tally import ensure_scorable
 
 USUAL_FIXTURE = "mismatch-project"
@@ -32,15 +31,6 @@ class SuitePlan:
     cases: Sequence[ReadyCase] = ()
     # Whether to repeat the runs without the skill that were kept from before.
     fresh: bool = False
-
-    @property
-    def detections(self) -> int:
-        return len(self.fixtures) * self.runs
-
-    @property
-    def judge_calls(self) -> int:
-        """Returns the most calls that the judge gets if all its answers are valid."""
-        return CALLS_PER_REPORT * self.detections if self.suite.judge else 0
 
 
 def fixture_names(suite: Suite) -> list[str]:

@@ -29,6 +29,7 @@ from ..skills.content import Snapshot, content_hash, snapshot
 from .definition import Suite
 from .fixture_runner import FixtureRunner
 from .ground_truth import load_ground_truth
+from .judged import CALLS_PER_REPORT
 from .places import OWN_REPORT
 from .plan import SuitePlan
 from .results import AgentUsage, RunScore, SuiteRun, worst
@@ -54,7 +55,7 @@ class RunEnvironment:
 
 def steps_of(plan: SuitePlan) -> int:
     """Returns how often `on_step` is called."""
-    runs = plan.detections + len(plan.cases) * len(ARMS) * plan.runs
+    runs = (len(plan.fixtures) + len(plan.cases) * len(ARMS)) * plan.runs
     steps = runs * (2 if plan.suite.judge else 1)
     return steps + 1 if plan.suite.unit_test_command() else steps
 
@@ -62,7 +63,8 @@ def steps_of(plan: SuitePlan) -> int:
 def workload(plan: SuitePlan, environment: RunEnvironment) -> Workload:
     """Counts the runs and the judge's calls that the plan needs."""
     if not plan.cases:
-        return Workload(plan.detections, 0, plan.judge_calls)
+        runs = len(plan.fixtures) * plan.runs
+        return Workload(runs, 0, CALLS_PER_REPORT * runs if plan.suite.judge else 0)
     # A judge that turned out to be missing would have wasted every run.
     for agent in (plan.suite.agent, plan.suite.judge):
         if agent and agent != "command" and not find_agent(agent):
@@ -153,10 +155,10 @@ class _SuiteRunner:
     def run_fixtures(self) -> dict[str, list[RunScore]]:
         plan, environment = self._plan, self._environment
         jobs = [(fixture, run) for fixture in plan.fixtures for run in range(1, plan.runs + 1)]
-        judge = self._judge()  # first, so that no detection is spent on a judge that is not set up
+        judge = self._judge()  # first, so that no run is spent on a judge that is not set up
         workers, cancel = self._suite.parallel, environment.cancel
         with self._watching_logs():
-            left = run_parallel(self._detect, jobs, workers, cancel, environment.on_step)
+            left = run_parallel(self._run_fixture, jobs, workers, cancel, environment.on_step)
         reports = dict(zip(jobs, left, strict=True))
         categories = self._categories()
 
@@ -184,9 +186,9 @@ class _SuiteRunner:
             changed = [log for log, before in logs.items() if signature(log) != before]
             self.warnings += [message("suite.log_touched", path=log) for log in changed]
 
-    def _detect(self, job: tuple[str, int]) -> bytes | WardenError:
+    def _run_fixture(self, job: tuple[str, int]) -> bytes | WardenError:
         try:
-            return FixtureRunner(self._suite, self.harness).detect(*job)
+            return FixtureRunner(self._suite, self.harness).run(*job)
         except WardenError as error:
             return error
 

@@ -15,8 +15,7 @@ from ..messages import message
 from .categories import Categories
 from .findings import read_findings
 from .ground_truth import GroundTruth
-from .judged.findings import list_findings
-from .judged.tally import judged_tally
+from .judged import judged_tally, list_findings
 from .results import CategoryScore, FixtureScore, ParsedReport, RunScore, Statistics, worst
 from .tally import FindingTally, ensure_scorable, tally
 

@@ -1,4 +1,4 @@
-"""Sorts a report's findings into hits, misses and false positives, and gives the reason for each."""
+"""Sorts a report's findings into hits, misses and false positives, with the reason for each."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence

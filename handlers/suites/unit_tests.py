@@ -25,7 +25,7 @@ _JUNIT_LIMIT = 16 * MB
 _NEEDS_PRIVILEGES = re.compile(r"(?i)new privileges|setuid|sudo|not permitted|bwrap")
 # In one stream, so that a failure's details stay below its name.
 _MERGE_STREAMS = ("sh", "-c", 'exec "$@" 2>&1', "sh")
-OUTPUT_KEPT = 2000
+_OUTPUT_KEPT = 2000
 _LONGEST_RESULT_LINE = 400
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _PASS_TICKS = "✓✔✅☑"
@@ -74,8 +74,8 @@ def run_unit_tests(
     try:
         xml_before = _xml_files(skill)
         finished = run_process(argv, cwd=skill, env=env, timeout=timeout, cancel=cancel)
-        printed = read_junit([finished.stdout])
-        written = read_junit(_written_xml(skill, xml_before))
+        printed = _read_junit([finished.stdout])
+        written = _read_junit(_written_xml(skill, xml_before))
     except WardenError as error:
         return UnitTestRun("ERROR", [], error.message)
     # A run may print the very report that it writes.
@@ -90,7 +90,7 @@ def run_unit_tests(
 
 
 def _run_of(tests: list[UnitTest], finished: Finished, timeout: float) -> UnitTestRun:
-    output = mask(finished.stdout)[-OUTPUT_KEPT:]
+    output = mask(finished.stdout)[-_OUTPUT_KEPT:]
     results = {test.result for test in tests}
     if "FAIL" in results:
         explained = all(test.output for test in tests if test.result == "FAIL")
@@ -109,7 +109,7 @@ def _run_of(tests: list[UnitTest], finished: Finished, timeout: float) -> UnitTe
         return UnitTestRun("FAIL", tests, problem, output)
     if finished.truncated:
         return UnitTestRun("ERROR", tests, message("suite.tests_too_loud"), output)
-    if unfinished_tap(finished.stdout):
+    if _is_unfinished_tap(finished.stdout):
         return UnitTestRun("FAIL", tests, message("suite.tap_unfinished"), output)
     return UnitTestRun("PASS", tests)
 
@@ -137,11 +137,11 @@ def read_lines(output: str) -> list[UnitTest]:
                 current = seen[found.name, found.result] = found
                 results.append(found)
         elif current and current.result == "FAIL" and line.strip() and not _is_total(line):
-            current.output = f"{current.output}{line.rstrip()}\n"[:OUTPUT_KEPT]
+            current.output = f"{current.output}{line.rstrip()}\n"[:_OUTPUT_KEPT]
     return results
 
 
-def unfinished_tap(output: str) -> bool:
+def _is_unfinished_tap(output: str) -> bool:
     """Tells whether a TAP run gave up, or ran fewer tests than planned."""
     plan = _TAP_PLAN.search(output)
     ran = len(re.findall(r"^(?:not )?ok\b", output, re.MULTILINE))
@@ -174,7 +174,7 @@ def _result_of(word: str) -> UnitTestResult:
     return "PASS" if word.startswith(("pass", "ok", *_PASS_TICKS)) else "FAIL"
 
 
-def read_junit(documents: Iterable[str]) -> list[UnitTest]:
+def _read_junit(documents: Iterable[str]) -> list[UnitTest]:
     """Returns the tests of all reports. Raises for a cut-off report, which may hide a failure."""
     reports = (report for document in documents for report in _reports(document))
     return [test for report in reports for test in _tests_in(report)]
@@ -242,5 +242,5 @@ def _read_testcase(case: Element) -> UnitTest:
 def _fault(element: Element, name: str) -> UnitTest | None:
     for fault in (*element.findall("failure"), *element.findall("error")):
         details = "\n".join(filter(None, (fault.get("message"), fault.text)))
-        return UnitTest(one_line(name, 200), "FAIL", details[:OUTPUT_KEPT])
+        return UnitTest(one_line(name, 200), "FAIL", details[:_OUTPUT_KEPT])
     return None

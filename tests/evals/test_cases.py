@@ -156,3 +156,17 @@ def test_a_path_may_lead_through_the_place_where_the_skill_is_installed(load):
     [ready] = load([{"prompt": "Do", "files": [".agents/skills/skill/evals/files/src/a.py"]}])
 
     assert ready.inputs["src/a.py"].read_text() == "evals/files/src/a.py"
+
+
+def test_a_case_keeps_the_stamp_that_stored_trends_and_baselines_know_it_by(tmp_path):
+    case = {
+        "prompt": "Sum it",
+        "files": [{"path": "a.csv", "content": "1"}],
+        "assertions": ["Says 1"],
+    }
+    path = tmp_path / "evals.json"
+    path.write_text(json.dumps([case]))
+
+    [ready] = find_inputs(read_cases(path, tmp_path), path, tmp_path)
+
+    assert ready.stamp == "8a5e1b25c55942cd9141f02c054f0ea8"

@@ -1,5 +1,6 @@
 """A suite's stored errors, and which of them are news."""
 
+import msgspec
 import pytest
 
 from skillwarden.daemon.store.database import reading, writing
@@ -41,3 +42,7 @@ def test_a_stored_error_follows_a_switch_of_language_and_is_no_news(world):
     assert str(stored.parts["fixture"].error) == str(TIMED_OUT) != english
     assert str(TIMED_OUT) in str(suite_concern("sync", stored, None, "").reason)
     assert not is_news(errored(TIMED_OUT), stored)
+
+
+def test_a_result_is_stored_under_the_name_verdict():
+    assert msgspec.convert({"verdict": "FAIL"}, FixtureStatus).result == "FAIL"
