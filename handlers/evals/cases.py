@@ -115,7 +115,6 @@ class Case(Struct, frozen=True):
 
 
 def find_evals(skill: Path) -> Path | None:
-    """Returns the skill's file of cases, if one lies in a usual place."""
     paths = [skill / name for name in EVALS_FILES]
     if skill.parent.name == "skills":  # a plugin may keep them out of what it ships
         paths.append(skill.parent.parent / "evals" / skill.name / "evals.json")

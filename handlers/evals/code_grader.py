@@ -66,7 +66,6 @@ def _run(harness: Harness, assertion: Assertion, sandbox: Sandbox) -> _Grading:
 
 
 def why_ungraded(assertion: Assertion, settings: RunSettings) -> Message | None:
-    """Returns why no run of the suite can be graded on the assertion, if there is a reason."""
     match assertion.kind:
         case "unknown":
             return message("evals.unknown_check")

@@ -10,7 +10,7 @@ from ..base.files import MB, read_bytes
 from ..base.masking import mask
 from ..base.text import one_line
 from ..judge.judge import Judge
-from ..judge.questions import Question, UnusableAnswerError, object_schema, quoted
+from ..judge.questions import JudgeQuestion, UnusableAnswerError, object_schema, quoted
 from ..messages import joined, message
 from .inputs import ReadyCase
 from .results import Grade, Output
@@ -63,7 +63,7 @@ def judge_output(judge: Judge, ready: ReadyCase, output: Output) -> list[Grade]:
     return grades
 
 
-def question_about(ready: ReadyCase, output: Output) -> Question[_Rulings]:
+def question_about(ready: ReadyCase, output: Output) -> JudgeQuestion[_Rulings]:
     grades, case, prose = output.grades, ready.case, _prose_of(ready)
     contents = {name: _content(source) for name, source in ready.inputs.items()}
     inputs, all_inputs = _excerpts(contents, _INPUT_CHARACTERS)
@@ -95,7 +95,7 @@ def question_about(ready: ReadyCase, output: Output) -> Question[_Rulings]:
         passed={"type": "boolean" if sees_all else ["boolean", "null"]},
     )
     schema = object_schema(grades={"type": "array", "items": ruling})
-    return Question(prompt, schema, _Rulings, check)
+    return JudgeQuestion(prompt, schema, _Rulings, check)
 
 
 def _prose_of(ready: ReadyCase) -> list[int]:

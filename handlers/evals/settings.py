@@ -41,5 +41,4 @@ class RunSettings(Struct, frozen=True):
 
     @property
     def scripts(self) -> list[Path]:
-        """Returns the files that the command names."""
         return [Path(word) for word in self.command if os.path.isabs(word) and os.path.isfile(word)]

@@ -76,10 +76,7 @@ def summarize(
 
 
 def errors_of(case: CaseResult) -> Iterator[tuple[Arm, Message]]:
-    for arm in ARMS:
-        for run in getattr(case, arm).runs:
-            if run.error:
-                yield arm, run.error
+    return ((arm, run.error) for arm in ARMS for run in getattr(case, arm).runs if run.error)
 
 
 def _decide(

@@ -10,7 +10,7 @@ from ..agents.transcripts.use import Use
 from ..base.masking import mask
 from ..base.text import unmasked_line
 from ..evals.cases import find_evals, read_cases
-from ..judge.questions import Question, UnusableAnswerError, object_schema, quoted
+from ..judge.questions import JudgeQuestion, UnusableAnswerError, object_schema, quoted
 from ..messages import message
 from ..triggers.estimates import Listed
 from ..triggers.eval_set import Case
@@ -122,7 +122,7 @@ def eval_prompts(skill: Path) -> list[Drafted]:
 
 def question_for(
     subject: Subject, drafted: Sequence[Drafted], known: Sequence[Case]
-) -> Question[Additions]:
+) -> JudgeQuestion[Additions]:
     examples = [*drafted, *known][:MOST_EXAMPLES]
     prompt = _PROMPT.format(
         count=EACH_SIDE,
@@ -136,7 +136,9 @@ def question_for(
             for each in examples
         ),
     )
-    return Question(prompt, _SCHEMA, Additions, _check, any(each.is_private for each in drafted))
+    return JudgeQuestion(
+        prompt, _SCHEMA, Additions, _check, any(each.is_private for each in drafted)
+    )
 
 
 def _was_wanted(use: Use) -> bool:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from ..base.masking import mask
 from ..base.text import unmasked_line
 from ..judge.judge import Judge
-from ..judge.questions import Question, UnusableAnswerError, object_schema, quoted
+from ..judge.questions import JudgeQuestion, UnusableAnswerError, object_schema, quoted
 from ..messages import message
 from ..triggers.eval_set import Case
 from ..triggers.routing import BATCH_CHARACTERS, BATCH_SIZE
@@ -84,7 +84,7 @@ def propose(
         others="\n".join(quoted({"name": name, "description": text}) for name, text in others),
         requests="\n".join(_request_lines(subject.name, went_to)),
     )
-    answer = judge.ask(Question(prompt, _SCHEMA, _Answer, _check))
+    answer = judge.ask(JudgeQuestion(prompt, _SCHEMA, _Answer, _check))
     lines = dict.fromkeys(filter(None, map(unmasked_line, answer.descriptions)))
     return [line for line in lines if line != subject.description][:count]
 

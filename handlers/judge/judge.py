@@ -17,7 +17,7 @@ from ..base.parallel import run_parallel
 from ..messages import Message, message
 from ..platform.sandbox import Access
 from .models import AgentModel, CommandModel, Model
-from .questions import Answer, Question, UnusableAnswerError
+from .questions import Answer, JudgeQuestion, UnusableAnswerError
 from .settings import JudgeName, JudgeSettings
 
 # A model that keeps failing, as when its login has expired, would only waste time and quota.
@@ -42,7 +42,7 @@ class Judge:
         self._workers = workers
         self._announce = announce
 
-    def remembered(self, question: Question[Answer]) -> Answer | None:
+    def remembered(self, question: JudgeQuestion[Answer]) -> Answer | None:
         """Returns the kept answer to the question, without calling the model."""
         path = self._answer_path(question)
         # An answer that is missing, damaged or no longer valid is asked for again.
@@ -52,7 +52,7 @@ class Judge:
             return answer
         return None
 
-    def ask(self, question: Question[Answer]) -> Answer:
+    def ask(self, question: JudgeQuestion[Answer]) -> Answer:
         """Returns the answer. Raises WardenError if the model gives no valid answer."""
         [answer] = self.ask_all([question])
         if isinstance(answer, WardenError):
@@ -60,14 +60,14 @@ class Judge:
         return answer
 
     def ask_all(
-        self, questions: Sequence[Question[Answer]], on_done: Callable[[], None] = lambda: None
+        self, questions: Sequence[JudgeQuestion[Answer]], on_done: Callable[[], None] = lambda: None
     ) -> list[Answer | WardenError]:
         """Announces the number of calls, and returns an answer or an error for each question."""
         if calls := sum(self.remembered(question) is None for question in questions):
             self._announce(message("judge.calls", count=calls, judge=self.name))
         failures: list[WardenError] = []
 
-        def answer(question: Question[Answer]) -> Answer | WardenError:
+        def answer(question: JudgeQuestion[Answer]) -> Answer | WardenError:
             if (known := self.remembered(question)) is not None:
                 return known
             if len(latest := failures[-FAILURES_IN_A_ROW:]) == FAILURES_IN_A_ROW:
@@ -81,7 +81,7 @@ class Judge:
 
         return run_parallel(answer, questions, self._workers, self._cancel, on_done)
 
-    def _answer(self, question: Question[Answer]) -> Answer | WardenError:
+    def _answer(self, question: JudgeQuestion[Answer]) -> Answer | WardenError:
         try:
             try:
                 return self._call(question)
@@ -92,7 +92,7 @@ class Judge:
         except WardenError as error:
             return WardenError(message("judge.failed", cause=error))
 
-    def _call(self, question: Question[Answer]) -> Answer:
+    def _call(self, question: JudgeQuestion[Answer]) -> Answer:
         run = self._model.ask(question.prompt, question.schema)
         if run.error:
             raise (UnusableAnswerError if run.cause == "no_answer" else WardenError)(run.error)
@@ -103,7 +103,7 @@ class Judge:
                 write_atomically(self._answer_path(question), json.dumps(run.structured))
         return answer
 
-    def _answer_path(self, question: Question[Any]) -> Path:
+    def _answer_path(self, question: JudgeQuestion[Any]) -> Path:
         key = json.dumps([self._model_identity, question.prompt, question.schema])
         return self._answers_folder / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
 

@@ -23,7 +23,7 @@ class UnusableAnswerError(WardenError):
 
 
 @dataclass(frozen=True)
-class Question(Generic[Answer]):
+class JudgeQuestion(Generic[Answer]):
     prompt: str
     schema: dict[str, Any]
     shape: type[Answer]
@@ -50,7 +50,6 @@ def quoted(data: object) -> str:
 
 
 def object_schema(**properties: Any) -> dict[str, Any]:
-    """Returns the JSON Schema of an object with exactly these properties."""
     return {
         "type": "object",
         "properties": properties,

@@ -21,7 +21,6 @@ def last_run_line(status: SuiteStatus) -> str:
 
 
 def run_figures(status: SuiteStatus) -> Iterator[str]:
-    """Yields the last run's figures as short phrases."""
     run = status.last_run
     if run.evals:
         yield headline(run.evals)

@@ -50,7 +50,6 @@ class Categories:
         )
 
     def named(self, text: str) -> str | None:
-        """Returns the category whose name is the whole text."""
         return self._by_key.get(category_key(text))
 
     def find(self, text: str) -> CategoryMention | None:

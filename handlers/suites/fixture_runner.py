@@ -52,9 +52,11 @@ class FixtureRunner:
             if agent:
                 hint = self._ask(agent, sandbox, values["prompt"])
             else:
-                hint = self._run_command(
-                    sandbox, project, [fill(word, values) for word in suite.command]
-                )
+                argv = [fill(word, values) for word in suite.command]
+                ended = self.harness.run_command(argv, sandbox, project)
+                self._refuse_peeking(ended.stdout + ended.stderr, ())
+                self.harness.check_ending(ended, sandbox)
+                hint = message("suite.check_report_key")
             return self._take_report(project, hint)
 
     def _ask(self, agent: AgentName, sandbox: Sandbox, prompt: str) -> Message:
@@ -66,12 +68,6 @@ class FixtureRunner:
         if run.denials:
             return message("suite.denied", tools=one_line("; ".join(run.denials), 300))
         return message("suite.agent_said", text=one_line(run.text, 300))
-
-    def _run_command(self, sandbox: Sandbox, project: Path, argv: list[str]) -> Message:
-        ended = self.harness.run_command(argv, sandbox, project)
-        self._refuse_peeking(ended.stdout + ended.stderr, ())
-        self.harness.check_ending(ended, sandbox)
-        return message("suite.check_report_key")
 
     def _refuse_peeking(self, transcript: str, actions: Sequence[str]) -> None:
         truths = self.suite.truths_dir

@@ -15,7 +15,7 @@ from msgspec import Struct
 from ..base.errors import WardenError
 from ..base.text import one_line
 from ..judge.judge import Judge
-from ..judge.questions import Question, UnusableAnswerError, object_schema, quoted
+from ..judge.questions import JudgeQuestion, UnusableAnswerError, object_schema, quoted
 from ..messages import language, message, t
 from .ground_truth import GroundTruth
 from .matching.comparison import pair_most
@@ -131,7 +131,7 @@ def list_findings(judge: Judge, text: str, path: Path) -> list[ReportedIssue]:
     shown = quoted(text)
     prompt = _FINDINGS_PROMPT.format(report=shown)
     listing = judge.ask(
-        Question(prompt, _FINDINGS_SCHEMA, _FindingList, lambda each: _check(each, shown))
+        JudgeQuestion(prompt, _FINDINGS_SCHEMA, _FindingList, lambda each: _check(each, shown))
     )
     if listing.status == "not_reviewed":
         raise WardenError(message("judge.not_reviewed", path=path))
@@ -178,7 +178,6 @@ class _Links(Struct):
 
 
 def _link(judge: Judge, findings: Sequence[ReportedIssue], truth: GroundTruth) -> list[_Link]:
-    """Returns the judge's decision on every finding, in the order of the findings."""
     entries = [
         {"kind": kind, **{key: v for key, v in msgspec.structs.asdict(issue).items() if v}}
         for kind, issues in (("problem", truth.issues), ("harmless", truth.non_issues))
@@ -198,7 +197,7 @@ def _link(judge: Judge, findings: Sequence[ReportedIssue], truth: GroundTruth) -
     prompt = _LINKS_PROMPT.format(
         language="Japanese" if language() == "ja" else "English", data=quoted(data)
     )
-    answer = judge.ask(Question(prompt, _LINKS_SCHEMA, _Links, check))
+    answer = judge.ask(JudgeQuestion(prompt, _LINKS_SCHEMA, _Links, check))
     return sorted(answer.decisions, key=lambda decision: decision.finding)
 
 

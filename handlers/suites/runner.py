@@ -61,7 +61,6 @@ def steps_of(plan: SuitePlan) -> int:
 
 
 def workload(plan: SuitePlan, environment: RunEnvironment) -> Workload:
-    """Counts the runs and the judge's calls that the plan needs."""
     if not plan.cases:
         runs = len(plan.fixtures) * plan.runs
         return Workload(runs, 0, CALLS_PER_REPORT * runs if plan.suite.judge else 0)

@@ -6,6 +6,8 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
+from msgspec import structs
+
 from ..base.errors import WardenError
 from ..base.files import MB, read_text
 from ..base.text import one_line
@@ -47,13 +49,10 @@ def score_report(
     return RunScore(
         result="PASS" if _passes(tp, fp, truth) else "FAIL",
         findings=len(findings),
-        hits=tallied.hits,
-        misses=tallied.misses,
-        false_positives=tallied.false_positives,
-        uncounted=tallied.uncounted,
         recall=_ratio(tp, tp + fn),
         precision=_ratio(tp, tp + fp),
         categories=_by_category(tallied, truth, known),
+        **structs.asdict(tallied),
     )
 
 

@@ -87,7 +87,6 @@ class SuiteStatus(Struct, frozen=True):
 
     @property
     def last_run(self) -> "SuiteStatus":
-        """Returns the status with only the parts that the last run measured."""
         parts = {n: part for n, part in self.parts.items() if part.time in (None, self.time)}
         return structs.replace(self, parts=parts, fixture_count=self.fixture_total)
 

@@ -31,7 +31,7 @@ def ensure_scorable(truth: GroundTruth) -> None:
             "scoring.never_hit", path=truth.path, index=index, text=one_line(decoy.description, 80)
         )
         for index, decoy in enumerate(truth.non_issues)
-        if truth.kind == "tricky" and not _can_be_hit(decoy)
+        if truth.kind == "tricky" and not Expectation(decoy, is_decoy=True).can_be_hit
     ]
     if problems:
         raise WardenError(joined(problems))
@@ -121,11 +121,6 @@ def _repeats(comparison: Comparison, counted: set[int]) -> list[ExtraFinding]:
         why = t("scoring.repeat", text=text, evidence=_why_linked(comparison, entry, number))
         repeats.append(ExtraFinding(comparison.index.claims[number].finding, why))
     return repeats
-
-
-def _can_be_hit(non_issue: Issue) -> bool:
-    sought = Expectation(non_issue, is_decoy=True)
-    return sought.is_named or sought.is_whole_file
 
 
 def _why_linked(comparison: Comparison, entry: int, number: int) -> str:

@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 from ..base.errors import WardenError
 from ..base.text import one_line
 from ..judge.judge import Judge
-from ..judge.questions import Question, UnusableAnswerError, object_schema, quoted
+from ..judge.questions import JudgeQuestion, UnusableAnswerError, object_schema, quoted
 from ..messages import language, message
 from .estimates import Listed, Overlap
 from .offline import Matcher
@@ -96,7 +96,7 @@ def _ask(
     return requests, error
 
 
-def _question(skills: dict[str, dict[str, str]], pairs: list[Pair]) -> Question[_Answer]:
+def _question(skills: dict[str, dict[str, str]], pairs: list[Pair]) -> JudgeQuestion[_Answer]:
     prompt = _PROMPT.format(
         language="Japanese" if language() == "ja" else "English",
         pairs="\n".join(
@@ -112,4 +112,4 @@ def _question(skills: dict[str, dict[str, str]], pairs: list[Pair]) -> Question[
         if any(each.request is not None and not each.request.strip() for each in answer.pairs):
             raise UnusableAnswerError(message("triggers.blank_request"))
 
-    return Question(prompt, _SCHEMA, _Answer, check)
+    return JudgeQuestion(prompt, _SCHEMA, _Answer, check)

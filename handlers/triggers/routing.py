@@ -8,7 +8,7 @@ from msgspec import Struct
 from ..base.errors import WardenError
 from ..base.text import one_line
 from ..judge.judge import Judge
-from ..judge.questions import Question, UnusableAnswerError, object_schema, quoted
+from ..judge.questions import JudgeQuestion, UnusableAnswerError, object_schema, quoted
 from ..messages import message
 from .estimates import Listed
 
@@ -93,7 +93,7 @@ def _digest(request: str) -> bytes:
     return hashlib.sha256(request.encode(errors="replace")).digest()
 
 
-def _question(listed: Sequence[Listed], requests: list[str]) -> Question[_Answer]:
+def _question(listed: Sequence[Listed], requests: list[str]) -> JudgeQuestion[_Answer]:
     # By name, so that no position tells which skill is under test.
     skills = sorted((each.name, each.description) for each in listed)
     prompt = _PROMPT.format(
@@ -113,4 +113,4 @@ def _question(listed: Sequence[Listed], requests: list[str]) -> Question[_Answer
                 name = one_line(each.skill, 64)
                 raise UnusableAnswerError(message("triggers.invented", name=name))
 
-    return Question(prompt, _SCHEMA, _Answer, check)
+    return JudgeQuestion(prompt, _SCHEMA, _Answer, check)

@@ -9,7 +9,7 @@ import pytest
 from skillwarden.daemon.config.settings import ConfigSource
 from skillwarden.daemon.services.judges import judge_for_daemon, judge_for_person
 from skillwarden.handlers.base.errors import WardenError
-from skillwarden.handlers.judge.questions import Question, object_schema, quoted
+from skillwarden.handlers.judge.questions import JudgeQuestion, object_schema, quoted
 from support.agents import agent_environment
 from support.judges import JudgeProgram
 from support.model_api import say, structured
@@ -19,7 +19,7 @@ class Choice(msgspec.Struct):
     skill: str
 
 
-QUESTION = Question("Which skill?", object_schema(skill={"type": "string"}), Choice)
+QUESTION = JudgeQuestion("Which skill?", object_schema(skill={"type": "string"}), Choice)
 ANSWERS = """print(json.dumps({"skill": "standup"}))"""
 
 

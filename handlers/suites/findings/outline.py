@@ -59,7 +59,6 @@ class Node(Struct):
     cells: list[tuple[str, str]] = []
 
     def walk(self) -> Iterator["Node"]:
-        """Returns the nodes under this node, in reading order."""
         for child in self.children:
             yield child
             yield from child.walk()

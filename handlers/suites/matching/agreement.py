@@ -41,9 +41,10 @@ class Expectation:
         # Where there is a name, a route or a version to share, shared words prove nothing.
         telling = (term for term in terms if term.kind != "path" and term.key != own_name)
         self.needs_term = is_decoy or any(term.strong for term in telling)
-        self.is_named = bool(self.keywords) or any(term.kind != "number" for term in self.terms)
+        is_named = bool(self.keywords) or any(term.kind != "number" for term in self.terms)
         # A non-issue that names only a file is hit by any finding there.
-        self.is_whole_file = is_decoy and bool(self.file) and not self.is_named
+        self.is_whole_file = is_decoy and bool(self.file) and not is_named
+        self.can_be_hit = is_named or self.is_whole_file
         # Filled in with the terms that a neighbouring entry has too.
         self.ambiguous: set[str] = set()
 
