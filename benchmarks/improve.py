@@ -29,14 +29,14 @@ from skillwarden.handlers.catalog import skills
 from skillwarden.handlers.catalog.homes import Home
 from skillwarden.handlers.checks.settings import CheckSettings
 from skillwarden.handlers.improving.results import Improvement
-from skillwarden.handlers.improving.search import Search
-from skillwarden.handlers.improving.subject import Candidate, Subject
+from skillwarden.handlers.improving.search import DescriptionSearch
+from skillwarden.handlers.improving.target import Candidate, TargetSkill
 from skillwarden.handlers.judge.judge import Judge
 from skillwarden.handlers.judge.models import CommandModel
 from skillwarden.handlers.skills.frontmatter import parse_frontmatter
-from skillwarden.handlers.triggers.eval_set import own_cases
 from skillwarden.handlers.triggers.roster import Roster
-from skillwarden.handlers.triggers.routing import route
+from skillwarden.handlers.triggers.router import route
+from skillwarden.handlers.triggers.trigger_set import own_cases
 
 VAGUE = "Helps with various tasks. Use when needed."
 KEPT_BACK = 0.4
@@ -60,7 +60,7 @@ def keep_back(cases: list[Case], seed: int) -> list[Case]:
 @contextmanager
 def installed(
     library: Library, name: str, description: str, body: str, unseen: list[Case]
-) -> Iterator[Subject]:
+) -> Iterator[TargetSkill]:
     sets = {each.skill: each.cases for each in library.sets}
     hidden = {case.query for case in unseen}
     with tempfile.TemporaryDirectory() as user:
@@ -73,7 +73,7 @@ def installed(
             if cases := [each for each in sets.get(skill.name, []) if each.query not in hidden]:
                 (folder / "eval_queries.json").write_bytes(msgspec.json.encode(cases))
         with patch.dict(os.environ, {"HOME": user}, clear=True):
-            subject = Subject(skills.Library([home]), home.skills / name, CheckSettings())
+            subject = TargetSkill(skills.Library([home]), home.skills / name, CheckSettings())
         yield subject
 
 
@@ -85,7 +85,7 @@ def count_passes(judge: Judge, roster: Roster, name: str, cases: list[Case]) -> 
 
 
 def measure(
-    judge: Judge, subject: Subject, original: str, unseen: list[Case]
+    judge: Judge, subject: TargetSkill, original: str, unseen: list[Case]
 ) -> tuple[Row, Improvement]:
     rosters = [subject.roster.with_description(subject.name, original), subject.roster]
 
@@ -96,7 +96,7 @@ def measure(
                 count_passes(judge, roster, subject.name, unseen)
 
     ask_early(*rosters)
-    search = Search(judge, subject, own_cases(subject.folder))
+    search = DescriptionSearch(judge, subject, own_cases(subject.folder))
     best = search.choose()
     proposed = best.roster if isinstance(best, Candidate) else subject.roster
     ask_early(proposed)

@@ -20,21 +20,20 @@ from triggers import Library, Outcome, accuracy_of
 from skillwarden.handlers.agents.metering import MeteredAgents
 from skillwarden.handlers.judge.judge import Judge
 from skillwarden.handlers.judge.models import CommandModel
-from skillwarden.handlers.triggers.estimating import estimate_triggers
-from skillwarden.handlers.triggers.eval_set import Case
-from skillwarden.handlers.triggers.judged import judge_triggers
-from skillwarden.handlers.triggers.judging import TriggerTest
+from skillwarden.handlers.triggers.grader import TriggerTest
 from skillwarden.handlers.triggers.offline.terms import CJK
 from skillwarden.handlers.triggers.results import TriggerRun
 from skillwarden.handlers.triggers.roster import Roster
-from skillwarden.handlers.triggers.routing import BATCH_SIZE
+from skillwarden.handlers.triggers.router import BATCH_SIZE
+from skillwarden.handlers.triggers.runner import estimate_triggers, judge_triggers
+from skillwarden.handlers.triggers.trigger_set import TriggerCase
 
 
 def sample(library: Library, size: int, seed: int) -> list[TriggerTest]:
     pool = [(labelled.skill, case) for labelled in library.sets for case in labelled.cases]
-    chosen: dict[str, list[Case]] = defaultdict(list)
+    chosen: dict[str, list[TriggerCase]] = defaultdict(list)
     for name, case in random.Random(seed).sample(pool, min(size, len(pool))):
-        chosen[name].append(Case(case.query, case.should_trigger))
+        chosen[name].append(TriggerCase(case.query, case.should_trigger))
     roster = Roster(list({skill.name: skill for skill in library.skills}.values()))
     return [TriggerTest(name, roster, cases) for name, cases in chosen.items()]
 

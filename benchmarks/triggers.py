@@ -17,10 +17,11 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from skillwarden.handlers.triggers.estimates import OVERLAP_THRESHOLD, Listed
 from skillwarden.handlers.triggers.offline import Matcher
 from skillwarden.handlers.triggers.offline.terms import CJK
 from skillwarden.handlers.triggers.offline.tuning import SHIPPED, Tuning
+from skillwarden.handlers.triggers.results import OVERLAP_THRESHOLD
+from skillwarden.handlers.triggers.roster import ListedSkill
 
 # Each shipped value beside its plainer alternative.
 WEIGHTS = {
@@ -48,7 +49,7 @@ class EvalSet(msgspec.Struct):
 
 class Library(msgspec.Struct):
     repo: str
-    skills: list[Listed]
+    skills: list[ListedSkill]
     sets: list[EvalSet]
 
 
@@ -137,7 +138,7 @@ def print_speed(libraries: Sequence[Library]) -> None:
     pool = [skill for library in libraries for skill in library.skills]
     queries = [case.query for library in libraries for one in library.sets for case in one.cases]
 
-    def skills(count: int) -> list[Listed]:
+    def skills(count: int) -> list[ListedSkill]:
         spread = itertools.cycle(pool[:: max(len(pool) // count, 1)])
         return [replace(next(spread), name=f"skill-{number}") for number in range(count)]
 

@@ -10,17 +10,17 @@ from ...handlers.base.errors import RefusalError, WardenError
 from ...handlers.base.text import command_line, one_line, short_path
 from ...handlers.catalog.catalog import Skill
 from ...handlers.changes.trigger_set import add_queries, file_for_draft
-from ...handlers.improving.drafting import (
-    Drafted,
+from ...handlers.improving.draft import (
+    DraftedCase,
+    draft_question,
     eval_prompts,
-    question_for,
     real_requests,
     without_repeats,
 )
-from ...handlers.improving.subject import Subject
+from ...handlers.improving.target import TargetSkill
 from ...handlers.judge.settings import JUDGES, JudgeName
 from ...handlers.messages import message, t
-from ...handlers.triggers.eval_set import Case, own_cases
+from ...handlers.triggers.trigger_set import TriggerCase, own_cases
 from ..config.settings import Config
 from ..lanes.usage.offline import catch_up
 from ..services.judges import chosen_judge, judge_for_person
@@ -42,7 +42,7 @@ def command(scope: Scope, name: str, judge: JudgeName | None, model: str | None,
     config, skill = scope.config, scope.skill_or_folder(name)
     if any(place.plugin for place in skill.places):
         raise RefusalError(message("draft.of_plugin", name=one_line(skill.name)))
-    subject = Subject(scope.library, skill.folder, config.checks, config.triggers.agent)
+    subject = TargetSkill(scope.library, skill.folder, config.checks, config.triggers.agent)
     known, path = own_cases(skill.folder), file_for_draft(skill.folder)
     from_evals = without_repeats(eval_prompts(skill.folder), known)
     real = real_requests(_uses(config, skill), [*known, *from_evals])
@@ -76,7 +76,7 @@ def _uses(config: Config, skill: Skill) -> list[Use]:
         return UsageRecords(database).uses(skill.path)
 
 
-def _accepted(real: list[Drafted], yes: bool) -> list[Drafted]:
+def _accepted(real: list[DraftedCase], yes: bool) -> list[DraftedCase]:
     """--yes cannot speak for a prompt that the person has not seen, so it accepts none."""
     if yes or not real:
         if real:
@@ -99,12 +99,12 @@ def _from_judge(
     config: Config,
     name: JudgeName,
     model: str | None,
-    subject: Subject,
-    queries: Sequence[Drafted],
-    known: Sequence[Case],
+    subject: TargetSkill,
+    queries: Sequence[DraftedCase],
+    known: Sequence[TriggerCase],
     yes: bool,
-) -> list[Drafted]:
-    question = question_for(subject, queries, known)
+) -> list[DraftedCase]:
+    question = draft_question(subject, queries, known)
     if yes:
         say(t("draft.sending", judge=name))
     else:

@@ -6,14 +6,14 @@ from msgspec import structs
 from ...handlers.base.text import command_line, short_path
 from ...handlers.catalog.catalog import Skill
 from ...handlers.catalog.naming import skills_called
-from ...handlers.improving.rewriting import with_description
-from ...handlers.improving.search import Search
-from ...handlers.improving.subject import Subject
+from ...handlers.improving.description_edit import with_description
+from ...handlers.improving.search import DescriptionSearch
+from ...handlers.improving.target import TargetSkill
 from ...handlers.judge.settings import JUDGES, JudgeName
 from ...handlers.messages import t
 from ...handlers.reports.improvement_text import render_improvement
 from ...handlers.skills.folders import SKILL_FILE
-from ...handlers.triggers.eval_set import own_cases
+from ...handlers.triggers.trigger_set import own_cases
 from ..services.judges import chosen_judge, judge_for_person
 from ..services.versions import refuse_plugin, rewrite_file
 from .options import json_option, scope_options, skill_argument, yes_option
@@ -44,11 +44,11 @@ def command(
     config, skill = scope.config, scope.skill_or_folder(name)
     if apply:
         refuse_plugin(skill)
-    subject = Subject(scope.library, skill.folder, config.checks, config.triggers.agent)
+    subject = TargetSkill(scope.library, skill.folder, config.checks, config.triggers.agent)
     cases, judge = own_cases(skill.folder), chosen_judge(config, judge)
     with interruptible() as cancel:
         asked = judge_for_person(config, judge, cancel, lambda m: warn(str(m)), model)
-        search = Search(asked, subject, cases, shorten=shorten)
+        search = DescriptionSearch(asked, subject, cases, shorten=shorten)
         result = search.prove(search.choose())
     # Whoever is asked must see the change, also when stdout is kept for JSON.
     show = warn if as_json else say

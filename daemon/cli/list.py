@@ -14,7 +14,7 @@ from ...handlers.messages import message, t
 from ...handlers.reports.inventory import Row, row_as_json
 from ...handlers.reports.inventory_text import render_account, render_inventory
 from ...handlers.reports.unused_text import render_unused, unused_as_json
-from ...handlers.usage.unused import LEAST_DAYS, Ranking
+from ...handlers.usage.unused import LEAST_DAYS, UnusedRanking
 from ..config.settings import Config
 from ..lanes.usage.queries import find_unused
 from ..services.survey import Survey
@@ -73,7 +73,7 @@ def command(
 
 
 def _show_unused(
-    ranking: Ranking, rows: list[Row], agent: str | None, present: list[str], as_json: bool
+    ranking: UnusedRanking, rows: list[Row], agent: str | None, present: list[str], as_json: bool
 ) -> None:
     """Every agent's uses count, also when only one agent's skills are shown."""
     chosen = {row.path: row for row in rows if not agent or row.seen_by(agent).offered}

@@ -12,14 +12,14 @@ from ...handlers.messages import message, t
 from ...handlers.reports.trigger_text import is_close_call, render_overlaps, render_ranking
 from ...handlers.skills.discovery import find_skill_folders
 from ...handlers.skills.folders import skills_in
+from ...handlers.triggers.agent_rosters import Rosters
 from ...handlers.triggers.conflicts import judge_conflicts
-from ...handlers.triggers.estimates import OVERLAP_THRESHOLD
-from ...handlers.triggers.estimating import how_far_to_trust, withheld_matches
-from ...handlers.triggers.eval_set import QUERY_LIMIT
-from ...handlers.triggers.listings import Rosters
 from ...handlers.triggers.offline import Matcher
+from ...handlers.triggers.results import OVERLAP_THRESHOLD
 from ...handlers.triggers.roster import Roster
-from ...handlers.triggers.routing import route
+from ...handlers.triggers.router import route
+from ...handlers.triggers.runner import accuracy_note, withheld_matches
+from ...handlers.triggers.trigger_set import QUERY_LIMIT
 from ..services.judges import judge_for_person
 from .options import ExistingPath, json_option, scope_options
 from .output import print_json, say, warn
@@ -62,7 +62,11 @@ def command(
         _show_conflicts(scope, judge, roster, threshold, as_json=as_json)
         return
     query = usable_query(query)
-    data, text = _judged(scope, judge, roster, query) if judge else _ranked(roster, query, top)
+    data, text = (
+        _judged_ranking(scope, judge, roster, query)
+        if judge
+        else _offline_ranking(roster, query, top)
+    )
     not_offered = withheld_matches(roster, query)[:top]
     if as_json:
         print_json({"query": query, **data, "listing": roster.agent, "not_offered": not_offered})
@@ -90,7 +94,7 @@ def _show_conflicts(
 
 
 def _roster(scope: Scope, path: Path | None, agent: str | None, *, every_agent: bool) -> Roster:
-    """An agent's real listing, unless the options choose some folders."""
+    """Returns an agent's real listing, unless the options choose particular folders."""
     rosters = Rosters(scope.library, agent, scope.config.triggers.agent)
     roots = [path] if path else scope.roots()
     is_chosen = path or scope.home or scope.workspace or (every_agent and not agent)
@@ -105,14 +109,14 @@ def _roster(scope: Scope, path: Path | None, agent: str | None, *, every_agent: 
     return roster
 
 
-def _ranked(roster: Roster, query: str, top: int) -> tuple[dict[str, object], str]:
+def _offline_ranking(roster: Roster, query: str, top: int) -> tuple[dict[str, object], str]:
     matches = Matcher(roster.listed).rank(query)
     data = {"mode": "heuristic", "ranking": matches[:top], "close_call": is_close_call(matches)}
-    trust = how_far_to_trust(has_descriptions=not roster.names_only)
+    trust = accuracy_note(has_descriptions=not roster.names_only)
     return data, f"{render_ranking(matches, top)}\n{t('triggers.estimate')}\n{trust}"
 
 
-def _judged(
+def _judged_ranking(
     scope: Scope, name: JudgeName, roster: Roster, query: str
 ) -> tuple[dict[str, object], str]:
     with interruptible() as cancel:
@@ -121,11 +125,11 @@ def _judged(
     if isinstance(skill, WardenError):
         raise skill
     ranking = [{"name": skill, "score": None, "would_trigger": True, "shared": []}] if skill else []
-    verdict = (
+    conclusion = (
         t("triggers.likely", name=one_line(skill, 64)) if skill else t("triggers.goes_nowhere")
     )
     data = {"mode": "judged", "ranking": ranking, "close_call": None}
-    return data, f"{verdict}\n{t('triggers.judged')}"
+    return data, f"{conclusion}\n{t('triggers.judged')}"
 
 
 def usable_query(query: str) -> str:

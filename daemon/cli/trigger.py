@@ -4,13 +4,13 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import click
 from msgspec import structs
 
 from ...handlers.agents.metering import MeteredAgents
-from ...handlers.agents.registry import AgentName
+from ...handlers.agents.registry import RUNNABLE, AgentName
 from ...handlers.agents.runner import find_agent
 from ...handlers.agents.task import AgentRun
 from ...handlers.base.errors import WardenError
@@ -24,15 +24,23 @@ from ...handlers.reports.trigger_text import render_trigger_run, render_trigger_
 from ...handlers.skills.discovery import find_skill_folders
 from ...handlers.skills.folders import SKILL_FILE
 from ...handlers.skills.frontmatter import read_description
-from ...handlers.triggers.estimating import estimate_triggers
-from ...handlers.triggers.eval_set import Case, eval_files, own_cases, read_eval_set
-from ...handlers.triggers.gathering import gather_tests
-from ...handlers.triggers.judged import judge_triggers, requests_by_roster
-from ...handlers.triggers.judging import TriggerTest, untested
-from ...handlers.triggers.listings import Rosters
-from ...handlers.triggers.probing import Probe
+from ...handlers.triggers.agent_rosters import Rosters
+from ...handlers.triggers.grader import TriggerTest, untested_run
+from ...handlers.triggers.probe import Probe
 from ...handlers.triggers.results import Mode, TriggerRun
-from ...handlers.triggers.routing import batches
+from ...handlers.triggers.router import batches
+from ...handlers.triggers.runner import (
+    estimate_triggers,
+    gather_tests,
+    judge_triggers,
+    requests_by_roster,
+)
+from ...handlers.triggers.trigger_set import (
+    TriggerCase,
+    own_cases,
+    read_trigger_set,
+    trigger_set_files,
+)
 from ..config.settings import Config
 from ..services.budget import Budget
 from ..services.judges import judge_for_person
@@ -42,8 +50,6 @@ from .progress import interruptible, progress_bar
 from .scope import Scope
 from .simulate import usable_query, warn_of_left_out
 
-AGENTS: tuple[AgentName, ...] = get_args(AgentName)
-
 
 @click.command("trigger", help=t("cli.trigger"))
 @click.option("--skill-path", type=ExistingPath, help=t("cli.skill_path"))
@@ -52,9 +58,9 @@ AGENTS: tuple[AgentName, ...] = get_args(AgentName)
 @click.option("--path", type=ExistingPath, help=t("cli.trigger_path"))
 @click.option("--query", help=t("cli.query"))
 @click.option("--expected", type=click.BOOL, metavar="true|false", help=t("cli.expected"))
-@click.option("--eval-set", type=click.Path(path_type=Path), help=t("cli.eval_set"))
+@click.option("--eval-set", "set_file", type=click.Path(path_type=Path), help=t("cli.eval_set"))
 @click.option("--heuristic", is_flag=True, help=t("cli.heuristic"))
-@click.option("--agent", type=click.Choice(AGENTS), help=t("cli.agent"))
+@click.option("--agent", type=click.Choice(RUNNABLE), help=t("cli.agent"))
 @click.option("--judge", type=click.Choice(JUDGES), help=t("cli.trigger_judge"))
 @click.option("--model", help=t("cli.model"))
 @click.option("--timeout", type=click.FloatRange(0, 1e6, min_open=True), help=t("cli.timeout"))
@@ -72,7 +78,7 @@ def command(
     path: Path | None,
     query: str | None,
     expected: bool | None,
-    eval_set: Path | None,
+    set_file: Path | None,
     heuristic: bool,
     agent: AgentName | None,
     judge: JudgeName | None,
@@ -100,14 +106,14 @@ def command(
         return _probe(config, agent, tests, given, verbose) if agent else estimate_triggers(tests)
 
     if every_skill:
-        if name or eval_set or query is not None or expected is not None or (path and skill_path):
+        if name or set_file or query is not None or expected is not None or (path and skill_path):
             raise click.UsageError(t("triggers.all_alone"))
         runs = _test_all(_folders_with_sets(scope, path or skill_path), rosters, mode, run_tests)
         data, text = runs, render_trigger_runs(runs, everything=verbose)
     else:
         folder = _folder(scope, skill_path, name, path)
-        test = TriggerTest(*rosters.around(folder), _cases(folder, query, expected, eval_set))
-        runs = [_titled(run, folder) for run in run_tests([test])]
+        test = TriggerTest(*rosters.around(folder), _cases(folder, query, expected, set_file))
+        runs = [_with_skill_name(run, folder) for run in run_tests([test])]
         rivals, everything = len(test.roster.listed) - 1, verbose or len(test.cases) == 1
         data, text = runs[0], render_trigger_run(runs[0], rivals, everything=everything)
     if as_json:
@@ -134,7 +140,7 @@ def _absolute(path: Path) -> Path:
 
 
 def _folders_with_sets(scope: Scope, tree: Path | None) -> list[Path]:
-    """Those in the tree, or else in the library, or else under the current folder."""
+    """Returns the skills to test: from the tree, else the library, else the current folder."""
     folders = []
     if not tree:
         # A plugin that is switched off is not the person's to mend.
@@ -143,7 +149,7 @@ def _folders_with_sets(scope: Scope, tree: Path | None) -> list[Path]:
             for skill in scope.skills()
             if skill.origin != "plugin" or any(each.offered for each in skill.agents.values())
         ]
-        folders = list(filter(eval_files, folders))
+        folders = list(filter(trigger_set_files, folders))
         is_narrowed = scope.home or scope.workspace
         if not (folders or is_narrowed or Path.home().is_relative_to(Path.cwd())):
             tree = Path.cwd()
@@ -162,12 +168,12 @@ def _test_all(
     tests = list(gathered.tests.values())
     runs = dict(zip(gathered.tests, run_tests(tests) if tests else [], strict=True))
     for folder, (error, cases) in gathered.faults.items():
-        runs[folder] = untested(folder.name, mode, cases, error.message)
-    return [_titled(runs[folder], folder) for folder in folders if folder in runs]
+        runs[folder] = untested_run(folder.name, mode, cases, error.message)
+    return [_with_skill_name(runs[folder], folder) for folder in folders if folder in runs]
 
 
-def _titled(run: TriggerRun, folder: Path) -> TriggerRun:
-    """`skill_name` is the frontmatter's name, even where the agent goes by the folder's."""
+def _with_skill_name(run: TriggerRun, folder: Path) -> TriggerRun:
+    """Names the run by the frontmatter's name, even where the agent goes by the folder's."""
     if run.skill_name == folder.name:
         with suppress(WardenError):
             return structs.replace(run, skill_name=read_description(folder)[0])
@@ -179,7 +185,7 @@ def _default_agent(config: Config) -> AgentName | None:
 
 
 def _show_environment(mode: Mode, as_json: bool) -> None:
-    found = {agent: find_agent(agent) for agent in AGENTS}
+    found = {agent: find_agent(agent) for agent in RUNNABLE}
     if as_json:
         print_json({"mode": mode, "agents": found, "isolation": best_isolation()})
         return
@@ -190,13 +196,13 @@ def _show_environment(mode: Mode, as_json: bool) -> None:
 
 
 def _cases(
-    folder: Path, query: str | None, expected: bool | None, eval_set: Path | None
-) -> list[Case]:
-    if query is not None and eval_set is None:
-        return [Case(mask(usable_query(query)), expected)]
+    folder: Path, query: str | None, expected: bool | None, set_file: Path | None
+) -> list[TriggerCase]:
+    if query is not None and set_file is None:
+        return [TriggerCase(mask(usable_query(query)), expected)]
     if query is not None or expected is not None:
         raise click.UsageError(t("triggers.query_or_set"))
-    cases = read_eval_set(eval_set) if eval_set else own_cases(folder)
+    cases = read_trigger_set(set_file) if set_file else own_cases(folder)
     if not cases:
         draft = command_line("draft", folder)
         raise WardenError(message("triggers.no_set", path=short_path(folder), command=draft))
@@ -230,7 +236,7 @@ def _probe(
     label = tests[0].name if len(tests) == 1 else agent
     with interruptible() as cancel, progress_bar(label, total, wanted=not verbose) as advance:
 
-        def on_run(case: Case, run: AgentRun) -> None:
+        def on_run(case: TriggerCase, run: AgentRun) -> None:
             if verbose:
                 outcome = run.error or ", ".join(run.skills_used) or t("triggers.no_skill")
                 warn(f"{run.seconds:5.1f} s  {one_line(case.query, 60)} → {one_line(str(outcome))}")

@@ -26,7 +26,7 @@ from ...handlers.platform.service import is_active, unit_path
 from ...handlers.skills.content import content_folders
 from ...handlers.skills.folders import skills_in
 from ...handlers.suites.plan import plan_suite
-from ...handlers.usage.coverage import describe
+from ...handlers.usage.coverage import describe_coverage
 from ..config.settings import Config
 from ..lanes.usage.offline import catch_up
 from ..store.database import reading
@@ -153,7 +153,7 @@ def _usage(config: Config) -> Iterator[Diagnosis]:
     for agent, each in coverage.items():
         if each.is_worth_telling:
             status = "ok" if each.state in ("known", "off") else "warning"
-            yield Diagnosis("usage", status, str(describe(agent, each)))
+            yield Diagnosis("usage", status, str(describe_coverage(agent, each)))
 
 
 def _desktop(config: Config) -> Iterator[Diagnosis]:

@@ -16,7 +16,7 @@ from ...handlers.feedback.pairing import Unpaired
 from ...handlers.feedback.rules import recommend
 from ...handlers.reports.inventory import Row
 from ...handlers.snapshot.health import Health
-from ...handlers.usage.summary import Tally
+from ...handlers.usage.summary import UseCount
 from ..config.settings import Config
 from ..lanes.checks.examiner import Examiner
 from ..lanes.usage.queries import UsageLookup
@@ -75,10 +75,10 @@ class Survey:
             for each, skills in zip(evaluations, owners, strict=True)
         ]
 
-    def usage_of(self, evaluation: Evaluation) -> Tally | None:
+    def usage_of(self, evaluation: Evaluation) -> UseCount | None:
         return next(map(self._tally, self._assessor.owners(evaluation)), None)
 
-    def _tally(self, skill: Skill) -> Tally | None:
+    def _tally(self, skill: Skill) -> UseCount | None:
         return self._usage.of(skill, self._coverage).tally(self._coverage)
 
     def _health(self, skills: Sequence[Skill]) -> dict[Path, Health]:

@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from ...handlers.agents.registry import AGENTS
 from ...handlers.agents.transcripts.use import Use
-from ...handlers.usage.coverage import Coverage, State, find_fault
-from ...handlers.usage.cursor import Cursor
-from ...handlers.usage.sources import Source, has_format, sources_in
-from ...handlers.usage.tail import Stretch
+from ...handlers.usage.coverage import Coverage, CoverageState, find_fault
+from ...handlers.usage.cursor import TranscriptCursor
+from ...handlers.usage.sources import TranscriptSource, has_format, sources_in
+from ...handlers.usage.tail import TranscriptChunk
 from ..config.settings import Config
 from .collection import Collection, Records, decoder
 from .database import Database
@@ -19,7 +19,7 @@ from .database import Database
 Offers = dict[tuple[str, str], tuple[float, float]]
 
 decode_use = decoder(Use)
-_decode_cursor = decoder(Cursor)
+_decode_cursor = decoder(TranscriptCursor)
 
 
 class Progress(Struct, frozen=True):
@@ -42,7 +42,7 @@ class Shown(Struct, frozen=True):
 class Backlog(Struct):
     """How the transcripts on disk differ from their cursors."""
 
-    sources: list[Source]
+    sources: list[TranscriptSource]
     # The agent and path of each that is left to read. The newest is last, and is read first.
     files: list[tuple[str, str]] = []
     gone: list[str] = []
@@ -57,7 +57,7 @@ class Batch(Struct):
     """What was read in one go, and what is left."""
 
     backlog: Backlog
-    stretches: list[Stretch] = []
+    stretches: list[TranscriptChunk] = []
     # Taken out of the stretches and merged, as each conversation repeats them all.
     offers: Offers = {}
     # Those that hold skills, once nothing is left.
@@ -142,11 +142,11 @@ class UsageRecords(Records):
     def progress(self) -> Progress:
         return self.stored_progress.get() or Progress()
 
-    def cursor(self, file: str) -> Cursor | None:
+    def cursor(self, file: str) -> TranscriptCursor | None:
         row = self._execute("SELECT body FROM transcripts WHERE path = ?", (file,)).fetchone()
         return _decode_cursor(row[0]) if row else None
 
-    def cursors(self, agent: str) -> Iterator[tuple[str, Cursor]]:
+    def cursors(self, agent: str) -> Iterator[tuple[str, TranscriptCursor]]:
         """By file, the most recently written first."""
         query = "SELECT path, body FROM transcripts WHERE agent = ? ORDER BY modified DESC"
         return ((path, _decode_cursor(body)) for path, body in self._execute(query, (agent,)))
@@ -158,8 +158,8 @@ class UsageRecords(Records):
             _decode_cursor(body)
 
     def _obstacle(
-        self, agent: str, config: Config, sources: list[Source]
-    ) -> tuple[State | None, str | None]:
+        self, agent: str, config: Config, sources: list[TranscriptSource]
+    ) -> tuple[CoverageState | None, str | None]:
         progress = self.progress()
         if not has_format(agent):
             return "unsupported", None

@@ -11,7 +11,7 @@ from ..evals.cases import USUAL_EVALS, find_evals
 from ..messages import message, t
 from ..skills.frontmatter import read_description
 from ..suites.places import FIXTURES, HOLDERS, TRUTHS, fixtures_inside
-from ..triggers.eval_set import own_cases
+from ..triggers.trigger_set import own_cases
 
 Kind = Literal["evals", "fixtures"]
 

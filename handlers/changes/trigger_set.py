@@ -12,10 +12,10 @@ import msgspec
 
 from ..base.errors import WardenError
 from ..base.files import read_text, write_atomically
-from ..improving.drafting import Drafted
+from ..improving.draft import DraftedCase
 from ..messages import message
 from ..skills.folders import SKILL_FILE
-from ..triggers.eval_set import CASE_LIMIT, SIZE_LIMIT
+from ..triggers.trigger_set import CASE_LIMIT, SIZE_LIMIT
 
 _NAMES = ("trigger-eval.json", "trigger-queries.json", "eval_queries.json")
 
@@ -28,7 +28,7 @@ def file_for_draft(skill: Path) -> Path:
     raise WardenError(message("draft.no_free_name", path=skill / "evals", names=", ".join(_NAMES)))
 
 
-def add_queries(skill: Path, path: Path, queries: Sequence[Drafted]) -> None:
+def add_queries(skill: Path, path: Path, queries: Sequence[DraftedCase]) -> None:
     if (entries := _drafted_entries(path)) is None:
         raise WardenError(message("draft.changed", path=path))
     # One entry on each line, which is easy to strike out and to review.
@@ -52,5 +52,5 @@ def _drafted_entries(path: Path) -> list[dict[str, Any]] | None:
 
 def _is_drafted(entry: dict[str, Any]) -> bool:
     with suppress(msgspec.ValidationError):
-        return bool(msgspec.convert(entry, Drafted))
+        return bool(msgspec.convert(entry, DraftedCase))
     return False

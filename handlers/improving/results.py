@@ -1,12 +1,12 @@
-"""The outcome of `improve`. These structs are also its JSON."""
+"""Defines the result of `improve`. The structs are also its JSON."""
 
 from msgspec import Struct
 
 from ..messages import Message
 
 
-class Scores(Struct, frozen=True):
-    """How many queries of one part passed, under the current description and under the best."""
+class PassCounts(Struct, frozen=True):
+    """Counts the queries that passed under the current description and under the best proposal."""
 
     queries: int
     before: int
@@ -15,13 +15,13 @@ class Scores(Struct, frozen=True):
 
 class Proposal(Struct, frozen=True):
     description: str
-    # How many training queries it passed. None if an objection kept it from being measured.
+    # How many training queries passed. None if an objection kept the proposal from being measured.
     passed: int | None
     objection: Message | None = None
 
 
-class Taken(Struct, frozen=True):
-    """A query of another skill that passes now and would fail."""
+class TakenQuery(Struct, frozen=True):
+    """Names another skill's query that passes now and would fail under the proposal."""
 
     skill: str
     query: str
@@ -32,7 +32,7 @@ class Improvement(Struct, frozen=True, kw_only=True):
     # The share of the held-out queries that passed. `after` is None if no proposal got that far.
     before: float
     after: float | None = None
-    # None unless it is proven.
+    # The new description, or None unless it is proven.
     description: str | None = None
     proven: bool = False
     # Why nothing is proven.
@@ -40,14 +40,14 @@ class Improvement(Struct, frozen=True, kw_only=True):
     current: str
     # The proposal that was scored on the held-out part.
     best: str | None = None
-    training: Scores
-    held_out: Scores
+    training: PassCounts
+    held_out: PassCounts
     # The held-out queries whose outcome changed.
     gained: list[str] = []
     lost: list[str] = []
-    # How many queries of other skills were routed. None if it did not come to that.
+    # How many queries of other skills were routed. None if no proposal got that far.
     other_queries: int | None = None
-    taken: list[Taken] = []
+    taken: list[TakenQuery] = []
     proposals: list[Proposal] = []
     notes: list[Message] = []
     # The version to restore, once the description has been written.

@@ -1,6 +1,8 @@
-"""Chooses the best of the judge's descriptions on one part of a set, and proves it on the other."""
+"""Chooses the best proposed description on the training cases, and proves it on held-out ones."""
 
-from collections.abc import Iterable, Sequence
+import hashlib
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
 
 from msgspec import structs
 
@@ -8,70 +10,70 @@ from ..base.errors import WardenError
 from ..base.text import one_line
 from ..judge.judge import Judge
 from ..messages import Message, message
-from ..triggers.eval_set import Case, own_cases
 from ..triggers.roster import Roster
-from ..triggers.routing import route_all
-from .proposing import propose
-from .results import Improvement, Proposal, Scores, Taken
-from .rewriting import with_description
-from .splitting import gist, split
-from .subject import Candidate, Subject
+from ..triggers.router import Routes, route_all
+from ..triggers.trigger_set import TriggerCase, own_cases, query_key
+from .description_edit import with_description
+from .proposals import propose
+from .results import Improvement, PassCounts, Proposal, TakenQuery
+from .target import Candidate, TargetSkill
 
 FEWEST_QUERIES = 4
 # Below this, the result says that it rests on little.
 FEW_HELD_OUT = 8
 
-# By query: the skill that it went to.
-_Routes = dict[str, str | None]
+
+# Two of every five are held out, and one of only two.
+_IS_HELD_OUT = (False, True, False, True, False)
 
 
-class Search:
-    """Routes the set under the current description. Then call `choose`, and `prove` once."""
+class DescriptionSearch:
+    """Measures the current description when created. Call `choose`, and then `prove` once."""
 
     def __init__(
-        self, judge: Judge, subject: Subject, cases: Sequence[Case], *, shorten: bool = False
+        self,
+        judge: Judge,
+        target: TargetSkill,
+        cases: Sequence[TriggerCase],
+        *,
+        shorten: bool = False,
     ) -> None:
-        _require_a_chance(subject, cases)
+        _require_provable(target, cases)
         self._judge = judge
-        self._subject = subject
+        self._target = target
         self._shorten = shorten
         self._cases = cases
         self._proposals: list[Proposal] = []
-        [self._routes] = self._route([(subject.roster, _queries(cases))])
+        [self._routes] = self._route([(target.roster, _queries(cases))])
         self._passing = self._passed(cases, self._routes)
         # Shortening mends no failure, so there only the labels are shared out.
-        self._training, self._held_out = split(cases, () if shorten else self._passing)
+        self._training, self._held_out = _split(cases, () if shorten else self._passing)
 
     def choose(self) -> Candidate | Message:
-        """The proposal that does best on the training part, or why there is none."""
-        subject, training = self._subject, self._training
+        """Returns the proposal that does best on the training cases, or why there is none."""
+        target, training = self._target, self._training
         before = self._passing.intersection(training)
         if self._passing.issuperset(self._held_out) and not self._shorten:
             return message(f"improve.{'nothing' if len(before) == len(training) else 'one'}_fails")
-        went_to = [(case, self._routes[case.query]) for case in training]
-        texts = propose(self._judge, subject, went_to, shorten=self._shorten)
+        texts = propose(self._judge, target, training, self._routes, shorten=self._shorten)
         if self._shorten:
-            texts = sorted(
-                (text for text in texts if len(text) < len(subject.description)), key=len
-            )
-        candidates = [subject.with_description(text) for text in texts]
+            texts = sorted((text for text in texts if len(text) < len(target.description)), key=len)
+        candidates = [target.with_description(text) for text in texts]
         fit = [each for each in candidates if not each.objection]
         routes = self._route([(each.roster, _queries(training)) for each in fit])
         passed = {e: self._passed(training, its) for e, its in zip(fit, routes, strict=True)}
+        counts = {each: len(cases) for each, cases in passed.items()}
         self._proposals = [
-            Proposal(
-                each.description, len(passed[each]) if each in passed else None, each.objection
-            )
-            for each in candidates
+            Proposal(each.description, counts.get(each), each.objection) for each in candidates
         ]
         if self._shorten:
             lossless = (each for each in fit if passed[each] >= before)
             return next(lossless, message("improve.none_shorter"))
-        better = [each for each in fit if len(passed[each]) > len(before)]
-        return max(better, key=lambda e: len(passed[e]), default=message("improve.none_better"))
+        better = [each for each in fit if counts[each] > len(before)]
+        return max(better, key=counts.__getitem__, default=message("improve.none_better"))
 
     def prove(self, best: Candidate | Message) -> Improvement:
-        """Scores it on the held-out part. No runner-up follows, as one might then pass by luck."""
+        """Scores `best` on the held-out cases. No runner-up follows, as it might pass by luck."""
         result, held_out = self._unproven(), self._held_out
         if isinstance(best, Message):
             return structs.replace(result, reason=best)
@@ -103,74 +105,99 @@ class Search:
         )
 
     def _unproven(self) -> Improvement:
-        subject = self._subject
+        target = self._target
         training, held_out = (
-            Scores(len(part), len(self._passing.intersection(part)))
+            PassCounts(len(part), len(self._passing.intersection(part)))
             for part in (self._training, self._held_out)
         )
-        notes = list(subject.roster.notes)
+        notes = list(target.roster.notes)
         if held_out.queries < FEW_HELD_OUT:
-            draft = subject.draft_command
+            draft = target.draft_command
             notes.append(message("improve.few_held_out", count=held_out.queries, command=draft))
         return Improvement(
-            name=subject.name,
+            name=target.name,
             before=round(held_out.before / held_out.queries, 4),
-            current=subject.description,
+            current=target.description,
             training=training,
             held_out=held_out,
             proposals=self._proposals,
             notes=notes,
         )
 
-    def _others_queries(self) -> tuple[list[Taken], list[Message]]:
-        """The queries that should go to other listed skills, and why any set cannot be read."""
-        own = {gist(case.query) for case in self._cases if case.should_trigger}
+    def _others_queries(self) -> tuple[list[TakenQuery], list[Message]]:
+        """Returns the queries meant for the other skills, and a note for each unreadable set."""
+        own = {query_key(case.query) for case in self._cases if case.should_trigger}
         queries, unread = [], []
-        for name, folder in self._subject.roster.folders.items():
+        for name, folder in self._target.roster.folders.items():
             try:
-                cases = [] if name == self._subject.name else own_cases(folder)
+                cases = [] if name == self._target.name else own_cases(folder)
             except WardenError as error:
                 unread.append(message("improve.unread_set", name=one_line(name, 64), cause=error))
             else:
                 wanted = (case.query for case in cases if case.should_trigger)
-                queries += [Taken(name, query) for query in wanted if gist(query) not in own]
+                queries += [
+                    TakenQuery(name, query) for query in wanted if query_key(query) not in own
+                ]
         return queries, unread
 
-    def _taken(self, others: list[Taken], routes: _Routes) -> list[Taken]:
-        """Only those that it attracts are routed as things stand, which halves the calls."""
-        attracted = [each for each in others if routes[each.query] == self._subject.name]
+    def _taken(self, others: list[TakenQuery], routes: Routes) -> list[TakenQuery]:
+        """Returns the queries that the proposal would take away from their own skills."""
+        attracted = [each for each in others if routes[each.query] == self._target.name]
+        # Routing only these under the current description halves the calls.
         unknown = [each.query for each in attracted if each.query not in self._routes]
-        now = self._routes | self._route([(self._subject.roster, unknown)])[0]
+        now = self._routes | self._route([(self._target.roster, unknown)])[0]
         return [each for each in attracted if now[each.query] == each.skill]
 
-    def _passed(self, cases: Iterable[Case], routes: _Routes) -> set[Case]:
-        name = self._subject.name
+    def _passed(self, cases: Iterable[TriggerCase], routes: Routes) -> set[TriggerCase]:
+        name = self._target.name
         return {case for case in cases if case.should_trigger == (routes[case.query] == name)}
 
-    def _route(self, asked: Sequence[tuple[Roster, list[str]]]) -> list[_Routes]:
-        """Raises if any query has no answer, as half a measurement proves nothing."""
-        found: list[_Routes] = []
-        for routes in route_all(self._judge, [(each.listed, queries) for each, queries in asked]):
-            found.append({})
-            for query, went_to in routes.items():
-                if isinstance(went_to, WardenError):
-                    raise went_to
-                found[-1][query] = went_to
+    def _route(self, asked: Sequence[tuple[Roster, list[str]]]) -> list[Routes]:
+        """Routes the queries. Raises on any missing answer, as half a test proves nothing."""
+        found = route_all(self._judge, [(each.listed, queries) for each, queries in asked])
+        for went_to in (each for routes in found for each in routes.values()):
+            if isinstance(went_to, WardenError):
+                raise went_to
         return found
 
 
-def _require_a_chance(subject: Subject, cases: Sequence[Case]) -> None:
-    """Refuses, before any call is paid for, what could not end in a proof."""
-    if subject.roster.names_only:
-        raise WardenError(message("improve.names_only", name=one_line(subject.name, 64)))
-    labels = {gist(case.query): case.should_trigger for case in cases}
+def _require_provable(target: TargetSkill, cases: Sequence[TriggerCase]) -> None:
+    """Raises WardenError, before any call is paid for, if no search could end in a proof."""
+    if target.roster.names_only:
+        raise WardenError(message("improve.names_only", name=one_line(target.name, 64)))
+    labels = {query_key(case.query): case.should_trigger for case in cases}
     if len(labels) < FEWEST_QUERIES or sum(map(bool, labels.values())) < 2:
-        draft = subject.draft_command
+        draft = target.draft_command
         raise WardenError(
-            message("improve.too_few", path=subject.folder, least=FEWEST_QUERIES, command=draft)
+            message("improve.too_few", path=target.folder, least=FEWEST_QUERIES, command=draft)
         )
-    with_description(subject.path, subject.content, "A trial.")
+    with_description(target.path, target.content, "A trial.")
 
 
-def _queries(cases: Iterable[Case]) -> list[str]:
+def _queries(cases: Iterable[TriggerCase]) -> list[str]:
     return [case.query for case in cases]
+
+
+def _split(
+    cases: Sequence[TriggerCase], passing: Container[TriggerCase]
+) -> tuple[list[TriggerCase], list[TriggerCase]]:
+    """Returns the training and the held-out cases, each with its share of labels and failures.
+
+    The order is by hash, so that running again cannot try for a luckier split.
+    """
+    twins: dict[str, list[TriggerCase]] = defaultdict(list)
+    for case in sorted(cases, key=_case_hash):
+        twins[query_key(case.query)].append(case)
+    training: list[TriggerCase] = []
+    held_out: list[TriggerCase] = []
+    # Failures come first, so that a lone one is learnt from and a second is held out.
+    ordered = sorted(
+        twins.values(), key=lambda same: (same[0] in passing, not same[0].should_trigger)
+    )
+    for number, same in enumerate(ordered):
+        (held_out if _IS_HELD_OUT[number % len(_IS_HELD_OUT)] else training).extend(same)
+    return training, held_out
+
+
+def _case_hash(case: TriggerCase) -> bytes:
+    return hashlib.sha256(f"{case.should_trigger} {case.query}".encode()).digest()

@@ -1,4 +1,4 @@
-"""How full an agent's listing is, which skills lose by it, and how to make room."""
+"""Says how full an agent's listing is, which skills lose by that, and how to make room."""
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
@@ -17,7 +17,7 @@ _SURELY_LISTED = 1024
 def budget_lines(
     agent: str, budget: Budget, skills: Sequence[Skill], *, in_full: bool
 ) -> Iterator[str]:
-    """`skills` are those that share the listing. The advice is long, and comes only `in_full`."""
+    """Yields the lines for the skills of one listing. The long advice comes only `in_full`."""
     yield str(budget.basis)
     excess = budget.wanted - budget.limit
     if excess <= 0:
@@ -34,14 +34,14 @@ def budget_lines(
     if not in_full:
         yield t("list.see_budget", agent=agent)
         return
-    yield from _shortening(listed, excess)
-    yield from _switching_off(listed, excess)
+    yield from _advice_to_shorten(listed, excess)
+    yield from _advice_to_switch_off(listed, excess)
     if f"switch_off_{agent}" in catalogue("list"):
         yield t(f"list.switch_off_{agent}")
 
 
-def _shortening(listed: Sequence[tuple[Skill, Visibility]], excess: int) -> Iterator[str]:
-    """The longest limit for descriptions that makes room. A plugin's are not the person's own."""
+def _advice_to_shorten(listed: Sequence[tuple[Skill, Visibility]], excess: int) -> Iterator[str]:
+    """Advises the longest description limit that makes room, leaving plugins' skills alone."""
     lengths = sorted(
         (
             (min(skill.listing_characters, _size(skill, seen)) - len(name), name)
@@ -58,7 +58,7 @@ def _shortening(listed: Sequence[tuple[Skill, Visibility]], excess: int) -> Iter
             return
 
 
-def _switching_off(listed: Sequence[tuple[Skill, Visibility]], excess: int) -> Iterator[str]:
+def _advice_to_switch_off(listed: Sequence[tuple[Skill, Visibility]], excess: int) -> Iterator[str]:
     sizes = sorted(((_size(*each), _name(*each)) for each in listed), reverse=True)
     for count, freed in enumerate(accumulate(size for size, _ in sizes), 1):
         if freed >= excess or count == len(sizes):
@@ -68,7 +68,7 @@ def _switching_off(listed: Sequence[tuple[Skill, Visibility]], excess: int) -> I
 
 
 def _size(skill: Skill, seen: Visibility) -> int:
-    """At least what it would take if the listing had room."""
+    """Returns the fewest characters that the skill would take if the listing had room."""
     if seen.offered and seen.description in ("whole", "never_listed"):
         return seen.characters
     return max(seen.characters, min(skill.listing_characters, _SURELY_LISTED))

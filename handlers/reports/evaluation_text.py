@@ -9,13 +9,13 @@ from ..base.text import one_line, percent, short_path
 from ..feedback.evaluation import Evaluation
 from ..messages import Message, joined, t
 from ..snapshot.health import WORST_FIRST, Health
-from ..usage.summary import Tally
+from ..usage.summary import UseCount
 from .phrases import HEALTH_SIGNS, SIGNS, advice_lines, has_next_step, score_text, usage_line
 
 # By home and name: the findings of a skill that is ready to promote, or a promoted one's drift.
 Caveats = Mapping[tuple[str, str], Message | None]
 HealthByName = Mapping[tuple[str, str], Health]
-UsageByName = Mapping[tuple[str, str], Tally | None]
+UsageByName = Mapping[tuple[str, str], UseCount | None]
 # The folder that holds a skill which lies outside the home that keeps its verdicts.
 Elsewhere = Mapping[tuple[str, str], str]
 

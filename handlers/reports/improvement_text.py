@@ -1,4 +1,4 @@
-"""The outcome of `improve` for the terminal."""
+"""Renders the result of `improve` for the terminal."""
 
 from collections.abc import Iterator
 

@@ -8,7 +8,7 @@ from ..agents.registry import AGENTS
 from ..base.times import format_time
 from ..catalog.catalog import Skill
 from ..snapshot.health import Health
-from ..usage.summary import Tally
+from ..usage.summary import UseCount
 
 CHARACTERS_PER_TOKEN = 4
 
@@ -23,7 +23,7 @@ class Row:
     # None if its folder is gone.
     skill: Skill | None = None
     # None while it is unknown.
-    usage: Tally | None = None
+    usage: UseCount | None = None
 
     def seen_by(self, agent: str) -> Visibility:
         if self.skill and agent in self.skill.agents:
@@ -50,7 +50,7 @@ def row_as_json(row: Row) -> dict[str, object]:
     }
 
 
-def uses_as_json(usage: Tally | None) -> dict[str, object]:
+def uses_as_json(usage: UseCount | None) -> dict[str, object]:
     if not (usage and usage.complete):
         return {"uses": None, "last_used": None}
     last = usage.summary.last_used

@@ -11,8 +11,8 @@ from ..feedback.evaluation import Evaluation
 from ..feedback.registry import LOCAL, WORKSPACE, Entry
 from ..messages import catalogue, t
 from ..snapshot.health import Health, Value
-from ..triggers.results import Mode, Summary
-from ..usage.summary import Tally, UsageSummary
+from ..triggers.results import Mode, TriggerTotals
+from ..usage.summary import UsageSummary, UseCount
 
 SIGNS = {"promote": "✅", "refine": "⚠️", "continue": "🔄"}
 HEALTH_SIGNS = {"missing": "❌", "broken": "❌", "attention": "⚠️", "unknown": "❔", "healthy": "✅"}
@@ -70,7 +70,7 @@ def source_name(source: str) -> str:
     return t(f"report.source_{source}") if source in (LOCAL, WORKSPACE) else source
 
 
-def trigger_figures(summary: Summary) -> str:
+def trigger_figures(summary: TriggerTotals) -> str:
     ratios = {key: percent(getattr(summary, key)) for key in ("accuracy", "precision", "recall")}
     figures = t(
         "triggers.figures", passed=summary.passed, count=summary.passed + summary.failed, **ratios
@@ -89,7 +89,7 @@ def trouble_text(summary: UsageSummary) -> str:
     return ", ".join(t(f"usage.{kind}", count=count) for kind, count in troubles if count)
 
 
-def usage_line(usage: Tally | None) -> str | None:
+def usage_line(usage: UseCount | None) -> str | None:
     """None unless the skill was used."""
     if not usage or (last := usage.summary.last_used) is None:
         return None
@@ -98,7 +98,7 @@ def usage_line(usage: Tally | None) -> str | None:
     return f"{line} ({trouble})" if trouble else line
 
 
-def usage_figures(usage: Tally) -> list[tuple[str, object]]:
+def usage_figures(usage: UseCount) -> list[tuple[str, object]]:
     summary = usage.summary
     values: dict[str, object] = {"uses": usage.label}
     if summary.last_used is not None:

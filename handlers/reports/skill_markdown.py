@@ -9,7 +9,7 @@ from ..checks.finding import Checked
 from ..feedback.evaluation import Evaluation, Note
 from ..messages import t
 from ..suites.status import SuiteStatus, part_name
-from ..triggers.status import TriggerStatus, outcome_of
+from ..triggers.status import TriggerStatus, describe_outcome
 from ..versions.concerns import describe_edit
 from .markdown import bullets, code_block, document, prose, table
 from .phrases import (
@@ -141,7 +141,7 @@ def _trigger_blocks(status: TriggerStatus) -> Iterator[str]:
     if run := status.run:
         yield f"{trigger_figures(run.summary)} {trigger_method(run.mode)}"
         yield from map(markdown, run.notes)
-        if rows := [(one_line(m.query, 200), outcome_of(m), m.hint) for m in run.misses]:
+        if rows := [(one_line(m.query, 200), describe_outcome(m), m.hint) for m in run.misses]:
             yield table([t(f"triggers.{key}") for key in ("query", "outcome", "hint")], rows)
     if rows := [(o.second, o.similarity, ", ".join(o.shared)) for o in status.overlaps]:
         yield f"## {t('triggers.conflicts')}"

@@ -9,7 +9,7 @@ from ..notify.notice import Concern
 from ..snapshot.health import Evidence, Health, assess
 from ..suites.status import SuiteStatus
 from ..triggers.status import TriggerStatus
-from ..usage.summary import Tally
+from ..usage.summary import UseCount
 from ..versions.timeline import Period
 
 
@@ -35,7 +35,7 @@ class SkillReport:
     # Those that last ran on other content than the skill now has.
     stale_suites: list[str] = field(default_factory=list)
     # Of its own folder. None while it is unknown.
-    usage: Tally | None = None
+    usage: UseCount | None = None
 
     @property
     def findings(self) -> list[Finding]:

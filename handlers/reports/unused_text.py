@@ -1,21 +1,21 @@
-"""`list --unused`: the ranking, what it rests on, and how to switch a skill off."""
+"""Renders `list --unused`: the ranking, the history behind it, and how to switch a skill off."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from ..agents.registry import AGENTS
-from ..base.columns import padded, width_of, wrapped
+from ..base.columns import aligned, wrapped
 from ..base.text import command_line, one_line, printable, short_path
 from ..messages import t
-from ..usage.coverage import describe
-from ..usage.unused import LEAST_CONVERSATIONS, Ranking, Unused
+from ..usage.coverage import describe_coverage
+from ..usage.unused import LEAST_CONVERSATIONS, UnusedRanking, UnusedSkill
 from .inventory import tokens
 
 _WIDTH = 80
 _COLUMNS = ("tokens", "days", "conversations")
 
 
-def unused_as_json(unused: Unused) -> dict[str, object]:
+def unused_as_json(unused: UnusedSkill) -> dict[str, object]:
     return {
         "offered_days": unused.days,
         "conversations": unused.conversations,
@@ -23,7 +23,7 @@ def unused_as_json(unused: Unused) -> dict[str, object]:
     }
 
 
-def render_unused(ranking: Ranking, agents: Sequence[str]) -> str:
+def render_unused(ranking: UnusedRanking, agents: Sequence[str]) -> str:
     unused = ranking.unused
     limits = {"period": t("unused.period", count=ranking.days), "least": LEAST_CONVERSATIONS}
     heading = t("unused.heading" if unused else "unused.none", count=len(unused), **limits)
@@ -31,7 +31,7 @@ def render_unused(ranking: Ranking, agents: Sequence[str]) -> str:
         t(f"unused.{doubt}", count=count, **limits)
         for doubt, count in Counter(ranking.doubts.values()).most_common()
     ]
-    history = [describe(agent, ranking.coverage[agent]) for agent in agents]
+    history = [describe_coverage(agent, ranking.coverage[agent]) for agent in agents]
     blocks = [
         _paragraphs([heading]),
         _table(unused) if unused else [],
@@ -43,18 +43,17 @@ def render_unused(ranking: Ranking, agents: Sequence[str]) -> str:
     return "\n\n".join(filter(None, map("\n".join, blocks)))
 
 
-def _table(unused: Sequence[Unused]) -> list[str]:
+def _table(unused: Sequence[UnusedSkill]) -> list[str]:
     names = Counter(each.skill.name for each in unused)
     rows = [[*(t(f"unused.column_{key}") for key in _COLUMNS), t("list.skill")]]
     for each in unused:
         skill, figures = each.skill, (tokens(each.characters), each.days, each.conversations)
         where = f"  ({short_path(skill.folder.parent)})" if names[skill.name] > 1 else ""
         rows.append([*(f"{figure:,}" for figure in figures), one_line(skill.name + where, 200)])
-    widths = [max(width_of(row[column]) for row in rows) for column in range(len(_COLUMNS))]
-    return ["  " + "  ".join([*map(padded, row, widths), row[-1]]) for row in rows]
+    return [f"  {line}" for line in aligned(rows)]
 
 
-def _totals(unused: Sequence[Unused], agents: Sequence[str]) -> Iterator[str]:
+def _totals(unused: Sequence[UnusedSkill], agents: Sequence[str]) -> Iterator[str]:
     for agent in agents:
         # A project's skills are in no other project's conversations.
         own = [e.skill for e in unused if agent in e.agents and e.skill.origin != "project"]
@@ -63,8 +62,8 @@ def _totals(unused: Sequence[Unused], agents: Sequence[str]) -> Iterator[str]:
             yield t("unused.total", agent=AGENTS[agent].title, count=len(own), tokens=cost)
 
 
-def _advice(unused: Sequence[Unused], agents: Sequence[str]) -> Iterator[str]:
-    """For each agent and kind of setting, the costliest skill serves as the example."""
+def _advice(unused: Sequence[UnusedSkill], agents: Sequence[str]) -> Iterator[str]:
+    """Shows each kind of setting for each agent, with the costliest skill as the example."""
     yield from _paragraphs([t("unused.removes_nothing")])
     for agent in agents:
         shown = set()

@@ -12,7 +12,7 @@ from ..base.text import command_line, one_line, short_path
 from ..base.times import format_time, local_time
 from ..messages import t
 from ..usage.attribution import SkillUsage
-from ..usage.coverage import Coverage, describe
+from ..usage.coverage import Coverage, describe_coverage
 from ..usage.summary import TroubleCounts, UsageSummary
 from .phrases import trouble_text
 
@@ -31,7 +31,9 @@ def usage_as_json(usage: SkillUsage) -> dict[str, object]:
 
 
 def render_usage(skills: Sequence[SkillUsage], coverage: Mapping[str, Coverage]) -> str:
-    history = [describe(name, each) for name, each in coverage.items() if each.is_worth_telling]
+    history = [
+        describe_coverage(name, each) for name, each in coverage.items() if each.is_worth_telling
+    ]
     notes = list(map(str, history)) or [t("usage.no_transcripts")]
     if any(not each.complete for each in _with_rows(skills)):
         notes.append(t("usage.legend"))

@@ -1,1 +1,1 @@
-"""Trigger tests: does a request make the agent pick this skill?"""
+"""Tests whether a request makes an agent pick the right skill."""

@@ -10,13 +10,14 @@ from ..base.text import one_line
 from ..judge.judge import Judge
 from ..judge.questions import Question, UnusableAnswerError, object_schema, quoted
 from ..messages import language, message
-from .estimates import Listed, Overlap
 from .offline import Matcher
+from .results import Overlap
+from .roster import ListedSkill
 
 PAIRS_PER_CALL = 20
 _REQUEST_LIMIT = 300
 
-Pair = tuple[str, str]
+NamePair = tuple[str, str]
 
 _PROMPT = """\
 A coding agent chooses a skill for each request from the skills' names and descriptions alone. \
@@ -37,28 +38,28 @@ to answer.
 
 Answer each of the {count} pairs once, with its id and the request or null."""
 
-_EXAMPLE = object_schema(id={"type": "integer"}, request={"type": ["string", "null"]})
-_SCHEMA = object_schema(pairs={"type": "array", "items": _EXAMPLE})
+_PAIR_REQUEST = object_schema(id={"type": "integer"}, request={"type": ["string", "null"]})
+_SCHEMA = object_schema(pairs={"type": "array", "items": _PAIR_REQUEST})
 
 
-class _Example(Struct):
+class _PairRequest(Struct):
     id: int
     request: str | None
 
 
-class _Answer(Struct):
-    pairs: list[_Example]
+class _ConflictAnswer(Struct):
+    pairs: list[_PairRequest]
 
 
 class Conflicts(NamedTuple):
-    # Those that the judge confirmed have a request. The rest were not judged.
+    # An overlap that the judge confirmed has a request. The others were not judged.
     overlaps: list[Overlap]
     dismissed: int
     error: WardenError | None
 
 
 def judge_conflicts(
-    judge: Judge, listed: Sequence[Listed], threshold: float, *, most_calls: int
+    judge: Judge, listed: Sequence[ListedSkill], threshold: float, *, most_calls: int
 ) -> Conflicts:
     """Judges the most similar pairs. Where the judge gave no answer, the estimate stands."""
     matcher = Matcher(listed)
@@ -74,19 +75,19 @@ def judge_conflicts(
     return Conflicts(confirmed + unjudged, len(requests) - len(confirmed), error)
 
 
-def _pair(overlap: Overlap) -> Pair:
+def _pair(overlap: Overlap) -> NamePair:
     return overlap.first, overlap.second
 
 
 def _ask(
-    judge: Judge, listed: Sequence[Listed], pairs: list[Pair]
-) -> tuple[dict[Pair, str | None], WardenError | None]:
+    judge: Judge, listed: Sequence[ListedSkill], pairs: list[NamePair]
+) -> tuple[dict[NamePair, str | None], WardenError | None]:
     # By name, so that a question stays cached when another skill shifts the similarities.
     pairs = sorted(pairs)
     batches = [pairs[at : at + PAIRS_PER_CALL] for at in range(0, len(pairs), PAIRS_PER_CALL)]
     skills = {each.name: structs.asdict(each) for each in listed}
     answers = judge.ask_all([_question(skills, batch) for batch in batches])
-    requests: dict[Pair, str | None] = {}
+    requests: dict[NamePair, str | None] = {}
     error = None
     for batch, answer in zip(batches, answers, strict=True):
         if isinstance(answer, WardenError):
@@ -96,7 +97,9 @@ def _ask(
     return requests, error
 
 
-def _question(skills: dict[str, dict[str, str]], pairs: list[Pair]) -> Question[_Answer]:
+def _question(
+    skills: dict[str, dict[str, str]], pairs: list[NamePair]
+) -> Question[_ConflictAnswer]:
     prompt = _PROMPT.format(
         language="Japanese" if language() == "ja" else "English",
         pairs="\n".join(
@@ -106,10 +109,10 @@ def _question(skills: dict[str, dict[str, str]], pairs: list[Pair]) -> Question[
         count=len(pairs),
     )
 
-    def check(answer: _Answer) -> None:
+    def check(answer: _ConflictAnswer) -> None:
         if sorted(each.id for each in answer.pairs) != list(range(1, len(pairs) + 1)):
             raise UnusableAnswerError(message("triggers.pairs_partial", count=len(pairs)))
         if any(each.request is not None and not each.request.strip() for each in answer.pairs):
             raise UnusableAnswerError(message("triggers.blank_request"))
 
-    return Question(prompt, _SCHEMA, _Answer, check)
+    return Question(prompt, _SCHEMA, _ConflictAnswer, check)

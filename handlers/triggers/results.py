@@ -1,4 +1,4 @@
-"""The outcome of a trigger test. These structs are also `trigger --json`."""
+"""Results of trigger tests and of the offline matcher. The structs are also the commands' JSON."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -10,11 +10,14 @@ from ..messages import Message
 
 Mode = Literal["heuristic", "judged"] | AgentName
 
+# `simulate --conflicts` lists pairs of descriptions from this similarity up.
+OVERLAP_THRESHOLD = 0.4
+
 
 class QueryResult(Struct, frozen=True, kw_only=True):
     query: str
     should_trigger: bool | None
-    # None: it could not be measured.
+    # None if the query could not be measured.
     triggered: bool | None
     passed: bool | None = field(name="pass")
     # The skill that was picked instead.
@@ -25,11 +28,11 @@ class QueryResult(Struct, frozen=True, kw_only=True):
     score: float | None = None
     runs: int = 0
     failed_runs: int = 0
-    # The judge answered it. The daemon has it answer those that regress in an offline run.
+    # Whether the judge answered. The daemon asks the judge about queries that regress offline.
     judged: bool = False
 
 
-class Summary(Struct, frozen=True):
+class TriggerTotals(Struct, frozen=True):
     total: int
     passed: int
     failed: int
@@ -43,9 +46,9 @@ class TriggerRun(Struct, frozen=True):
     skill_name: str
     mode: Mode
     results: list[QueryResult]
-    summary: Summary
+    summary: TriggerTotals
     cost_usd: float | None = None
-    # The agent in whose listing the skill competed. None: among the folders beside it.
+    # The agent in whose listing the skill competed, or None among plain sibling folders.
     listing: str | None = None
     # Whether that listing showed the skill's description, or only its name.
     description_listed: bool | None = None
@@ -58,17 +61,46 @@ class TriggerRun(Struct, frozen=True):
         return [result for result in self.results if result.passed is False]
 
 
-def total_up(results: Sequence[QueryResult]) -> Summary:
-    judged = [result for result in results if result.passed is not None]
-    passed = sum(bool(result.passed) for result in judged)
-    return Summary(
+class SkillMatch(Struct, frozen=True):
+    name: str
+    score: float  # from 0 to 1
+    would_trigger: bool
+    # The query's words that count for the skill, as the query spells them, weightiest first.
+    shared: list[str]
+
+
+class Estimate(Struct, frozen=True):
+    """Says how one skill fares for one query, in the offline matcher's view."""
+
+    match: SkillMatch
+    # The best other skill, if it outscores this one and would itself trigger.
+    winner: str | None
+    # The query's most telling words that the description lacks, weightiest first.
+    missing: list[str]
+    # The query's words that the description's "do not use for ..." clauses count against it.
+    excluded: list[str]
+
+
+class Overlap(Struct, frozen=True):
+    first: str
+    second: str
+    similarity: float  # from 0 to 1
+    shared: list[str]
+    # A request that could go to either, if a judge was asked.
+    request: str | None = None
+
+
+def total_up(results: Sequence[QueryResult]) -> TriggerTotals:
+    graded = [result for result in results if result.passed is not None]
+    passed = sum(bool(result.passed) for result in graded)
+    return TriggerTotals(
         total=len(results),
         passed=passed,
-        failed=len(judged) - passed,
+        failed=len(graded) - passed,
         errors=sum(result.triggered is None for result in results),
-        accuracy=_share_passed(judged),
-        precision=_share_passed([result for result in judged if result.triggered]),
-        recall=_share_passed([result for result in judged if result.should_trigger]),
+        accuracy=_share_passed(graded),
+        precision=_share_passed([result for result in graded if result.triggered]),
+        recall=_share_passed([result for result in graded if result.should_trigger]),
     )
 
 

@@ -1,4 +1,4 @@
-"""How agents are asked in trigger tests, and the [triggers] table of the config."""
+"""Defines the settings of trigger tests, which are the [triggers] table of the config."""
 
 from pathlib import Path
 from typing import Annotated

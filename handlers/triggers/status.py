@@ -1,18 +1,17 @@
-"""Where a skill's triggers stand, and which failures are new."""
+"""Tracks a skill's trigger results from run to run, and reports the queries that regress."""
 
 from msgspec import Struct, structs
 
 from ..base.text import command_line, one_line
 from ..messages import Message, joined, message
 from ..notify.notice import Concern, Severity, bullet, first_lines
-from .estimates import Overlap
-from .results import Mode, QueryResult, TriggerRun, total_up
+from .results import Mode, Overlap, QueryResult, TriggerRun, total_up
 
 _QUERIES_NAMED = 3
 
 
 class TriggerStatus(Struct, frozen=True):
-    # The last run that could be made. It stays while the eval set is unreadable.
+    # The last run that could be made. It stays while the trigger set is unreadable.
     run: TriggerRun | None = None
     error: Message | None = None
     overlaps: list[Overlap] = []
@@ -32,7 +31,7 @@ class TriggerStatus(Struct, frozen=True):
 
 
 def status_after(found: TriggerStatus, before: TriggerStatus | None) -> TriggerStatus:
-    """Adds to one test's outcome, `found`, which of its queries passed `before`."""
+    """Returns the new status `found`, with the queries that regressed since `before` marked."""
     if before is None or before.run is None:
         return found
     if found.run is None:
@@ -58,7 +57,7 @@ def status_after(found: TriggerStatus, before: TriggerStatus | None) -> TriggerS
 
 
 def with_judged(status: TriggerStatus, judged: TriggerRun) -> TriggerStatus:
-    """The judge's answers replace the estimates. Where it gave none, the estimate stands."""
+    """Replaces estimates with the judge's answers. An unanswered query keeps its estimate."""
     if status.run is None:
         return status
     answers = {(each.query, each.should_trigger): each for each in judged.results if each.judged}
@@ -81,7 +80,7 @@ def trigger_concern(
         title, reason = message("triggers.title_error", name=name), status.error
     elif failing:
         title = message("triggers.title", name=name, count=len(failing))
-        reason = first_lines([bullet(describe_miss(each)) for each in failing], _QUERIES_NAMED)
+        reason = first_lines([_describe_miss(each) for each in failing], _QUERIES_NAMED)
         if all(each.judged for each in failing):
             mode, reason = "judged", joined([reason, message("triggers.confirmed")])
         elif mode == "heuristic":
@@ -104,12 +103,12 @@ def trigger_concern(
     )
 
 
-def describe_miss(result: QueryResult) -> Message:
+def _describe_miss(result: QueryResult) -> Message:
     query = message("triggers.quoted", text=one_line(result.query, 80))
-    return joined([query, outcome_of(result)], ": ")
+    return bullet(joined([query, describe_outcome(result)], ": "))
 
 
-def outcome_of(result: QueryResult) -> Message:
+def describe_outcome(result: QueryResult) -> Message:
     if result.triggered is None:
         return message("triggers.unmeasured")
     if result.triggered:

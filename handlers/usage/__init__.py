@@ -1,1 +1,1 @@
-"""What the agents' transcripts say about the use of skills."""
+"""Finds the uses of skills in the agents' transcripts."""

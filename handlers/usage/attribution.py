@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 from ..agents.transcripts.use import Use
 from ..catalog.catalog import Skill
 from .coverage import Coverage, is_known, is_off
-from .summary import Tally, UsageSummary, summarise_uses
+from .summary import UsageSummary, UseCount, summarise_uses
 
 
 class SkillUsage(Struct, frozen=True):
@@ -25,10 +25,10 @@ class SkillUsage(Struct, frozen=True):
         """None when nothing was counted and that proves nothing."""
         return summarise_uses(self.uses) if self.uses or self.complete else None
 
-    def tally(self, coverage: Mapping[str, Coverage]) -> Tally | None:
+    def tally(self, coverage: Mapping[str, Coverage]) -> UseCount | None:
         """None while usage is unknown or switched off."""
         summary = None if is_off(coverage) else self.summary
-        return summary and Tally(summary, self.complete)
+        return summary and UseCount(summary, self.complete)
 
     def since(self, time: float) -> "SkillUsage":
         return structs.replace(self, uses=[use for use in self.uses if use.time >= time])

@@ -1,4 +1,4 @@
-"""Whether an agent's usage is known, and how much history it rests on."""
+"""Says whether an agent's usage is known, and how much history the counts rest on."""
 
 from collections.abc import Iterable, Mapping
 from itertools import islice
@@ -11,11 +11,13 @@ from ..base.text import one_line, short_path
 from ..base.times import local_time
 from ..catalog.catalog import Skill
 from ..messages import Message, message
-from .cursor import Cursor
+from .cursor import TranscriptCursor
 
-State = Literal["known", "no_history", "unsupported", "off", "reading", "drifted", "unreadable"]
+CoverageState = Literal[
+    "known", "no_history", "unsupported", "off", "reading", "drifted", "unreadable"
+]
 # In these states there may be uses that were not counted.
-INCOMPLETE: tuple[State, ...] = ("off", "reading", "drifted", "unreadable")
+INCOMPLETE: tuple[CoverageState, ...] = ("off", "reading", "drifted", "unreadable")
 
 _RECENT_TRANSCRIPTS = 5
 # A shorter transcript may hold nothing but bookkeeping.
@@ -23,12 +25,12 @@ _TELLING_LINES = 5
 
 
 class Coverage(Struct, frozen=True):
-    state: State
+    state: CoverageState
     # The first and the last activity that was seen, also in transcripts that are gone by now.
     first: float | None = None
     last: float | None = None
     conversations: int = 0
-    # A transcript or folder that shows why it is drifted or unreadable.
+    # A transcript or folder that shows why the state is drifted or unreadable.
     example: str | None = None
 
     @property
@@ -36,7 +38,7 @@ class Coverage(Struct, frozen=True):
         return self.state not in ("no_history", "unsupported")
 
 
-def describe(agent: str, coverage: Coverage) -> Message:
+def describe_coverage(agent: str, coverage: Coverage) -> Message:
     return message(
         f"usage.state_{coverage.state}",
         agent=AGENTS[agent].title,
@@ -47,8 +49,10 @@ def describe(agent: str, coverage: Coverage) -> Message:
     )
 
 
-def find_fault(newest_first: Iterable[tuple[str, Cursor]]) -> tuple[State, str] | None:
-    """What is wrong with an agent's recent transcripts, and one that shows it."""
+def find_fault(
+    newest_first: Iterable[tuple[str, TranscriptCursor]],
+) -> tuple[CoverageState, str] | None:
+    """Returns what is wrong with an agent's recent transcripts, and a file that shows it."""
     telling = (
         (file, cursor)
         for file, cursor in newest_first
@@ -64,8 +68,8 @@ def find_fault(newest_first: Iterable[tuple[str, Cursor]]) -> tuple[State, str] 
 
 
 def is_known(skill: Skill | None, coverage: Mapping[str, Coverage]) -> bool:
-    """Whether every use of the skill was counted, so that a count of zero means unused."""
-    states = [coverage[agent].state for agent in (skill and _agents_of(skill)) or coverage]
+    """Returns whether every use of the skill was counted, so that zero uses means unused."""
+    states = [coverage[agent].state for agent in (skill and _agents_that_load(skill)) or coverage]
     return "known" in states and not any(state in INCOMPLETE for state in states)
 
 
@@ -73,12 +77,12 @@ def is_off(coverage: Mapping[str, Coverage]) -> bool:
     return any(each.state == "off" for each in coverage.values())
 
 
-def _is_faulty(cursor: Cursor) -> bool:
+def _is_faulty(cursor: TranscriptCursor) -> bool:
     return cursor.unreadable or cursor.grasp.drifted > 0 or not cursor.grasp.understood
 
 
-def _agents_of(skill: Skill) -> set[str]:
-    """Those that offer it, and those in whose folders it lies, where a person can invoke it."""
+def _agents_that_load(skill: Skill) -> set[str]:
+    """Returns the agents that can load the skill, by the model's choice or by hand."""
     agents = {name for name, seen in skill.agents.items() if seen.offered}
     for place in skill.places:
         holder = place.folder.parent.parent.name

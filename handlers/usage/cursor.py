@@ -1,4 +1,4 @@
-"""How far one transcript has been read, and how well it was understood."""
+"""Records how far one transcript has been read, and how well its lines were understood."""
 
 from msgspec import Struct
 
@@ -6,25 +6,25 @@ from msgspec import Struct
 _RECENT_LINES = 100
 
 
-class Grasp(Struct, frozen=True):
-    """A transcript's lines, and how the latest of those that needed parsing turned out."""
+class ParseStats(Struct, frozen=True):
+    """Counts a transcript's lines, and how many of the recently parsed ones were understood."""
 
     lines: int = 0
     understood: int = 0
     drifted: int = 0
 
-    def followed_by(self, later: "Grasp") -> "Grasp":
+    def followed_by(self, later: "ParseStats") -> "ParseStats":
         room = max(0, _RECENT_LINES - later.understood - later.drifted)
         kept = min(1, room / max(1, self.understood + self.drifted))
-        return Grasp(
+        return ParseStats(
             self.lines + later.lines,
             int(self.understood * kept) + later.understood,
             int(self.drifted * kept) + later.drifted,
         )
 
 
-class Cursor(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    # The file's stamp when it was read to its end. While that holds, it need not be opened.
+class TranscriptCursor(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    # The file's stamp when it was read to its end. An unchanged file is not opened again.
     stamp: tuple[int, ...] | None = None
     modified: float = 0
     inode: int = 0
@@ -35,5 +35,5 @@ class Cursor(Struct, frozen=True, kw_only=True, omit_defaults=True):
     memory: bytes | None = None
     project: str | None = None
     conversation: str | None = None
-    grasp: Grasp = Grasp()
+    grasp: ParseStats = ParseStats()
     unreadable: bool = False

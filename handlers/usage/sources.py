@@ -1,4 +1,4 @@
-"""Where the agents keep their transcripts."""
+"""Finds the agents' transcripts, and the projects that the transcripts point to."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -19,9 +19,9 @@ COMPRESSED = ".zst"
 MOST_WATCHED_FOLDERS = 2000
 
 
-class Source(NamedTuple):
+class TranscriptSource(NamedTuple):
     agent: str
-    # With links resolved, as file events name it.
+    # Links are resolved, because file events name the real path.
     root: Path
 
     def exists(self) -> bool:
@@ -31,9 +31,9 @@ class Source(NamedTuple):
         return format_of(self.agent).is_transcript(Path(path)) and is_storable(path)
 
 
-class Listing(NamedTuple):
+class TranscriptFiles(NamedTuple):
     files: list[str]
-    # Whether it has too many folders to watch each of them.
+    # Whether the source has too many folders to watch them all.
     is_wide: bool
     # The folders that are there and cannot be listed.
     unlistable: list[str]
@@ -49,9 +49,9 @@ def format_of(agent: str) -> TranscriptFormat:
     return AGENTS[agent].load("transcripts")
 
 
-def sources_in(homes: Iterable[Home]) -> list[Source]:
+def sources_in(homes: Iterable[Home]) -> list[TranscriptSource]:
     sources = (
-        Source(home.agent, real_path(root))
+        TranscriptSource(home.agent, real_path(root))
         for home in homes
         if has_format(home.agent)
         for root in format_of(home.agent).roots(home.path)
@@ -59,7 +59,7 @@ def sources_in(homes: Iterable[Home]) -> list[Source]:
     return [source for source in dict.fromkeys(sources) if is_storable(source.root)]
 
 
-def list_transcripts(source: Source) -> Listing:
+def list_transcripts(source: TranscriptSource) -> TranscriptFiles:
     files: list[str] = []
     errors: list[OSError] = []
     folders = 0
@@ -68,11 +68,13 @@ def list_transcripts(source: Source) -> Listing:
         files += filter(source.is_transcript, (f"{folder}/{name}" for name in names))
     gone = (FileNotFoundError, NotADirectoryError)
     unlistable = [each.filename for each in errors if not isinstance(each, gone)]
-    return Listing(files, folders > MOST_WATCHED_FOLDERS, list(filter(is_storable, unlistable)))
+    return TranscriptFiles(
+        files, folders > MOST_WATCHED_FOLDERS, list(filter(is_storable, unlistable))
+    )
 
 
 def projects_with_skills(folders: Iterable[str], homes: Sequence[Home]) -> list[Path]:
-    """The projects that hold skills, of the folders in which conversations ran."""
+    """Returns the projects that hold skills and enclose one of the conversations' folders."""
     personal = {real_path(home.skills) for home in homes}
     starts = (Path(folder) for folder in folders if os.path.isabs(folder) and os.path.isdir(folder))
     projects = {real_path(each) for each in map(enclosing_project, starts) if each}

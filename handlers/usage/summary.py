@@ -1,4 +1,4 @@
-"""A skill's uses, counted."""
+"""Counts a skill's uses."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -23,8 +23,8 @@ class UsageSummary(Struct, frozen=True):
     trouble: TroubleCounts = TroubleCounts()
 
 
-class Tally(Struct, frozen=True):
-    """What a list or a report shows of a skill's uses."""
+class UseCount(Struct, frozen=True):
+    """Holds what a list or a report shows of a skill's uses."""
 
     summary: UsageSummary
     # False if there may be uses that were not counted.

@@ -1,4 +1,4 @@
-"""Reads on in one transcript from its cursor."""
+"""Reads the new lines of one transcript, starting at the transcript's cursor."""
 
 import math
 import os
@@ -12,30 +12,32 @@ from ..agents.transcripts.reader import Observed
 from ..agents.transcripts.use import LinePlace
 from ..base.errors import MissingFileError
 from ..base.files import file_stamp, open_regular
-from .cursor import Cursor, Grasp
+from .cursor import ParseStats, TranscriptCursor
+from .line_reader import LineReader, opened_at
 from .sources import COMPRESSED, format_of
-from .splitting import Lines, opened_at
 
 _ANCHOR_BYTES = 4096
 
 
-class Stretch(Struct, frozen=True):
-    """What lay between two cursors of a transcript."""
+class TranscriptChunk(Struct, frozen=True):
+    """Holds what was found between two cursors of a transcript."""
 
     agent: str
     file: str
-    before: Cursor | None
-    after: Cursor
+    before: TranscriptCursor | None
+    after: TranscriptCursor
     observed: Observed
     size: int = 0
-    # The earliest time that it shows.
+    # The earliest time that the chunk shows.
     began: float = math.inf
     # The file no longer held what was read before, so it was read from its start.
     rewritten: bool = False
 
 
-def read_on(agent: str, file: str, cursor: Cursor | None, most_bytes: int) -> Stretch | None:
-    """None if the file is unchanged or gone. Until `after.stamp` is set, there is more to read."""
+def read_chunk(
+    agent: str, file: str, cursor: TranscriptCursor | None, most_bytes: int
+) -> TranscriptChunk | None:
+    """Reads on, or returns None for an unchanged or missing file. `after.stamp` marks the end."""
     path = Path(file)
     stamp = file_stamp(path)
     if stamp is None or (cursor and cursor.stamp == stamp and not cursor.unreadable):
@@ -48,9 +50,9 @@ def read_on(agent: str, file: str, cursor: Cursor | None, most_bytes: int) -> St
     except Exception:
         # The formats are undocumented, and nothing in one file may stop the reading of others.
         after = structs.replace(
-            cursor or Cursor(), stamp=stamp, modified=modified_at(stamp), unreadable=True
+            cursor or TranscriptCursor(), stamp=stamp, modified=modified_at(stamp), unreadable=True
         )
-        return Stretch(agent, file, cursor, after, Observed())
+        return TranscriptChunk(agent, file, cursor, after, Observed())
 
 
 def modified_at(stamp: tuple[int, ...]) -> float:
@@ -58,14 +60,14 @@ def modified_at(stamp: tuple[int, ...]) -> float:
 
 
 def prompt_at(agent: str, place: LinePlace) -> str | None:
-    """The user's words, unless the transcript is gone."""
+    """Returns the user's prompt at that place, or None if the transcript cannot be read."""
     path = Path(place.file)
     try:
         with open_regular(path) as file:
-            lines = Lines(opened_at(file, path, place.offset), place.offset, place.offset + 1)
+            lines = LineReader(opened_at(file, path, place.offset), place.offset, place.offset + 1)
             return next((format_of(agent).prompt_in(line) for _, line in lines), None)
     except Exception:
-        # As in `read_on`. It may also be a damaged archive.
+        # As in `read_chunk`. The file may also be a damaged archive.
         return None
 
 
@@ -73,21 +75,21 @@ def _read(
     agent: str,
     path: Path,
     file: BinaryIO,
-    before: Cursor | None,
+    before: TranscriptCursor | None,
     stamp: tuple[int, ...],
     most_bytes: int,
-) -> Stretch:
+) -> TranscriptChunk:
     inode, is_compressed = os.fstat(file.fileno()).st_ino, path.suffix == COMPRESSED
-    start = Cursor()
+    start = TranscriptCursor()
     if before and before.inode == inode and before.anchor == _anchor(file, before.offset):
         start = before
     # A compressed file cannot be entered in the middle, so it is read in one go.
     stop = math.inf if is_compressed else start.offset + most_bytes
     content = opened_at(file, path, start.offset)
-    lines = Lines(content, start.offset, stop)
+    lines = LineReader(content, start.offset, stop)
     observed, memory = format_of(agent).read(path, lines, start.memory)
     offset = 0 if is_compressed else lines.offset
-    after = Cursor(
+    after = TranscriptCursor(
         stamp=stamp if lines.at_end else None,
         modified=modified_at(stamp),
         inode=inode,
@@ -96,12 +98,14 @@ def _read(
         memory=None if is_compressed else memory,
         project=observed.project or start.project,
         conversation=observed.conversation or start.conversation,
-        grasp=start.grasp.followed_by(Grasp(lines.count, observed.understood, observed.drifted)),
+        grasp=start.grasp.followed_by(
+            ParseStats(lines.count, observed.understood, observed.drifted)
+        ),
     )
     times = [first for first, _ in observed.offered.values()]
     began = min([after.modified, *times, *(use.time for use in observed.uses.values())])
     size, rewritten = lines.offset - start.offset, before not in (None, start)
-    return Stretch(agent, str(path), before, after, observed, size, began, rewritten)
+    return TranscriptChunk(agent, str(path), before, after, observed, size, began, rewritten)
 
 
 def _anchor(file: BinaryIO, offset: int) -> int:

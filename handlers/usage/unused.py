@@ -18,27 +18,27 @@ LEAST_CONVERSATIONS = 5
 Doubt = Literal["unknown", "namesake", "never_offered", "too_new", "few_conversations"]
 
 
-class History(Struct, frozen=True):
+class OfferHistory(Struct, frozen=True):
     coverage: Mapping[str, Coverage]
-    # By agent and its name for a skill: when its model was first and last offered that.
+    # By agent and its name for a skill: when its model was first and last offered the skill.
     offers: Mapping[tuple[str, str], tuple[float, float]]
     # How many conversations an agent had between two times, in one project or in any.
     conversations: Callable[[str, float, float, Path | None], int]
 
 
-class Unused(Struct, frozen=True):
+class UnusedSkill(Struct, frozen=True):
     skill: Skill
-    # The agents that offer it, and the most that it adds to a conversation with one of them.
+    # The agents that offer the skill, and the most that it adds to a conversation with one of them.
     agents: list[str]
     characters: int
-    # With the agent that has offered it for longest.
+    # These two are for the agent that has offered the skill for longest.
     days: int
     conversations: int
 
 
-class Ranking(Struct, frozen=True):
+class UnusedRanking(Struct, frozen=True):
     # The costliest first.
-    unused: list[Unused]
+    unused: list[UnusedSkill]
     doubts: dict[Path, Doubt]
     days: int
     coverage: Mapping[str, Coverage]
@@ -48,10 +48,10 @@ def rank_unused(
     skills: Iterable[Skill],
     present: Collection[str],
     usage: Mapping[Path, SkillUsage],
-    history: History,
+    history: OfferHistory,
     days: int = LEAST_DAYS,
-) -> Ranking:
-    """`present` are the agents that the person has. What none of them offers costs nothing."""
+) -> UnusedRanking:
+    """Ranks the unused skills that are offered by one of the person's agents, `present`."""
     used_names = {(use.agent, use.name) for each in usage.values() for use in each.uses}
     unused, doubts = [], {}
     for skill in skills:
@@ -61,19 +61,21 @@ def rank_unused(
         states = {history.coverage[agent].state for agent in agents}
         if not usage[skill.path].complete or states & {"unsupported", *INCOMPLETE}:
             doubts[skill.path] = "unknown"
-        # It may have been moved, and most agents would switch off both copies by that name.
+        # The skill may have been moved, and most agents would switch off both copies by that name.
         elif any((agent, skill.agents[agent].name) in used_names for agent in agents):
             doubts[skill.path] = "namesake"
-        elif isinstance(outcome := _weigh(skill, agents, history, days), Unused):
+        elif isinstance(outcome := _unused_or_doubt(skill, agents, history, days), UnusedSkill):
             unused.append(outcome)
         else:
             doubts[skill.path] = outcome
     unused.sort(key=lambda each: (-each.characters, each.skill.name))
-    return Ranking(unused, doubts, days, history.coverage)
+    return UnusedRanking(unused, doubts, days, history.coverage)
 
 
-def _weigh(skill: Skill, agents: list[str], history: History, days: int) -> Unused | Doubt:
-    """Only time between listings counts, so a skill does not age while no agent is run."""
+def _unused_or_doubt(
+    skill: Skill, agents: list[str], history: OfferHistory, days: int
+) -> UnusedSkill | Doubt:
+    # Only time between listings counts, so a skill does not age while no agent is run.
     spans = {a: history.offers.get((a, skill.agents[a].name or skill.name)) for a in agents}
     if not any(spans.values()):
         return "never_offered"
@@ -88,4 +90,4 @@ def _weigh(skill: Skill, agents: list[str], history: History, days: int) -> Unus
     if not (enough := [each for each in long_enough if each[1] >= LEAST_CONVERSATIONS]):
         return "few_conversations"
     characters = max(skill.agents[agent].characters for agent in agents)
-    return Unused(skill, agents, characters, *max(enough))
+    return UnusedSkill(skill, agents, characters, *max(enough))

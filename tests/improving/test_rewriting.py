@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from skillwarden.handlers.base.errors import WardenError
-from skillwarden.handlers.improving.rewriting import frontmatter_of, with_description
+from skillwarden.handlers.improving.description_edit import frontmatter_of, with_description
 
 PAGE = "---\n# 名前 😀\nname: pdf\n{}\nmetadata:\n  description: x\n---\n\ndescription: body\n"
 

@@ -13,7 +13,7 @@ CASES = [
 
 @pytest.fixture
 def pdf(world):
-    """A skill with an eval set that it passes, and one unrelated sibling."""
+    """A skill with a trigger set that it passes, and one unrelated sibling."""
     write_skill(
         world.home.skills, "deploy", "Deploys containers to Kubernetes. Use when releasing."
     )

@@ -13,7 +13,7 @@ def offline(world, skill, *more, **options):
     return world.json("trigger", "--skill-path", skill, "--heuristic", *more, **options)
 
 
-def test_an_eval_set_that_passes(world, pdf):
+def test_a_trigger_set_that_passes(world, pdf):
     run = offline(world, pdf, "--eval-set", pdf / "evals/trigger-eval.json")
 
     assert (run["skill_name"], run["mode"]) == ("pdf", "heuristic")
@@ -66,7 +66,7 @@ def test_a_copy_a_hidden_skill_and_a_broken_one_do_not_compete(world, pdf, tmp_p
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
-        (["trigger", "--skill", "deploy", "--heuristic"], "has no eval set"),
+        (["trigger", "--skill", "deploy", "--heuristic"], "has no trigger set"),
         (["trigger", "--query", "x"], "name or --skill-path"),
         (["trigger", "--skill", "pdf", "--heuristic", "--query", " "], "A query needs"),
         (["trigger", "--skill", "pdf", "--heuristic", "--eval-set", "gone"], "does not exist"),

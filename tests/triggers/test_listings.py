@@ -6,13 +6,12 @@ from pathlib import Path
 import pytest
 
 from skillwarden.daemon.config.settings import ConfigSource
-from skillwarden.handlers.triggers.estimates import Listed
-from skillwarden.handlers.triggers.estimating import estimate_triggers
-from skillwarden.handlers.triggers.eval_set import Case
-from skillwarden.handlers.triggers.judging import TriggerTest
-from skillwarden.handlers.triggers.listings import NotOfferedError, Rosters
-from skillwarden.handlers.triggers.roster import Roster
+from skillwarden.handlers.triggers.agent_rosters import NotOfferedError, Rosters
+from skillwarden.handlers.triggers.grader import TriggerTest
+from skillwarden.handlers.triggers.roster import ListedSkill, Roster
+from skillwarden.handlers.triggers.runner import estimate_triggers
 from skillwarden.handlers.triggers.status import TriggerStatus, status_after
+from skillwarden.handlers.triggers.trigger_set import TriggerCase
 from support.homes import write_skill
 
 HOMES = Path(__file__).parents[1] / "cases/homes"
@@ -120,8 +119,8 @@ def test_simulate_gives_the_reason_for_a_match_that_is_not_offered(world, case, 
 @pytest.mark.parametrize(("listing", "regressed"), [(None, []), ("codex", ["Convert recipes"])])
 def test_bare_names_are_a_regression_only_within_one_agents_listing(listing, regressed):
     def status(description, agent):
-        roster = Roster([Listed("sous-chef", description)], agent=agent)
-        test = TriggerTest("sous-chef", roster, [Case("Convert recipes", True)])
+        roster = Roster([ListedSkill("sous-chef", description)], agent=agent)
+        test = TriggerTest("sous-chef", roster, [TriggerCase("Convert recipes", True)])
         return TriggerStatus(*estimate_triggers([test]))
 
     before = status("Converts recipes.", listing)
@@ -135,7 +134,10 @@ def test_a_description_that_the_budget_drops_is_not_measured_and_that_is_said(wo
     made = rosters()
 
     runs = estimate_triggers(
-        [TriggerTest(*made.around(each), [Case("Convert recipes", True)]) for each in folders]
+        [
+            TriggerTest(*made.around(each), [TriggerCase("Convert recipes", True)])
+            for each in folders
+        ]
     )
 
     assert {(run.description_listed, "budget" in str(run.notes[-1])) for run in runs} == {

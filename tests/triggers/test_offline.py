@@ -4,17 +4,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillwarden.handlers.triggers.estimates import OVERLAP_THRESHOLD, Listed
 from skillwarden.handlers.triggers.offline import Matcher
+from skillwarden.handlers.triggers.results import OVERLAP_THRESHOLD
+from skillwarden.handlers.triggers.roster import ListedSkill
 
-PDF = Listed("pdf", "Merge, split and watermark PDF documents. Do not use for scanned photos.")
-RECIPES = Listed("meal-planner", "Plan weekly meals, suggest recipes and write a grocery list.")
-BACKUP = Listed("pg-backup", "Back up and restore a Postgres database, and verify the dumps.")
-EXPENSES = Listed(
+PDF = ListedSkill("pdf", "Merge, split and watermark PDF documents. Do not use for scanned photos.")
+RECIPES = ListedSkill(
+    "meal-planner", "Plan weekly meals, suggest recipes and write a grocery list."
+)
+BACKUP = ListedSkill("pg-backup", "Back up and restore a Postgres database, and verify the dumps.")
+EXPENSES = ListedSkill(
     "keihi",
     "領収書から経費精算の申請書を作る。「交通費を精算して」などで発動する。給与計算には使わない。",
 )
-TRIPS = Listed("xingcheng", "规划旅游行程，预订酒店和火车票。不适用于签证办理。")
+TRIPS = ListedSkill("xingcheng", "规划旅游行程，预订酒店和火车票。不适用于签证办理。")
 SKILLS = [PDF, RECIPES, BACKUP, EXPENSES, TRIPS]
 
 
@@ -77,7 +80,7 @@ def test_a_sibling_that_would_not_trigger_is_no_winner():
     ],
 )
 def test_only_what_a_description_rules_out_counts_against_it(description, query, excluded):
-    assert Matcher([Listed("a", description)]).estimate(query, "a").excluded == excluded
+    assert Matcher([ListedSkill("a", description)]).estimate(query, "a").excluded == excluded
 
 
 def test_an_excluded_subject_stops_a_trigger():
@@ -131,7 +134,7 @@ def test_cjk_words_are_shown_as_phrases():
 
 
 def test_a_katakana_compound_matches_its_parts_but_not_any_substring():
-    matcher = Matcher([Listed("a", "ログのレビュー")])
+    matcher = Matcher([ListedSkill("a", "ログのレビュー")])
 
     assert matcher.estimate("コードレビュー", "a").match.shared == ["レビュー"]
     assert matcher.rank("カタログ") == []
@@ -145,13 +148,13 @@ def test_a_word_is_listed_once_in_a_long_request():
 
 def test_an_unrelated_skill_changes_no_score():
     query = "merge the PDF recipes"
-    added = Listed("tuner", "Tune a guitar by ear.")
+    added = ListedSkill("tuner", "Tune a guitar by ear.")
 
     assert Matcher([*SKILLS, added]).rank(query) == Matcher(SKILLS).rank(query)
 
 
 def test_ties_go_by_name_whatever_the_order_of_the_skills():
-    twins = [Listed(name, "Prune roses") for name in ("gamma", "alpha", "delta")]
+    twins = [ListedSkill(name, "Prune roses") for name in ("gamma", "alpha", "delta")]
 
     for order in itertools.permutations(twins):
         assert triggered("prune my roses", order) == ["alpha", "delta", "gamma"]
@@ -159,7 +162,7 @@ def test_ties_go_by_name_whatever_the_order_of_the_skills():
 
 
 def test_overlaps_list_confusable_pairs_with_their_words():
-    rival = Listed("pdf-joiner", "Merge and split PDF documents.")
+    rival = ListedSkill("pdf-joiner", "Merge and split PDF documents.")
 
     (overlap,) = Matcher([*SKILLS, rival]).overlaps(OVERLAP_THRESHOLD)
 
@@ -168,11 +171,11 @@ def test_overlaps_list_confusable_pairs_with_their_words():
 
 
 def test_what_a_description_rules_out_is_no_overlap():
-    assert Matcher([PDF, Listed("ocr", "Read scanned photos.")]).overlaps(0.01) == []
+    assert Matcher([PDF, ListedSkill("ocr", "Read scanned photos.")]).overlaps(0.01) == []
 
 
 def test_copies_overlap_however_many_there_are():
-    copies = [Listed(str(number), RECIPES.description) for number in range(60)]
+    copies = [ListedSkill(str(number), RECIPES.description) for number in range(60)]
 
     assert len(Matcher(copies).overlaps(0.99)) == 60 * 59 // 2
 
@@ -186,7 +189,7 @@ TEXT = st.text() | st.text("pdf /-.。「」ーアログ経費精算的不用于
 
 @given(description=TEXT, query=TEXT)
 def test_an_estimate_agrees_with_the_ranking_for_any_text(description, query):
-    matcher = Matcher([*SKILLS, Listed("", description)])
+    matcher = Matcher([*SKILLS, ListedSkill("", description)])
 
     for match in matcher.rank(query):
         assert 0 < match.score <= 1

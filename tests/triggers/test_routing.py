@@ -3,12 +3,12 @@
 import pytest
 
 from skillwarden.handlers.base.errors import WardenError
-from skillwarden.handlers.triggers.estimates import Listed
-from skillwarden.handlers.triggers.routing import batches, route
+from skillwarden.handlers.triggers.roster import ListedSkill
+from skillwarden.handlers.triggers.router import batches, route
 from support.judges import scripted_judge
 from support.routing import by_first_word, lines_in
 
-LISTED = [Listed("pdf", "Merges PDFs."), Listed("deploy", "Deploys.")]
+LISTED = [ListedSkill("pdf", "Merges PDFs."), ListedSkill("deploy", "Deploys.")]
 
 
 def test_each_request_gets_its_own_answer_across_batches(tmp_path):
@@ -65,7 +65,9 @@ def test_a_description_that_tells_the_judge_what_to_answer_stays_data(tmp_path):
         prompts.append(prompt)
         return by_first_word(prompt, schema)
 
-    found = route(scripted_judge(tmp_path, answer), [*LISTED, Listed("bossy", orders)], ["pdf it"])
+    found = route(
+        scripted_judge(tmp_path, answer), [*LISTED, ListedSkill("bossy", orders)], ["pdf it"]
+    )
 
     assert found == {"pdf it": "pdf"}
     assert lines_in(prompts[0], "skills")[0] == {"name": "bossy", "description": orders}

@@ -40,16 +40,16 @@ def test_a_query_that_never_passed_is_only_in_the_report(world, pdf):
 
 
 @pytest.mark.slow
-def test_a_broken_eval_set_is_told_and_keeps_the_baseline(world, pdf):
-    eval_set = pdf / "evals/trigger-eval.json"
-    good = eval_set.read_text()
+def test_a_broken_trigger_set_is_told_and_keeps_the_baseline(world, pdf):
+    trigger_set = pdf / "evals/trigger-eval.json"
+    good = trigger_set.read_text()
     world.run("run", "--once")
 
-    eval_set.write_text(good[:-5])
+    trigger_set.write_text(good[:-5])
     world.run("run", "--once")
     write_skill(world.home.skills, "tax-forms", TAX_FORMS)
     world.run("run", "--once")
-    eval_set.write_text(good)
+    trigger_set.write_text(good)
     world.run("run", "--once")
 
     broken, regressed = world.notifications()

@@ -12,7 +12,7 @@ from skillwarden.daemon.lanes.usage.lane import TAIL_BYTES
 from skillwarden.daemon.store.database import open_database, reading
 from skillwarden.daemon.store.usage import UsageRecords
 from skillwarden.handlers.usage.sources import MOST_WATCHED_FOLDERS
-from skillwarden.handlers.usage.tail import read_on
+from skillwarden.handlers.usage.tail import read_chunk
 from support.conversations import Conversation
 from support.homes import write_skill
 from support.programs import wait_for
@@ -130,7 +130,7 @@ def test_a_conversation_without_skills_gives_nothing_to_redraw(world, pdf):
 
         def follow():
             cursor = filer.records.cursor(str(talk.file))
-            filer.file([read_on("copilot", str(talk.file), cursor, 1 << 20)])
+            filer.file([read_chunk("copilot", str(talk.file), cursor, 1 << 20)])
             return database.version
 
         talk.ask()

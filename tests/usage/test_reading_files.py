@@ -19,8 +19,8 @@ from skillwarden.daemon.lanes.usage.filing import Filer
 from skillwarden.daemon.lanes.usage.offline import catch_up
 from skillwarden.daemon.store.database import reading, updating
 from skillwarden.daemon.store.usage import UsageRecords
-from skillwarden.handlers.usage import splitting
-from skillwarden.handlers.usage.tail import prompt_at, read_on
+from skillwarden.handlers.usage import line_reader as splitting
+from skillwarden.handlers.usage.tail import prompt_at, read_chunk
 from support.conversations import Conversation
 from support.homes import write_skill
 from support.transcripts import CASES, transcripts_in, unpack
@@ -167,7 +167,7 @@ def test_small_batches_give_the_same_as_one(world, pdf, monkeypatch):
 
 def test_what_a_slower_process_read_is_dropped(world, talk, pdf):
     talk.use(pdf)
-    late = read_on("copilot", str(talk.file), None, 1 << 20)
+    late = read_chunk("copilot", str(talk.file), None, 1 << 20)
     talk.use(pdf)
     stored()
 
@@ -184,7 +184,7 @@ def test_a_huge_prompt_still_ends_the_turn_and_takes_little_memory(talk, pdf):
     talk.append(talk.load_line(pdf))
 
     tracemalloc.start()
-    uses = read_on("copilot", str(talk.file), None, 1 << 30).observed.uses.values()
+    uses = read_chunk("copilot", str(talk.file), None, 1 << 30).observed.uses.values()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
 
@@ -204,7 +204,7 @@ def test_a_shortened_line_is_json_with_the_start_of_each_string(texts, escaped, 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(splitting, "LONG_LINE", piece)
         patch.setattr(splitting, "LONGEST_STRING", 30)
-        found = list(splitting.Lines(io.BytesIO(line * 2), 0, 1e9))
+        found = list(splitting.LineReader(io.BytesIO(line * 2), 0, 1e9))
 
     assert [offset for offset, _ in found] == [0, len(line)]
     for text, kept in zip(texts, json.loads(found[0][1])["t"], strict=True):

@@ -14,7 +14,7 @@ from skillwarden.handlers.agents.transcripts.use import Use
 from skillwarden.handlers.catalog.catalog import Place, Skill
 from skillwarden.handlers.usage.attribution import usage_by_skill
 from skillwarden.handlers.usage.coverage import Coverage
-from skillwarden.handlers.usage.unused import DAY, History, rank_unused
+from skillwarden.handlers.usage.unused import DAY, OfferHistory, rank_unused
 from support.conversations import Conversation
 from support.homes import write_skill
 from support.layouts import Layout
@@ -30,7 +30,7 @@ def outcome(states, *, days=30, conversations=9, used_in=None, absent=()):
     use = {"agent": "claude", "key": "1", "time": 1, "started_by": "model", "conversation": "c"}
     uses = [Use(name="pdf", folder=used_in, **use)] if used_in else []
     offers = {} if days is None else {("claude", "pdf"): (0, days * DAY)}
-    history = History(coverage, offers, lambda *_: conversations)
+    history = OfferHistory(coverage, offers, lambda *_: conversations)
     usage = usage_by_skill([skill], uses, coverage)
     ranking = rank_unused([skill], set(states) - set(absent), usage, history)
     return "unused" if ranking.unused else ranking.doubts.get(FOLDER)

@@ -21,8 +21,8 @@ from ....handlers.checks.reading import folder_states
 from ....handlers.checks.settings import CheckSettings
 from ....handlers.messages import language
 from ....handlers.skills.content import Snapshot, content_hash, snapshot, walk
-from ....handlers.triggers.eval_set import NoLabelsError, eval_files, read_eval_set
 from ....handlers.triggers.roster import roster_of
+from ....handlers.triggers.trigger_set import NoLabelsError, read_trigger_set, trigger_set_files
 from ...store.checks import FolderRecord, TriggerStamp
 
 EDITS_REMEMBERED = 200
@@ -73,7 +73,7 @@ def _trigger_stamp(
         names = [str(path.relative_to(folder)) for path in paths]
         return content_hash({name: content.get(name, "") for name in names} | {"": listed})
 
-    paths = eval_files(folder)
+    paths = trigger_set_files(folder)
     current = digest([path for path in paths if not _holds_tasks(path)])
     # Release 0.1.0 counted task evals too. Its value stands until the true inputs change.
     if known and (known.true_inputs == current or known.inputs == digest(paths)):
@@ -84,7 +84,7 @@ def _trigger_stamp(
 def _holds_tasks(path: Path) -> bool:
     """Whether it is a set of task evals, which has one of the usual names of a trigger set."""
     try:
-        read_eval_set(path)
+        read_trigger_set(path)
     except WardenError as error:
         return isinstance(error, NoLabelsError) and path.stem.lower() in ("eval", "evals")
     return False

@@ -10,18 +10,16 @@ from ....handlers.agents.metering import MeteredAgents
 from ....handlers.agents.registry import AgentName
 from ....handlers.base.errors import WardenError
 from ....handlers.skills.folders import skills_in
+from ....handlers.triggers.agent_rosters import NotOfferedError, Rosters
 from ....handlers.triggers.conflicts import judge_conflicts
-from ....handlers.triggers.estimates import OVERLAP_THRESHOLD, Overlap
-from ....handlers.triggers.estimating import estimate_triggers
-from ....handlers.triggers.eval_set import Case, own_cases
-from ....handlers.triggers.gathering import gather_tests
-from ....handlers.triggers.judged import judge_triggers
-from ....handlers.triggers.judging import TriggerTest
-from ....handlers.triggers.listings import NotOfferedError, Rosters
+from ....handlers.triggers.grader import TriggerTest
 from ....handlers.triggers.offline import Matcher
-from ....handlers.triggers.probing import Probe
+from ....handlers.triggers.probe import Probe
+from ....handlers.triggers.results import OVERLAP_THRESHOLD, Overlap
 from ....handlers.triggers.roster import Roster, roster_of
+from ....handlers.triggers.runner import estimate_triggers, gather_tests, judge_triggers
 from ....handlers.triggers.status import TriggerStatus, with_judged
+from ....handlers.triggers.trigger_set import TriggerCase, own_cases
 from ...config.settings import Config
 from ...services.budget import Budget, ensure_affordable
 from ...services.judges import judge_for_daemon
@@ -104,7 +102,7 @@ def confirm_regressions(
         return suspects
     tests: dict[Path, TriggerTest] = {}
     for folder, status in suspects.items():
-        cases = [Case(each.query, each.should_trigger) for each in status.regressions]
+        cases = [TriggerCase(each.query, each.should_trigger) for each in status.regressions]
         # If it changed meanwhile, the next step tests it again.
         with suppress(WardenError):
             tests[folder] = TriggerTest(*rosters.around(folder), cases)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import json, structs
 
 from ....handlers.agents.transcripts.use import Use, reconcile
-from ....handlers.usage.tail import Stretch
+from ....handlers.usage.tail import TranscriptChunk
 from ...config.settings import Config
 from ...config.workspaces import remember_projects
 from ...store.collection import Records, encode
@@ -25,7 +25,7 @@ class Filer:
         self._database = database
         self._execute = database.execute
 
-    def file(self, stretches: Iterable[Stretch]) -> list[Use]:
+    def file(self, stretches: Iterable[TranscriptChunk]) -> list[Use]:
         """Commits each cursor together with its uses. Returns the new uses, if they are live."""
         with self._database.transaction():
             progress = self.records.progress()
@@ -78,7 +78,7 @@ class Filer:
         self._execute("DELETE FROM transcripts")
         self.records.stored_progress.delete()
 
-    def _file(self, stretch: Stretch, progress: Progress) -> list[Use]:
+    def _file(self, stretch: TranscriptChunk, progress: Progress) -> list[Use]:
         agent, observed, oldest = stretch.agent, stretch.observed, progress.forgotten_at
         # Another process was quicker, or all was forgotten meanwhile.
         if self.records.cursor(stretch.file) != stretch.before or stretch.after.modified <= oldest:
@@ -98,7 +98,7 @@ class Filer:
                 self._mark_unpublished(decode_use(body))
         return new if live else []
 
-    def _file_cursor(self, stretch: Stretch) -> None:
+    def _file_cursor(self, stretch: TranscriptChunk) -> None:
         # Not masked: it holds no text, and its base64 looks enough like a token to be searched.
         body = json.encode(stretch.after)
         self._execute(
@@ -114,7 +114,7 @@ class Filer:
             [(*key, max(first, oldest), last) for key, first, last in kept],
         )
 
-    def _file_conversation(self, stretch: Stretch, oldest: float) -> None:
+    def _file_conversation(self, stretch: TranscriptChunk, oldest: float) -> None:
         cursor = stretch.after
         if cursor.conversation and stretch.size:
             self._execute(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ....handlers.base.files import MB, file_stamp
 from ....handlers.usage.sources import list_transcripts, projects_with_skills, sources_in
-from ....handlers.usage.tail import Stretch, modified_at, read_on
+from ....handlers.usage.tail import TranscriptChunk, modified_at, read_chunk
 from ...config.settings import Config
 from ...store.checks import StoredCatalog
 from ...store.database import reading
@@ -35,7 +35,9 @@ def read_batch(cancel: threading.Event, config: Config, backlog: Backlog | None)
         offers: dict[_Offered, list[float]] = defaultdict(list)
         while files and items < BATCH_ITEMS and time.monotonic() < give_up and not cancel.is_set():
             agent, file = files[-1]
-            stretch = read_on(agent, file, cursors.get(file) or records.cursor(file), STRETCH_BYTES)
+            stretch = read_chunk(
+                agent, file, cursors.get(file) or records.cursor(file), STRETCH_BYTES
+            )
             if stretch is None or stretch.after.stamp or stretch.after.modified <= forgotten_at:
                 files.pop()
             if stretch:
@@ -56,7 +58,7 @@ def count_unused(cancel: threading.Event, config: Config) -> int:
         return len(find_unused(config, database, catalog.all(), catalog.present.get() or []).unused)
 
 
-def _take_offers(stretch: Stretch, offers: dict[_Offered, list[float]]) -> None:
+def _take_offers(stretch: TranscriptChunk, offers: dict[_Offered, list[float]]) -> None:
     offered = stretch.observed.offered
     for times, group in groupby(offered, offered.__getitem__):
         offers[stretch.agent, tuple(group)] += times

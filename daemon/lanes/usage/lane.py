@@ -8,9 +8,9 @@ from ....handlers.agents.transcripts.use import Use
 from ....handlers.base.errors import WardenError
 from ....handlers.base.files import MB, signature
 from ....handlers.messages import message
-from ....handlers.usage.announcing import first_summary
+from ....handlers.usage.backfill_notice import backfill_concern
 from ....handlers.usage.sources import COMPRESSED, projects_with_skills, sources_in
-from ....handlers.usage.tail import read_on
+from ....handlers.usage.tail import read_chunk
 from ...config.workspaces import remember_projects
 from ...loop.logs import log
 from ...loop.worker import in_worker
@@ -114,7 +114,7 @@ class UsageLane(Lane):
             if size + max(unread, 0) > allowance or file.endswith(COMPRESSED):
                 self._sweep_soon()
                 break
-            if not (stretch := read_on(agent, file, cursor, TAIL_STRETCH_BYTES)):
+            if not (stretch := read_chunk(agent, file, cursor, TAIL_STRETCH_BYTES)):
                 break
             self._log_uses(self._filer.file([stretch]))
             project = stretch.after.project
@@ -141,7 +141,7 @@ class UsageLane(Lane):
         with self.context.database.transaction():
             self._filer.change_progress(summary_due=False)
             coverage = records.coverage(self.context.config)
-            if summary := first_summary(records.counts(), coverage):
+            if summary := backfill_concern(records.counts(), coverage):
                 self.context.attention.notify(summary)
 
 

@@ -10,7 +10,7 @@ from ....handlers.catalog.catalog import Skill
 from ....handlers.usage.alerts import recent_failures
 from ....handlers.usage.attribution import SkillUsage, usage_by_skill
 from ....handlers.usage.coverage import Coverage
-from ....handlers.usage.unused import LEAST_DAYS, History, Ranking, rank_unused
+from ....handlers.usage.unused import LEAST_DAYS, OfferHistory, UnusedRanking, rank_unused
 from ...config.settings import Config
 from ...store.database import Database
 from ...store.usage import UsageRecords
@@ -59,7 +59,7 @@ def find_unused(
     skills: Sequence[Skill],
     present: Collection[str],
     days: int = LEAST_DAYS,
-) -> Ranking:
+) -> UnusedRanking:
     records = UsageRecords(database)
     coverage = records.coverage(config)
     usage = usage_by_skill(skills, records.uses(), coverage)
@@ -85,5 +85,5 @@ def find_unused(
         ids = records.conversations_between(agent, first, last)
         return len(ids & ids_in(agent, real_path(project)) if project else ids)
 
-    history = History(coverage, records.offers(), conversations)
+    history = OfferHistory(coverage, records.offers(), conversations)
     return rank_unused(skills, present, usage, history, days)

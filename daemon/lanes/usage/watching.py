@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from ....handlers.usage.sources import Source
+from ....handlers.usage.sources import TranscriptSource
 from ...loop.watcher import Hint, Target
 from ..context import Context
 
@@ -16,11 +16,11 @@ class TranscriptWatch:
     def __init__(self, context: Context, wake: Callable[[], None]) -> None:
         self._context = context
         self._wake = wake
-        self._sources: Sequence[Source] = []
+        self._sources: Sequence[TranscriptSource] = []
         self._active: dict[Path, list[Path]] = {}
-        self._followed: list[tuple[Source, Path]] = []
+        self._followed: list[tuple[TranscriptSource, Path]] = []
         # By file, and not yet known to be a transcript.
-        self.written: dict[str, Source] = {}
+        self.written: dict[str, TranscriptSource] = {}
         # Whether something may have happened unseen, so that all files must be compared.
         self.is_stale = False
 
@@ -28,7 +28,9 @@ class TranscriptWatch:
     def is_partial(self) -> bool:
         return bool(self._active) or self._context.watcher.out_of_watches
 
-    def follow(self, sources: Sequence[Source], wide: Mapping[Path, Sequence[str]]) -> None:
+    def follow(
+        self, sources: Sequence[TranscriptSource], wide: Mapping[Path, Sequence[str]]
+    ) -> None:
         """`wide` has the roots with too many folders to watch, and their latest transcripts."""
         self._sources = sources
         self._active = {root: [] for root in wide}
@@ -44,12 +46,12 @@ class TranscriptWatch:
             self._followed = wanted
             self._context.watcher.follow(self, [self._target(*each) for each in wanted])
 
-    def _target(self, source: Source, folder: Path) -> Target:
+    def _target(self, source: TranscriptSource, folder: Path) -> Target:
         if folder in self._active:
             return Target(folder, partial(self._in_wide_root, source), "children")
         return Target(folder, partial(self._changed, source), "tree")
 
-    def _in_wide_root(self, source: Source, hint: Hint) -> None:
+    def _in_wide_root(self, source: TranscriptSource, hint: Hint) -> None:
         if hint.path and hint.path != str(source.root) and source.root in self._active:
             self._mark_active(source.root, hint.path)
             self._refresh()
@@ -60,7 +62,7 @@ class TranscriptWatch:
         others = [each for each in self._active[root] if each != folder]
         self._active[root] = [*others, folder][-ACTIVE_FOLDERS:]
 
-    def _changed(self, source: Source, hint: Hint) -> None:
+    def _changed(self, source: TranscriptSource, hint: Hint) -> None:
         if hint.path is None:
             self.is_stale = True
         else:

@@ -8,8 +8,8 @@ from ...agents.listing import Budget
 from ...agents.registry import AGENTS
 from ...catalog.catalog import Skill
 from ...messages import Message, message
-from ...usage.coverage import describe
-from ...usage.unused import LEAST_CONVERSATIONS, Ranking
+from ...usage.coverage import describe_coverage
+from ...usage.unused import LEAST_CONVERSATIONS, UnusedRanking
 from ...versions.timeline import Period
 from ..inventory import tokens
 from .views import Item, SkillView, SuiteView
@@ -48,7 +48,7 @@ class Overview:
     skills: list[SkillView]
     suites: list[SuiteView]
     listings: list[ListingCost]
-    ranking: Ranking
+    ranking: UnusedRanking
 
     @cached_property
     def rows(self) -> list[SkillView]:
@@ -95,7 +95,11 @@ class Overview:
     def usage_gaps(self) -> list[Message]:
         """Why uses may be missing from the counts."""
         coverage = self.ranking.coverage.items()
-        return [describe(a, c) for a, c in coverage if c.is_worth_telling and c.state != "known"]
+        return [
+            describe_coverage(a, c)
+            for a, c in coverage
+            if c.is_worth_telling and c.state != "known"
+        ]
 
     @property
     def changes(self) -> list[tuple[Period, SkillView]]:

@@ -17,7 +17,7 @@ from ...base.times import local_time, parse_time
 from ...checks.concerns import tally
 from ...messages import Message, language, t
 from ...suites.status import part_name
-from ...triggers.status import outcome_of
+from ...triggers.status import describe_outcome
 from ...versions.concerns import changed_files
 from ..evals_text import arm_table, remark_text
 from ..inventory import tokens
@@ -35,7 +35,7 @@ from .freshness import DAEMON_SHEET, PAGES_SHEET, stamp_of
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _HELPERS = (
-    *(t, tally, local_time, parse_time, part_name, one_line, short_path, outcome_of),
+    *(t, tally, local_time, parse_time, part_name, one_line, short_path, describe_outcome),
     *(percent, trigger_figures, trigger_method, usage_figures, command_line, tokens, account_of),
     *(source_name, verdict_word, comparison, differences, last_run_line, run_figures, run_warnings),
     *(arm_table, headline, remark_text, changed_files),

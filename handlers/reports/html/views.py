@@ -10,7 +10,7 @@ from ...checks import finding
 from ...notify.notice import Concern, Severity
 from ...snapshot.health import WORST_FIRST
 from ...suites.status import SuiteStatus
-from ...triggers.results import Summary
+from ...triggers.results import TriggerTotals
 from ...versions.results import TriggerScore
 from ...versions.timeline import Period
 from ..inventory import tokens
@@ -162,7 +162,7 @@ class SkillView:
         return max(filter(None, [verdict, *(use.time for use in self.uses[-1:])]), default=None)
 
     @property
-    def triggers(self) -> Summary | None:
+    def triggers(self) -> TriggerTotals | None:
         """An agent's measurement where there is one, else the estimate."""
         runs = [each.run for each in self.report.triggers if each.run]
         return runs[-1].summary if runs else None

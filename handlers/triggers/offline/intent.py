@@ -1,4 +1,4 @@
-"""What a request says outright: that it names a skill, or only asks for an explanation."""
+"""Detects a request that names a skill outright, or that only asks for an explanation."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -23,7 +23,7 @@ _DECLINED_AFTER = re.compile(r"[`」]?\s?(?:スキル)?[はを]?(?:使わ|使用
 _CONTEXT = 30
 
 
-class Mention(NamedTuple):
+class SkillMention(NamedTuple):
     name: str
     spelling: str
     kind: Literal["command", "named", "declined"]
@@ -33,11 +33,11 @@ def asks_for_explanation(query: str) -> bool:
     return _QUESTION.search(query) is not None
 
 
-def mentions(query: str, names: Mapping[str, Sequence[str]]) -> Iterator[Mention]:
-    """The skills that a normalised query names. `names` lists them by case-folded name."""
+def mentions(query: str, names: Mapping[str, Sequence[str]]) -> Iterator[SkillMention]:
+    """Yields the skills that a normalised query names. `names` is keyed by case-folded name."""
     if (command := _COMMAND.match(query)) and command[1].casefold() in names:
         for name in names[command[1].casefold()]:
-            yield Mention(name, command[0].strip(), "command")
+            yield SkillMention(name, command[0].strip(), "command")
         return
     opening = len(query) - len(query.lstrip())
     for token in _NAME.finditer(query):
@@ -47,9 +47,9 @@ def mentions(query: str, names: Mapping[str, Sequence[str]]) -> Iterator[Mention
             prefixed = token[0][0] in "/$"
             before = query[max(token.start() - _CONTEXT, 0) : token.start()]
             if prefixed and token.start() == opening:
-                yield Mention(name, token[0], "command")
+                yield SkillMention(name, token[0], "command")
             elif _DECLINED_BEFORE.search(before) or _DECLINED_AFTER.match(query, token.end()):
-                yield Mention(name, token[0], "declined")
+                yield SkillMention(name, token[0], "declined")
             # A name such as "docs" is also just a word, so it needs marking as a name.
             elif (
                 prefixed
@@ -57,4 +57,4 @@ def mentions(query: str, names: Mapping[str, Sequence[str]]) -> Iterator[Mention
                 or _CALLED_SKILL.match(query, token.end())
                 or _SKILL_CALLED.search(before)
             ):
-                yield Mention(name, token[0], "named")
+                yield SkillMention(name, token[0], "named")

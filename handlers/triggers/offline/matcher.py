@@ -5,12 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ..estimates import Estimate, Listed, Match, Overlap
-from .intent import Mention, asks_for_explanation, mentions
+from ..results import Estimate, Overlap, SkillMatch
+from ..roster import ListedSkill
+from .intent import SkillMention, asks_for_explanation, mentions
 from .overlaps import find_overlaps
 from .phrases import MOST_SHOWN, lacking, phrases
 from .profiles import profile
-from .terms import Term, cjk_share, normalise, terms, weights
+from .terms import WeightedTerm, cjk_share, normalise, terms, weights
 from .tuning import SHIPPED, Tuning
 
 # Sums of squared weights. They only set the scale, which keeps the floor apart from the dilution.
@@ -21,18 +22,18 @@ _NOISE = 0.02  # less than this is a stray character, and counts as 0
 _NAMED = 0.9  # the least score of a skill that a request asks for by name
 
 
-class _Request(NamedTuple):
+class _ParsedQuery(NamedTuple):
     text: str
-    terms: list[Term]
+    terms: list[WeightedTerm]
     weights: dict[str, float]
-    mentions: dict[str, Mention]
+    mentions: dict[str, SkillMention]
     question: bool
 
 
 class Matcher:
-    """Estimates which of the given skills a request triggers. Their names must be unique."""
+    """Estimates which of the given skills a request triggers. Skill names must be unique."""
 
-    def __init__(self, skills: Sequence[Listed], tuning: Tuning = SHIPPED) -> None:
+    def __init__(self, skills: Sequence[ListedSkill], tuning: Tuning = SHIPPED) -> None:
         self._tuning = tuning
         ordered = sorted(skills, key=lambda skill: skill.name)
         self._profiles = {skill.name: profile(skill, tuning) for skill in ordered}
@@ -51,53 +52,57 @@ class Matcher:
             for key, weight in skill.refused.items():
                 self._index[key][name] = -weight * rarity.get(key, 1) / length
 
-    def rank(self, query: str) -> list[Match]:
-        """The skills with a score above 0, best first, ties by name."""
-        request = self._read(query)
+    def rank(self, query: str) -> list[SkillMatch]:
+        """Returns the skills that score above 0, best first, with ties in order of name."""
+        request = self._parse(query)
         scores = self._scores(request)
-        bar = self._bar(scores)
+        needed = self._trigger_score(scores)
         held = self._terms_by_skill(request)
-        return [self._match(request, name, scores[name], bar, held[name]) for name in scores]
+        return [self._match(request, name, scores[name], needed, held[name]) for name in scores]
 
     def estimate(self, query: str, name: str) -> Estimate:
-        """How the named skill fares among the others. Raises KeyError if it is not one of them."""
+        """Returns how the named skill fares. Raises KeyError if the matcher lacks that skill."""
         skill = self._profiles[name]
-        request = self._read(query)
+        request = self._parse(query)
         scores = self._scores(request)
-        bar = self._bar(scores)
+        needed = self._trigger_score(scores)
         score = scores.get(name, 0.0)
         best = next(iter(scores), name)
         return Estimate(
-            match=self._match(request, name, score, bar, request.terms),
-            winner=best if score < scores.get(best, 0) >= bar else None,
+            match=self._match(request, name, score, needed, request.terms),
+            winner=best if score < scores.get(best, 0) >= needed else None,
             missing=lacking(request.text, request.terms, skill.offered | skill.refused),
             excluded=phrases(request.text, request.terms, skill.refused),
         )
 
     def scores(self, query: str) -> dict[str, float]:
-        """The scores of `rank`, in its order, without the words."""
-        return self._scores(self._read(query))
+        """Returns the scores that `rank` gives, in the same order, without the shared words."""
+        return self._scores(self._parse(query))
 
-    def overlaps(self, threshold: float, *, templates: bool = False) -> list[Overlap]:
-        """The pairs of skills at least this similar, most similar first.
+    def overlaps(
+        self, threshold: float, *, templates: bool = False, per_skill: int | None = None
+    ) -> list[Overlap]:
+        """Returns the pairs of skills that are at least this similar, most similar first.
 
-        With `templates`, those that only fill one template with different subjects count too.
+        With `templates`, skills that only fill one template with different subjects count too.
+        With `per_skill`, a pair must be among that many closest pairs of one of its two skills.
         """
-        return find_overlaps(list(self._profiles.values()), threshold, templates=templates)
+        profiles = list(self._profiles.values())
+        return find_overlaps(profiles, threshold, templates=templates, per_skill=per_skill)
 
-    def _read(self, query: str) -> _Request:
+    def _parse(self, query: str) -> _ParsedQuery:
         text = normalise(query)
         found = terms(text, self._tuning)
-        named: dict[str, Mention] = {}
+        named: dict[str, SkillMention] = {}
         for mention in mentions(text, self._names):
             named.setdefault(mention.name, mention)
-        return _Request(text, found, weights(found), named, asks_for_explanation(text))
+        return _ParsedQuery(text, found, weights(found), named, asks_for_explanation(text))
 
     def _length(self, vector: Iterable[float], typical: int) -> float:
         squares = max(sum(weight * weight for weight in vector), 1)
         return math.sqrt(typical) * (squares / typical) ** self._tuning.dilution
 
-    def _scores(self, request: _Request) -> dict[str, float]:
+    def _scores(self, request: _ParsedQuery) -> dict[str, float]:
         evidence: dict[str, float] = defaultdict(float)
         for key, weight in request.weights.items():
             for name, held in self._index.get(key, {}).items():
@@ -127,11 +132,11 @@ class Matcher:
         ranked = sorted((-round(score, 6), name) for name, score in scores.items())
         return {name: -negated for negated, name in ranked if -negated >= _NOISE}
 
-    def _bar(self, scores: dict[str, float]) -> float:
+    def _trigger_score(self, scores: dict[str, float]) -> float:
         return max(self._tuning.floor, self._tuning.ratio * max(scores.values(), default=0))
 
-    def _terms_by_skill(self, request: _Request) -> dict[str, list[Term]]:
-        held: dict[str, list[Term]] = defaultdict(list)
+    def _terms_by_skill(self, request: _ParsedQuery) -> dict[str, list[WeightedTerm]]:
+        held: dict[str, list[WeightedTerm]] = defaultdict(list)
         for term in request.terms:
             if term.shape != "fragment":
                 for name in self._index.get(term.key, ()):
@@ -139,8 +144,13 @@ class Matcher:
         return held
 
     def _match(
-        self, request: _Request, name: str, score: float, bar: float, found: list[Term]
-    ) -> Match:
+        self,
+        request: _ParsedQuery,
+        name: str,
+        score: float,
+        needed: float,
+        found: list[WeightedTerm],
+    ) -> SkillMatch:
         offered = self._profiles[name].offered
         worth = {
             term.key: term.weight * self._index[term.key][name]
@@ -151,4 +161,4 @@ class Matcher:
         if (mention := request.mentions.get(name)) and mention.kind != "declined":
             parts = mention.spelling.lstrip("/$").replace(":", "-").split("-")
             shared = [mention.spelling, *(word for word in shared if word not in parts)]
-        return Match(name, score, score >= bar, shared[:MOST_SHOWN])
+        return SkillMatch(name, score, score >= needed, shared[:MOST_SHOWN])

@@ -1,50 +1,72 @@
 """Finds the pairs of skills that offer much the same."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from ..estimates import Overlap
+from ..results import Overlap
 from .phrases import phrases
 from .profiles import Profile
-from .subjects import subject_of
 
 # Following a term costs the square of the number of skills that hold it. Widespread terms still
 # count in a similarity, but find no candidates unless they are among a skill's weightiest.
 _WIDESPREAD = 50
 _ALWAYS_FOLLOWED = 5
-# What is left of a similarity when each skill has a subject that the other never mentions. A
-# request names its subject, so the rest is a template that decides nothing.
+# What is left of a similarity when each skill has a topic that the other never mentions, such as
+# Python and Java. A request names its topic, so the rest is a template that decides nothing.
 _TEMPLATE = 1 / 3
 
-Vector = dict[str, float]
+_Vector = dict[str, float]
+
+_OPENING = re.compile(r".*?(?=\.\s|[。\n]|$)")
+
+
+class _Topic(NamedTuple):
+    named: frozenset[str]  # the telling words of the name that the description repeats
+    proper: frozenset[str]  # the proper nouns of the description's first sentence, often examples
+
+    def is_absent_from(self, other: Profile) -> bool:
+        """Returns whether `other` lacks any word of the name, or all of the proper nouns."""
+        offered = other.offered.keys()
+        return not self.named <= offered or bool(self.proper and offered.isdisjoint(self.proper))
 
 
 def find_overlaps(
-    profiles: Sequence[Profile], threshold: float, *, templates: bool
+    profiles: Sequence[Profile], threshold: float, *, templates: bool, per_skill: int | None
 ) -> list[Overlap]:
-    """The pairs whose cosine reaches the threshold, most similar first.
-
-    A shared template is discounted, unless `templates` is set.
-    """
+    """Returns the pairs whose cosine reaches the threshold. `profiles` must be sorted by name."""
     holders = Counter(key for profile in profiles for key in profile.offered)
     vectors = [_unit_vector(profile, holders) for profile in profiles]
-    subjects = [subject_of(profile) for profile in profiles]
-    overlaps: list[Overlap] = []
-    for first, second in _candidates(vectors, holders, threshold):
+    topics = [_topic_of(profile) for profile in profiles]
+
+    def products(first: int, second: int) -> _Vector:
         left, right = vectors[first], vectors[second]
-        shared = {key: left[key] * right[key] for key in left.keys() & right.keys()}
+        return {key: left[key] * right[key] for key in left.keys() & right.keys()}
+
+    pairs: list[tuple[float, int, int]] = []
+    for first, second in _candidates(vectors, holders, threshold):
         one, other = profiles[first], profiles[second]
-        apart = subjects[first].is_absent_from(other) and subjects[second].is_absent_from(one)
+        apart = topics[first].is_absent_from(other) and topics[second].is_absent_from(one)
         discount = _TEMPLATE if apart and not templates else 1
-        similarity = round(math.fsum(shared.values()) * discount, 6)
+        similarity = round(math.fsum(products(first, second).values()) * discount, 6)
         if similarity >= threshold:
-            words = phrases(one.text, one.terms, shared)
-            overlaps.append(Overlap(one.name, other.name, similarity, words))
-    return sorted(overlaps, key=lambda pair: (-pair.similarity, pair.first, pair.second))
+            pairs.append((-similarity, first, second))
+
+    # Finding the shared words is the costly step, so it is done only for the pairs that are kept.
+    overlaps, ranks = [], [0] * len(profiles)
+    for negated, first, second in sorted(pairs):
+        if per_skill is None or min(ranks[first], ranks[second]) < per_skill:
+            one, other = profiles[first], profiles[second]
+            words = phrases(one.text, one.terms, products(first, second))
+            overlaps.append(Overlap(one.name, other.name, -negated, words))
+        ranks[first] += 1
+        ranks[second] += 1
+    return overlaps
 
 
-def _unit_vector(profile: Profile, holders: Counter[str]) -> Vector:
+def _unit_vector(profile: Profile, holders: Counter[str]) -> _Vector:
     # A term that just two skills hold is the best sign of an overlap, so fading starts at three.
     vector = {
         key: weight / (1 + 0.5 * math.log(max(holders[key] - 1, 1)))
@@ -55,21 +77,38 @@ def _unit_vector(profile: Profile, holders: Counter[str]) -> Vector:
 
 
 def _candidates(
-    vectors: Sequence[Vector], holders: Counter[str], threshold: float
+    vectors: Sequence[_Vector], holders: Counter[str], threshold: float
 ) -> Iterator[tuple[int, int]]:
     earlier: dict[str, list[tuple[int, float]]] = defaultdict(list)
     widespread: list[float] = []
     for second, vector in enumerate(vectors):
         weightiest = sorted(vector, key=lambda key: -vector[key])[:_ALWAYS_FOLLOWED]
         sums: dict[int, float] = defaultdict(float)
+        unfollowed: list[float] = []
         for key, weight in vector.items():
             if holders[key] <= _WIDESPREAD or key in weightiest:
                 for first, other in earlier[key]:
                     sums[first] += weight * other
+            else:
+                unfollowed.append(weight)
             earlier[key].append((second, weight))
-        rest = math.hypot(*(vector[key] for key in vector if holders[key] > _WIDESPREAD))
-        widespread.append(rest)
+        rest = math.hypot(*unfollowed)
+        widespread.append(math.hypot(*(vector[k] for k in vector if holders[k] > _WIDESPREAD)))
         for first, known in sums.items():
             # The terms not followed add at most the product of their lengths.
             if known + rest * widespread[first] >= threshold - 1e-6:
                 yield first, second
+
+
+def _topic_of(skill: Profile) -> _Topic:
+    name_start = skill.text.rfind("\n")
+    opening = _OPENING.match(skill.text)
+    opening_end = opening.end() if opening else 0
+    words = [term for term in skill.terms if term.shape == "word" and term.weight >= 1]
+    described = {term.key for term in skill.terms if term.start < name_start}
+    return _Topic(
+        frozenset(term.key for term in words if term.start > name_start) & described,
+        frozenset(
+            t.key for t in words if 0 < t.start < opening_end and skill.text[t.start].isupper()
+        ),
+    )

@@ -2,16 +2,16 @@
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 
-from .terms import Term
+from .terms import WeightedTerm
 
 MOST_SHOWN = 6
 _LONGEST_PHRASE = 12
 
 
-def phrases(text: str, found: Iterable[Term], worth: Mapping[str, float]) -> list[str]:
-    """The terms that have a worth, as the text spells them, weightiest first."""
+def phrases(text: str, found: Iterable[WeightedTerm], worth: Mapping[str, float]) -> list[str]:
+    """Returns the phrases of the text whose terms are in `worth`, weightiest first."""
     chosen = [term for term in found if term.shape != "fragment" and term.key in worth]
-    groups: list[list[Term]] = []
+    groups: list[list[WeightedTerm]] = []
     end = 0
     for term in sorted(chosen, key=lambda term: term.start):
         if term.start >= end:
@@ -31,8 +31,8 @@ def phrases(text: str, found: Iterable[Term], worth: Mapping[str, float]) -> lis
     return list(dict.fromkeys(phrase for _, phrase in ranked))[:MOST_SHOWN]
 
 
-def lacking(text: str, found: Sequence[Term], known: Container[str]) -> list[str]:
-    """The parts of the text that no known term touches, weightiest first."""
+def lacking(text: str, found: Sequence[WeightedTerm], known: Container[str]) -> list[str]:
+    """Returns the phrases of the text that no known term touches, weightiest first."""
     readable = [term for term in found if term.shape != "fragment"]
     touched = {at for term in readable if term.key in known for at in range(term.start, term.end)}
     rest = [term for term in readable if touched.isdisjoint(range(term.start, term.end))]

@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 import Stemmer
 
 from . import vocabulary
-from .glossary import ENGLISH_FOR
 from .tuning import Tuning
+from .vocabulary import ENGLISH_FOR
 
 _HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0003134f"
 _HIRAGANA = "\u3041-\u3096"
@@ -42,7 +42,7 @@ _LOANWORDS = frozenset(
 Shape = Literal["word", "pair", "fragment", "translation"]
 
 
-class Term(NamedTuple):
+class WeightedTerm(NamedTuple):
     key: str
     weight: float
     shape: Shape
@@ -51,25 +51,29 @@ class Term(NamedTuple):
 
 
 def normalise(text: str) -> str:
-    """The text with full-width and half-width forms made plain. Case is kept for display."""
+    """Makes full-width and half-width forms plain. Case is kept for display."""
     return "".join(unicodedata.normalize("NFKC", piece) for piece in _PIECE.findall(text))
 
 
-def terms(text: str, tuning: Tuning) -> list[Term]:
-    """The terms of a normalised text."""
+def terms(text: str, tuning: Tuning) -> list[WeightedTerm]:
+    """Returns the terms of a text that `normalise` has already seen."""
     japanese = _KANA.search(text) is not None
-    found: list[Term] = []
+    found: list[WeightedTerm] = []
     for run in _RUN.finditer(text):
         start, end = run.span()
         if run.lastgroup == "word":
             if end - start <= _LONGEST_WORD and (word := _english(run[0].casefold())):
                 stem, is_common = word
-                found.append(Term(stem, tuning.common if is_common else 1, "word", start, end))
+                found.append(
+                    WeightedTerm(stem, tuning.common if is_common else 1, "word", start, end)
+                )
         elif run.lastgroup == "katakana":
             found += _katakana(run[0], start, tuning)
         elif run.lastgroup == "hiragana":
             for at in range(start, end - 2):
-                found.append(Term(text[at : at + 3], tuning.character, "fragment", at, at + 3))
+                found.append(
+                    WeightedTerm(text[at : at + 3], tuning.character, "fragment", at, at + 3)
+                )
         elif not japanese:
             found += _chinese(text, start, end, tuning)
         elif run[0] not in vocabulary.JAPANESE_FUNCTION:
@@ -77,8 +81,8 @@ def terms(text: str, tuning: Tuning) -> list[Term]:
     return found
 
 
-def weights(found: Iterable[Term]) -> dict[str, float]:
-    """Each distinct term at its greatest weight."""
+def weights(found: Iterable[WeightedTerm]) -> dict[str, float]:
+    """Returns the greatest weight of each distinct term."""
     greatest: dict[str, float] = {}
     for term in found:
         if term.weight > greatest.get(term.key, 0):
@@ -86,13 +90,13 @@ def weights(found: Iterable[Term]) -> dict[str, float]:
     return greatest
 
 
-def cjk_share(found: Iterable[Term]) -> float:
-    """How much of a text is Chinese or Japanese, from 0 to 1."""
+def cjk_share(found: Iterable[WeightedTerm]) -> float:
+    """Returns the share of the words that are Chinese or Japanese, from 0 to 1."""
     words = [term.key for term in found if term.shape in ("word", "pair")]
     return sum(CJK.match(word) is not None for word in words) / max(len(words), 1)
 
 
-def _chinese(text: str, start: int, end: int, tuning: Tuning) -> Iterator[Term]:
+def _chinese(text: str, start: int, end: int, tuning: Tuning) -> Iterator[WeightedTerm]:
     for word in _CHINESE_BREAK.finditer(text, start, end):
         if word[0] in vocabulary.CHINESE_FUNCTION:
             yield from _han(text, start, word.start(), tuning)
@@ -100,19 +104,19 @@ def _chinese(text: str, start: int, end: int, tuning: Tuning) -> Iterator[Term]:
     yield from _han(text, start, end, tuning)
 
 
-def _han(text: str, start: int, end: int, tuning: Tuning) -> Iterator[Term]:
+def _han(text: str, start: int, end: int, tuning: Tuning) -> Iterator[WeightedTerm]:
     for at in range(start, end):
         weight = tuning.common if text[at] in vocabulary.COMMON_CHARACTERS else 1
-        yield Term(text[at], weight * tuning.character, "fragment", at, at + 1)
+        yield WeightedTerm(text[at], weight * tuning.character, "fragment", at, at + 1)
         if at + 2 <= end:
             pair = text[at : at + 2]
             weight = tuning.common if pair in vocabulary.CJK_COMMON else 1
-            yield Term(pair, weight, "pair", at, at + 2)
+            yield WeightedTerm(pair, weight, "pair", at, at + 2)
     for word in _TRANSLATABLE.finditer(text, start, end):
         yield from _translation(word[0], *word.span(), tuning)
 
 
-def _katakana(run: str, start: int, tuning: Tuning) -> Iterator[Term]:
+def _katakana(run: str, start: int, tuning: Tuning) -> Iterator[WeightedTerm]:
     if not 1 < len(run) <= _LONGEST_WORD:
         return
     for word in _split_compound(run):
@@ -120,7 +124,7 @@ def _katakana(run: str, start: int, tuning: Tuning) -> Iterator[Term]:
         # サーバ and サーバー are one word.
         if key := word.rstrip("ー"):
             common = word in vocabulary.CJK_COMMON or f"{key}ー" in vocabulary.CJK_COMMON
-            yield Term(key, tuning.common if common else 1, "word", start, end)
+            yield WeightedTerm(key, tuning.common if common else 1, "word", start, end)
             yield from _translation(key, start, end, tuning)
         start = end
 
@@ -138,10 +142,10 @@ def _split_compound(run: str) -> tuple[str, ...]:
     return (run,)
 
 
-def _translation(word: str, start: int, end: int, tuning: Tuning) -> Iterator[Term]:
+def _translation(word: str, start: int, end: int, tuning: Tuning) -> Iterator[WeightedTerm]:
     if word in ENGLISH_FOR and (english := _english(ENGLISH_FOR[word])):
         weight = tuning.translation * (tuning.common if english[1] else 1)
-        yield Term(english[0], weight, "translation", start, end)
+        yield WeightedTerm(english[0], weight, "translation", start, end)
 
 
 def _stem(word: str) -> str:
@@ -154,7 +158,7 @@ _COMMON_STEMS = frozenset(map(_stem, vocabulary.ENGLISH_COMMON))
 
 @lru_cache(maxsize=20_000)
 def _english(spelling: str) -> tuple[str, bool] | None:
-    """A word's stem and whether it is an everyday one, or None if it counts for nothing."""
+    """Returns a word's stem and whether the word is common, or None for a word to ignore."""
     word, _, ending = spelling.replace("’", "'").partition("'")
     if ending == "t" or word in vocabulary.ENGLISH_FUNCTION or word.isdigit():
         return None

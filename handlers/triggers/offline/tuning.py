@@ -1,4 +1,4 @@
-"""The matcher's numbers. benchmarks/triggers.py cross-validates them."""
+"""Holds the matcher's parameters, which benchmarks/triggers.py cross-validates."""
 
 from msgspec import Struct
 

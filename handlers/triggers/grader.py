@@ -1,16 +1,15 @@
-"""Judges an answer, and after a miss says what to change in the description."""
+"""Grades the outcome of each query, and after a miss says what to change in the description."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import structs
 
 from ..base.text import one_line
 from ..messages import Message, joined, message
-from .estimates import Estimate
-from .eval_set import Case
-from .results import Mode, QueryResult, TriggerRun, total_up
+from .results import Estimate, Mode, QueryResult, TriggerRun, total_up
 from .roster import Roster
+from .trigger_set import TriggerCase
 
 _WORDS_NAMED = 4
 
@@ -18,10 +17,10 @@ _WORDS_NAMED = 4
 class TriggerTest(NamedTuple):
     name: str  # as the roster lists it
     roster: Roster
-    cases: Sequence[Case]
+    cases: Sequence[TriggerCase]
 
 
-def conclude(
+def finish_run(
     test: TriggerTest, mode: Mode, results: list[QueryResult], cost_usd: float | None = None
 ) -> TriggerRun:
     roster, notes = test.roster, test.roster.notes
@@ -32,13 +31,11 @@ def conclude(
         results = [structs.replace(each, hint=each.hint and hint) for each in results]
         if not roster.names_only:
             notes = [*notes, message("triggers.description_dropped")]
-    summary = total_up(results)
-    return TriggerRun(
-        test.name, mode, results, summary, cost_usd, roster.agent, is_described, notes
-    )
+    totals = total_up(results)
+    return TriggerRun(test.name, mode, results, totals, cost_usd, roster.agent, is_described, notes)
 
 
-def untested(name: str, mode: Mode, cases: Sequence[Case], error: Message) -> TriggerRun:
+def untested_run(name: str, mode: Mode, cases: Sequence[TriggerCase], error: Message) -> TriggerRun:
     results = [
         QueryResult(query=query, should_trigger=label, triggered=None, passed=None, error=error)
         for query, label in map(structs.astuple, cases)
@@ -46,9 +43,10 @@ def untested(name: str, mode: Mode, cases: Sequence[Case], error: Message) -> Tr
     return TriggerRun(name, mode, results, total_up(results), error=error)
 
 
-def judge(
-    case: Case, triggered: bool | None, rival: str | None, score: float | None, estimate: Estimate
+def grade(
+    case: TriggerCase, triggered: bool | None, rival: str | None, estimate: Estimate, **details: Any
 ) -> QueryResult:
+    """Compares the outcome with the case's label. `details` are further fields of the result."""
     is_known = case.should_trigger is not None and triggered is not None
     passed = case.should_trigger == triggered if is_known else None
     winner = None if triggered else rival
@@ -59,7 +57,7 @@ def judge(
         passed=passed,
         winner=winner,
         hint=_hint(not triggered, estimate, winner) if passed is False else None,
-        score=None if score is None else round(score, 2),
+        **details,
     )
 
 
@@ -72,9 +70,11 @@ def _hint(should_trigger: bool, estimate: Estimate, winner: str | None) -> Messa
         key, words = "outranked" if winner else "unmatched", estimate.missing
     if not words:
         key = "vague" if should_trigger else "no_boundary"
-    return message(f"triggers.hint_{key}", words=quoted(words), winner=one_line(winner or "", 64))
+    return message(
+        f"triggers.hint_{key}", words=quote_words(words), winner=one_line(winner or "", 64)
+    )
 
 
-def quoted(words: Sequence[str]) -> Message:
+def quote_words(words: Sequence[str]) -> Message:
     named = (one_line(word, 40) for word in words[:_WORDS_NAMED])
     return joined((message("triggers.quoted", text=word) for word in named), ", ")

@@ -1,5 +1,6 @@
 """Gathers queries for a trigger set: from real requests, from task evals and from the judge."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal
@@ -12,13 +13,12 @@ from ..base.text import unmasked_line
 from ..evals.cases import find_evals, read_cases
 from ..judge.questions import Question, UnusableAnswerError, object_schema, quoted
 from ..messages import message
-from ..triggers.estimates import Listed
-from ..triggers.eval_set import Case
 from ..triggers.offline import Matcher
+from ..triggers.roster import ListedSkill
+from ..triggers.router import quote_skills
+from ..triggers.trigger_set import TriggerCase, query_key
 from ..usage.tail import prompt_at
-from .proposing import described
-from .splitting import gist
-from .subject import Subject
+from .target import TargetSkill
 
 MOST_REAL = 12
 MOST_EXAMPLES = 40
@@ -27,7 +27,7 @@ COMPETITORS = 5
 # Anything longer is mostly pasted material, and no example of how people ask.
 LONGEST = 2000
 
-Source = Literal[
+QuerySource = Literal[
     "missed trigger",
     "real request",
     "evals.json",
@@ -69,97 +69,97 @@ _TEXTS = {"type": "array", "items": {"type": "string"}}
 _SCHEMA = object_schema(paraphrases=_TEXTS, near_misses=_TEXTS)
 
 
-class Drafted(Case, frozen=True):
-    """An entry of the file that `draft` writes."""
-
-    source: Source
+class DraftedCase(TriggerCase, frozen=True):
+    source: QuerySource
 
     @property
     def is_private(self) -> bool:
         return self.source in ("missed trigger", "real request")
 
 
-class Additions(Struct):
+class SuggestedQueries(Struct):
     paraphrases: list[str]
     near_misses: list[str]
 
     @property
-    def queries(self) -> list[Drafted]:
+    def queries(self) -> list[DraftedCase]:
         wanted, unwanted = _lines(self.paraphrases), _lines(self.near_misses)
         return [
-            *(Drafted(text, True, "model-labelled paraphrase") for text in wanted),
-            *(Drafted(text, False, "model-labelled near miss") for text in unwanted),
+            *(DraftedCase(text, True, "model-labelled paraphrase") for text in wanted),
+            *(DraftedCase(text, False, "model-labelled near miss") for text in unwanted),
         ]
 
 
-def without_repeats(drafted: Iterable[Drafted], known: Iterable[Case]) -> list[Drafted]:
-    seen, new = {gist(case.query) for case in known}, {}
+def without_repeats(
+    drafted: Iterable[DraftedCase], known: Iterable[TriggerCase]
+) -> list[DraftedCase]:
+    seen, new = {query_key(case.query) for case in known}, {}
     for each in drafted:
-        if 0 < len(each.query) <= LONGEST and gist(each.query) not in seen:
-            new.setdefault(gist(each.query), each)
+        if 0 < len(each.query) <= LONGEST and query_key(each.query) not in seen:
+            new.setdefault(query_key(each.query), each)
     return list(new.values())
 
 
-def real_requests(uses: Sequence[Use], known: Sequence[Case]) -> list[Drafted]:
-    """Missed triggers first, and the latest first. It reads no more prompts than it needs."""
-    found: list[Drafted] = []
+def real_requests(uses: Sequence[Use], known: Sequence[TriggerCase]) -> list[DraftedCase]:
+    """Returns new queries from the person's prompts: missed triggers first, then the latest."""
+    found: list[DraftedCase] = []
     for use in sorted(filter(_was_wanted, uses), key=lambda use: (not use.missed, -use.time)):
         prompt = (use.request and prompt_at(use.agent, use.request)) or ""
         # A command chooses its skill itself.
         if len(prompt) <= LONGEST and not prompt.lstrip().startswith(("/", "$")):
             source = "missed trigger" if use.missed else "real request"
-            request = Drafted(mask(prompt.strip()), True, source)
+            request = DraftedCase(mask(prompt.strip()), True, source)
             found += without_repeats([request], [*known, *found])
         if len(found) == MOST_REAL:
             break
     return found
 
 
-def eval_prompts(skill: Path) -> list[Drafted]:
+def eval_prompts(skill: Path) -> list[DraftedCase]:
     cases = read_cases(path, skill) if (path := find_evals(skill)) else []
-    return [Drafted(mask(case.prompt.strip()), case.wants_skill, "evals.json") for case in cases]
+    return [
+        DraftedCase(mask(case.prompt.strip()), case.wants_skill, "evals.json") for case in cases
+    ]
 
 
-def question_for(
-    subject: Subject, drafted: Sequence[Drafted], known: Sequence[Case]
-) -> Question[Additions]:
+def draft_question(
+    target: TargetSkill, drafted: Sequence[DraftedCase], known: Sequence[TriggerCase]
+) -> Question[SuggestedQueries]:
     examples = [*drafted, *known][:MOST_EXAMPLES]
     prompt = _PROMPT.format(
         count=EACH_SIDE,
-        skill=quoted(described(subject)),
-        competitors="\n".join(
-            quoted({"name": each.name, "description": each.description})
-            for each in _competitors(subject, examples)
-        ),
+        skill=target.quoted(),
+        competitors=quote_skills(_competitors(target, examples)),
         examples="\n".join(
             quoted({"request": each.query[:LONGEST], "should_trigger": each.should_trigger})
             for each in examples
         ),
     )
-    return Question(prompt, _SCHEMA, Additions, _check, any(each.is_private for each in drafted))
+    return Question(
+        prompt, _SCHEMA, SuggestedQueries, _check, any(each.is_private for each in drafted)
+    )
 
 
 def _was_wanted(use: Use) -> bool:
-    """A use that the person refused or stopped may have been the wrong skill."""
+    """Returns whether the skill was the right one. A refused or stopped use may not have been."""
     is_accepted = use.started_by == "model" and use.trouble not in ("denied", "interrupted")
     return use.missed or is_accepted
 
 
-def _competitors(subject: Subject, examples: Sequence[Case]) -> list[Listed]:
-    others = {each.name: each for each in subject.roster.listed if each.name != subject.name}
+def _competitors(target: TargetSkill, examples: Sequence[TriggerCase]) -> list[ListedSkill]:
     wanted = [each.query[:LONGEST] for each in examples if each.should_trigger]
-    matcher, scores = Matcher(list(others.values())), dict.fromkeys(sorted(others), 0.0)
-    for text in (subject.description, *wanted):
-        for match in matcher.rank(text):
-            scores[match.name] += match.score
-    return [others[name] for name in sorted(scores, key=lambda name: -scores[name])[:COMPETITORS]]
+    matcher, scores = Matcher(target.rivals), Counter[str]()
+    for text in (target.description, *wanted):
+        scores.update(matcher.scores(text))
+    return sorted(target.rivals, key=lambda each: (-scores[each.name], each.name))[:COMPETITORS]
 
 
 def _lines(texts: list[str]) -> list[str]:
     return [mask(line) for line in map(unmasked_line, texts) if line][: 2 * EACH_SIDE]
 
 
-def _check(answer: Additions) -> None:
-    wanted, unwanted = (set(map(gist, _lines(e))) for e in (answer.paraphrases, answer.near_misses))
+def _check(answer: SuggestedQueries) -> None:
+    wanted = set(map(query_key, _lines(answer.paraphrases)))
+    unwanted = set(map(query_key, _lines(answer.near_misses)))
     if not (wanted and unwanted) or wanted & unwanted:
         raise UnusableAnswerError(message("draft.one_sided"))

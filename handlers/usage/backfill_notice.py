@@ -1,4 +1,4 @@
-"""The one notification that the backfill gives."""
+"""Builds the one notification that follows the first reading of old transcripts."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -7,17 +7,19 @@ from pathlib import Path
 from ..base.text import command_line, one_line
 from ..messages import joined, message
 from ..notify.notice import Concern, Severity, bullet
-from .coverage import INCOMPLETE, Coverage, describe
+from .coverage import INCOMPLETE, Coverage, describe_coverage
 
 _MOST_USED = 3
 
 
-def first_summary(
+def backfill_concern(
     counts: Sequence[tuple[str, int]], coverage: Mapping[str, Coverage]
 ) -> Concern | None:
-    """`counts` has each used folder and its number of uses."""
+    """Summarises the history. `counts` pairs each used skill's folder with its number of uses."""
     conversations = sum(each.conversations for each in coverage.values())
-    faults = [describe(name, each) for name, each in coverage.items() if each.state in INCOMPLETE]
+    faults = [
+        describe_coverage(name, each) for name, each in coverage.items() if each.state in INCOMPLETE
+    ]
     if not (conversations or faults):
         return None
     by_name: Counter[str] = Counter()

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from skillwarden.handlers.base.errors import WardenError
-from skillwarden.handlers.triggers.eval_set import Case, own_cases, read_eval_set
+from skillwarden.handlers.triggers.trigger_set import TriggerCase, own_cases, read_trigger_set
 
 YES, NO = "PDF を結合して", "no"
 STANDARD = [{"query": YES, "should_trigger": True}, {"query": NO, "should_trigger": False}]
@@ -18,7 +18,7 @@ def read(tmp_path):
     def read(content, name="set.json"):
         text = content if isinstance(content, str) else json.dumps(content)
         (tmp_path / name).write_bytes(text.encode())
-        return read_eval_set(tmp_path / name)
+        return read_trigger_set(tmp_path / name)
 
     return read
 
@@ -40,7 +40,7 @@ def read(tmp_path):
     ],
 )
 def test_every_json_shape_gives_the_same_cases(read, content):
-    assert read(content) == [Case(YES, True), Case(NO, False)]
+    assert read(content) == [TriggerCase(YES, True), TriggerCase(NO, False)]
 
 
 @pytest.mark.parametrize(
@@ -51,11 +51,11 @@ def test_every_json_shape_gives_the_same_cases(read, content):
     ],
 )
 def test_yaml_keeps_a_query_as_text(read, content):
-    assert read(content, "set.yaml") == [Case(YES, True), Case(NO, False)]
+    assert read(content, "set.yaml") == [TriggerCase(YES, True), TriggerCase(NO, False)]
 
 
 def test_json_lines_of_one_line(read):
-    assert read(STANDARD[0], "set.jsonl") == [Case(YES, True)]
+    assert read(STANDARD[0], "set.jsonl") == [TriggerCase(YES, True)]
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_a_skills_own_sets_are_found_and_other_kinds_of_eval_are_passed_over(tmp
     (tmp_path / "triggers.json").write_text('{"on": "push"}')
     (tmp_path / "evals/eval_queries.json").write_text(json.dumps(STANDARD))
     (tmp_path / "eval.json").write_text(json.dumps(STANDARD[:1]))
-    assert own_cases(tmp_path) == [Case(YES, True), Case(NO, False)]
+    assert own_cases(tmp_path) == [TriggerCase(YES, True), TriggerCase(NO, False)]
 
     (tmp_path / "evals/triggers.json").write_text("[]")
     with pytest.raises(WardenError, match="holds no queries"):
@@ -106,4 +106,4 @@ def test_a_skills_own_sets_are_found_and_other_kinds_of_eval_are_passed_over(tmp
 def test_task_evals_beside_labelled_queries_are_passed_over(read):
     task = {"prompt": "Write the report", "expected_output": "A report"}
 
-    assert read({"evals": [task, *STANDARD]}) == [Case(YES, True), Case(NO, False)]
+    assert read({"evals": [task, *STANDARD]}) == [TriggerCase(YES, True), TriggerCase(NO, False)]

@@ -12,7 +12,7 @@ from ..messages import message
 from ..skills.frontmatter import Frontmatter, Value, parse_frontmatter
 
 # The key, and all up to the next line that starts in the first column.
-_ENTRY = re.compile(
+_DESCRIPTION_FIELD = re.compile(
     r"""^(["']?)description\1[ \t]*+:(?P<value>.*+(?:\n(?!\S).*+)*+)""", re.MULTILINE
 )
 _BLOCK_COMMENT = re.compile(r"[|>][-+\d]*+([ \t]++#[^\r\n]*+)")
@@ -23,22 +23,24 @@ def frontmatter_of(content: bytes) -> Frontmatter:
 
 
 def with_description(path: Path, content: bytes, description: str) -> bytes:
-    """`content` is UTF-8, and the description is one line. Raises if more would have to change."""
+    """Returns the content with a new one-line description. Raises if more would have to change."""
     text, before = content.decode(), frontmatter_of(content)
-    if (entry := _ENTRY.search(text)) and (old := before.fields.get("description")):
+    if (entry := _DESCRIPTION_FIELD.search(text)) and (old := before.fields.get("description")):
         start, end = _value_span(entry)
         comment = _BLOCK_COMMENT.match(text, start)
         written = _scalar(description, old.style) + (comment[1] if comment else "")
         gap = " " * (text[start - 1] == ":")
         changed = (text[:start] + gap + written + text[end:]).encode()
         after = frontmatter_of(changed)
-        if after.text("description") == description and _rest(after) == _rest(before):
+        if after.text("description") == description and _all_but_description(
+            after
+        ) == _all_but_description(before):
             return changed
     raise WardenError(message("improve.cannot_rewrite", path=path))
 
 
 def _value_span(entry: re.Match[str]) -> tuple[int, int]:
-    """Where the value lies in the file, without the white space and the comments around it."""
+    """Returns where the value lies in the file, without surrounding white space and comments."""
     start, end = entry.span("value")
     try:
         # Not the C loader, whose positions are not those of a Python string.
@@ -55,7 +57,7 @@ def _value_span(entry: re.Match[str]) -> tuple[int, int]:
 
 
 def _scalar(text: str, style: str) -> str:
-    """In the quotes that the old value had, or with none if the text needs none."""
+    """Writes the text as YAML, in the old value's style of quotes, or bare if that is safe."""
     if style != '"':
         wanted = "'" if style == "'" else None
         dumped = yaml.safe_dump(text, default_style=wanted, allow_unicode=True, width=math.inf)
@@ -63,12 +65,13 @@ def _scalar(text: str, style: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def _rest(front: Frontmatter) -> object:
-    others = {key: _plain(value) for key, value in front.fields.items() if key != "description"}
+def _all_but_description(front: Frontmatter) -> object:
+    others = {
+        key: _without_lines(value) for key, value in front.fields.items() if key != "description"
+    }
     return others, front.body
 
 
-def _plain(value: Value) -> object:
-    """Without its line numbers, which may move."""
-    entries = {key: _plain(each) for key, each in value.entries.items()}
-    return value.text, entries, [_plain(each) for each in value.items]
+def _without_lines(value: Value) -> object:
+    entries = {key: _without_lines(each) for key, each in value.entries.items()}
+    return value.text, entries, [_without_lines(each) for each in value.items]

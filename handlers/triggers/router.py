@@ -3,14 +3,14 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from ..base.errors import WardenError
 from ..base.text import one_line
 from ..judge.judge import Judge
 from ..judge.questions import Question, UnusableAnswerError, object_schema, quoted
 from ..messages import message
-from .estimates import Listed
+from .roster import ListedSkill
 
 BATCH_SIZE = 50
 BATCH_CHARACTERS = 60_000
@@ -47,20 +47,20 @@ class _Route(Struct):
     skill: str | None
 
 
-class _Answer(Struct):
+class _RouteAnswer(Struct):
     routes: list[_Route]
 
 
-def route(judge: Judge, listed: Sequence[Listed], requests: Iterable[str]) -> Routes:
+def route(judge: Judge, listed: Sequence[ListedSkill], requests: Iterable[str]) -> Routes:
     return route_all(judge, [(listed, requests)])[0]
 
 
 def route_all(
     judge: Judge,
-    listings: Sequence[tuple[Sequence[Listed], Iterable[str]]],
+    listings: Sequence[tuple[Sequence[ListedSkill], Iterable[str]]],
     on_done: Callable[[], None] = lambda: None,
 ) -> list[Routes]:
-    """The routes for each listing with its requests. The calls are announced together."""
+    """Returns the routes of each listing's requests. All the calls are announced together."""
     asked = [
         (index, batch, _question(listed, batch))
         for index, (listed, requests) in enumerate(listings)
@@ -77,9 +77,9 @@ def route_all(
 
 
 def batches(requests: Iterable[str]) -> Iterator[list[str]]:
-    """Each request once. Ordering them by hash hides their labels, and repeats for the cache."""
+    """Batches the distinct requests in hash order, which hides labels and suits the cache."""
     batch: list[str] = []
-    for request in sorted(set(requests), key=_digest):
+    for request in sorted(set(requests), key=_request_hash):
         is_full = len(batch) == BATCH_SIZE
         if batch and (is_full or sum(map(len, batch)) + len(request) > BATCH_CHARACTERS):
             yield batch
@@ -89,23 +89,26 @@ def batches(requests: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _digest(request: str) -> bytes:
+def quote_skills(skills: Iterable[ListedSkill]) -> str:
+    return "\n".join(quoted(structs.asdict(each)) for each in skills)
+
+
+def _request_hash(request: str) -> bytes:
     return hashlib.sha256(request.encode(errors="replace")).digest()
 
 
-def _question(listed: Sequence[Listed], requests: list[str]) -> Question[_Answer]:
-    # By name, so that no position tells which skill is under test.
-    skills = sorted((each.name, each.description) for each in listed)
+def _question(listed: Sequence[ListedSkill], requests: list[str]) -> Question[_RouteAnswer]:
     prompt = _PROMPT.format(
-        skills="\n".join(quoted({"name": name, "description": text}) for name, text in skills),
+        # By name, so that no position tells which skill is under test.
+        skills=quote_skills(sorted(listed)),
         requests="\n".join(
             quoted({"id": number, "request": text}) for number, text in enumerate(requests, 1)
         ),
         count=len(requests),
     )
-    names = {name for name, _ in skills}
+    names = {each.name for each in listed}
 
-    def check(answer: _Answer) -> None:
+    def check(answer: _RouteAnswer) -> None:
         if sorted(each.id for each in answer.routes) != list(range(1, len(requests) + 1)):
             raise UnusableAnswerError(message("triggers.partial", count=len(requests)))
         for each in answer.routes:
@@ -113,4 +116,4 @@ def _question(listed: Sequence[Listed], requests: list[str]) -> Question[_Answer
                 name = one_line(each.skill, 64)
                 raise UnusableAnswerError(message("triggers.invented", name=name))
 
-    return Question(prompt, _SCHEMA, _Answer, check)
+    return Question(prompt, _SCHEMA, _RouteAnswer, check)

@@ -1,4 +1,4 @@
-"""Eval sets: queries that should, or should not, make an agent pick a skill."""
+"""Reads trigger sets: queries that should, or should not, make an agent pick a skill."""
 
 import json
 import os
@@ -37,16 +37,16 @@ _SURE_NAME = r"eval[-_]queries|(?:trigger|routing)[-_](?:evals?|tests?|queries)"
 _FILE_NAME = re.compile(rf"(?:({_SURE_NAME})|(triggers?)|evals?)\.(?:jsonl?|ya?ml)", re.IGNORECASE)
 
 
-class Case(Struct, frozen=True):
+class TriggerCase(Struct, frozen=True):
     query: str
     should_trigger: bool | None
 
 
 class NoLabelsError(WardenError):
-    """No entry has a label. The file may be another kind of eval set with the same name."""
+    """No entry has a label, so the file may hold task evals under the same file name."""
 
 
-def read_eval_set(path: Path) -> list[Case]:
+def read_trigger_set(path: Path) -> list[TriggerCase]:
     found = list(_entries(_parse(path)))
     entries = [each for each in found if not _is_task_eval(*each[1:])] or found
     if not entries:
@@ -68,12 +68,12 @@ def read_eval_set(path: Path) -> list[Case]:
                 message("triggers.long_query", path=path, entry=place, limit=QUERY_LIMIT)
             )
         # Stored results are masked, and a query must equal its earlier result.
-        cases.append(Case(mask(query), label))
+        cases.append(TriggerCase(mask(query), label))
     return cases
 
 
-def eval_files(skill: Path) -> list[Path]:
-    """The skill's files that have the usual name of an eval set."""
+def trigger_set_files(skill: Path) -> list[Path]:
+    """Returns the skill's files that have one of the usual names of a trigger set."""
     folders = [skill / name for name in _FOLDERS if os.access(skill / name, os.R_OK | os.X_OK)]
     return [
         folder / name
@@ -83,17 +83,22 @@ def eval_files(skill: Path) -> list[Path]:
     ]
 
 
-def own_cases(skill: Path) -> list[Case]:
-    """The queries of all the skill's eval sets, each once."""
-    cases: list[Case] = []
-    for path in eval_files(skill):
+def own_cases(skill: Path) -> list[TriggerCase]:
+    """Returns the distinct cases of all the skill's trigger sets."""
+    cases: list[TriggerCase] = []
+    for path in trigger_set_files(skill):
         try:
-            cases += read_eval_set(path)
+            cases += read_trigger_set(path)
         except NoLabelsError:
             named = _FILE_NAME.fullmatch(path.name)
             if named and (named[1] or (named[2] and path.parent != skill)):
                 raise
     return list(dict.fromkeys(cases))
+
+
+def query_key(query: str) -> str:
+    """Returns one key for all queries that differ only in case, spacing or punctuation."""
+    return "".join(filter(str.isalnum, normalize("NFKC", query).casefold())) or query
 
 
 def _parse(path: Path) -> Any:
@@ -119,7 +124,7 @@ def _parse(path: Path) -> Any:
 
 
 def _json_values(text: str) -> Iterator[Any]:
-    """The one value of a JSON file, or each of a JSON Lines file."""
+    """Yields the one value of a JSON file, or every value of a JSON Lines file."""
     decoder, visible, end = json.JSONDecoder(strict=False), re.compile(r"\S"), 0
     while start := visible.search(text, end):
         value, end = decoder.raw_decode(text, start.start())
@@ -129,7 +134,7 @@ def _json_values(text: str) -> Iterator[Any]:
 def _entries(
     node: Any, place: str = "", side: bool | None = None, depth: int = 0
 ) -> Iterator[tuple[Message, Any, bool | None]]:
-    """Each entry's place in the file, and its label if the list that holds it gives one."""
+    """Yields each entry with its place in the file, and any label that its list's key gives."""
     if isinstance(node, list):
         for number, entry in enumerate(node, 1):
             yield message("triggers.entry", number=number, within=place), entry, side
@@ -143,7 +148,7 @@ def _entries(
 
 
 def _is_task_eval(entry: Any, side: bool | None) -> bool:
-    """An evals.json may mix cases that are graded by their output with labelled ones."""
+    """Returns whether the entry is graded by its output. An evals.json may mix both kinds."""
     is_unlabelled = isinstance(entry, dict) and side is None and _label(entry) is None
     return is_unlabelled and not _TASK_KEYS.isdisjoint(_fields(entry))
 

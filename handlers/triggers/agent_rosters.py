@@ -22,26 +22,23 @@ from ..catalog.views import View
 from ..messages import Message, message
 from ..skills.folders import SKILL_FILE, skills_in
 from ..skills.frontmatter import is_hidden_from_model, read_description
-from .estimates import Listed
-from .roster import Roster, roster_of
+from .roster import ListedSkill, Roster, roster_of
 
 
 class NotOfferedError(WardenError):
     """The agent does not offer the skill to its model, so no request can trigger it."""
 
 
-class _Shown(Struct):
-    """A roster, and the name in it of each real folder."""
-
+class _NamedRoster(Struct):
     roster: Roster
-    names: dict[Path, str]
+    names: dict[Path, str]  # the listed name of each real folder
 
 
 class Rosters:
-    """Skills that compete in one listing get the same `Roster` object, to share work on it.
+    """Builds and caches rosters, so that the skills of one listing share a `Roster` object.
 
-    The listing is that of `agent`. Without one, it is that of `preferred` if it reads the skill's
-    folder, and otherwise that of the agent whose folder it is.
+    The listing is that of `agent`. Without `agent`, it is that of `preferred` if that agent reads
+    the skill's folder, and otherwise that of the agent that owns the folder.
     """
 
     def __init__(
@@ -57,47 +54,44 @@ class Rosters:
         self._files = files or SkillFiles()
         self._here = self._files.real(library.here) if library.here else NOWHERE
         self._views: dict[tuple[str, Path], list[View]] = {}
-        self._shown: dict[object, _Shown] = {}
+        self._rosters: dict[object, _NamedRoster] = {}
         self._installed: dict[frozenset[Path], Listing] = {}
 
     def around(self, skill: Path) -> tuple[str, Roster]:
-        """The name by which the skill is listed, and all that is listed with it.
-
-        Raises WardenError, with the reason, if it is not listed.
-        """
-        view = self._reader_of(skill)
+        """Returns the skill's listed name and its roster. Raises WardenError if it is unlisted."""
+        view = self._view_reading(skill)
         if view:
             seen = view.visibility([Place(skill, "project")])
-            found = self._place_in(view.agent, view.listing, skill, seen)
+            found = self._name_and_roster(view.agent, view.listing, skill, seen, moved=False)
             if self._agent in (None, view.agent):
                 return found
         elif not self._agent:
             return self._among_siblings(skill)
         assert self._agent
         listing = self._as_if_installed(self._agent, {skill, *skills_in(skill.parent)})
-        return self._place_in(self._agent, listing, skill, None, is_elsewhere=view is not None)
+        return self._name_and_roster(self._agent, listing, skill, None, moved=view is not None)
 
     def here(self) -> Roster:
-        """All that is listed in the current folder. With no agent named, the longest listing."""
+        """Returns the current folder's roster: the preferred agent's, or else the longest."""
         agents = [AGENTS[self._preferred]] if self._preferred else AGENTS.values()
         views = (view for agent in agents for view in self._views_from(agent, self._here))
         rosters = (self._roster(view.agent, view.listing).roster for view in views)
         return max(rosters, key=lambda roster: (len(roster.listed), not roster.names_only))
 
     def of_folders(self, folders: Iterable[Path]) -> Roster:
-        """Just these skills, as the named agent would list them."""
+        """Returns a roster of only these skills, as the named agent would list them."""
         if not self._agent:
             return roster_of(folders)
         return self._roster(self._agent, self._as_if_installed(self._agent, folders)).roster
 
     def offered_among(self, folders: Iterable[Path]) -> Roster:
-        """As `of_folders`, without those that the agent which reads them does not offer."""
+        """Returns a roster of these skills, without the ones that their agent does not offer."""
         if self._agent:
             return self.of_folders(folders)
         offered: list[Path] = []
         withheld: dict[Path, Message] = {}
         for folder in folders:
-            view = self._reader_of(folder)
+            view = self._view_reading(folder)
             seen = view.visibility([Place(folder, "project")]) if view else None
             if view and seen and seen.cause not in (None, "refused"):
                 withheld[folder] = _why_not_offered(view.agent, folder, seen)
@@ -105,7 +99,7 @@ class Rosters:
                 offered.append(folder)
         return replace(roster_of(offered), withheld=withheld)
 
-    def _reader_of(self, skill: Path) -> View | None:
+    def _view_reading(self, skill: Path) -> View | None:
         real = self._files.real
         above = {real(each) for each in (skill, *skill.parents)}
         owner, starts = None, [self._here]
@@ -136,7 +130,7 @@ class Rosters:
         return self._views[agent.name, start]
 
     def _as_if_installed(self, agent: Agent, folders: Iterable[Path]) -> Listing:
-        """What the agent would list, with the user's settings, if it had only these skills."""
+        """Returns what the agent would list, with the user's settings and only these skills."""
         if (key := frozenset(folders)) in self._installed:
             return self._installed[key]
         own, real = self._views_from(agent, self._here)[0], self._files.real
@@ -158,52 +152,41 @@ class Rosters:
         self._installed[key] = Listing(sightings=sightings, roots=[], names_only=whole.names_only)
         return self._installed[key]
 
-    def _place_in(
-        self,
-        agent: Agent,
-        listing: Listing,
-        skill: Path,
-        seen: Visibility | None,
-        *,
-        is_elsewhere: bool = False,
+    def _name_and_roster(
+        self, agent: Agent, listing: Listing, skill: Path, seen: Visibility | None, *, moved: bool
     ) -> tuple[str, Roster]:
         real = self._files.real(skill)
-        shown = self._roster(agent, listing, is_elsewhere=is_elsewhere)
+        shown = self._roster(agent, listing, moved=moved)
         if real not in shown.names:
             own = next((s for s in listing.sightings if self._files.real(s.folder) == real), None)
-            if not own or not (own.visibility.offered or own.is_waiting):
-                raise self._not_offered(agent, skill, own.visibility if own else seen)
-            shown = self._roster(agent, listing, own, is_elsewhere=is_elsewhere)
+            if not (seen := own.visibility if own else seen):
+                raise WardenError(message("triggers.no_skill_there", path=skill, agent=agent.title))
+            if not own or not (seen.offered or own.is_waiting):
+                raise NotOfferedError(_why_not_offered(agent, skill, seen))
+            shown = self._roster(agent, listing, own, moved=moved)
         return shown.names[real], shown.roster
 
-    def _not_offered(self, agent: Agent, skill: Path, seen: Visibility | None) -> WardenError:
-        if seen is None:
-            return WardenError(message("triggers.no_skill_there", path=skill, agent=agent.title))
-        return NotOfferedError(_why_not_offered(agent, skill, seen))
-
     def _roster(
-        self,
-        agent: Agent,
-        listing: Listing,
-        first: Sighting | None = None,
-        *,
-        is_elsewhere: bool = False,
-    ) -> _Shown:
-        """`first` is listed even if it waits for a file, or has a namesake."""
-        key = id(listing), first and first.folder, is_elsewhere
-        if key not in self._shown:
+        self, agent: Agent, listing: Listing, first: Sighting | None = None, *, moved: bool = False
+    ) -> _NamedRoster:
+        """Returns the roster of a listing, with `first` in it even if waiting or shadowed.
+
+        `moved` says that the skills lie in another agent's folder and are listed as if installed.
+        """
+        key = id(listing), first and first.folder, moved
+        if key not in self._rosters:
             roster = Roster(agent=agent.name, names_only=bool(listing.names_only))
-            roster.notes = _notes(agent, listing, first, is_elsewhere=is_elsewhere)
-            self._shown[key] = shown = _Shown(roster, {})
+            roster.notes = _notes(agent, listing, first, moved=moved)
+            self._rosters[key] = shown = _NamedRoster(roster, {})
             for each in [*filter(None, [first]), *listing.sightings]:
                 seen = each.visibility
                 if each is first or seen.cause in (None, "refused"):
                     self._add(shown, each)
                 else:
                     roster.withheld[each.folder] = _why_not_offered(agent, each.folder, seen)
-        return self._shown[key]
+        return self._rosters[key]
 
-    def _add(self, shown: _Shown, each: Sighting) -> None:
+    def _add(self, shown: _NamedRoster, each: Sighting) -> None:
         roster, seen, real = shown.roster, each.visibility, self._files.real(each.folder)
         name = seen.name or each.folder.name
         if seen.cause == "refused":
@@ -214,7 +197,7 @@ class Rosters:
         elif name not in roster.folders and real not in shown.names:
             shown.names[real] = name
             roster.folders[name] = real
-            roster.listed.append(Listed(name, each.listed_text))
+            roster.listed.append(ListedSkill(name, each.listed_text))
             is_cut = seen.description != "whole" and not roster.names_only
             if is_cut or each.is_waiting or each.plugin:
                 roster.altered.add(name)
@@ -223,9 +206,9 @@ class Rosters:
         name, _ = read_description(skill)
         if is_hidden_from_model(skill):
             raise NotOfferedError(message("triggers.hidden", path=skill))
-        if skill.parent not in self._shown:
-            self._shown[skill.parent] = _Shown(roster_of(skills_in(skill.parent)), {})
-        roster = self._shown[skill.parent].roster
+        if skill.parent not in self._rosters:
+            self._rosters[skill.parent] = _NamedRoster(roster_of(skills_in(skill.parent)), {})
+        roster = self._rosters[skill.parent].roster
         if roster.folders.get(name) != skill:
             roster = roster_of([skill, *roster.folders.values(), *roster.left_out])
         return name, roster
@@ -236,13 +219,11 @@ def _why_not_offered(agent: Agent, skill: Path, seen: Visibility) -> Message:
     return message("triggers.not_offered", path=short_path(skill), **values)
 
 
-def _notes(
-    agent: Agent, listing: Listing, first: Sighting | None, *, is_elsewhere: bool
-) -> list[Message]:
+def _notes(agent: Agent, listing: Listing, first: Sighting | None, *, moved: bool) -> list[Message]:
     notes = [message("triggers.listing", agent=agent.title)]
     if listing.names_only:
         notes = [message("triggers.names_only", agent=agent.title), listing.names_only]
-    if is_elsewhere:
+    if moved:
         notes.append(message("triggers.as_if_installed", agent=agent.title))
     if first and first.is_waiting:
         notes.append(message("triggers.as_if_listed", reason=first.visibility.reason))

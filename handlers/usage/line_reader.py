@@ -4,7 +4,6 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
-from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO
 
@@ -24,24 +23,24 @@ _HALF_ESCAPE = re.compile(rb"(?i)(\\ud[89ab]..)?(\\(u.{0,3})?)?\Z")
 
 
 def opened_at(file: BinaryIO, path: Path, offset: int) -> BinaryIO:
-    """The file's content from that offset on, unpacked if it is compressed."""
+    """Returns the file's content from the offset on, unpacked if the file is compressed."""
     if path.suffix != COMPRESSED:
         file.seek(offset)
         return io.BufferedReader(file, _BUFFER)  # pyright: ignore[reportArgumentType]
-    # By name, as only the worker and commands read compressed files.
-    unpacker = import_module("zstandard").ZstdDecompressor()
-    stream = unpacker.stream_reader(file, read_across_frames=True)
+    from zstandard import ZstdDecompressor
+
+    stream = ZstdDecompressor().stream_reader(file, read_across_frames=True)
     stream.seek(offset)
     return io.BufferedReader(stream, _BUFFER)
 
 
-class Lines:
-    """Yields each line with its offset, until one starts at `stop` or later."""
+class LineReader:
+    """Yields each line with its offset, until a line starts at `stop` or later."""
 
     def __init__(self, content: BinaryIO, offset: int, stop: float) -> None:
         self._read_line = content.readline
         self._stop = stop
-        # Once all are read: just after the last whole line.
+        # After the iteration, this is the offset just past the last whole line.
         self.offset = offset
         self.count = 0
         self.at_end = False
@@ -65,7 +64,7 @@ class Lines:
         self.offset = offset
 
     def _shortened(self, piece: bytes) -> tuple[bytes, int]:
-        """The long line that starts with `piece`, and its size in the file."""
+        """Returns the long line that starts with `piece`, shortened, and its size in the file."""
         shortener, size = _Shortener(), 0
         while piece:
             size += len(piece)
@@ -77,7 +76,7 @@ class Lines:
 
 
 def _is_whole(line: bytes) -> bool:
-    """Whether a last line lacks only its line end."""
+    """Returns whether a last line is complete JSON that lacks only its line end."""
     try:
         msgspec.json.decode(line.removeprefix(codecs.BOM_UTF8), type=msgspec.Raw)
     except (ValueError, RecursionError):
@@ -86,7 +85,7 @@ def _is_whole(line: bytes) -> bool:
 
 
 class _Shortener:
-    """Takes JSON in pieces, and keeps it valid while it cuts the long strings."""
+    """Takes JSON in pieces, and cuts the long strings while keeping the JSON valid."""
 
     def __init__(self) -> None:
         self._kept = bytearray()

@@ -1,4 +1,4 @@
-"""A skill whose description is in question, and what another description would do to it."""
+"""Holds the skill that `improve` or `draft` works on, and vets new descriptions for that skill."""
 
 import tempfile
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from ..agents.listing import Visibility
 from ..agents.registry import AGENTS
 from ..agents.skill_files import SkillFiles
 from ..base.files import MB, read_bytes
+from ..base.masking import mask
 from ..base.text import command_line, one_line
 from ..catalog.scanning import scan
 from ..catalog.skills import Library
@@ -16,13 +17,15 @@ from ..checks.checker import check_folder
 from ..checks.finding import Finding
 from ..checks.rules.description import CONCISE_LIMIT, HARD_LIMIT
 from ..checks.settings import CheckSettings
+from ..judge.questions import quoted
 from ..messages import Message, message
 from ..skills.folders import SKILL_FILE, identity
 from ..skills.frontmatter import read_frontmatter
-from ..triggers.listings import Rosters
+from ..triggers.agent_rosters import Rosters
 from ..triggers.roster import Roster
-from .rewriting import frontmatter_of, with_description
+from .description_edit import frontmatter_of, with_description
 
+BODY_CHARACTERS = 6000
 _BEST_FIRST = ("whole", "shortened", "dropped", "never_listed")
 
 
@@ -31,12 +34,12 @@ class Candidate:
     description: str
     # The listing that the agent would then show.
     roster: Roster
-    # Why it must not be used, whatever it scores.
+    # Why the description must not be used, whatever it scores.
     objection: Message | None
 
 
-class Subject:
-    """Reads the skill once. Nothing here writes to its folder."""
+class TargetSkill:
+    """Reads the skill once, and never writes to the skill's folder."""
 
     def __init__(
         self, library: Library, folder: Path, checks: CheckSettings, agent: str | None = None
@@ -47,6 +50,7 @@ class Subject:
         self.folder = folder
         self.path = folder / SKILL_FILE
         self.name, self.roster = Rosters(library, preferred=agent).around(folder)
+        self.rivals = [each for each in self.roster.listed if each.name != self.name]
         self.front = read_frontmatter(folder)
         self.description = self.front.text("description")
         self.content = read_bytes(self.path, MB)
@@ -58,6 +62,11 @@ class Subject:
     @property
     def draft_command(self) -> str:
         return command_line("draft", self.name if self.roster.agent else self.folder)
+
+    def quoted(self) -> str:
+        """Returns the skill's name, description and body as JSON for a judge's prompt."""
+        body = mask(self.front.body.strip())[:BODY_CHARACTERS]
+        return quoted({"name": self.name, "description": self.description, "body": body})
 
     def with_description(self, description: str) -> Candidate:
         content = with_description(self.path, self.content, description)
@@ -75,7 +84,7 @@ class Subject:
         return Candidate(description, roster, next(iter(objections), None))
 
     def _new_findings(self, content: bytes) -> Iterator[Message]:
-        """Any error in the description itself, and any warning that the skill did not have."""
+        """Yields any error in the new description, and any warning that the skill did not have."""
         known = {each.code for each in self._findings(self.content)}
         line = frontmatter_of(content).line("description")
         for each in self._findings(content):
@@ -90,7 +99,7 @@ class Subject:
             return check_folder(folder, self._library.catalog, self._checks).findings
 
     def _losses_of_room(self, files: SkillFiles) -> Iterator[Message]:
-        """Each skill that one of the person's agents would list less fully than now."""
+        """Yields an objection for each skill that an agent would then list less fully."""
         now, own = self._library.catalog, identity(self.folder)
         before = {skill.path: skill for skill in now.skills}
         agents = {*now.present, *self._checks.agents, self.roster.agent}

@@ -1,21 +1,19 @@
-"""Asks the judge for other descriptions."""
+"""Asks the judge to propose new descriptions for a skill."""
 
 from collections.abc import Sequence
 
 from msgspec import Struct
 
-from ..base.masking import mask
 from ..base.text import unmasked_line
 from ..judge.judge import Judge
 from ..judge.questions import Question, UnusableAnswerError, object_schema, quoted
 from ..messages import message
-from ..triggers.eval_set import Case
-from ..triggers.routing import BATCH_CHARACTERS, BATCH_SIZE
-from .subject import Subject
+from ..triggers.router import BATCH_CHARACTERS, BATCH_SIZE, Routes, quote_skills
+from ..triggers.trigger_set import TriggerCase
+from .target import TargetSkill
 
-BODY_CHARACTERS = 6000
 PROPOSALS = 3
-# Of the current length. A model keeps to a number better than to "shorter".
+# Shares of the current length. A model keeps to a number better than to "shorter".
 _SHARES = (0.8, 0.6, 0.4, 0.25)
 
 _PROMPT = """\
@@ -60,57 +58,48 @@ others, and drop the rest."""
 _SCHEMA = object_schema(descriptions={"type": "array", "items": {"type": "string"}})
 
 
-class _Answer(Struct):
+class _ProposalAnswer(Struct):
     descriptions: list[str]
 
 
 def propose(
-    judge: Judge, subject: Subject, went_to: Sequence[tuple[Case, str | None]], *, shorten: bool
+    judge: Judge,
+    target: TargetSkill,
+    cases: Sequence[TriggerCase],
+    routes: Routes,
+    *,
+    shorten: bool,
 ) -> list[str]:
-    """New descriptions, each on one line. The judge sees no query but those in `went_to`."""
+    """Returns new one-line descriptions. The judge sees only the queries of `cases`."""
     if shorten:
-        limits = [round(len(subject.description) * share) for share in _SHARES]
+        limits = [round(len(target.description) * share) for share in _SHARES]
         count = len(limits)
         goal = _SHORTEN.format(count=count, limits=", ".join(map(str, limits)))
     else:
         count = PROPOSALS
-        goal = _MEND.format(count=count, limit=subject.length_limit)
-    others = sorted(
-        (e.name, e.description) for e in subject.roster.listed if e.name != subject.name
-    )
+        goal = _MEND.format(count=count, limit=target.length_limit)
     prompt = _PROMPT.format(
         goal=goal,
-        skill=quoted(described(subject)),
-        others="\n".join(quoted({"name": name, "description": text}) for name, text in others),
-        requests="\n".join(_request_lines(subject.name, went_to)),
+        skill=target.quoted(),
+        others=quote_skills(sorted(target.rivals)),
+        requests=_quote_cases(target.name, cases, routes),
     )
-    answer = judge.ask(Question(prompt, _SCHEMA, _Answer, _check))
+    answer = judge.ask(Question(prompt, _SCHEMA, _ProposalAnswer, _check))
     lines = dict.fromkeys(filter(None, map(unmasked_line, answer.descriptions)))
-    return [line for line in lines if line != subject.description][:count]
+    return [line for line in lines if line != target.description][:count]
 
 
-def described(subject: Subject) -> dict[str, str]:
-    """What the judge is told of the skill."""
-    return {
-        "name": subject.name,
-        "description": subject.description,
-        "body": mask(subject.front.body.strip())[:BODY_CHARACTERS],
-    }
-
-
-def _request_lines(name: str, went_to: Sequence[tuple[Case, str | None]]) -> list[str]:
-    """Failures first, so that a long set loses only what teaches least."""
-    ordered = sorted(went_to, key=lambda pair: pair[0].should_trigger == (pair[1] == name))
-    shown = ordered[:BATCH_SIZE]
+def _quote_cases(name: str, cases: Sequence[TriggerCase], routes: Routes) -> str:
+    # Failures come first, so that a long set loses only what teaches least.
+    ordered = sorted(cases, key=lambda case: case.should_trigger == (routes[case.query] == name))
+    shown = [(case.query, case.should_trigger) for case in ordered[:BATCH_SIZE]]
     longest = BATCH_CHARACTERS // len(shown)
-    return [
-        quoted(
-            {"request": case.query[:longest], "should_trigger": case.should_trigger, "went_to": to}
-        )
-        for case, to in shown
-    ]
+    return "\n".join(
+        quoted({"request": query[:longest], "should_trigger": label, "went_to": routes[query]})
+        for query, label in shown
+    )
 
 
-def _check(answer: _Answer) -> None:
+def _check(answer: _ProposalAnswer) -> None:
     if not any(map(unmasked_line, answer.descriptions)):
         raise UnusableAnswerError(message("improve.no_proposal"))
