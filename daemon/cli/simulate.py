@@ -125,11 +125,9 @@ def _judged_ranking(
     if isinstance(skill, WardenError):
         raise skill
     ranking = [{"name": skill, "score": None, "would_trigger": True, "shared": []}] if skill else []
-    conclusion = (
-        t("triggers.likely", name=one_line(skill, 64)) if skill else t("triggers.goes_nowhere")
-    )
+    text = t("triggers.likely", name=one_line(skill, 64)) if skill else t("triggers.goes_nowhere")
     data = {"mode": "judged", "ranking": ranking, "close_call": None}
-    return data, f"{conclusion}\n{t('triggers.judged')}"
+    return data, f"{text}\n{t('triggers.judged')}"
 
 
 def usable_query(query: str) -> str:
@@ -139,8 +137,6 @@ def usable_query(query: str) -> str:
 
 
 def warn_of_left_out(*rosters: Roster) -> None:
-    errors = {
-        path: error for each in dict.fromkeys(rosters) for path, error in each.left_out.items()
-    }
+    errors = dict(item for each in dict.fromkeys(rosters) for item in each.left_out.items())
     for error in errors.values():
         warn(t("triggers.left_out", cause=error))

@@ -91,7 +91,7 @@ def command(
     if heuristic and (agent or judge):
         raise click.UsageError(t("triggers.one_mode"))
     if not (heuristic or agent or judge):
-        agent = _default_agent(config)
+        agent = config.triggers.agent or ("claude" if find_agent("claude") else None)
     mode: Mode = "judged" if judge else agent or "heuristic"
     if check_env:
         _show_environment(mode, as_json)
@@ -178,10 +178,6 @@ def _with_skill_name(run: TriggerRun, folder: Path) -> TriggerRun:
         with suppress(WardenError):
             return structs.replace(run, skill_name=read_description(folder)[0])
     return run
-
-
-def _default_agent(config: Config) -> AgentName | None:
-    return config.triggers.agent or ("claude" if find_agent("claude") else None)
 
 
 def _show_environment(mode: Mode, as_json: bool) -> None:

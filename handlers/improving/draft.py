@@ -72,10 +72,6 @@ _SCHEMA = object_schema(paraphrases=_TEXTS, near_misses=_TEXTS)
 class DraftedCase(TriggerCase, frozen=True):
     source: QuerySource
 
-    @property
-    def is_private(self) -> bool:
-        return self.source in ("missed trigger", "real request")
-
 
 class SuggestedQueries(Struct):
     paraphrases: list[str]
@@ -135,9 +131,8 @@ def draft_question(
             for each in examples
         ),
     )
-    return Question(
-        prompt, _SCHEMA, SuggestedQueries, _check, any(each.is_private for each in drafted)
-    )
+    is_private = any(each.source in ("missed trigger", "real request") for each in drafted)
+    return Question(prompt, _SCHEMA, SuggestedQueries, _check, is_private)
 
 
 def _was_wanted(use: Use) -> bool:

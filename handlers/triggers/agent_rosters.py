@@ -156,15 +156,15 @@ class Rosters:
         self, agent: Agent, listing: Listing, skill: Path, seen: Visibility | None, *, moved: bool
     ) -> tuple[str, Roster]:
         real = self._files.real(skill)
-        shown = self._roster(agent, listing, moved=moved)
-        if real not in shown.names:
+        named = self._roster(agent, listing, moved=moved)
+        if real not in named.names:
             own = next((s for s in listing.sightings if self._files.real(s.folder) == real), None)
             if not (seen := own.visibility if own else seen):
                 raise WardenError(message("triggers.no_skill_there", path=skill, agent=agent.title))
             if not own or not (seen.offered or own.is_waiting):
                 raise NotOfferedError(_why_not_offered(agent, skill, seen))
-            shown = self._roster(agent, listing, own, moved=moved)
-        return shown.names[real], shown.roster
+            named = self._roster(agent, listing, own, moved=moved)
+        return named.names[real], named.roster
 
     def _roster(
         self, agent: Agent, listing: Listing, first: Sighting | None = None, *, moved: bool = False
@@ -177,29 +177,28 @@ class Rosters:
         if key not in self._rosters:
             roster = Roster(agent=agent.name, names_only=bool(listing.names_only))
             roster.notes = _notes(agent, listing, first, moved=moved)
-            self._rosters[key] = shown = _NamedRoster(roster, {})
+            self._rosters[key] = named = _NamedRoster(roster, {})
             for each in [*filter(None, [first]), *listing.sightings]:
                 seen = each.visibility
                 if each is first or seen.cause in (None, "refused"):
-                    self._add(shown, each)
+                    self._add(named, each)
                 else:
                     roster.withheld[each.folder] = _why_not_offered(agent, each.folder, seen)
         return self._rosters[key]
 
-    def _add(self, shown: _NamedRoster, each: Sighting) -> None:
-        roster, seen, real = shown.roster, each.visibility, self._files.real(each.folder)
-        name = seen.name or each.folder.name
+    def _add(self, named: _NamedRoster, sighting: Sighting) -> None:
+        roster, seen, real = named.roster, sighting.visibility, self._files.real(sighting.folder)
+        name = seen.name or sighting.folder.name
         if seen.cause == "refused":
             path = short_path(real / SKILL_FILE)
-            roster.left_out[real] = WardenError(
-                message("triggers.refused", path=path, reason=seen.reason)
-            )
-        elif name not in roster.folders and real not in shown.names:
-            shown.names[real] = name
+            refusal = message("triggers.refused", path=path, reason=seen.reason)
+            roster.left_out[real] = WardenError(refusal)
+        elif name not in roster.folders and real not in named.names:
+            named.names[real] = name
             roster.folders[name] = real
-            roster.listed.append(ListedSkill(name, each.listed_text))
+            roster.listed.append(ListedSkill(name, sighting.listed_text))
             is_cut = seen.description != "whole" and not roster.names_only
-            if is_cut or each.is_waiting or each.plugin:
+            if is_cut or sighting.is_waiting or sighting.plugin:
                 roster.altered.add(name)
 
     def _among_siblings(self, skill: Path) -> tuple[str, Roster]:

@@ -17,7 +17,6 @@ from .roster import ListedSkill
 PAIRS_PER_CALL = 20
 _REQUEST_LIMIT = 300
 
-NamePair = tuple[str, str]
 
 _PROMPT = """\
 A coding agent chooses a skill for each request from the skills' names and descriptions alone. \
@@ -47,7 +46,7 @@ class _PairRequest(Struct):
     request: str | None
 
 
-class _ConflictAnswer(Struct):
+class _PairAnswer(Struct):
     pairs: list[_PairRequest]
 
 
@@ -62,57 +61,45 @@ def judge_conflicts(
     judge: Judge, listed: Sequence[ListedSkill], threshold: float, *, most_calls: int
 ) -> Conflicts:
     """Judges the most similar pairs. Where the judge gave no answer, the estimate stands."""
-    matcher = Matcher(listed)
+    matcher, skills = Matcher(listed), {each.name: each for each in listed}
     # The discount for a template drops some real pairs, which a judge can tell from the rest.
     candidates = matcher.overlaps(threshold, templates=True)[: most_calls * PAIRS_PER_CALL]
-    requests, error = _ask(judge, listed, [_pair(each) for each in candidates])
-    confirmed = [
-        structs.replace(each, request=one_line(request, _REQUEST_LIMIT))
-        for each in candidates
-        if (request := requests.get(_pair(each)))
-    ]
-    unjudged = [each for each in matcher.overlaps(threshold) if _pair(each) not in requests]
-    return Conflicts(confirmed + unjudged, len(requests) - len(confirmed), error)
-
-
-def _pair(overlap: Overlap) -> NamePair:
-    return overlap.first, overlap.second
-
-
-def _ask(
-    judge: Judge, listed: Sequence[ListedSkill], pairs: list[NamePair]
-) -> tuple[dict[NamePair, str | None], WardenError | None]:
     # By name, so that a question stays cached when another skill shifts the similarities.
-    pairs = sorted(pairs)
+    pairs = sorted((each.first, each.second) for each in candidates)
     batches = [pairs[at : at + PAIRS_PER_CALL] for at in range(0, len(pairs), PAIRS_PER_CALL)]
-    skills = {each.name: structs.asdict(each) for each in listed}
     answers = judge.ask_all([_question(skills, batch) for batch in batches])
-    requests: dict[NamePair, str | None] = {}
+    requests: dict[tuple[str, str], str | None] = {}
     error = None
     for batch, answer in zip(batches, answers, strict=True):
         if isinstance(answer, WardenError):
             error = answer
         else:
             requests |= {batch[each.id - 1]: each.request for each in answer.pairs}
-    return requests, error
+    confirmed = [
+        structs.replace(each, request=one_line(request, _REQUEST_LIMIT))
+        for each in candidates
+        if (request := requests.get((each.first, each.second)))
+    ]
+    unjudged = [o for o in matcher.overlaps(threshold) if (o.first, o.second) not in requests]
+    return Conflicts(confirmed + unjudged, len(requests) - len(confirmed), error)
 
 
 def _question(
-    skills: dict[str, dict[str, str]], pairs: list[NamePair]
-) -> Question[_ConflictAnswer]:
+    skills: dict[str, ListedSkill], pairs: list[tuple[str, str]]
+) -> Question[_PairAnswer]:
     prompt = _PROMPT.format(
         language="Japanese" if language() == "ja" else "English",
         pairs="\n".join(
-            quoted({"id": number, "skills": [skills[name] for name in pair]})
+            quoted({"id": number, "skills": [structs.asdict(skills[name]) for name in pair]})
             for number, pair in enumerate(pairs, 1)
         ),
         count=len(pairs),
     )
 
-    def check(answer: _ConflictAnswer) -> None:
+    def check(answer: _PairAnswer) -> None:
         if sorted(each.id for each in answer.pairs) != list(range(1, len(pairs) + 1)):
             raise UnusableAnswerError(message("triggers.pairs_partial", count=len(pairs)))
         if any(each.request is not None and not each.request.strip() for each in answer.pairs):
             raise UnusableAnswerError(message("triggers.blank_request"))
 
-    return Question(prompt, _SCHEMA, _ConflictAnswer, check)
+    return Question(prompt, _SCHEMA, _PairAnswer, check)

@@ -23,6 +23,7 @@ class TriggerTest(NamedTuple):
 def finish_run(
     test: TriggerTest, mode: Mode, results: list[QueryResult], cost_usd: float | None = None
 ) -> TriggerRun:
+    """Totals the results of a test, and adds the notes on its listing."""
     roster, notes = test.roster, test.roster.notes
     is_described = bool(roster.description_of(test.name))
     if not is_described:

@@ -22,7 +22,7 @@ from .grader import TriggerTest, finish_run, grade
 from .offline import Matcher
 from .results import Estimate, QueryResult, TriggerRun
 from .roster import Roster
-from .settings import ProbeSettings
+from .settings import TriggerSettings
 from .trigger_set import TriggerCase
 
 TRIGGER_RATE = 0.5
@@ -31,7 +31,7 @@ ERRORS_IN_A_ROW = 3
 
 class Probe:
     def __init__(
-        self, agent: AgentName, settings: ProbeSettings, roster: Roster, agents: MeteredAgents
+        self, agent: AgentName, settings: TriggerSettings, roster: Roster, agents: MeteredAgents
     ) -> None:
         self._agent: AgentName = agent
         self._settings = settings

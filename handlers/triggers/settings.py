@@ -10,14 +10,11 @@ from ..base.errors import WardenError
 from ..messages import message
 
 
-class ProbeSettings(Struct, frozen=True):
+class TriggerSettings(Struct, frozen=True):
     model: str | None = None
     runs: Annotated[int, Meta(ge=1, le=100)] = 3
     workers: Annotated[int, Meta(ge=1, le=32)] = 4
     timeout: Annotated[float, Meta(gt=0, le=1e6)] = 60
-
-
-class TriggerSettings(ProbeSettings, frozen=True):
     agent: AgentName | None = None
     # The daemon spends agent runs on these skills alone.
     agent_skills: list[str] = []

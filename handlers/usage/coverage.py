@@ -59,7 +59,7 @@ def find_fault(
         if cursor.unreadable or cursor.grasp.drifted or cursor.grasp.lines >= _TELLING_LINES
     )
     recent = list(islice(telling, _RECENT_TRANSCRIPTS))
-    faulty = [(file, cursor) for file, cursor in recent if _is_faulty(cursor)]
+    faulty = [(file, cursor) for file, cursor in recent if cursor.is_faulty]
     # One odd transcript is no drift, once a later one has been understood.
     if faulty and (faulty[0] == recent[0] or len(faulty) > 1):
         file, cursor = faulty[0]
@@ -75,10 +75,6 @@ def is_known(skill: Skill | None, coverage: Mapping[str, Coverage]) -> bool:
 
 def is_off(coverage: Mapping[str, Coverage]) -> bool:
     return any(each.state == "off" for each in coverage.values())
-
-
-def _is_faulty(cursor: TranscriptCursor) -> bool:
-    return cursor.unreadable or cursor.grasp.drifted > 0 or not cursor.grasp.understood
 
 
 def _agents_that_load(skill: Skill) -> set[str]:

@@ -37,3 +37,7 @@ class TranscriptCursor(Struct, frozen=True, kw_only=True, omit_defaults=True):
     conversation: str | None = None
     grasp: ParseStats = ParseStats()
     unreadable: bool = False
+
+    @property
+    def is_faulty(self) -> bool:
+        return self.unreadable or self.grasp.drifted > 0 or not self.grasp.understood

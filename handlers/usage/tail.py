@@ -37,7 +37,10 @@ class TranscriptChunk(Struct, frozen=True):
 def read_chunk(
     agent: str, file: str, cursor: TranscriptCursor | None, most_bytes: int
 ) -> TranscriptChunk | None:
-    """Reads on, or returns None for an unchanged or missing file. `after.stamp` marks the end."""
+    """Returns what lies after the cursor, or None if the file is unchanged or gone.
+
+    Until the chunk's `after.stamp` is set, there is more to read.
+    """
     path = Path(file)
     stamp = file_stamp(path)
     if stamp is None or (cursor and cursor.stamp == stamp and not cursor.unreadable):
@@ -85,9 +88,9 @@ def _read(
         start = before
     # A compressed file cannot be entered in the middle, so it is read in one go.
     stop = math.inf if is_compressed else start.offset + most_bytes
-    content = opened_at(file, path, start.offset)
-    lines = LineReader(content, start.offset, stop)
+    lines = LineReader(opened_at(file, path, start.offset), start.offset, stop)
     observed, memory = format_of(agent).read(path, lines, start.memory)
+    stats = ParseStats(lines.count, observed.understood, observed.drifted)
     offset = 0 if is_compressed else lines.offset
     after = TranscriptCursor(
         stamp=stamp if lines.at_end else None,
@@ -98,9 +101,7 @@ def _read(
         memory=None if is_compressed else memory,
         project=observed.project or start.project,
         conversation=observed.conversation or start.conversation,
-        grasp=start.grasp.followed_by(
-            ParseStats(lines.count, observed.understood, observed.drifted)
-        ),
+        grasp=start.grasp.followed_by(stats),
     )
     times = [first for first, _ in observed.offered.values()]
     began = min([after.modified, *times, *(use.time for use in observed.uses.values())])

@@ -196,3 +196,23 @@ def test_an_estimate_agrees_with_the_ranking_for_any_text(description, query):
         assert len(match.shared) <= 6
         assert matcher.estimate(query, match.name).match == match
     assert all(0 < pair.similarity <= 1 for pair in matcher.overlaps(0))
+
+
+@pytest.mark.parametrize("per_skill", [1, 3])
+def test_a_limit_per_skill_keeps_exactly_the_closest_pairs_of_every_skill(per_skill):
+    topics = ("chart", "invoice", "deploy", "schema", "audit", "cache", "ledger")
+    skills = [
+        ListedSkill(f"s{number}", f"Handles {' '.join(words)}.")
+        for number, words in enumerate(itertools.combinations(topics, 3))
+    ]
+    every_pair = Matcher(skills).overlaps(0.2)
+    closest = [
+        pair
+        for skill in skills
+        for pair in [p for p in every_pair if skill.name in (p.first, p.second)][:per_skill]
+    ]
+
+    kept = Matcher(skills).overlaps(0.2, per_skill=per_skill)
+
+    assert kept == [pair for pair in every_pair if pair in closest]
+    assert 0 < len(kept) < len(every_pair)

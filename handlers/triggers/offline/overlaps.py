@@ -40,17 +40,12 @@ def find_overlaps(
     holders = Counter(key for profile in profiles for key in profile.offered)
     vectors = [_unit_vector(profile, holders) for profile in profiles]
     topics = [_topic_of(profile) for profile in profiles]
-
-    def products(first: int, second: int) -> _Vector:
-        left, right = vectors[first], vectors[second]
-        return {key: left[key] * right[key] for key in left.keys() & right.keys()}
-
     pairs: list[tuple[float, int, int]] = []
-    for first, second in _candidates(vectors, holders, threshold):
+    for first, second, cosine in _cosines(vectors, holders, threshold):
         one, other = profiles[first], profiles[second]
         apart = topics[first].is_absent_from(other) and topics[second].is_absent_from(one)
         discount = _TEMPLATE if apart and not templates else 1
-        similarity = round(math.fsum(products(first, second).values()) * discount, 6)
+        similarity = round(cosine * discount, 6)
         if similarity >= threshold:
             pairs.append((-similarity, first, second))
 
@@ -59,7 +54,9 @@ def find_overlaps(
     for negated, first, second in sorted(pairs):
         if per_skill is None or min(ranks[first], ranks[second]) < per_skill:
             one, other = profiles[first], profiles[second]
-            words = phrases(one.text, one.terms, products(first, second))
+            left, right = vectors[first], vectors[second]
+            shared = {key: left[key] * right[key] for key in left.keys() & right.keys()}
+            words = phrases(one.text, one.terms, shared)
             overlaps.append(Overlap(one.name, other.name, -negated, words))
         ranks[first] += 1
         ranks[second] += 1
@@ -76,28 +73,32 @@ def _unit_vector(profile: Profile, holders: Counter[str]) -> _Vector:
     return {key: weight / length for key, weight in vector.items()}
 
 
-def _candidates(
+def _cosines(
     vectors: Sequence[_Vector], holders: Counter[str], threshold: float
-) -> Iterator[tuple[int, int]]:
+) -> Iterator[tuple[int, int, float]]:
+    """Yields the indexes and the cosine of each pair that may reach the threshold."""
     earlier: dict[str, list[tuple[int, float]]] = defaultdict(list)
-    widespread: list[float] = []
+    widespread = [math.hypot(*(v[k] for k in v if holders[k] > _WIDESPREAD)) for v in vectors]
+    least = threshold - 1e-6  # allows for rounding
     for second, vector in enumerate(vectors):
         weightiest = sorted(vector, key=lambda key: -vector[key])[:_ALWAYS_FOLLOWED]
         sums: dict[int, float] = defaultdict(float)
-        unfollowed: list[float] = []
+        unfollowed: _Vector = {}
         for key, weight in vector.items():
             if holders[key] <= _WIDESPREAD or key in weightiest:
                 for first, other in earlier[key]:
                     sums[first] += weight * other
             else:
-                unfollowed.append(weight)
+                unfollowed[key] = weight
             earlier[key].append((second, weight))
-        rest = math.hypot(*unfollowed)
-        widespread.append(math.hypot(*(vector[k] for k in vector if holders[k] > _WIDESPREAD)))
-        for first, known in sums.items():
+        rest = math.hypot(*unfollowed.values())
+        for first, cosine in sums.items():
             # The terms not followed add at most the product of their lengths.
-            if known + rest * widespread[first] >= threshold - 1e-6:
-                yield first, second
+            if cosine + rest * widespread[first] >= least:
+                for key, weight in unfollowed.items():
+                    cosine += weight * vectors[first].get(key, 0)
+                if cosine >= least:
+                    yield first, second, cosine
 
 
 def _topic_of(skill: Profile) -> _Topic:
