@@ -34,7 +34,7 @@ def opened_at(file: BinaryIO, path: Path, offset: int) -> BinaryIO:
     return io.BufferedReader(stream, _BUFFER)
 
 
-class LineReader:
+class LineSplitter:
     """Yields each line with its offset, until a line starts at `stop` or later."""
 
     def __init__(self, content: BinaryIO, offset: int, stop: float) -> None:

@@ -13,7 +13,7 @@ from ..agents.transcripts.use import LinePlace
 from ..base.errors import MissingFileError
 from ..base.files import file_stamp, open_regular
 from .cursor import ParseStats, TranscriptCursor
-from .line_reader import LineReader, opened_at
+from .line_reader import LineSplitter, opened_at
 from .sources import COMPRESSED, format_of
 
 _ANCHOR_BYTES = 4096
@@ -67,7 +67,9 @@ def prompt_at(agent: str, place: LinePlace) -> str | None:
     path = Path(place.file)
     try:
         with open_regular(path) as file:
-            lines = LineReader(opened_at(file, path, place.offset), place.offset, place.offset + 1)
+            lines = LineSplitter(
+                opened_at(file, path, place.offset), place.offset, place.offset + 1
+            )
             return next((format_of(agent).prompt_in(line) for _, line in lines), None)
     except Exception:
         # As in `read_chunk`. The file may also be a damaged archive.
@@ -88,7 +90,7 @@ def _read(
         start = before
     # A compressed file cannot be entered in the middle, so it is read in one go.
     stop = math.inf if is_compressed else start.offset + most_bytes
-    lines = LineReader(opened_at(file, path, start.offset), start.offset, stop)
+    lines = LineSplitter(opened_at(file, path, start.offset), start.offset, stop)
     observed, memory = format_of(agent).read(path, lines, start.memory)
     stats = ParseStats(lines.count, observed.understood, observed.drifted)
     offset = 0 if is_compressed else lines.offset

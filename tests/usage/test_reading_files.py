@@ -204,7 +204,7 @@ def test_a_shortened_line_is_json_with_the_start_of_each_string(texts, escaped, 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(splitting, "LONG_LINE", piece)
         patch.setattr(splitting, "LONGEST_STRING", 30)
-        found = list(splitting.LineReader(io.BytesIO(line * 2), 0, 1e9))
+        found = list(splitting.LineSplitter(io.BytesIO(line * 2), 0, 1e9))
 
     assert [offset for offset, _ in found] == [0, len(line)]
     for text, kept in zip(texts, json.loads(found[0][1])["t"], strict=True):
