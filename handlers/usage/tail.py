@@ -13,7 +13,7 @@ from ..agents.transcripts.use import LinePlace
 from ..base.errors import MissingFileError
 from ..base.files import file_stamp, open_regular
 from .cursor import ParseStats, TranscriptCursor
-from .line_reader import LineSplitter, opened_at
+from .line_splitter import LineSplitter, opened_at
 from .sources import COMPRESSED, format_of
 
 _ANCHOR_BYTES = 4096

@@ -19,7 +19,7 @@ from skillwarden.daemon.lanes.usage.filing import Filer
 from skillwarden.daemon.lanes.usage.offline import catch_up
 from skillwarden.daemon.store.database import reading, updating
 from skillwarden.daemon.store.usage import UsageRecords
-from skillwarden.handlers.usage import line_reader as splitting
+from skillwarden.handlers.usage import line_splitter
 from skillwarden.handlers.usage.tail import prompt_at, read_chunk
 from support.conversations import Conversation
 from support.homes import write_skill
@@ -202,9 +202,9 @@ def test_a_huge_prompt_still_ends_the_turn_and_takes_little_memory(talk, pdf):
 def test_a_shortened_line_is_json_with_the_start_of_each_string(texts, escaped, piece):
     line = json.dumps({"t": texts}, ensure_ascii=escaped).encode() + b"\n"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(splitting, "LONG_LINE", piece)
-        patch.setattr(splitting, "LONGEST_STRING", 30)
-        found = list(splitting.LineSplitter(io.BytesIO(line * 2), 0, 1e9))
+        patch.setattr(line_splitter, "LONG_LINE", piece)
+        patch.setattr(line_splitter, "LONGEST_STRING", 30)
+        found = list(line_splitter.LineSplitter(io.BytesIO(line * 2), 0, 1e9))
 
     assert [offset for offset, _ in found] == [0, len(line)]
     for text, kept in zip(texts, json.loads(found[0][1])["t"], strict=True):
