@@ -20,7 +20,7 @@ from .database import Database
 Offers = dict[tuple[str, str], tuple[float, float]]
 
 decode_use = decoder(Use)
-_decode_cursor = decoder(Cursor)
+_decode_cursor = decoder(TranscriptCursor)
 
 
 class Progress(Struct, frozen=True):
@@ -43,7 +43,7 @@ class Shown(Struct, frozen=True):
 class Backlog(Struct):
     """How the transcripts on disk differ from their cursors."""
 
-    sources: list[Source]
+    sources: list[TranscriptSource]
     # The agent and path of each that is left to read. The newest is last, and is read first.
     files: list[tuple[str, str]] = []
     gone: list[str] = []
@@ -58,7 +58,7 @@ class Batch(Struct):
     """What was read in one go, and what is left."""
 
     backlog: Backlog
-    stretches: list[Stretch] = []
+    stretches: list[TranscriptChunk] = []
     # Taken out of the stretches and merged, as each conversation repeats them all.
     offers: Offers = {}
     # Those that hold skills, once nothing is left.
@@ -117,7 +117,7 @@ class UsageRecords(Records):
     def progress(self) -> Progress:
         return self.stored_progress.get() or Progress()
 
-    def cursor(self, file: str) -> Cursor | None:
+    def cursor(self, file: str) -> TranscriptCursor | None:
         row = self._execute("SELECT body FROM transcripts WHERE path = ?", (file,)).fetchone()
         return _decode_cursor(row[0]) if row else None
 
@@ -134,8 +134,8 @@ class UsageRecords(Records):
             _decode_cursor(body)
 
     def _obstacle(
-        self, agent: str, config: Config, sources: list[Source]
-    ) -> tuple[State | None, str | None]:
+        self, agent: str, config: Config, sources: list[TranscriptSource]
+    ) -> tuple[CoverageState | None, str | None]:
         progress = self.progress()
         if not has_format(agent):
             return "unsupported", None

@@ -32,7 +32,7 @@ def state_as_json(state: SkillState) -> dict[str, object]:
     }
 
 
-def uses_as_json(usage: Tally | None) -> dict[str, object]:
+def uses_as_json(usage: UseCount | None) -> dict[str, object]:
     if not (usage and usage.complete):
         return {"uses": None, "last_used": None}
     last = usage.summary.last_used

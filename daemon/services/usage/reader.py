@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ....handlers.base.files import MB, file_stamp
 from ....handlers.usage.sources import list_transcripts, projects_with_skills, sources_in
-from ....handlers.usage.tail import Stretch, modified_at, read_on
+from ....handlers.usage.tail import TranscriptChunk, modified_at, read_chunk
 from ...config.settings import Config
 from ...store.database import Database, reading
 from ...store.instance import running_daemon

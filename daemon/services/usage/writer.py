@@ -28,7 +28,7 @@ class UsageWriter:
         self._database = database
         self._execute = database.execute
 
-    def file(self, stretches: Iterable[Stretch]) -> list[Use]:
+    def file(self, stretches: Iterable[TranscriptChunk]) -> list[Use]:
         """Commits each cursor together with its uses. Returns the new uses, if they are live."""
         with self._database.transaction():
             progress = self.records.progress()
@@ -82,7 +82,7 @@ class UsageWriter:
         self._execute("DELETE FROM transcripts")
         self.records.stored_progress.delete()
 
-    def _file(self, stretch: Stretch, progress: Progress) -> list[Use]:
+    def _file(self, stretch: TranscriptChunk, progress: Progress) -> list[Use]:
         agent, observed, oldest = stretch.agent, stretch.observed, progress.forgotten_at
         # Another process was quicker, or all was forgotten meanwhile.
         if self.records.cursor(stretch.file) != stretch.before or stretch.after.modified <= oldest:
@@ -103,7 +103,7 @@ class UsageWriter:
             )
         return new if live else []
 
-    def _file_cursor(self, stretch: Stretch) -> None:
+    def _file_cursor(self, stretch: TranscriptChunk) -> None:
         # Not masked: it holds no text, and its base64 looks enough like a token to be searched.
         body = json.encode(stretch.after)
         self._execute(
@@ -119,7 +119,7 @@ class UsageWriter:
             [(*key, max(first, oldest), last) for key, first, last in kept],
         )
 
-    def _file_conversation(self, stretch: Stretch, oldest: float) -> None:
+    def _file_conversation(self, stretch: TranscriptChunk, oldest: float) -> None:
         cursor = stretch.after
         if cursor.conversation and stretch.size:
             self._execute(

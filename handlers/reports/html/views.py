@@ -179,7 +179,7 @@ class SkillView:
         return max(filter(None, [verdict, *(use.time for use in self.uses[-1:])]), default=None)
 
     @property
-    def triggers(self) -> Summary | None:
+    def triggers(self) -> TriggerTotals | None:
         """An agent's measurement where there is one, else the estimate."""
         runs = [each.run for each in self.state.triggers.values() if each.run]
         return runs[-1].summary if runs else None
