@@ -4,9 +4,9 @@ import click
 from msgspec import structs
 
 from ...handlers.base.text import command_line, short_path
-from ...handlers.improving.rewriting import with_description
-from ...handlers.improving.search import Search
-from ...handlers.improving.subject import Subject
+from ...handlers.improving.description_edit import with_description
+from ...handlers.improving.search import DescriptionSearch
+from ...handlers.improving.target import TargetSkill
 from ...handlers.judge.settings import JUDGES, JudgeName
 from ...handlers.messages import t
 from ...handlers.reports.improvement_text import render_improvement

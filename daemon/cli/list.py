@@ -15,7 +15,7 @@ from ...handlers.reports.inventory import seen_by, state_as_json
 from ...handlers.reports.inventory_text import render_account, render_inventory
 from ...handlers.reports.unused_text import render_unused, unused_as_json
 from ...handlers.snapshot.snapshot import SkillState
-from ...handlers.usage.unused import LEAST_DAYS, Ranking
+from ...handlers.usage.unused import LEAST_DAYS, UnusedRanking
 from ..services.current import CurrentEvidence
 from ..services.scope import Scope
 from ..services.usage.unused import find_unused
@@ -70,7 +70,11 @@ def command(
 
 
 def _show_unused(
-    ranking: Ranking, rows: list[SkillState], agent: str | None, present: list[str], as_json: bool
+    ranking: UnusedRanking,
+    rows: list[SkillState],
+    agent: str | None,
+    present: list[str],
+    as_json: bool,
 ) -> None:
     """Every agent's uses count, also when only one agent's skills are shown."""
     chosen = {row.path: row for row in rows if not agent or seen_by(row, agent).offered}

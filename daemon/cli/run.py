@@ -7,7 +7,6 @@ from ...handlers.platform.limits import in_service
 from ...handlers.platform.service import Supervisor
 from ..loop.logs import configure_logging
 from ..process.app import serve
-from ..process.pulse import Supervisor
 from ..process.startup import wait_until_startable
 from .scope import config_source, load_config
 

@@ -10,7 +10,7 @@ import click
 from msgspec import structs
 
 from ...handlers.agents.allowance import MeteredAgents
-from ...handlers.agents.registry import DEFAULT_RUNNER, AgentName
+from ...handlers.agents.registry import DEFAULT_RUNNER, RUNNABLE, AgentName
 from ...handlers.agents.runner import find_agent
 from ...handlers.agents.task import AgentRun
 from ...handlers.base.errors import WardenError
@@ -149,7 +149,7 @@ def _folders_with_sets(scope: Scope, tree: Path | None) -> list[Path]:
             for skill in scope.skills()
             if skill.origin != "plugin" or any(each.offered for each in skill.agents.values())
         ]
-        folders = list(filter(eval_files, folders))
+        folders = list(filter(trigger_set_files, folders))
         is_narrowed = scope.home or scope.project
         if not (folders or is_narrowed or Path.home().is_relative_to(Path.cwd())):
             tree = Path.cwd()

@@ -59,7 +59,7 @@ class Lane:
         """Is called when the daemon is asked to end, before the lanes are cancelled."""
 
     def wrap_up(self) -> None:
-        """Is called in a single pass once all lanes are idle. The lane may wake itself once more."""
+        """Is called in a single pass once all lanes are idle. It may wake itself once more."""
 
     @property
     def busy(self) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...handlers.messages import message
 from ...handlers.notify.notice import Concern, trouble
+from ...handlers.platform.service import Supervisor
 from ..config.settings import Config, ConfigSource
 from ..loop.logs import log
 from ..store.database import (

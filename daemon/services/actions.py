@@ -63,7 +63,7 @@ def recover_promotions(library: Library) -> list[str]:
 
 def refuse_if_unready(source: SkillState, *installed: SkillState) -> None:
     reasons = [describe_finding(each) for each in source.findings if each.is_serious]
-    failed = (name for name, suite in source.suites.items() if suite.verdict == "FAIL")
+    failed = (name for name, suite in source.suites.items() if suite.result == "FAIL")
     reasons += [t("actions.suite_fails", name=one_line(name)) for name in failed]
     for evaluation in (state.evaluation for state in (source, *installed)):
         # A skill that is promoted again needs only to have no open problem.

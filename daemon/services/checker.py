@@ -18,7 +18,7 @@ from ...handlers.base.parallel import map_in_processes
 from ...handlers.base.text import is_storable, short_path
 from ...handlers.catalog.catalog import Catalog, Skill
 from ...handlers.checks.concerns import project_fault, settings_fault
-from ...handlers.checks.lookups import Lookups, state_of
+from ...handlers.checks.contents import Lookups, state_of
 from ...handlers.checks.placement import Placement, Placements
 from ...handlers.checks.settings import CheckSettings
 from ...handlers.messages import language, message

@@ -51,7 +51,7 @@ def current_evidence(
 
 
 class CurrentEvidence(StoredEvidence):
-    """It reads the catalog and the verdicts from disk, and checks a skill when asked for its state."""
+    """Reads the catalog and the verdicts from disk, and checks each skill that is asked for."""
 
     with_log = False
     # Whether descriptions are compared with each other, which only pages and briefs show.
@@ -90,7 +90,7 @@ class CurrentEvidence(StoredEvidence):
         return not home or home in homes or skill.place_in(home.path).home == home.path
 
     def matches(self, name: str) -> list[Skill]:
-        """Returns the skills of that name, including those that are known only by their verdicts."""
+        """Returns the skills of that name, including those known only by their verdicts."""
         try:
             return self.scope.matches(name, self.skills())
         except WardenError as error:

@@ -14,7 +14,7 @@ from ...handlers.catalog.library import Library
 from ...handlers.messages import language
 from ...handlers.skills.content import content_hash
 from ...handlers.skills.folders import skills_in
-from ...handlers.triggers.estimates import OVERLAP_THRESHOLD, Overlap
+from ...handlers.triggers.results import OVERLAP_THRESHOLD, Overlap
 from ...handlers.triggers.status import TriggerStatus
 from ..config.settings import Config
 from ..store.checks import CheckRecord, CheckStamps
@@ -30,7 +30,7 @@ OVERLAPS_KEPT = 5
 def estimates_stamp(
     config: Config, skills: Sequence[Skill], checks: Mapping[SkillId, CheckRecord | CheckStamps]
 ) -> str:
-    """Returns a digest of all that the estimates depend on. Skills compete, so there is only one."""
+    """Returns a digest of all that the estimates depend on. It is one, as skills compete."""
     settings = msgspec.json.encode([config.triggers.agent, config.judge])
     parts = {"": f"{program_version()} {language()} {settings}"}
     for skill in skills:
@@ -44,11 +44,10 @@ def estimate_skills(
     config: Config, library: Library, skills: Sequence[Skill], with_overlaps: bool = True
 ) -> Estimates:
     """Leaves out plugins, and skills whose description cannot be read, which the checks report."""
-    from ...handlers.triggers.estimating import estimate_triggers
-    from ...handlers.triggers.gathering import gather_tests
-    from ...handlers.triggers.listings import Rosters
+    from ...handlers.triggers.agent_rosters import Rosters
     from ...handlers.triggers.offline import Matcher
     from ...handlers.triggers.roster import roster_of
+    from ...handlers.triggers.runner import estimate_triggers, gather_tests
 
     ids = {skill.folder: skill.id for skill in skills if skill.origin != "plugin"}
     rosters, found = Rosters(replace(library, here=None), preferred=config.triggers.agent), {}
@@ -85,7 +84,7 @@ def overlaps_by_folder(roster: "Roster", pairs: list[Overlap]) -> dict[Path, lis
 
 
 def untestable(error: WardenError) -> TriggerStatus:
-    from ...handlers.triggers.listings import NotOfferedError
+    from ...handlers.triggers.agent_rosters import NotOfferedError
 
     if isinstance(error, NotOfferedError):
         return TriggerStatus(not_offered=error.message)

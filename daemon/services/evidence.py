@@ -200,7 +200,7 @@ class StoredEvidence:
     def _suite_runs(self, names: list[str]) -> list[Outcome]:
         history = SuiteRecords(self.database).history
         runs = sorted((r for n in names for r in history.within(n).values()), key=lambda r: r.time)
-        results = [(run, run.last_run.verdict) for run in runs]
+        results = [(run, run.last_run.result) for run in runs]
         return [Outcome(run.time, r, r != "ERROR" and not run.is_partial) for run, r in results]
 
     @cached_property

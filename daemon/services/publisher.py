@@ -1,4 +1,4 @@
-"""Keeps a skill's stored concerns and Markdown report equal to its state, and announces the news."""
+"""Keeps a skill's stored concerns and report equal to its state, and announces the news."""
 
 import time
 from collections.abc import Sequence

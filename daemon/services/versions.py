@@ -15,7 +15,7 @@ from ...handlers.changes.restore import replace_file
 from ...handlers.messages import message
 from ...handlers.skills.content import is_source
 from ...handlers.versions.archive import Archive
-from ...handlers.versions.reading import StillChangingError, read_folder
+from ...handlers.versions.capture import StillChangingError, read_folder
 from ...handlers.versions.store import VersionStore
 from ...handlers.versions.timeline import Cause, Timeline
 from ..config.settings import Config

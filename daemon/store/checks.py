@@ -1,6 +1,6 @@
 """The catalog as the daemon last saw it, and the results of the static checks."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from ...handlers.agents.listing import Budget
 from ...handlers.catalog.catalog import Skill, SkillId
@@ -22,8 +22,8 @@ class CheckRecord(FolderCheck, kw_only=True):
     files_stamp: str = ""
     checked_at: float
     # The paths outside the folder that the rules looked for, and that links lead to.
-    looked_for: list[str] = []
-    linked_folders: list[str] = []
+    looked_for: list[str] = field(default_factory=list)
+    linked_folders: list[str] = field(default_factory=list)
     # A digest of the description and the trigger sets.
     trigger_inputs: str = ""
     has_trigger_set: bool = False

@@ -28,7 +28,7 @@ class DamageError(sqlite3.DatabaseError):
 
 
 def guarded(decode: Callable[[bytes], T]) -> Callable[[bytes], T]:
-    """Wraps a decoder of stored values. SQLite keeps no checksums, so this is where damage shows."""
+    """Wraps a decoder of stored values. SQLite keeps no checksums, so damage shows here."""
 
     def decode_or_raise(body: bytes) -> T:
         try:

@@ -8,10 +8,10 @@ from msgspec import Struct
 from ...handlers.agents.registry import AGENTS
 from ...handlers.agents.transcripts.use import Use
 from ...handlers.catalog.catalog import SkillId
-from ...handlers.usage.coverage import Coverage, State, find_fault
-from ...handlers.usage.cursor import Cursor
-from ...handlers.usage.sources import Source, has_format, sources_in
-from ...handlers.usage.tail import Stretch
+from ...handlers.usage.coverage import Coverage, CoverageState, find_fault
+from ...handlers.usage.cursor import TranscriptCursor
+from ...handlers.usage.sources import TranscriptSource, has_format, sources_in
+from ...handlers.usage.tail import TranscriptChunk
 from ..config.settings import Config
 from .collection import Collection, Records, decoder
 from .database import Database
@@ -58,8 +58,8 @@ class Batch(Struct):
     """What was read in one go, and what is left."""
 
     backlog: Backlog
-    stretches: list[TranscriptChunk] = []
-    # Taken out of the stretches and merged, as each conversation repeats them all.
+    chunks: list[TranscriptChunk] = []
+    # Taken out of the chunks and merged, as each conversation repeats them all.
     offers: Offers = {}
     # Those that hold skills, once nothing is left.
     projects: list[Path] = []
@@ -121,7 +121,7 @@ class UsageRecords(Records):
         row = self._execute("SELECT body FROM transcripts WHERE path = ?", (file,)).fetchone()
         return _decode_cursor(row[0]) if row else None
 
-    def cursors(self, agent: str) -> Iterator[tuple[str, Cursor]]:
+    def cursors(self, agent: str) -> Iterator[tuple[str, TranscriptCursor]]:
         """Yields each transcript's path and cursor, the most recently written first."""
         query = "SELECT path, body FROM transcripts WHERE agent = ? ORDER BY modified DESC"
         return ((path, _decode_cursor(body)) for path, body in self._execute(query, (agent,)))

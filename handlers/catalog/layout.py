@@ -52,11 +52,11 @@ class Layout:
             home for place in skill.places for home in self.homes if home.path == place.home
         ]:
             return own[0]
-        owner = PROJECT_FOLDERS.get(skill.folder.parent.parent.name)
-        agent = owner.name if owner else None
+        holder = skill.folder.parent.parent.name
+        native = [name for name, agent in AGENTS.items() if holder in agent.native_folders]
         return max(
             self.homes or homes_at(default_homes()),
-            key=lambda home: (exists(home.registry), isdir(home.path), home.agent == agent),
+            key=lambda home: (exists(home.registry), isdir(home.path), home.agent in native),
         )
 
     def _root_places(self) -> list[Place]:

@@ -14,7 +14,7 @@ class Library(Layout):
     @cached_property
     def catalog(self) -> Catalog:
         """Scans the library on first use, which is too slow for the daemon's event loop."""
-        from .scanning import scan
+        from .scanner import scan
 
         catalog = scan(self, self.here)
         first = {skill.id: skill for skill in reversed(catalog.skills)}

@@ -2,10 +2,9 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
-from typing import Protocol
 
 from msgspec import structs
 
@@ -18,7 +17,7 @@ from ..base.text import is_storable
 from ..skills.content import is_noise
 from ..skills.folders import holds, identity
 from .catalog import Catalog, Place, Skill
-from .homes import Home
+from .layout import Layout
 from .projects import project_roots
 from .strays import meant_as_skills
 from .views import View, homes_of
@@ -31,22 +30,13 @@ NOWHERE = Path("/")
 _ORIGINS = ("personal", "project", "plugin")
 
 
-class Watched(Protocol):
-    """The homes and projects to scan."""
-
-    @property
-    def homes(self) -> Sequence[Home]: ...
-    @property
-    def workspaces(self) -> Sequence[Path]: ...
-
-
-def scan(library: Watched, here: Path | None = None, files: SkillFiles | None = None) -> Catalog:
+def scan(library: Layout, here: Path | None = None, files: SkillFiles | None = None) -> Catalog:
     """Builds the catalog as seen from `here`, or else from each skill's own watched project."""
     return _Scan(library, here, files or SkillFiles()).catalog()
 
 
 class _Scan:
-    def __init__(self, library: Watched, here: Path | None, files: SkillFiles) -> None:
+    def __init__(self, library: Layout, here: Path | None, files: SkillFiles) -> None:
         self._library = library
         self._files = files
         self._here = files.real(here) if here else NOWHERE
@@ -57,8 +47,8 @@ class _Scan:
         self._unread = cache(self._why_unread)
         # Each folder in which the agents start, and the watched project that it belongs to.
         self._projects: dict[Path, Path | None] = {self._here: None}
-        self._projects |= {project: project for project in library.workspaces}
-        for project in library.workspaces:
+        self._projects |= {project: project for project in library.projects}
+        for project in library.projects:
             for package in _packages_in(project, files):
                 self._projects[package] = self._projects.get(package) or project
         self._views = {folder: self._start_in(folder) for folder in self._projects}
@@ -86,7 +76,7 @@ class _Scan:
         roots = [root for view in views for root in self._watched(view, view.listing.roots)]
         settings = [each for view in views for each in self._watched(view, view.listing.settings)]
         own_roots = [home.skills for home in self._library.homes]
-        own_roots += [root for each in self._library.workspaces for root in project_roots(each)]
+        own_roots += [root for each in self._library.projects for root in project_roots(each)]
         first = {view.agent: view for view in reversed(self._views[self._here])}
         return Catalog(
             skills,
@@ -166,7 +156,7 @@ class _Scan:
 
     def _rank(self, place: Place) -> tuple[int, int, int, list[str]]:
         """Returns a sort key that is the same wherever the agents start."""
-        owners = [*(home.path for home in self._library.homes), *self._library.workspaces]
+        owners = [*(home.path for home in self._library.homes), *self._library.projects]
         owner = place.home or place.project
         position = owners.index(owner) if owner in owners else len(owners)
         roots, parent = self._roots_of(place.project) if place.project else [], place.folder.parent

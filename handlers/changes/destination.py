@@ -13,7 +13,7 @@ from ..catalog.projects import project_root_of
 
 def possible_roots(library: Library) -> list[tuple[Path, Home]]:
     """Returns every folder that a promotion may install into, with a home for its backups."""
-    homes = library.whole.homes
+    homes = library.homes
     return [*((home.skills, home) for home in homes), *((shared_root(), h) for h in homes[:1])]
 
 
@@ -29,7 +29,7 @@ def installation_root(library: Library, source: Path, keeper: Home) -> Path:
     reads_shared = present or _is_usual(keeper)
     if folder == SHARED_FOLDER and shared in catalog.roots and reads_shared:
         return shared
-    homes = [home for home in library.whole.homes if home.agent in (present or native)]
+    homes = [home for home in library.homes if home.agent in (present or native)]
     if not homes:
         return keeper.skills
     # A home that the person named or moved the agent to comes before the usual one.

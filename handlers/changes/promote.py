@@ -17,7 +17,7 @@ from .registry_edit import blank_entry, editing
 
 
 def plan_promotion(library: Library, history: History) -> Copies:
-    """Returns what would be copied, and to where. A promoted skill qualifies again once it differs."""
+    """Returns what would be copied, and to where. A changed copy can be promoted again."""
     skill, name = history.skill, one_line(history.skill.name)
     accounts = [share.account for share in history.registered]
     earlier = (copies_in(each) for each in accounts if each.was_promoted(skill))
@@ -42,7 +42,7 @@ def plan_promotion(library: Library, history: History) -> Copies:
 
 
 def promote(history: History, copies: Copies) -> Installation:
-    """Installs and registers the skill. Its entries stay in their homes, wherever the folder goes."""
+    """Installs and registers the skill. Its entries stay in their homes, wherever it goes."""
     now, done = datetime.now(UTC).isoformat(), Installation(copies, [])
     places = [(share.account.home, share.account.name) for share in history.registered]
     # The registries are saved first on the way out, and a failure there undoes the copy.

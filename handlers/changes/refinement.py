@@ -1,4 +1,4 @@
-"""Closes a skill's open problems once it has been refined, and reopens those of a restored version."""
+"""Closes a refined skill's problems, and reopens those of a restored version."""
 
 from collections.abc import Collection
 

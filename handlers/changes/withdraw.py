@@ -77,7 +77,7 @@ def _note(home: Home, withdrawal: Withdrawal) -> None:
 
 
 def _lines_of(home: Home, key: int) -> Iterator[_LogLine]:
-    """Yields the lines that hold that event alone. git-skill-manager reads no line that holds more."""
+    """Yields the lines that hold that event alone. git-skill-manager reads no other."""
     for path in (home.archive, home.log):
         try:
             file = open_regular(path)

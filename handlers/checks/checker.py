@@ -1,16 +1,13 @@
 """Runs every rule on a skill, and merges the findings that describe one fault."""
 
 import os
-import signal
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 
 from msgspec import structs
 
 from ..agents.listing import Cause, Visibility
+from ..base.parallel import map_in_processes
 from ..catalog.catalog import Catalog, Skill
 from ..messages import t
 from ..skills.content import encodable
@@ -23,9 +20,6 @@ from .rules import body, description, files, keys, name, references, visibility
 from .rules.visibility import agent_titles
 from .security import adversarial, credentials, exfiltration, hidden, network, reach
 from .settings import CheckSettings
-
-_SKILLS_WORTH_A_PROCESS = 20
-_MOST_PROCESSES = 8
 
 _RULE_MODULES = (
     *(files, keys, name, description, body, references, visibility),
@@ -49,13 +43,8 @@ def check_skill(
     profile: Profile,
     lookups: Lookups | None = None,
     placement: Placement = NOWHERE,
-    *,
-    only_serious: bool = False,
 ) -> Checked:
-    """Runs every rule on the folder. Bad input gives a finding, never an exception.
-
-    `only_serious` saves time by leaving out the rules that give no error or high finding.
-    """
+    """Runs every rule on the folder. Bad input gives a finding, never an exception."""
     skill = SkillSource(folder, profile, lookups, placement)
     builder = FindingBuilder(skill.by_path, profile)
     # A lone file or a dead link in a skills folder has one fault, and no folder to read.
@@ -64,8 +53,6 @@ def check_skill(
         if placement.having("misplaced") and not os.path.isdir(folder)
         else RULES
     )
-    if only_serious:
-        rules = [rule for rule in rules if rule.level(profile) in ("error", "high")]
     findings = [found for rule in rules for found in builder.findings(rule, rule.check(skill))]
     findings = _merge_load_failures(findings, skill)
     if placement.is_inner:
@@ -81,13 +68,9 @@ def check_in_place(
     placement: Placement,
     settings: CheckSettings,
     lookups: Lookups | None = None,
-    *,
-    only_serious: bool = False,
 ) -> Checked:
     """Checks a skill of the catalog as configured, for the commands and the daemon alike."""
-    checked = check_skill(
-        skill.folder, settings.profile, lookups, placement, only_serious=only_serious
-    )
+    checked = check_skill(skill.folder, settings.profile, lookups, placement)
     findings = [
         each
         for each in checked.findings
@@ -106,20 +89,10 @@ def check_folder(folder: Path, catalog: Catalog, settings: CheckSettings) -> Che
 
 
 def check_skills(
-    skills: Sequence[Skill],
-    placements: Sequence[Placement],
-    settings: CheckSettings,
-    *,
-    only_serious: bool = False,
+    skills: Sequence[Skill], placements: Sequence[Placement], settings: CheckSettings
 ) -> list[Checked]:
-    """Checks skills on several cores. The pool forks, so the caller must have no threads."""
-    check = partial(check_in_place, settings=settings, only_serious=only_serious)
-    workers = min(os.cpu_count() or 1, _MOST_PROCESSES, len(skills) // _SKILLS_WORTH_A_PROCESS)
-    if workers < 2:
-        return list(map(check, skills, placements))
-    ignore_interrupt = (signal.SIGINT, signal.SIG_IGN)
-    with ProcessPoolExecutor(workers, get_context("fork"), signal.signal, ignore_interrupt) as pool:
-        return list(pool.map(check, skills, placements, chunksize=4))
+    jobs = [(*each, settings) for each in zip(skills, placements, strict=True)]
+    return list(map_in_processes(check_in_place, jobs))
 
 
 def _as_sample(finding: Finding) -> Finding:

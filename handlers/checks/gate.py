@@ -60,7 +60,7 @@ def select(paths: Iterable[Path], library: Library) -> Selection:
         folder = path if is_folder else path.parent
         project = enclosing_project(folder)
         if project not in selection.catalogs:
-            project_library = replace(library.with_workspace(project), here=project or Path.cwd())
+            project_library = replace(library.with_project(project), here=project or Path.cwd())
             selection.catalogs[project] = project_library.catalog
         catalog = selection.catalogs[project]
         folders = _skill_folders(path, owner_of(folder), catalog)

@@ -14,7 +14,7 @@ from ..base.files import MB, read_bytes, real_path
 from ..base.masking import mask
 from ..messages import message
 from ..platform.sandbox import Sandbox, new_sandbox
-from ..skills.content import Snapshot, snapshot
+from ..skills.content import FileDigests, file_digests
 from ..skills.frontmatter import is_hidden_from_model, read_frontmatter
 from .code_grader import grade_assertions
 from .harness import Harness, fill

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..agents.metering import MeteredAgents
+from ..agents.allowance import MeteredAgents
 from ..agents.registry import AgentName
 from ..agents.task import AgentRun, Task
 from ..base.errors import WardenError
@@ -15,7 +15,7 @@ from ..base.subprocesses import Finished
 from ..base.text import one_line
 from ..messages import message
 from ..platform.sandbox import Access, Sandbox
-from ..skills.copying import copy_folder
+from ..skills.folder_copy import copy_folder
 from .settings import RunSettings
 
 _PLACEHOLDER = re.compile(r"\{(name|skill|fixture|report|prompt|run)\}")

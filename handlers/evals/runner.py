@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from ..agents.runner import driver_of
+from ..agents.registry import AGENTS
 from ..base.errors import WardenError
 from ..base.files import MB, read_bytes, write_atomically
 from ..base.parallel import run_parallel
@@ -35,7 +35,7 @@ def runner_stamp(settings: RunSettings) -> str:
     if settings.agent:
         # Settings that cannot be read stop the run itself, with a better message.
         with suppress(WardenError):
-            facts += [settings.agent_args, driver_of(settings.agent).model_settings()]
+            facts += [settings.agent_args, AGENTS[settings.agent].driver.model_settings()]
     else:
         facts += [settings.command, [file_hash(path) for path in settings.scripts]]
     return stamp_of(facts)

@@ -71,7 +71,7 @@ class Evaluation(msgspec.Struct, frozen=True, kw_only=True):
 def evaluate(
     history: History, now: float, refinement_observed_at: int | None, *, with_log: bool = True
 ) -> Evaluation:
-    """Without the log, which is slow to read, only the figures and the lost verdicts are missing."""
+    """Evaluates a skill. Without the log, only the figures and the lost verdicts are missing."""
     entry, home = history.entry, history.home
     problems, recommendation = rules.open_problems(entry), rules.recommend(entry)
     events, unpaired = [], Unpaired([], [])

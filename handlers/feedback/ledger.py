@@ -136,7 +136,7 @@ class Account:
 
     @property
     def lost(self) -> int:
-        """How many verdicts the log has and the registry lacks, unless the skill was uninstalled."""
+        """How many verdicts the log has and the registry lacks, unless it was uninstalled."""
         is_there = self.is_registered or any(not each.gone_at for each in self.namesakes)
         return len(self.unpaired.lost) if is_there else 0
 

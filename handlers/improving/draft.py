@@ -120,7 +120,7 @@ def eval_prompts(skill: Path) -> list[DraftedCase]:
 
 def draft_question(
     target: TargetSkill, drafted: Sequence[DraftedCase], known: Sequence[TriggerCase]
-) -> Question[SuggestedQueries]:
+) -> JudgeQuestion[SuggestedQueries]:
     examples = [*drafted, *known][:MOST_EXAMPLES]
     prompt = _PROMPT.format(
         count=EACH_SIDE,
@@ -132,7 +132,7 @@ def draft_question(
         ),
     )
     is_private = any(each.source in ("missed trigger", "real request") for each in drafted)
-    return Question(prompt, _SCHEMA, SuggestedQueries, _check, is_private)
+    return JudgeQuestion(prompt, _SCHEMA, SuggestedQueries, _check, is_private)
 
 
 def _was_wanted(use: Use) -> bool:

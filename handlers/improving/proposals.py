@@ -84,7 +84,7 @@ def propose(
         others=quote_skills(sorted(target.rivals)),
         requests=_quote_cases(target.name, cases, routes),
     )
-    answer = judge.ask(Question(prompt, _SCHEMA, _ProposalAnswer, _check))
+    answer = judge.ask(JudgeQuestion(prompt, _SCHEMA, _ProposalAnswer, _check))
     lines = dict.fromkeys(filter(None, map(unmasked_line, answer.descriptions)))
     return [line for line in lines if line != target.description][:count]
 

@@ -12,7 +12,7 @@ from ..base.files import MB, read_bytes
 from ..base.masking import mask
 from ..base.text import command_line, one_line
 from ..catalog.library import Library
-from ..catalog.scanning import scan
+from ..catalog.scanner import scan
 from ..checks.checker import check_folder
 from ..checks.finding import Finding
 from ..checks.rules.description import CONCISE_LIMIT, HARD_LIMIT

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..agents.metering import MeteredAgents
+from ..agents.allowance import MeteredAgents
 from ..base.errors import WardenError
 from ..base.files import MB, read_bytes, write_atomically
 from ..base.parallel import run_parallel

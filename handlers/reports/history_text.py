@@ -42,7 +42,9 @@ def history_as_json(timeline: Timeline, seen: Observations, *, is_gone: bool) ->
     return found
 
 
-def render_history(timeline: Timeline, seen: Observations, address: str, *, is_gone: bool) -> str:
+def render_history(
+    timeline: Timeline, seen: Observations, address: list[str], *, is_gone: bool
+) -> str:
     lines = [f"{one_line(timeline.name)}  {one_line(short_path(timeline.path))}"]
     blame = blame_of(timeline, seen)
     for version in timeline.versions:
@@ -61,11 +63,11 @@ def render_history(timeline: Timeline, seen: Observations, address: str, *, is_g
     if timeline.damaged_file:
         lines += ["", t("versions.set_aside", path=short_path(timeline.damaged_file))]
     if is_gone and not timeline.is_plugin:
-        command = command_line("restore", address, timeline.latest.version)
+        command = command_line("restore", *address, timeline.latest.version)
         lines += ["", t("versions.is_gone", command=command)]
     elif len(timeline.periods) > 1:
         good = [blame.good_version] if blame else []
-        lines += ["", t("notify.next", command=command_line("diff", address, *good))]
+        lines += ["", t("notify.next", command=command_line("diff", *address, *good))]
     return "\n".join(lines)
 
 

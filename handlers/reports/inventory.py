@@ -4,7 +4,7 @@ from ..agents.listing import Visibility
 from ..agents.registry import AGENTS
 from ..base.times import format_time
 from ..snapshot.snapshot import SkillState
-from ..usage.summary import Tally
+from ..usage.summary import UseCount
 
 CHARACTERS_PER_TOKEN = 4
 

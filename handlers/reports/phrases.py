@@ -12,8 +12,8 @@ from ..feedback.registry import LOCAL, WORKSPACE
 from ..messages import catalogue, t
 from ..snapshot.health import HealthValue
 from ..snapshot.snapshot import SkillState
-from ..triggers.results import Mode, Summary
-from ..usage.summary import Tally, UsageSummary
+from ..triggers.results import Mode, TriggerTotals
+from ..usage.summary import UsageSummary, UseCount
 
 SIGNS = {"promote": "✅", "refine": "⚠️", "continue": "🔄"}
 HEALTH_SIGNS = {"missing": "❌", "broken": "❌", "attention": "⚠️", "unknown": "❔", "healthy": "✅"}

@@ -83,7 +83,7 @@ def _promote(evidence: Evidence) -> Concern | None:
     if evaluation.recommendation != "promote" or evaluation.promotion_held or evaluation.awaits_use:
         return None
     # `promote` would refuse these.
-    has_failed = any(status.verdict == "FAIL" for status in evidence.suites.values())
+    has_failed = any(status.result == "FAIL" for status in evidence.suites.values())
     if has_failed or any(finding.is_serious for finding in evidence.findings):
         return None
     reasons = [evaluation.reason, beside_promotion(evidence.findings)]

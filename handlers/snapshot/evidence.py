@@ -18,7 +18,7 @@ from ..suites.status import SuiteStatus
 from ..triggers.status import TriggerStatus
 from ..usage.alerts import RECENT_SECONDS, failing_uses
 from ..usage.attribution import SkillUsage
-from ..usage.summary import Tally
+from ..usage.summary import UseCount
 from ..versions.blame import Blame, blame_of
 from ..versions.results import Observations, Outcome, TriggerScore, verdict_outcomes
 from ..versions.timeline import Period, Timeline
@@ -56,7 +56,7 @@ class Evidence:
     verdicts: Sequence[Feedback]
     usage: SkillUsage
     # None while the uses are unknown or not counted.
-    tally: Tally | None
+    tally: UseCount | None
     # By the mode of the test, with the offline estimate first.
     triggers: Mapping[str, TriggerStatus]
     trigger_scores: Sequence[TriggerScore]

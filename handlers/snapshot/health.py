@@ -93,7 +93,7 @@ def _in_favour(evidence: Evidence) -> Message | None:
     if count := evidence.evaluation.ok_count:
         return message("health.oks", count=count)
     for name, status in evidence.suites.items():
-        if status.verdict == "PASS" and name not in evidence.stale_suites:
+        if status.result == "PASS" and name not in evidence.stale_suites:
             return message("health.suite_passes", name=one_line(name))
     if count := len(evidence.usage.uses):
         return message("health.used", count=count)

@@ -49,7 +49,7 @@ class SkillState(Evidence):
 
 
 class Todo(Struct, frozen=True):
-    """One thing for the person to do. Only `reason` and `command` are set if no skill is concerned."""
+    """One thing for the person to do. The first three fields are None if it is about no skill."""
 
     name: str | None
     path: Path | None

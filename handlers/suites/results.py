@@ -7,7 +7,7 @@ from msgspec import Struct, field
 
 from ..evals.results import EvalResult, Result
 from ..messages import Message
-from ..skills.content import Snapshot
+from ..skills.content import FileDigests
 
 FixtureKind = Literal["standard", "clean", "tricky"]
 UnitTestResult = Literal["PASS", "FAIL", "SKIP"]
@@ -166,8 +166,8 @@ class SuiteRun(Struct, frozen=True, kw_only=True):
     usage: AgentUsage
     warnings: list[Message]
     # The skill's files before and after its own tests ran, which may write there.
-    skill_before: Snapshot
-    skill_after: Snapshot
+    skill_before: FileDigests
+    skill_after: FileDigests
     # The fixtures and the ground truths, or the cases, as one hash.
     materials: str
     evals: EvalResult | None = None

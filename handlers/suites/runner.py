@@ -71,7 +71,7 @@ def workload(plan: SuitePlan, environment: RunEnvironment) -> Workload:
     return _SuiteRunner(plan, environment).eval_runner().workload()
 
 
-def snapshot_inputs(suite: Suite, private: Sequence[Path]) -> tuple[Snapshot, str]:
+def digest_inputs(suite: Suite, private: Sequence[Path]) -> tuple[FileDigests, str]:
     """Returns the skill's files, and one hash of the fixtures and ground truths, or the cases."""
     materials = suite.materials
 
@@ -87,11 +87,11 @@ def snapshot_inputs(suite: Suite, private: Sequence[Path]) -> tuple[Snapshot, st
 
 def run_suite(plan: SuitePlan, environment: RunEnvironment) -> SuiteRun:
     suite, started, clock = plan.suite, time.time(), time.monotonic()
-    skill_before, materials = snapshot_inputs(suite, environment.private)
+    skill_before, materials = digest_inputs(suite, environment.private)
     skill_after, unit_tests = skill_before, None
     if command := suite.unit_test_command():
         unit_tests = run_unit_tests(command, suite.skill, suite.timeout, environment.cancel)
-        skill_after, materials = snapshot_inputs(suite, environment.private)
+        skill_after, materials = digest_inputs(suite, environment.private)
         environment.on_step()
     runner = _SuiteRunner(plan, environment)
     evals = runner.run_evals() if plan.cases else None

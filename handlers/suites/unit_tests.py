@@ -17,7 +17,7 @@ from ..base.masking import mask
 from ..base.subprocesses import Finished, run_process
 from ..base.text import one_line
 from ..messages import joined, message, t
-from ..platform.privileges import in_service
+from ..platform.limits import in_service
 from ..skills.content import walk
 from .results import UnitTest, UnitTestResult, UnitTestRun
 

@@ -86,7 +86,7 @@ def judge_conflicts(
 
 def _question(
     skills: dict[str, ListedSkill], pairs: list[tuple[str, str]]
-) -> Question[_PairAnswer]:
+) -> JudgeQuestion[_PairAnswer]:
     prompt = _PROMPT.format(
         language="Japanese" if language() == "ja" else "English",
         pairs="\n".join(
@@ -102,4 +102,4 @@ def _question(
         if any(each.request is not None and not each.request.strip() for each in answer.pairs):
             raise UnusableAnswerError(message("triggers.blank_request"))
 
-    return Question(prompt, _SCHEMA, _PairAnswer, check)
+    return JudgeQuestion(prompt, _SCHEMA, _PairAnswer, check)

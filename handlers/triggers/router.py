@@ -97,7 +97,7 @@ def _request_hash(request: str) -> bytes:
     return hashlib.sha256(request.encode(errors="replace")).digest()
 
 
-def _question(listed: Sequence[ListedSkill], requests: list[str]) -> Question[_RouteAnswer]:
+def _question(listed: Sequence[ListedSkill], requests: list[str]) -> JudgeQuestion[_RouteAnswer]:
     prompt = _PROMPT.format(
         # By name, so that no position tells which skill is under test.
         skills=quote_skills(sorted(listed)),
@@ -116,4 +116,4 @@ def _question(listed: Sequence[ListedSkill], requests: list[str]) -> Question[_R
                 name = one_line(each.skill, 64)
                 raise UnusableAnswerError(message("triggers.invented", name=name))
 
-    return Question(prompt, _SCHEMA, _RouteAnswer, check)
+    return JudgeQuestion(prompt, _SCHEMA, _RouteAnswer, check)

@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 
 from ..agents.transcripts.use import Use
 from .coverage import Coverage, is_off
-from .summary import Tally, UsageSummary, summarise_uses
+from .summary import UsageSummary, UseCount, summarise_uses
 
 
 class SkillUsage(Struct, frozen=True):

@@ -19,7 +19,7 @@ from skillwarden.handlers.agents.registry import AGENTS as REGISTRY
 from skillwarden.handlers.agents.skill_files import SkillFiles
 from skillwarden.handlers.catalog.homes import default_homes, homes_at
 from skillwarden.handlers.catalog.library import Library
-from skillwarden.handlers.catalog.scanning import scan
+from skillwarden.handlers.catalog.scanner import scan
 from support.agents import AGENTS, agent_environment
 from support.layouts import WORDS, Layout
 

@@ -7,7 +7,7 @@ import pytest
 
 from skillwarden.handlers.catalog.homes import default_homes, homes_at
 from skillwarden.handlers.catalog.library import Library
-from skillwarden.handlers.catalog.scanning import scan
+from skillwarden.handlers.catalog.scanner import scan
 from support.homes import write_skill
 
 

@@ -10,7 +10,7 @@ from ....handlers.changes.copies import copies_in, find_drifts
 from ....handlers.checks.concerns import newly_urgent
 from ....handlers.checks.finding import Finding
 from ....handlers.checks.placement import Placements
-from ....handlers.checks.project import PROJECT_FILE
+from ....handlers.checks.settings import PROJECT_FILE
 from ....handlers.feedback.files import FilesOnDisk
 from ....handlers.messages import Message
 from ....handlers.notify.notice import Concern

@@ -106,7 +106,7 @@ class HomeFollower:
             self._records.awaiting_registry.put(True, self._scope, name)
 
     def _announce_losses(self, now: float, *, waited: bool) -> None:
-        """Announces lost verdicts after a pause, as a sync replaces the registry and log in turn."""
+        """Announces lost verdicts after a pause, as a sync replaces the two files in turn."""
         if not self._losses_changed:
             return
         lost = {name: each.lost for name, each in self._accounts.items() if each.lost}

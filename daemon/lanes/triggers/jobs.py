@@ -10,7 +10,7 @@ from ....handlers.agents.registry import AgentName
 from ....handlers.base.errors import WardenError
 from ....handlers.catalog.catalog import Skill
 from ....handlers.skills.folders import skills_in
-from ....handlers.triggers.estimates import OVERLAP_THRESHOLD, Overlap
+from ....handlers.triggers.results import OVERLAP_THRESHOLD, Overlap
 from ....handlers.triggers.status import TriggerStatus, status_after, with_judged
 from ...config.settings import Config
 from ...services.budget import Budget, ensure_affordable
@@ -39,12 +39,12 @@ def _confirm(
     before: Estimates,
 ) -> None:
     """Puts the judge's answers in place of the estimated regressions and overlaps."""
+    from ....handlers.triggers.agent_rosters import Rosters
     from ....handlers.triggers.conflicts import judge_conflicts
-    from ....handlers.triggers.eval_set import Case
-    from ....handlers.triggers.judged import judge_triggers
-    from ....handlers.triggers.judging import TriggerTest
-    from ....handlers.triggers.listings import Rosters
+    from ....handlers.triggers.grader import TriggerTest
     from ....handlers.triggers.roster import roster_of
+    from ....handlers.triggers.runner import judge_triggers
+    from ....handlers.triggers.trigger_set import TriggerCase
     from ...services.judges import judge_for_daemon
 
     judge, tests = judge_for_daemon(config, cancel), {}
@@ -52,7 +52,7 @@ def _confirm(
     for skill in skills:
         status = status_after(found[skill.id], before.get(skill.id))
         if found[skill.id].run and status.regressions:
-            cases = [Case(each.query, each.should_trigger) for each in status.regressions]
+            cases = [TriggerCase(each.query, each.should_trigger) for each in status.regressions]
             # If it changed meanwhile, the next step tests it again.
             with suppress(WardenError):
                 tests[skill.id] = TriggerTest(*rosters.around(skill.folder), cases)
@@ -75,10 +75,10 @@ def probe_skill(
 
     It raises if the daily cap does not allow the runs.
     """
-    from ....handlers.agents.metering import MeteredAgents
-    from ....handlers.triggers.eval_set import own_cases
-    from ....handlers.triggers.listings import NotOfferedError, Rosters
-    from ....handlers.triggers.probing import Probe
+    from ....handlers.agents.allowance import MeteredAgents
+    from ....handlers.triggers.agent_rosters import NotOfferedError, Rosters
+    from ....handlers.triggers.probe import Probe
+    from ....handlers.triggers.trigger_set import own_cases
 
     try:
         name, roster = Rosters(config.library(), agent).around(folder)

@@ -87,7 +87,7 @@ class ProbeLane(Lane):
                 self.context.publisher().publish(skill_id)
         for skill in named.values():
             if settings.agent and (check := checks.by_daemon.get(skill.id)):
-                # The cause is part of the stamp, so that a skill is tested once it is offered again.
+                # The cause is part of the stamp, so a skill is tested when it is offered again.
                 cause = skill.agents[settings.agent].cause
                 withheld = f" {cause}" if cause not in (None, "unread") else ""
                 stamp = f"{settings.agent} {settings.model} {check.trigger_inputs}{withheld}"

@@ -26,7 +26,7 @@ from .watch import TranscriptWatch
 GATHER_SECONDS = 1.0
 # Starting a worker costs more than reading this much. It is read a millisecond's worth at a time.
 TAIL_BYTES = 16 * MB
-TAIL_STRETCH_BYTES = MB // 4
+TAIL_CHUNK_BYTES = MB // 4
 # How often all files are compared when not every folder can be watched.
 PARTIAL_WATCH_SECONDS = 300
 REST_AFTER_FAILURE_SECONDS = 5
@@ -90,7 +90,7 @@ class UsageLane(Lane):
                 return
             if backlog is None:
                 self._watch.follow(sources, batch.backlog.wide)
-            backlog, size = batch.backlog, size + sum(each.size for each in batch.stretches)
+            backlog, size = batch.backlog, size + sum(each.size for each in batch.chunks)
             for new in self._writer.file_batch(batch, config):
                 self._log_uses(new)
                 await asyncio.sleep(0)
@@ -113,16 +113,16 @@ class UsageLane(Lane):
             if size + max(unread, 0) > allowance or file.endswith(COMPRESSED):
                 self._sweep_soon()
                 break
-            if not (stretch := read_chunk(agent, file, cursor, TAIL_STRETCH_BYTES)):
+            if not (chunk := read_chunk(agent, file, cursor, TAIL_CHUNK_BYTES)):
                 break
-            self._log_uses(self._writer.file([stretch]))
-            project = stretch.after.project
-            if project and (not cursor or project != cursor.project or stretch.observed.uses):
+            self._log_uses(self._writer.file([chunk]))
+            project = chunk.after.project
+            if project and (not cursor or project != cursor.project or chunk.observed.uses):
                 projects = projects_with_skills([project], self.context.library.homes)
                 remember_projects(self.context.config.state_dir, projects)
-            size += stretch.size
+            size += chunk.size
             await asyncio.sleep(0)
-            if stretch.after.stamp or stretch.after.modified <= self._forgotten_at():
+            if chunk.after.stamp or chunk.after.modified <= self._forgotten_at():
                 break
         return size
 

@@ -13,7 +13,7 @@ from ....handlers.skills.content import content_hash
 from ....handlers.skills.folders import is_skill
 from ....handlers.suites.definition import Suite, UnconfiguredSuite
 from ....handlers.suites.plan import plan_suite
-from ....handlers.suites.runner import snapshot_inputs
+from ....handlers.suites.runner import digest_inputs
 from ....handlers.suites.status import SuiteStatus
 from ...config.settings import Config
 from ...store.database import reading
@@ -72,7 +72,7 @@ def _entry(
         if status:
             entry.verdict, entry.last_run = status.result, format_time(status.time)
             entry.last_run_summary = last_run_line(status)
-            skill, _ = snapshot_inputs(suite, config.own_folders)
+            skill, _ = digest_inputs(suite, config.own_folders)
             entry.stale = content_hash(skill) != status.skill_hash
     except WardenError as error:
         entry.error = str(error)

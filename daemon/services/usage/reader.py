@@ -18,7 +18,7 @@ from .writer import UsageWriter
 # A batch is stored before the next is read, which bounds memory and what a kill undoes.
 BATCH_SECONDS = 10
 BATCH_ITEMS = 10_000
-STRETCH_BYTES = 8 * MB
+CHUNK_BYTES = 8 * MB
 RECENT_FILES = 100
 
 # An agent, and names that it offered together.
@@ -54,25 +54,25 @@ def _read_batch(
     offers: dict[_Offered, list[float]] = defaultdict(list)
     while files and items < BATCH_ITEMS and time.monotonic() < give_up and not cancel.is_set():
         agent, file = files[-1]
-        stretch = read_on(agent, file, cursors.get(file) or records.cursor(file), STRETCH_BYTES)
-        if stretch is None or stretch.after.stamp or stretch.after.modified <= forgotten_at:
+        chunk = read_chunk(agent, file, cursors.get(file) or records.cursor(file), CHUNK_BYTES)
+        if chunk is None or chunk.after.stamp or chunk.after.modified <= forgotten_at:
             files.pop()
-        if stretch:
-            cursors = {file: stretch.after}
-            items += 2 + len(stretch.observed.uses)
-            _take_offers(stretch, offers)
-            batch.stretches.append(stretch)
+        if chunk:
+            cursors = {file: chunk.after}
+            items += 2 + len(chunk.observed.uses)
+            _take_offers(chunk, offers)
+            batch.chunks.append(chunk)
     batch.offers = _merged(offers)
-    batch.backlog.folders |= {each.after.project for each in batch.stretches if each.after.project}
+    batch.backlog.folders |= {each.after.project for each in batch.chunks if each.after.project}
     if not files:
         batch.projects = projects_with_skills(batch.backlog.folders, config.library().homes)
     return batch
 
 
-def _take_offers(stretch: Stretch, offers: dict[_Offered, list[float]]) -> None:
-    offered = stretch.observed.offered
+def _take_offers(chunk: TranscriptChunk, offers: dict[_Offered, list[float]]) -> None:
+    offered = chunk.observed.offered
     for times, group in groupby(offered, offered.__getitem__):
-        offers[stretch.agent, tuple(group)] += times
+        offers[chunk.agent, tuple(group)] += times
     offered.clear()
 
 

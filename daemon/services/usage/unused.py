@@ -10,7 +10,7 @@ from ....handlers.catalog.catalog import Skill
 from ....handlers.snapshot.snapshot import Snapshot
 from ....handlers.usage.attribution import SkillUsage
 from ....handlers.usage.coverage import Coverage, is_known
-from ....handlers.usage.unused import LEAST_DAYS, History, Ranking, rank_unused
+from ....handlers.usage.unused import LEAST_DAYS, OfferHistory, UnusedRanking, rank_unused
 from ...config.settings import Config
 from ...store.database import Database
 from ...store.usage import UsageRecords
@@ -33,7 +33,7 @@ def find_unused(
     database: Database,
     snapshot: Snapshot,
     days: int = LEAST_DAYS,
-) -> Ranking:
+) -> UnusedRanking:
     records = UsageRecords(database)
     coverage = records.coverage(config)
     skills, present = [state.skill for state in snapshot.skills if state.is_listed], snapshot.agents
@@ -64,5 +64,5 @@ def find_unused(
         ids = records.conversations_between(agent, first, last)
         return len(ids & ids_in(agent, real_path(project)) if project else ids)
 
-    history = History(coverage, records.offers(), conversations)
+    history = OfferHistory(coverage, records.offers(), conversations)
     return rank_unused(skills, present, usage, history, days)

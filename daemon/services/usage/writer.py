@@ -8,7 +8,7 @@ from msgspec import json, structs
 
 from ....handlers.agents.transcripts.use import Use, reconcile
 from ....handlers.catalog.catalog import SkillId
-from ....handlers.usage.tail import Stretch
+from ....handlers.usage.tail import TranscriptChunk
 from ...config.settings import Config
 from ...config.workspaces import remember_projects
 from ...store.collection import encode
@@ -17,7 +17,7 @@ from ...store.questions import QuestionRecords
 from ...store.skills import SkillRecords
 from ...store.usage import Batch, Offers, Progress, UsageRecords, decode_use
 
-_STRETCHES_AT_ONCE = 8
+_CHUNKS_AT_ONCE = 8
 _WIDEN = "DO UPDATE SET first = min(first, excluded.first), last = max(last, excluded.last)"
 
 
@@ -28,19 +28,19 @@ class UsageWriter:
         self._database = database
         self._execute = database.execute
 
-    def file(self, stretches: Iterable[TranscriptChunk]) -> list[Use]:
+    def file(self, chunks: Iterable[TranscriptChunk]) -> list[Use]:
         """Commits each cursor together with its uses. Returns the new uses, if they are live."""
         with self._database.transaction():
             progress = self.records.progress()
-            return [use for each in stretches for use in self._file(each, progress)]
+            return [use for each in chunks for use in self._file(each, progress)]
 
     def file_batch(self, batch: Batch, config: Config) -> Iterator[list[Use]]:
         """Stores a batch in short transactions, and yields the new uses after each."""
         backlog = batch.backlog
         with self._database.bookkeeping():
             self._file_offers(batch.offers, self.records.progress().forgotten_at)
-        for start in range(0, len(batch.stretches), _STRETCHES_AT_ONCE):
-            yield self.file(batch.stretches[start : start + _STRETCHES_AT_ONCE])
+        for start in range(0, len(batch.chunks), _CHUNKS_AT_ONCE):
+            yield self.file(batch.chunks[start : start + _CHUNKS_AT_ONCE])
         if backlog.files:
             return
         remember_projects(config.state_dir, batch.projects)
@@ -82,18 +82,18 @@ class UsageWriter:
         self._execute("DELETE FROM transcripts")
         self.records.stored_progress.delete()
 
-    def _file(self, stretch: TranscriptChunk, progress: Progress) -> list[Use]:
-        agent, observed, oldest = stretch.agent, stretch.observed, progress.forgotten_at
+    def _file(self, chunk: TranscriptChunk, progress: Progress) -> list[Use]:
+        agent, observed, oldest = chunk.agent, chunk.observed, progress.forgotten_at
         # Another process was quicker, or all was forgotten meanwhile.
-        if self.records.cursor(stretch.file) != stretch.before or stretch.after.modified <= oldest:
+        if self.records.cursor(chunk.file) != chunk.before or chunk.after.modified <= oldest:
             return []
         with self._database.bookkeeping():
-            self._file_cursor(stretch)
-            self._file_conversation(stretch, oldest)
+            self._file_cursor(chunk)
+            self._file_conversation(chunk, oldest)
             self._file_offers({(agent, n): times for n, times in observed.offered.items()}, oldest)
-        if stretch.rewritten:
-            self._drop_requests(stretch.file)
-        live = any(stretch.file.startswith(f"{root}/") for root in progress.backfilled)
+        if chunk.rewritten:
+            self._drop_requests(chunk.file)
+        live = any(chunk.file.startswith(f"{root}/") for root in progress.backfilled)
         uses = [use for use in observed.uses.values() if use.time > oldest]
         new = [use for use in uses if use.key not in observed.withdrawn and self._put(use, live)]
         for key in observed.withdrawn:
@@ -103,13 +103,13 @@ class UsageWriter:
             )
         return new if live else []
 
-    def _file_cursor(self, stretch: TranscriptChunk) -> None:
+    def _file_cursor(self, chunk: TranscriptChunk) -> None:
         # Not masked: it holds no text, and its base64 looks enough like a token to be searched.
-        body = json.encode(stretch.after)
+        body = json.encode(chunk.after)
         self._execute(
             "INSERT INTO transcripts VALUES (?, ?, ?, ?)"
             " ON CONFLICT DO UPDATE SET modified = excluded.modified, body = excluded.body",
-            (stretch.file, stretch.agent, stretch.after.modified, body),
+            (chunk.file, chunk.agent, chunk.after.modified, body),
         )
 
     def _file_offers(self, offers: Offers, oldest: float) -> None:
@@ -119,12 +119,12 @@ class UsageWriter:
             [(*key, max(first, oldest), last) for key, first, last in kept],
         )
 
-    def _file_conversation(self, stretch: TranscriptChunk, oldest: float) -> None:
-        cursor = stretch.after
-        if cursor.conversation and stretch.size:
+    def _file_conversation(self, chunk: TranscriptChunk, oldest: float) -> None:
+        cursor = chunk.after
+        if cursor.conversation and chunk.size:
             self._execute(
                 f"INSERT INTO conversations VALUES (?, ?, ?, ?) ON CONFLICT {_WIDEN}",
-                (stretch.agent, cursor.conversation, max(stretch.began, oldest), cursor.modified),
+                (chunk.agent, cursor.conversation, max(chunk.began, oldest), cursor.modified),
             )
 
     def _put(self, use: Use, live: bool) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from ...agents.listing import Cause, Visibility
-from ...agents.registry import AGENTS
+from ...agents.registry import AGENTS, agents_with
 from ...base.text import short_path
 from ...messages import t
 from ..finding import Hit, Level
@@ -84,7 +84,8 @@ def inner_skill(skill: SkillSource) -> Iterator[Hit]:
 
 @rule("FM_CUT_BY_DASHES", default="warning", strict="warning")
 def cut_by_dashes(skill: SkillSource) -> Iterator[Hit]:
-    if skill.entry is None or skill.front.problem or not skill.placement.may_be_read_by("claude"):
+    is_cut = any(map(skill.placement.may_be_read_by, agents_with("cuts_at_dashes")))
+    if skill.entry is None or skill.front.problem or not is_cut:
         return
     closing = skill.front.body_line - 1
     for number, line in enumerate(skill.entry.text.split("\n", closing)[1 : closing - 1], 2):
@@ -95,14 +96,15 @@ def cut_by_dashes(skill: SkillSource) -> Iterator[Hit]:
 
 @rule("FM_MANUAL_IGNORED", default="warning", strict="warning")
 def manual_ignored(skill: SkillSource) -> Iterator[Hit]:
-    if skill.front.is_hidden_from_model and "codex" in skill.placement.having(None):
-        severity = None if "codex" in skill.placement.used else "info"
+    ignoring = skill.placement.having(None).keys() & agents_with("ignores_manual_key")
+    if skill.front.is_hidden_from_model and ignoring:
+        severity = None if ignoring.intersection(skill.placement.used) else "info"
         yield skill.hit_at("disable-model-invocation", severity=severity)
 
 
 @rule("BODY_RUNS_EXAMPLE", default="warning", strict="warning")
 def runs_example(skill: SkillSource) -> Iterator[Hit]:
-    if not skill.placement.may_be_read_by("claude"):
+    if not any(map(skill.placement.may_be_read_by, agents_with("runs_commands"))):
         return
     # A command that the skill allows itself is meant to be run.
     allowed = set(re.findall(r"[\w./-]++", skill.front.text("allowed-tools")))

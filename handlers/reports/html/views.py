@@ -12,7 +12,7 @@ from ...notify.notice import Concern, Severity
 from ...snapshot.health import WORST_FIRST
 from ...snapshot.snapshot import SkillState
 from ...suites.status import SuiteStatus
-from ...triggers.results import Summary
+from ...triggers.results import TriggerTotals
 from ...versions.results import TriggerScore, results_of
 from ...versions.timeline import Period
 from ..history_text import result_lines
