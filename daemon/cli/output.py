@@ -14,7 +14,7 @@ from ...handlers.messages import message, t
 FAILED = 1
 CANNOT_EVALUATE = 2
 INTERRUPTED = 130
-EXIT_CODE_OF_VERDICT = {"PASS": 0, "FAIL": FAILED, "ERROR": CANNOT_EVALUATE}
+EXIT_CODE_OF_RESULT = {"PASS": 0, "FAIL": FAILED, "ERROR": CANNOT_EVALUATE}
 
 
 def confirm(question: str, yes: bool) -> None:

@@ -23,8 +23,8 @@ from ...handlers.messages import t
 from ...handlers.skills.folders import skill_named
 from ..services.ledger import open_ledger
 from ..services.scope import Scope
-from ..store.database import updating_if_possible
 from ..store.skills import SkillRecords
+from ..store.state import updating_if_possible
 from .options import scope_options, skill_argument
 from .output import say, warn
 from .scope import evidence_in

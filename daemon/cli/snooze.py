@@ -9,7 +9,7 @@ from ...handlers.messages import t
 from ..attention.snoozes import snooze
 from ..services.current import CurrentEvidence
 from ..services.scope import Scope
-from ..store.database import writing
+from ..store.state import writing
 from .options import scope_options, skill_argument
 from .output import say
 from .scope import evidence_in

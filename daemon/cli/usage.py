@@ -22,7 +22,7 @@ from ..config.workspaces import projects_file
 from ..services.scope import Scope
 from ..services.usage.unused import usage_outside
 from ..services.usage.writer import UsageWriter
-from ..store.database import updating, writing
+from ..store.state import updating, writing
 from ..store.usage import UsageRecords
 from .options import json_option, optional_skill, yes_option
 from .output import confirm, print_json, say

@@ -10,16 +10,10 @@ from ...handlers.notify.notice import Concern, trouble
 from ...handlers.platform.service import Supervisor
 from ..config.settings import Config, ConfigSource
 from ..loop.logs import log
-from ..store.database import (
-    Database,
-    explain,
-    is_damage,
-    open_database,
-    put_back,
-    set_aside,
-)
+from ..store.database import Database
 from ..store.instance import InstanceLock
 from ..store.placement import DisplacedError
+from ..store.state import explain, is_damage, open_database, put_back, set_aside
 from .daemon import Daemon
 
 

@@ -31,10 +31,11 @@ from ..lanes.versions.lane import VersionLane
 from ..loop.logs import log
 from ..loop.scheduler import Scheduler
 from ..loop.watcher import Watcher
-from ..store.database import Database, verify_on_disk
+from ..store.database import Database
 from ..store.instance import InstanceLock
 from ..store.placement import DATABASE_FILE, DisplacedError, inodes_in
 from ..store.process import OUT_OF_WATCHES
+from ..store.state import verify_on_disk
 from .pulse import keep_pulse
 from .reloader import Reloader
 from .retention import prune

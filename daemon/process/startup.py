@@ -19,8 +19,8 @@ from ...handlers.platform.desktop import Desktop
 from ...handlers.platform.service import Supervisor
 from ..config.settings import Config, ConfigSource
 from ..loop.logs import log
-from ..store.database import explain, is_damage, open_database
 from ..store.instance import InstanceLock
+from ..store.state import explain, is_damage, open_database
 
 _RETRY_SECONDS = 2
 

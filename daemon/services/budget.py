@@ -7,8 +7,9 @@ from ...handlers.agents.task import AgentRun
 from ...handlers.base.errors import WardenError
 from ...handlers.messages import message
 from ..config.settings import Config
-from ..store.database import Database, writing
+from ..store.database import Database
 from ..store.spending import Spending, SpendingRecords
+from ..store.state import writing
 
 
 def today() -> str:

@@ -22,10 +22,11 @@ from ...handlers.usage.coverage import Coverage
 from ..store import feedback
 from ..store.checks import SETTINGS_FAULTS, UNLISTABLE, CheckRecord
 from ..store.concerns import ConcernKey
-from ..store.database import Database, updating_if_possible
+from ..store.database import Database
 from ..store.instance import running_daemon
 from ..store.process import RUNNING_TOPICS
 from ..store.skills import SkillRecords
+from ..store.state import updating_if_possible
 from ..store.triggers import Estimates
 from .checker import SkillChecker, check_all, library_faults
 from .estimates import estimate_skills, estimates_stamp

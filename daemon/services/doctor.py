@@ -28,10 +28,10 @@ from ...handlers.skills.folders import skills_in
 from ...handlers.suites.plan import plan_suite
 from ...handlers.usage.coverage import describe_coverage
 from ..config.settings import Config
-from ..store.database import reading, updating_if_possible
 from ..store.feedback import FeedbackRecords
 from ..store.instance import running_daemon
 from ..store.records import verify
+from ..store.state import reading, updating_if_possible
 from ..store.usage import UsageRecords
 from .usage.reader import catch_up
 

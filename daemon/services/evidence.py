@@ -128,7 +128,7 @@ class StoredEvidence:
 
     def usage(self, skill: Skill) -> SkillUsage:
         uses = self._usage.uses(skill.id)
-        return SkillUsage(skill.name, skill.path, uses, is_known(skill, self.coverage))
+        return SkillUsage(skill.name, skill.path, uses, is_known(skill, self.coverage, uses))
 
     def address(self, skill: Skill) -> list[str]:
         namesakes = (each.skill for each in self.ledger.namesakes(skill.name) if not each.gone_at)

@@ -1,22 +1,9 @@
-"""Opening the database, and its transactions."""
+"""A connection to the database, and its transactions."""
 
-import os
 import sqlite3
-import tempfile
-import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager
 from typing import Any, TypeVar
-
-from ...handlers.base.errors import WardenError
-from ...handlers.base.files import PRIVATE_FILE, make_private_folder, signature
-from ...handlers.messages import message
-from .placement import DATABASE_FILE, SUFFIXES, wait_until_in_place
-
-# The format that `migrations` brings a database to.
-SCHEMA_VERSION = 3
-_BUSY_SECONDS = 30
 
 T = TypeVar("T")
 
@@ -44,6 +31,7 @@ class Database:
         self.execute = connection.execute
         self.executemany = connection.executemany
         self.executescript = connection.executescript
+        self.backup = connection.backup
         self.close = connection.close
         self._connection = connection
         # A dict, as a set that keeps its order.
@@ -70,10 +58,6 @@ class Database:
     def verify(self) -> None:
         if (finding := self.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
             raise DamageError(finding)
-
-    def copy_to(self, file: Path) -> None:
-        with closing(_connect(file)) as copy:
-            self._connection.backup(copy)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -114,144 +98,3 @@ class Database:
         """Calls back once, when what has been stored so far is safe."""
         with self.transaction():
             self._after_commit[callback] = None
-
-
-def open_database(state_dir: Path) -> Database:
-    """Opens the database, and creates or migrates it if necessary."""
-    path = state_dir / DATABASE_FILE
-    # Closing any descriptor of the file would drop this process's SQLite locks on it.
-    if not path.exists():
-        path.touch(PRIVATE_FILE)
-    connection = _connect(path)
-    try:
-        version = _version(connection, path)
-        connection.execute("PRAGMA journal_mode = WAL")
-        # The log's files appear at the next read, and the daemon notes which files it holds.
-        connection.execute("PRAGMA user_version")
-        # A power cut may undo the last commits, cursors included, so their work is done again.
-        connection.execute("PRAGMA synchronous = NORMAL")
-        connection.execute(f"PRAGMA journal_size_limit = {4 << 20}")
-        return _migrated(connection, version)
-    except BaseException:
-        connection.close()
-        raise
-
-
-def open_for_reading(state_dir: Path, *, as_copy: bool = False) -> Database:
-    """Creates and migrates nothing on disk. A missing database reads as empty."""
-    path = state_dir / DATABASE_FILE
-    connection = _connect(path if os.path.exists(path) else ":memory:")
-    if (version := _version(connection, path)) < SCHEMA_VERSION or as_copy:
-        with closing(connection) as stored:
-            stored.backup(connection := _connect(":memory:"))
-    return _migrated(connection, version)
-
-
-@contextmanager
-def reading(state_dir: Path) -> Iterator[Database]:
-    """Opens the database for a command that only reads, with or without a running daemon."""
-    wait_until_in_place(state_dir)
-    with _explaining(state_dir), closing(open_for_reading(state_dir)) as database:
-        yield database
-
-
-@contextmanager
-def updating(state_dir: Path) -> Iterator[Database]:
-    """Opens the database for a command that writes in several short transactions."""
-    make_private_folder(state_dir)
-    wait_until_in_place(state_dir)
-    with _explaining(state_dir), closing(open_database(state_dir)) as database:
-        yield database
-
-
-@contextmanager
-def updating_if_possible(state_dir: Path) -> Iterator[Database]:
-    """Opens the database for updates, or a copy in memory where the state cannot be written."""
-    wait_until_in_place(state_dir)
-    with suppress(OSError):
-        make_private_folder(state_dir)
-    with _explaining(state_dir):
-        is_writable = os.path.isdir(state_dir) and os.access(state_dir, os.W_OK)
-        database = (
-            open_database(state_dir) if is_writable else open_for_reading(state_dir, as_copy=True)
-        )
-        with closing(database):
-            yield database
-
-
-@contextmanager
-def writing(state_dir: Path) -> Iterator[Database]:
-    """Opens the database for one short transaction from outside the daemon's process."""
-    with updating(state_dir) as database, database.transaction():
-        yield database
-
-
-@contextmanager
-def _explaining(state_dir: Path) -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.Error as error:
-        raise explain(error, state_dir) from error
-
-
-def is_damage(error: sqlite3.Error) -> bool:
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-
-
-def set_aside(state_dir: Path) -> Path:
-    kept = state_dir / f"{DATABASE_FILE}.damaged-{time.time_ns()}"
-    for suffix in SUFFIXES:
-        if (file := state_dir / (DATABASE_FILE + suffix)).exists():
-            file.rename(f"{kept}{suffix}")
-    return kept
-
-
-def put_back(database: Database, state_dir: Path) -> None:
-    """Closes a displaced database, and makes what it still holds the state again."""
-    # Named so that `uninstall` knows it, should a kill leave it behind.
-    with tempfile.TemporaryDirectory(prefix=f"{DATABASE_FILE}.copy-", dir=state_dir) as folder:
-        copy = Path(folder, DATABASE_FILE)
-        copy.touch(PRIVATE_FILE)
-        database.copy_to(copy)
-        set_aside(state_dir)
-        database.close()
-        copy.rename(state_dir / DATABASE_FILE)
-
-
-def verify_on_disk(state_dir: Path) -> None:
-    """Uses a new connection, because an open one answers from memory for an overwritten file."""
-    path = state_dir / DATABASE_FILE
-    if not (found := signature(path)):
-        return
-    if not found[1]:
-        raise DamageError("empty file")
-    with closing(Database(_connect(path))) as database:
-        database.verify()
-
-
-def explain(error: sqlite3.Error, state_dir: Path) -> WardenError:
-    key = "daemon.database_damaged" if is_damage(error) else "files.os_error"
-    return WardenError(message(key, path=state_dir / DATABASE_FILE, cause=error))
-
-
-def _connect(path: Path | str) -> sqlite3.Connection:
-    return sqlite3.connect(path, isolation_level=None, timeout=_BUSY_SECONDS)
-
-
-def _version(connection: sqlite3.Connection, path: Path) -> int:
-    (version,) = connection.execute("PRAGMA user_version").fetchone()
-    if version > SCHEMA_VERSION:
-        raise WardenError(
-            message("daemon.database_newer", path=path, found=version, known=SCHEMA_VERSION)
-        )
-    return version
-
-
-def _migrated(connection: sqlite3.Connection, version: int) -> Database:
-    database = Database(connection)
-    if version < SCHEMA_VERSION:
-        from .migrations import migrate
-
-        migrate(database, version)
-    return database

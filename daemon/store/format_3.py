@@ -19,6 +19,7 @@ from ...handlers.snapshot.concerns import SKILL_TOPICS
 from ...handlers.triggers.inputs import trigger_inputs
 from .collection import SKILL_SCOPE, encode
 from .database import Database, guarded
+from .records import ALL_RECORDS
 
 _BY_REAL_FOLDER = (
     *("trigger_scores", "timeline", "harmful_edit_told"),
@@ -153,7 +154,6 @@ def _is_newer(path: Path, time: float) -> bool:
 
 def _wrap_plain_messages(database: Database) -> None:
     """Format 1 stored a message as its words, and format 2 left those as they were."""
-    from .records import ALL_RECORDS
 
     def restore(shape: type, value: Any) -> object:
         if shape is not Message:

@@ -43,8 +43,8 @@ def render_skill_report(state: SkillState) -> str:
             next_step,
             code_block(decision.command) if decision and decision.command else None,
             table((t("report.figure"), t("report.value")), figures(evaluation)),
-            f"## {t('state.advice')}\n\n{bullets(advice)}" if advice else None,
-            f"## {t('state.problems')}" if notes else None,
+            f"## {t('report.advice')}\n\n{bullets(advice)}" if advice else None,
+            f"## {t('report.problems')}" if notes else None,
             notes_table(notes, evaluation.problem_count) if notes else None,
             *_edit_blocks(state),
             *result_sections(state),
@@ -161,5 +161,5 @@ def _suite_blocks(name: str, status: SuiteStatus, *, is_stale: bool) -> Iterator
         )
         for key, part in status.parts.items()
     ]
-    columns = ("fixture", "verdict", "recall", "misses", "date")
+    columns = ("fixture", "result", "recall", "misses", "date")
     yield table([t(f"evalreport.{key}") for key in columns], rows)

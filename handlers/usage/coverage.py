@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from ..agents.registry import AGENTS
+from ..agents.transcripts.use import Use
 from ..base.text import one_line, short_path
 from ..base.times import local_time
 from ..catalog.catalog import Skill
@@ -67,9 +68,13 @@ def find_fault(
     return None
 
 
-def is_known(skill: Skill | None, coverage: Mapping[str, Coverage]) -> bool:
+def is_known(
+    skill: Skill | None, coverage: Mapping[str, Coverage], uses: Iterable[Use] = ()
+) -> bool:
     """Returns whether every use of the skill was counted, so that zero uses means unused."""
-    states = [coverage[agent].state for agent in (skill and _agents_that_load(skill)) or coverage]
+    agents = (skill and _agents_that_load(skill)) or set(coverage)
+    # A skill that has moved may have been used by an agent that no longer reads its folder.
+    states = [coverage[agent].state for agent in agents.union(use.agent for use in uses)]
     return "known" in states and not any(state in INCOMPLETE for state in states)
 
 

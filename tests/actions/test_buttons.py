@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from skillwarden.daemon.store.attention import AttentionRecords
-from skillwarden.daemon.store.database import reading
+from skillwarden.daemon.store.state import reading
 from support.homes import write_skill
 from support.programs import wait_for
 

@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 
 from skillwarden.daemon.store import events
-from skillwarden.daemon.store.database import open_database
 from skillwarden.daemon.store.events import EventTable
+from skillwarden.daemon.store.state import open_database
 from skillwarden.handlers.feedback.events import Event
 
 

@@ -14,9 +14,9 @@ from skillwarden.daemon.services.budget import spending_in
 from skillwarden.daemon.store.attention import AttentionRecords
 from skillwarden.daemon.store.collection import Collection, Records
 from skillwarden.daemon.store.concerns import ConcernKey, ConcernTable
-from skillwarden.daemon.store.database import writing
 from skillwarden.daemon.store.events import EventTable
 from skillwarden.daemon.store.feedback import FeedbackRecords
+from skillwarden.daemon.store.state import writing
 from skillwarden.daemon.store.suites import SuiteRecords
 from support.homes import CASES, AgentHome, write_skill
 from support.programs import wait_for

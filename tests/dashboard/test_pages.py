@@ -8,8 +8,8 @@ import pytest
 from skillwarden.daemon.services.dashboard import CACHE_FILE
 from skillwarden.daemon.store.attention import AttentionRecords
 from skillwarden.daemon.store.concerns import ConcernKey, ConcernTable
-from skillwarden.daemon.store.database import writing
 from skillwarden.daemon.store.events import EventTable
+from skillwarden.daemon.store.state import writing
 from skillwarden.handlers.base.files import signature
 from skillwarden.handlers.messages import joined, set_language
 from skillwarden.handlers.notify.notice import Concern, Severity, skill_slot

@@ -2,7 +2,7 @@
 
 import pytest
 
-from skillwarden.daemon.store.database import writing
+from skillwarden.daemon.store.state import writing
 from skillwarden.daemon.store.suites import SuiteRecords
 
 

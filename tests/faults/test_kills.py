@@ -9,8 +9,8 @@ import pytest
 
 from skillwarden.daemon.attention.concerns import BURST
 from skillwarden.daemon.store.concerns import ConcernTable
-from skillwarden.daemon.store.database import reading
 from skillwarden.daemon.store.feedback import FeedbackRecords
+from skillwarden.daemon.store.state import reading
 from support.programs import wait_for
 from support.world import World
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from skillwarden.daemon.store.database import reading
+from skillwarden.daemon.store.state import reading
 from skillwarden.daemon.store.suites import SuiteRecords
 from support.agents import require_bubblewrap
 from support.homes import write_skill

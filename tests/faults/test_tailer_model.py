@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
 from skillwarden.daemon.lanes.feedback.log_follower import LogFollower
-from skillwarden.daemon.store.database import open_database
 from skillwarden.daemon.store.feedback import FeedbackRecords
+from skillwarden.daemon.store.state import open_database
 from skillwarden.handlers.catalog.homes import Home
 from support.homes import event, line
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from skillwarden.daemon.store.database import writing
+from skillwarden.daemon.store.state import writing
 from skillwarden.daemon.store.suites import SuiteRecords
 from support.programs import wait_for
 from support.suites import copy_example, processes_with

@@ -3,7 +3,7 @@
 import msgspec
 import pytest
 
-from skillwarden.daemon.store.database import reading, writing
+from skillwarden.daemon.store.state import reading, writing
 from skillwarden.daemon.store.suites import SuiteRecords
 from skillwarden.handlers.messages import Message, joined, message, set_language
 from skillwarden.handlers.suites.status import FixtureStatus, SuiteStatus, is_news, suite_concern

@@ -3,7 +3,7 @@
 import pytest
 
 from skillwarden.daemon.services.budget import spending_in
-from skillwarden.daemon.store.database import writing
+from skillwarden.daemon.store.state import writing
 from skillwarden.daemon.store.suites import SuiteRecords
 from support.agents import AGENTS, connect_world
 from support.model_api import fail, read_file, say, write_file

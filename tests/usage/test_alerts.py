@@ -5,7 +5,7 @@ import os
 import pytest
 
 from skillwarden.daemon.attention.snoozes import concerns_awake
-from skillwarden.daemon.store.database import reading
+from skillwarden.daemon.store.state import reading
 from skillwarden.handlers.agents.transcripts.use import Use
 from skillwarden.handlers.usage.alerts import failing_uses, last_edit
 from support.conversations import Conversation

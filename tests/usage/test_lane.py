@@ -8,8 +8,8 @@ from contextlib import closing
 import pytest
 
 from skillwarden.daemon.lanes.usage.lane import TAIL_BYTES
-from skillwarden.daemon.services.usage.writer import Filer
-from skillwarden.daemon.store.database import open_database, reading
+from skillwarden.daemon.services.usage.writer import UsageWriter
+from skillwarden.daemon.store.state import open_database, reading
 from skillwarden.daemon.store.usage import UsageRecords
 from skillwarden.handlers.usage.sources import MOST_WATCHED_FOLDERS
 from skillwarden.handlers.usage.tail import read_chunk
@@ -126,7 +126,7 @@ def test_among_too_many_folders_the_recent_and_the_new_are_watched(world, pdf):
 def test_a_conversation_without_skills_gives_nothing_to_redraw(world, pdf):
     talk = Conversation(world.home.path, world.project)
     with closing(open_database(world.root)) as database:
-        filer, version = Filer(database), database.version
+        filer, version = UsageWriter(database), database.version
 
         def follow():
             cursor = filer.records.cursor(str(talk.file))

@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 from skillwarden.daemon.config.settings import ConfigSource
 from skillwarden.daemon.services.usage import reader as jobs
 from skillwarden.daemon.services.usage.reader import catch_up
-from skillwarden.daemon.services.usage.writer import Filer
-from skillwarden.daemon.store.database import reading, updating
+from skillwarden.daemon.services.usage.writer import UsageWriter
+from skillwarden.daemon.store.state import reading, updating
 from skillwarden.daemon.store.usage import UsageRecords
 from skillwarden.handlers.usage import line_splitter
 from skillwarden.handlers.usage.tail import prompt_at, read_chunk
@@ -172,7 +172,7 @@ def test_what_a_slower_process_read_is_dropped(world, talk, pdf):
     stored()
 
     with updating(world.state) as database:
-        filer = Filer(database)
+        filer = UsageWriter(database)
         filer.file([late])
         assert filer.records.cursor(str(talk.file)).offset == talk.file.stat().st_size
 
@@ -250,6 +250,6 @@ def test_forgetting_in_the_middle_of_the_backfill_ends_it(world, talk, pdf, monk
     assert backlog.files
 
     with updating(world.state) as database:
-        Filer(database).forget()
+        UsageWriter(database).forget()
 
     assert jobs.read_batch(threading.Event(), config, backlog).backlog.files == []

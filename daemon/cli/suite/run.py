@@ -27,9 +27,9 @@ from ...services.scope import Scope
 from ...services.suites.history import record_manual_run
 from ...services.suites.runner import execute, plan_for, workload_for
 from ...services.suites.selection import choose_suites
-from ...store.database import writing
+from ...store.state import writing
 from ..options import File, json_option
-from ..output import EXIT_CODE_OF_VERDICT, print_json, say, show_error, warn
+from ..output import EXIT_CODE_OF_RESULT, print_json, say, show_error, warn
 from ..progress import interruptible, progress_bar
 from ..scope import load_config
 
@@ -83,7 +83,7 @@ def command(
     if as_json:
         failures = [{"name": key, "verdict": "ERROR", "error": why} for key, why in broken.items()]
         print_json({"verdict": result, "suites": [*map(suite_json, runs), *failures]})
-    raise SystemExit(EXIT_CODE_OF_VERDICT[result])
+    raise SystemExit(EXIT_CODE_OF_RESULT[result])
 
 
 def _plan(

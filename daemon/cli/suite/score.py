@@ -18,7 +18,7 @@ from ....handlers.suites.scorer import score_fixture, score_report, score_summar
 from ...config.settings import Config
 from ...services.judges import judge_for_person
 from ..options import File, json_option
-from ..output import EXIT_CODE_OF_VERDICT, print_json, say, show_error, warn
+from ..output import EXIT_CODE_OF_RESULT, print_json, say, show_error, warn
 from ..progress import interruptible, progress_bar
 from ..scope import load_config
 
@@ -53,7 +53,7 @@ def command(
         say(document(fixture_blocks(ground_truth.stem, score)))
     else:
         say("\n".join(fixture_lines(ground_truth.stem, score)))
-    raise SystemExit(EXIT_CODE_OF_VERDICT[score.result])
+    raise SystemExit(EXIT_CODE_OF_RESULT[score.result])
 
 
 def _judged_runs(

@@ -9,7 +9,7 @@ from ...config.settings import Config
 from ...services.evidence import StoredEvidence
 from ...services.scope import Scope
 from ...services.usage.unused import find_unused
-from ...store.database import reading
+from ...store.state import reading
 
 
 def press_button(

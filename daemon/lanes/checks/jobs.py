@@ -20,8 +20,8 @@ from ...services.checker import SkillChecker, check_all, library_faults
 from ...services.ledger import open_ledger
 from ...store.checks import UNLISTABLE, CheckRecord, CheckRecords
 from ...store.concerns import ConcernKey
-from ...store.database import updating
 from ...store.skills import SkillRecords
+from ...store.state import updating
 
 
 @dataclass

@@ -15,8 +15,8 @@ from ...config.settings import Config
 from ...loop.worker import in_worker
 from ...services.evidence import StoredEvidence
 from ...store.concerns import ConcernKey
-from ...store.database import reading
 from ...store.records import verify
+from ...store.state import reading
 from ..context import Context
 from ..lane import Lane
 

@@ -16,7 +16,7 @@ from ...config.settings import Config
 from ...services.budget import Budget, ensure_affordable
 from ...services.estimates import estimate_skills, overlaps_by_folder, untestable
 from ...store.checks import CheckRecords
-from ...store.database import reading
+from ...store.state import reading
 from ...store.triggers import Estimates, TriggerRecords
 
 

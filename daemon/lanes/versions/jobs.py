@@ -9,7 +9,7 @@ from ....handlers.versions.store import VersionStore
 from ...config.settings import Config
 from ...services.versions import KeptVersions, keep_versions
 from ...store.checks import CheckRecords
-from ...store.database import updating
+from ...store.state import updating
 from ...store.versions import VersionRecords
 
 

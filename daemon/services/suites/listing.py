@@ -16,7 +16,7 @@ from ....handlers.suites.plan import plan_suite
 from ....handlers.suites.runner import digest_inputs
 from ....handlers.suites.status import SuiteStatus
 from ...config.settings import Config
-from ...store.database import reading
+from ...store.state import reading
 from ...store.suites import SuiteRecords
 from .schedule import next_runs_of
 from .selection import unconfigured_suites

@@ -22,7 +22,7 @@ from ....handlers.suites.results import SuiteRun
 from ....handlers.suites.runner import RunEnvironment, run_suite, workload
 from ....handlers.suites.status import status_after
 from ...config.settings import Config
-from ...store.database import reading
+from ...store.state import reading
 from ...store.suites import SuiteRecords
 from ..budget import Budget
 from ..judges import judge_source

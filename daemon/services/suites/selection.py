@@ -18,7 +18,7 @@ from ....handlers.skills.folders import SKILL_FILE
 from ....handlers.suites.definition import Suite, UnconfiguredSuite
 from ....handlers.suites.places import OWN_REPORT, fixtures_inside, own_name, owns_fixtures_beside
 from ...config.settings import Config
-from ...store.database import reading
+from ...store.state import reading
 from ...store.suites import SuiteRecords
 
 

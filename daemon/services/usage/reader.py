@@ -10,8 +10,9 @@ from ....handlers.base.files import MB, file_stamp
 from ....handlers.usage.sources import list_transcripts, projects_with_skills, sources_in
 from ....handlers.usage.tail import TranscriptChunk, modified_at, read_chunk
 from ...config.settings import Config
-from ...store.database import Database, reading
+from ...store.database import Database
 from ...store.instance import running_daemon
+from ...store.state import reading
 from ...store.usage import Backlog, Batch, Offers, UsageRecords
 from .writer import UsageWriter
 
