@@ -9,7 +9,7 @@ from ...handlers.notify.file import trim_notices
 from ...handlers.reports.ownership import is_generated
 from ..lanes.context import Context
 from ..lanes.lane import Lane
-from ..store.database import DATABASE_FILE
+from ..store.placement import DATABASE_FILE
 
 DAY_SECONDS = 86400
 
