@@ -10,6 +10,7 @@ from ...handlers.base.files import signature
 from ...handlers.messages import message
 from ...handlers.notify.notice import Concern
 from ...handlers.platform.service import Supervisor
+from ...handlers.platform.memory import release_freed_memory
 from ..attention.concerns import Attention
 from ..attention.outbox import Outbox
 from ..config.settings import Config, ConfigSource
@@ -153,6 +154,7 @@ class Daemon:
             context.watcher.refresh()
             self._report_watch_limit()
             context.scheduler.check_clock()
+            release_freed_memory()
             thorough = number % THOROUGH_EVERY == 0
             for lane in self._lanes:
                 lane.rescan(thorough=thorough)

@@ -110,9 +110,9 @@ def test_every_offered_command_finds_its_skill(world, deploys, elsewhere, offere
     edit(deploys[1], "Then tell the team.")
     write_skill(world.home.skills, "pdf", INVALID)
     commands = offered_by(world)
-    # These would ask a model, or run until they are stopped.
+    # These would ask a model or the person, or run until they are stopped.
     runnable = [
-        each for each in commands if shlex.split(each)[1] not in ("draft", "improve", "run")
+        each for each in commands if shlex.split(each)[1] not in ("draft", "improve", "review", "run")
     ]
 
     # Without an answer, a command that asks writes nothing.
