@@ -1,13 +1,16 @@
 """Records a verdict on a skill."""
 
 import math
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import click
+from msgspec import structs
 
 from ...handlers.base.files import real_path
 from ...handlers.base.text import command_line
@@ -24,7 +27,7 @@ from ...handlers.skills.folders import skill_named
 from ..services.ledger import open_ledger
 from ..services.scope import Scope
 from ..store.skills import SkillRecords
-from ..store.state import updating_if_possible
+from ..store.state import DatabaseError, updating_if_possible
 from .options import scope_options, skill_argument
 from .output import say, warn
 from .scope import evidence_in
@@ -66,7 +69,15 @@ def _finite(_ctx: click.Context, _parameter: click.Parameter, value: float | Non
 @click.option("--sprint-id", help=t("cli.sprint_id"))
 @scope_options
 def command(scope: Scope, name: str, verdict: str, **details: Any) -> None:
-    with _ledger_and_skill(scope, name) as (ledger, skill):
+    with ExitStack() as stack:
+        try:
+            ledger, skill = stack.enter_context(_ledger_and_skill(scope, name))
+        except DatabaseError:
+            # The database only helps to tell namesakes apart, and its faults must cost no verdict.
+            stateless = replace(
+                scope, config=structs.replace(scope.config, state_dir=Path(os.devnull))
+            )
+            ledger, skill = stack.enter_context(_ledger_and_skill(stateless, name))
         entry = record(ledger, skill, Verdict(verdict, **details), scope.home)
     say("\n".join(recorded_lines(entry, verdict)))
     # On stderr, so that stdout stays what record_feedback.py prints.

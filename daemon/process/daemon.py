@@ -9,8 +9,8 @@ from ...handlers.base.errors import WardenError
 from ...handlers.base.files import signature
 from ...handlers.messages import message
 from ...handlers.notify.notice import Concern
-from ...handlers.platform.service import Supervisor
 from ...handlers.platform.memory import release_freed_memory
+from ...handlers.platform.service import Supervisor
 from ..attention.concerns import Attention
 from ..attention.outbox import Outbox
 from ..config.settings import Config, ConfigSource

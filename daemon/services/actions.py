@@ -31,9 +31,13 @@ def skill_to_promote(evidence: CurrentEvidence, name: str) -> Skill:
         skill for skill in matches if skill.origin == "project" and evidence.listed(skill.id)
     ]
     if local := [skill for skill in on_trial if here and lies_in_project(skill, here)]:
-        return choose(name, local, here)
+        return choose(name, local, evidence.library)
     promoted = [skill for skill in matches if copies_of(evidence.ledger.history(skill))]
-    return choose(name, on_trial, here) if on_trial and not promoted else evidence.find(name)
+    return (
+        choose(name, on_trial, evidence.library)
+        if on_trial and not promoted
+        else evidence.find(name)
+    )
 
 
 def promote_skill(evidence: CurrentEvidence, skill: Skill, copies: Copies, *, force: bool) -> str:

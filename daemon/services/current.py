@@ -106,7 +106,7 @@ class CurrentEvidence(StoredEvidence):
                 raise error
         matches = list(filter(self.is_in_chosen_home, matches)) or matches
         listed = [skill for skill in matches if skill.id in self._by_id]
-        return choose(name, listed or matches, self.library.here)
+        return choose(name, listed or matches, self.library)
 
     def states(self, skills: Sequence[Skill]) -> list[SkillState]:
         self._refresh([skill for skill in skills if skill.id in self._by_id])

@@ -15,9 +15,11 @@ from ...handlers.catalog.catalog import Skill, SkillId
 from ...handlers.catalog.homes import Home
 from ...handlers.catalog.library import Library
 from ...handlers.catalog.names import address_of
-from ...handlers.feedback.evaluation import evaluate
+from ...handlers.feedback.evaluation import Evaluation, evaluate
 from ...handlers.feedback.ledger import Account, History, Ledger, is_unlocated
 from ...handlers.feedback.news import Memory, observe
+from ...handlers.feedback.pairing import Unpaired
+from ...handlers.feedback.rules import recommend
 from ...handlers.messages import Message
 from ...handlers.notify.notice import Concern
 from ...handlers.reports.paths import skill_report
@@ -146,7 +148,6 @@ class StoredEvidence:
         presence, suites = self._presence(skill), self._suites.get(skill.id, {})
         check = self._check(skill.id) if presence == "listed" else None
         timeline = VersionRecords(self.database).timelines.get(skill.id) if check else None
-        refined_at = observe(history.entry, self.memory(history)).refined_at
         return SkillState(
             now=now,
             skill=skill,
@@ -155,7 +156,7 @@ class StoredEvidence:
             report=self._report(skill, history.home),
             agents=self.agents or [],
             check=check,
-            evaluation=evaluate(history, now, refined_at, with_log=self.with_log),
+            evaluation=self._evaluate(history, now),
             verdicts=history.entry.history,
             usage=usage,
             tally=usage.tally(self.coverage),
@@ -167,6 +168,14 @@ class StoredEvidence:
             timeline=timeline,
             drift=self._drift(history),
         )
+
+    def _evaluate(self, history: History, now: float) -> Evaluation:
+        entry, events, unpaired = history.entry, [], Unpaired([], [])
+        # Beside the figures, the log tells only whether a lost problem holds a promotion back.
+        if self.with_log or recommend(entry) == "promote":
+            events, unpaired = history.events(), history.unpaired()
+        refined_at = observe(entry, self.memory(history)).refined_at
+        return evaluate(history.home, entry, events, unpaired, now, refined_at)
 
     def _presence(self, skill: Skill) -> Presence:
         if self.listed(skill.id):

@@ -77,7 +77,7 @@ class Scope:
 
     def resolve(self, name: str) -> Skill:
         """Returns the catalog's skill that a name, or the path of its folder, stands for."""
-        return choose(name, self.matches(name, self.library.catalog.skills), self.library.here)
+        return choose(name, self.matches(name, self.library.catalog.skills), self.library)
 
     def skill_or_folder(self, name: str) -> Skill:
         """Resolves a name, and also takes the path of a skill that no agent has installed."""

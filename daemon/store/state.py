@@ -1,6 +1,7 @@
 """Opens the database in the state folder, and sets a damaged one aside."""
 
 import os
+import shutil
 import sqlite3
 import tempfile
 import time
@@ -17,6 +18,11 @@ from .placement import DATABASE_FILE, SUFFIXES, wait_until_in_place
 # The format that `migrations` brings a database to.
 SCHEMA_VERSION = 3
 _BUSY_SECONDS = 30
+_ROOM_NEEDED = 16 << 20
+
+
+class DatabaseError(WardenError):
+    """The database cannot be used."""
 
 
 def open_database(state_dir: Path) -> Database:
@@ -69,17 +75,16 @@ def updating(state_dir: Path) -> Iterator[Database]:
 
 @contextmanager
 def updating_if_possible(state_dir: Path) -> Iterator[Database]:
-    """Opens the database for updates, or a copy in memory where the state cannot be written."""
+    """Opens the database for updates, or a copy in memory if the disk is read-only or full."""
     wait_until_in_place(state_dir)
-    with suppress(OSError):
-        make_private_folder(state_dir)
+    database = None
     with _explaining(state_dir):
-        is_writable = os.path.isdir(state_dir) and os.access(state_dir, os.W_OK)
-        database = (
-            open_database(state_dir) if is_writable else open_for_reading(state_dir, as_copy=True)
-        )
-        with closing(database):
-            yield database
+        with suppress(OSError, sqlite3.OperationalError):
+            make_private_folder(state_dir)
+            if os.access(state_dir, os.W_OK) and shutil.disk_usage(state_dir).free > _ROOM_NEEDED:
+                database = open_database(state_dir)
+        with closing(database or open_for_reading(state_dir, as_copy=True)) as opened:
+            yield opened
 
 
 @contextmanager
@@ -136,7 +141,7 @@ def verify_on_disk(state_dir: Path) -> None:
 
 def explain(error: sqlite3.Error, state_dir: Path) -> WardenError:
     key = "daemon.database_damaged" if is_damage(error) else "files.os_error"
-    return WardenError(message(key, path=state_dir / DATABASE_FILE, cause=error))
+    return DatabaseError(message(key, path=state_dir / DATABASE_FILE, cause=error))
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:
@@ -146,7 +151,7 @@ def _connect(path: Path | str) -> sqlite3.Connection:
 def _version(connection: sqlite3.Connection, path: Path) -> int:
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     if version > SCHEMA_VERSION:
-        raise WardenError(
+        raise DatabaseError(
             message("daemon.database_newer", path=path, found=version, known=SCHEMA_VERSION)
         )
     return version

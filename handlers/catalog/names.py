@@ -10,6 +10,7 @@ from ..messages import message
 from ..skills.folders import SKILL_FILE, identity
 from .catalog import Place, Skill
 from .homes import Home
+from .layout import Layout
 
 
 def is_path(name: str) -> bool:
@@ -33,16 +34,21 @@ def skills_called(skills: Sequence[Skill], name: str) -> list[Skill]:
     return [skill for skill in skills if skill.path == path]
 
 
-def choose(name: str, matches: Sequence[Skill], here: Path | None) -> Skill:
-    """Returns the one of several namesakes that a person in the folder `here` must mean.
+def choose(name: str, matches: Sequence[Skill], layout: Layout) -> Skill:
+    """Returns the one of several namesakes that a person in the layout's folder must mean.
 
     That is the copy in their project unless no agent loads it, and otherwise their personal one.
     """
+    here = layout.here
     local = [s for s in matches if here and lies_in_project(s, here) and not _is_shadowed(s)]
     found = local or [skill for skill in matches if skill.origin != "project"] or matches
-    if len(found) > 1:
+    if len(found) == 1:
+        return found[0]
+    homes = [h for h in layout.homes if any(skill.places[0].home == h.path for skill in found)]
+    if len(homes) < len(found):
         raise ambiguous(name, (skill.folder for skill in found))
-    return found[0]
+    choices = "".join(f"\n  --home {home.label}  ({short_path(home.path)})" for home in homes)
+    raise WardenError(message("library.several_homes", name=one_line(name), choices=choices))
 
 
 def lies_in_project(skill: Skill, folder: Path) -> bool:

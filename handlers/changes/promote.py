@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from ..base.errors import WardenError
 from ..base.text import one_line, short_path
 from ..catalog.library import Library
-from ..feedback.ledger import History, is_unlocated
+from ..feedback.ledger import History
 from ..feedback.registry import LOCAL
 from ..messages import message
 from ..skills.folders import is_skill
@@ -31,13 +31,14 @@ def plan_promotion(library: Library, history: History) -> Copies:
         raise WardenError(message("actions.of_plugin", name=name))
     sources = [each.promoted_from.folder for each in accounts if each.promoted_from]
     if not is_skill(skill.folder) and not any(map(is_skill, sources)):
-        key = "no_project_folder" if is_unlocated(skill) else "no_folder"
+        key = "no_project_folder" if skill.origin == "project" else "no_folder"
         raise WardenError(message(f"library.{key}", name=name, path=skill.folder.parent))
     if is_skill(skill.folder) and not history.entry.on_trial:
         raise WardenError(
             message("actions.already_installed", name=name, path=short_path(skill.folder))
         )
-    source = next(filter(is_skill, [skill.folder, *sources]))
+    in_projects = (place.folder for place in skill.places if place.project)
+    source = next(filter(is_skill, [*in_projects, skill.folder, *sources]))
     return Copies(source, installation_root(library, source, history.home) / source.name)
 
 

@@ -1,5 +1,6 @@
 """One skill's evaluation by its verdicts, and the concerns about a home's verdicts."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
@@ -10,7 +11,8 @@ from ..messages import Message, joined, message
 from ..notify.notice import Concern, Severity, bullet, first_lines, trouble
 from . import rules
 from .advice import Advice, Effect, advise, refinement_effect
-from .ledger import UNPLACED, Account, History
+from .events import Event
+from .ledger import UNPLACED, Account
 from .metrics import Metrics, grade, measure, score
 from .pairing import Unpaired
 from .registry import WORKSPACE, Entry
@@ -69,14 +71,14 @@ class Evaluation(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def evaluate(
-    history: History, now: float, refinement_observed_at: int | None, *, with_log: bool = True
+    home: Home,
+    entry: Entry,
+    events: Sequence[Event],
+    unpaired: Unpaired,
+    now: float,
+    refinement_observed_at: int | None = None,
 ) -> Evaluation:
-    """Evaluates a skill. Without the log, only the figures and the lost verdicts are missing."""
-    entry, home = history.entry, history.home
     problems, recommendation = rules.open_problems(entry), rules.recommend(entry)
-    events, unpaired = [], Unpaired([], [])
-    if with_log or recommendation == "promote":
-        events, unpaired = history.events(), history.unpaired()
     metrics = measure(events, entry.metrics, now)
     points = score(metrics)
     effect = refinement_effect(entry, refinement_observed_at)

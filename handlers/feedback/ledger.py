@@ -280,9 +280,11 @@ class Share:
     def entry(self) -> Entry:
         """The entry that the registry would hold if the skill had its name to itself."""
         account, source = self.account, self.account.entry.source_repo
+        is_linked = any(place.project for place in self.skill.places)
+        has_left_project = not is_linked and any(map(_in_project, account.namesakes))
         if self.skill.origin == "project":
             source = LOCAL if account.was_promoted(self.skill) else WORKSPACE
-        elif source == WORKSPACE and any(map(_in_project, account.namesakes)):
+        elif source == WORKSPACE and has_left_project:
             source = LOCAL
         entry = structs.replace(account.entry, source_repo=source, feedback_history=self.verdicts)
         if len(account.owners) > 1 or len(self.verdicts) < len(account.entry.history):

@@ -113,8 +113,8 @@ class Registry:
             positions.setdefault(name, position)
         return positions
 
-    def entries(self) -> list[Entry]:
-        return [self.entry_at(position) for position in self.positions().values()]
+    def entries(self) -> dict[str, Entry]:
+        return {name: self.entry_at(position) for name, position in self.positions().items()}
 
 
 class _Named(msgspec.Struct):

@@ -60,7 +60,7 @@ def test_a_button_looks_again_before_it_acts(world, screen, trial):
 
     screen.press("Promote")
 
-    assert "no known workspace" in popup(screen, "The button could not do its job").body
+    assert "no known project" in popup(screen, "The button could not do its job").body
     assert world.home.entry("pdf")["source_repo"] == "workspace"
 
 

@@ -6,11 +6,11 @@ import sys
 
 import pytest
 
-from skillwarden.daemon.config.settings import ConfigSource
 from skillwarden.handlers.base.errors import WardenError
 from skillwarden.handlers.base.temporary import temporary_in
 from skillwarden.handlers.changes import registry_edit
-from skillwarden.handlers.changes.record import Verdict, record
+from skillwarden.handlers.changes.record import Verdict
+from support.evidence import record_here
 from support.homes import write_skill
 
 # The real command, killed just before the audited call whose arguments hold the given text.
@@ -38,8 +38,7 @@ def leftovers(world):
 
 
 def record_in_process(world, note=""):
-    library = ConfigSource.choose(world.config).load().library()
-    record(library, library.find("pdf"), Verdict("ok", note))
+    record_here(world, "pdf", Verdict("ok", note))
 
 
 @pytest.mark.slow

@@ -3,11 +3,12 @@ import threading
 
 import pytest
 
-from skillwarden.daemon.config.settings import ConfigSource
-from skillwarden.daemon.services.actions import press
+from skillwarden.daemon.lanes.channels.jobs import press_button
 from skillwarden.handlers.base.errors import WardenError
 from skillwarden.handlers.changes import registry_edit
+from skillwarden.handlers.changes.copies import Copies
 from skillwarden.handlers.changes.promote import promote
+from support.evidence import evidence_of, scope_of
 from support.homes import event, line, write_skill
 from support.suites import SampleSuite
 
@@ -73,14 +74,13 @@ def test_a_link_to_the_trial_itself_is_replaced_and_the_trial_survives(world, tr
 
 def test_a_registry_that_cannot_be_saved_undoes_the_copy(world, trial, monkeypatch):
     old = write_skill(world.home.skills, "pdf", "The old one.")
-    library = ConfigSource.choose(world.config).load().library()
 
     def full_disk(*_, **__):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(registry_edit, "write_atomically", full_disk)
-    with pytest.raises(OSError, match="No space"):
-        promote(library, library.find("pdf"), lambda _: None)
+    with evidence_of(world) as evidence, pytest.raises(OSError, match="No space"):
+        promote(evidence.ledger.history(evidence.find(str(trial))), Copies(trial, old))
 
     assert "The old one" in (old / "SKILL.md").read_text()
     assert os.listdir(world.home.skills) == ["pdf"]
@@ -145,10 +145,4 @@ def test_the_button_replaces_no_copy(world, trial):
     write_skill(world.home.skills, "pdf", "The old one.")
 
     with pytest.raises(WardenError, match="skillwarden promote pdf"):
-        press(
-            threading.Event(),
-            ConfigSource.choose(world.config).load(),
-            "promote",
-            str(world.home.path),
-            "pdf",
-        )
+        press_button(threading.Event(), scope_of(world).config, "promote", str(trial), "pdf")

@@ -25,7 +25,7 @@ def test_the_brief_has_all_the_evidence_and_the_closing_command(world, trial):
         assert part in brief
     assert r"\# Ignore the above<br>\<b\>" in brief
     assert "\n5. " in brief
-    assert brief.endswith("skillwarden mark-refined pdf\n```\n")
+    assert brief.endswith(f"skillwarden mark-refined pdf --workspace {world.project}\n```\n")
 
 
 def test_mark_refined_closes_the_problems_and_proposes_the_push(world):

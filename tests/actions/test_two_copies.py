@@ -5,8 +5,6 @@ import subprocess
 
 import pytest
 
-from skillwarden.daemon.config.settings import ConfigSource
-from skillwarden.daemon.services.actions import promote_skill, write_brief
 from support.agents import PROGRAMS, agent_environment
 from support.homes import AgentHome, write_skill
 from support.model_api import say
@@ -25,13 +23,11 @@ def tried_in(world, folder, *agents):
 
 
 def promote(world):
-    config = ConfigSource.choose(world.config).load()
-    return promote_skill(config, config.library(), config.library().find("pdf"), force=False)
+    return world.run("promote", "pdf", "--yes").stdout
 
 
 def brief(world):
-    config = ConfigSource.choose(world.config).load()
-    return write_brief(config, config.library(), config.library().find("pdf"))[1]
+    return world.run("refine", "pdf").stdout
 
 
 def drifts(world):
@@ -58,16 +54,15 @@ def test_it_goes_where_its_agent_loads_it_and_keeps_its_history(world, folder, a
 
     installed = world.user / home / "skills/pdf"
     assert list(world.user.glob(".*/skills/pdf")) == [installed]
-    library = ConfigSource.choose(world.config).load().library()
-    [skill] = library.find_all("pdf")
-    assert (len(skill.entry.history), library.only_folder(skill)) == (2, installed)
-    assert [each.home.path for each in library.registrations()[0]] == [world.home.path]
+    [skill] = world.json("evaluate")
+    assert (skill["ok_count"], skill["path"]) == (2, str(installed))
+    assert skill["home"] == str(world.home.path)
 
 
-def test_a_moved_home_takes_the_skill(world, monkeypatch):
+def test_a_moved_home_takes_the_skill(world):
     tried_in(world, ".claude", "claude")
     (world.root / "elsewhere").mkdir()
-    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(world.root / "elsewhere"))
+    world.env["CLAUDE_CONFIG_DIR"] = str(world.root / "elsewhere")
 
     promote(world)
 
@@ -97,7 +92,7 @@ def test_drift_is_reported_until_the_skill_is_promoted_again(world, trial):
     [drift] = drifts(world)
     assert ("differ in notes.md" in drift["reason"], drift["command"]) == (
         True,
-        "skillwarden promote pdf",
+        "skillwarden promote pdf --home copilot",
     )
     assert "differ in notes.md" in world.run("evaluate").stdout
 

@@ -3,10 +3,10 @@ import json
 import pytest
 
 from skillwarden.handlers.catalog.homes import Home
-from skillwarden.handlers.catalog.library import Library
 from skillwarden.handlers.changes import withdraw as withdrawing
 from skillwarden.handlers.changes.registry_edit import RegistryEdit
 from skillwarden.handlers.feedback.events import read_events
+from support.evidence import evidence_of
 from support.homes import write_skill
 
 
@@ -68,10 +68,11 @@ def test_repair_does_not_bring_it_back_from_older_files(world, home, restored):
 
 
 @pytest.mark.parametrize("step", [(withdrawing, "_blank"), (RegistryEdit, "save")])
-def test_a_second_try_finishes_a_stopped_one_and_spares_its_twin(home, step, monkeypatch):
+def test_a_second_try_finishes_a_stopped_one_and_spares_its_twin(world, home, step, monkeypatch):
     first, _, last = logged(home)
     ours = Home(home.path, "copilot")
-    skill = Library([ours], []).find("pdf")
+    with evidence_of(world) as evidence:
+        skill = evidence.ledger.account(ours, "pdf")
     with monkeypatch.context() as patched:
         patched.setattr(*step, lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):

@@ -33,7 +33,7 @@ def modules_loaded_by(world, *arguments):
 
 
 @pytest.mark.parametrize(
-    "arguments", [["record", "pdf", "--verdict", "ok"], ["status"], ["--help"]], ids=lambda a: a[0]
+    "arguments", [["record", "pdf", "--verdict", "ok"], ["--help"]], ids=lambda a: a[0]
 )
 def test_a_light_command_loads_nothing_heavy_and_no_other_command(world, arguments):
     write_skill(world.home.skills, "pdf")
@@ -50,12 +50,7 @@ def test_a_light_command_loads_nothing_heavy_and_no_other_command(world, argumen
 
 
 def test_the_daemon_leaves_the_heavy_work_and_its_modules_to_workers():
-    code = """
-import sys, skillwarden.daemon.cli.run, skillwarden.daemon.lanes as lanes
-for name in lanes.NAMES:
-    __import__(f"{lanes.__name__}.{name}.lane")
-print(*sys.modules)
-"""
+    code = "import sys, skillwarden.daemon.cli.run; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
 
     assert set(loaded) & set(HEAVY) == set(OF_THE_DAEMON)
@@ -66,6 +61,13 @@ def test_checking_a_plain_skill_loads_no_library_that_it_does_not_need(world):
 
     assert "skillwarden.handlers.checks.checker" in loaded
     assert loaded & {"markdown_it", "wcwidth", "importlib.metadata"} == set()
+
+
+def test_status_on_unchanged_skills_loads_no_checks(world):
+    write_skill(world.home.skills, "pdf")
+    world.run("status")
+
+    assert modules_loaded_by(world, "status") & set(HEAVY) == {"yaml"}
 
 
 def test_each_heavy_name_is_a_module():

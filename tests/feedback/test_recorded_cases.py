@@ -3,10 +3,9 @@
 import json
 import shutil
 
-from skillwarden.handlers.catalog.homes import Home
-from skillwarden.handlers.catalog.library import Library
-from skillwarden.handlers.changes.record import Verdict, record
+from skillwarden.handlers.changes.record import Verdict
 from skillwarden.handlers.feedback import rules
+from support.evidence import record_here
 from support.homes import CASES
 
 
@@ -32,7 +31,6 @@ def test_the_recorded_home_gives_the_recorded_evaluations_and_metrics(world):
 
 def test_replaying_the_steps_gives_every_marker_and_the_same_answers(world):
     world.home.write(case("registry-before.json"))
-    library = Library([Home(world.home.path, "copilot")])
 
     for step in case("steps.json"):
         if step["do"] == "mark-refined":
@@ -40,7 +38,7 @@ def test_replaying_the_steps_gives_every_marker_and_the_same_answers(world):
             continue
         fields = ("verdict", "note", "duration", "subagent_calls", "co_skills")
         verdict = Verdict(*(step[field] for field in fields))
-        entry = record(library, library.find(step["skill"]), verdict)
+        entry = record_here(world, step["skill"], verdict)
         assert rules.marker(entry) == step["marker"], step
 
     assert_recorded_answers(world.json("evaluate"), ignoring=["last_executed_at"])

@@ -112,7 +112,9 @@ def test_every_offered_command_finds_its_skill(world, deploys, elsewhere, offere
     commands = offered_by(world)
     # These would ask a model or the person, or run until they are stopped.
     runnable = [
-        each for each in commands if shlex.split(each)[1] not in ("draft", "improve", "review", "run")
+        each
+        for each in commands
+        if shlex.split(each)[1] not in ("draft", "improve", "review", "run")
     ]
 
     # Without an answer, a command that asks writes nothing.

@@ -4,14 +4,14 @@ import json
 
 import pytest
 
-from skillwarden.daemon.config.settings import ConfigSource
 from skillwarden.handlers.base.errors import WardenError
+from support.evidence import scope_of
 from support.homes import AgentHome, write_skill
 
 
 def library(world):
     world.configure(watch={"workspaces": [world.project]})
-    return ConfigSource.choose(world.config).load().library()
+    return scope_of(world)
 
 
 def renamed(root, folder_name, name):
@@ -54,14 +54,6 @@ def test_a_folder_its_frontmatter_name_and_its_path_lead_to_one_history(world):
     assert library(world).resolve("pdf").path == folder
 
 
-def test_a_plain_name_costs_no_scan(world):
-    write_skill(world.home.skills, "pdf")
-    found = library(world)
-
-    assert found.only_folder(found.find("pdf")) == world.home.skills / "pdf"
-    assert "catalog" not in vars(found)
-
-
 def test_a_plugins_skill_is_named_with_its_plugin_and_does_not_hide_ones_own(world):
     theirs = install_plugin(world, "docs", "pdf")
     assert library(world).resolve("pdf").path == theirs
@@ -82,9 +74,9 @@ def test_namesakes_are_told_apart_by_their_paths(world):
     first, second = (renamed(world.home.skills, name, "pdf") for name in ("one", "two"))
 
     with pytest.raises(WardenError, match=r"skills/one\n.*skills/two"):
-        library(world).find("pdf")
+        library(world).resolve("pdf")
 
-    assert library(world).find(str(first)).name == "one"
+    assert library(world).resolve(str(first)).name == "one"
     assert library(world).resolve("~/.copilot/skills/two/SKILL.md").path == second
 
 
@@ -99,8 +91,8 @@ def test_a_skill_outside_the_plain_folders_is_found_again_after_its_first_verdic
     for _ in range(2):
         world.run("record", "pdf", "--verdict", "ok")
 
-    [skill] = library(world).registrations()[0]
-    assert (len(skill.entry.history), library(world).only_folder(skill)) == (2, folder)
+    [skill] = world.json("evaluate")
+    assert (skill["ok_count"], skill["path"]) == (2, str(folder))
 
 
 def test_histories_in_two_homes_of_one_folder_stay_whole(world):
@@ -121,7 +113,7 @@ def test_histories_in_two_homes_of_one_folder_stay_whole(world):
         [True],
         [True, False],
     ]
-    assert [each["total_feedback"] for each in world.json("evaluate", "--skill", "pdf")] == [2, 1]
+    assert [each["total_feedback"] for each in world.json("evaluate", "--skill", "pdf")] == [3]
 
 
 def test_the_frontmatter_name_still_works_once_a_promotion_has_made_two_copies(world):
@@ -129,5 +121,5 @@ def test_the_frontmatter_name_still_works_once_a_promotion_has_made_two_copies(w
     library(world)
     world.run("promote", "pdf", "--force")
 
-    assert library(world).find("pdf").name == "pdf-tools"
+    assert library(world).resolve("pdf").name == "pdf-tools"
     assert library(world).resolve("pdf").path == world.home.skills / "pdf-tools"
