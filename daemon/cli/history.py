@@ -1,4 +1,4 @@
-"""Lists a skill's versions, each with the results that it met."""
+"""Lists a skill's versions with the results of each version."""
 
 import click
 

@@ -76,7 +76,7 @@ def _show_unused(
     present: list[str],
     as_json: bool,
 ) -> None:
-    """Every agent's uses count, also when only one agent's skills are shown."""
+    """Lists the unused skills. Every agent's uses count, even if one agent was chosen."""
     chosen = {row.path: row for row in rows if not agent or seen_by(row, agent).offered}
     unused = [each for each in ranking.unused if each.skill.path in chosen]
     if as_json:

@@ -73,7 +73,7 @@ def _restore(
 
 
 def _which_version(target: VersionedSkill, address: list[str]) -> WardenError:
-    """Only suggests a version, since a default would swap two versions each time it was run."""
+    """Suggests a version. A default would swap two versions each time the command was run."""
     versions = target.timeline.versions
     earlier = versions if target.is_gone else versions[1:]
     if not earlier:

@@ -1,4 +1,4 @@
-"""Shows how often each skill was used and what went wrong, or forgets it."""
+"""Shows how often each skill was used and what went wrong, or deletes the stored uses."""
 
 import time
 from datetime import timedelta

@@ -1,4 +1,4 @@
-"""Writes the pages whose inputs changed, and notes in a file what each was drawn from."""
+"""Writes the pages whose inputs changed, and caches what each page was drawn from."""
 
 import hashlib
 import os
@@ -44,7 +44,7 @@ class DrawnPage(msgspec.Struct):
 def write_dashboard(
     evidence: StoredEvidence, cancel: threading.Event, *, with_reports: bool = False
 ) -> None:
-    """Brings every page up with the snapshot, and removes the pages of what is gone."""
+    """Makes every page match the snapshot, and removes the pages of vanished skills and suites."""
     config = evidence.config
     folder, now = config.reports_dir, time.time()
     index = dashboard_index(folder)

@@ -44,7 +44,7 @@ def overview_of(config: Config, database: Database, snapshot: Snapshot) -> Overv
 def _hand_out_concerns(
     database: Database, snapshot: Snapshot, skills: list[SkillView], suites: dict[str, SuiteView]
 ) -> list[Item]:
-    """Gives each view its concerns, and returns those that ask for something, worst first."""
+    """Gives each view its concerns, and returns the index page's items, worst first."""
     topics = {FAILING.name, BROKEN.name, HELD.name}
     stored = ConcernTable(database).by_key().items()
     by_title = {each.title: suites.get(key.subject) for key, each in stored if key.topic in topics}
@@ -92,7 +92,7 @@ def _suite_views(config: Config, database: Database) -> Iterator[SuiteView]:
 
 
 def _add_suites(skill: SkillView, suites: dict[str, SuiteView]) -> None:
-    """Gives a skill its suites, and notes those in its folder that have never been run."""
+    """Gives a skill its suites, and notes the suites in its folder that have never been run."""
     state, folder = skill.state, skill.state.skill.path
     for name, suite in suites.items():
         if name in state.suites or (suite.skill and real_path(suite.skill) == folder):

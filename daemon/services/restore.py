@@ -1,4 +1,4 @@
-"""Brings a version back, with the open problems that belong to it."""
+"""Brings a version back, together with that version's open problems."""
 
 from dataclasses import dataclass
 from os.path import lexists
@@ -67,7 +67,7 @@ def clear_leftovers(library: Library, target: VersionedSkill) -> list[Path]:
 def problems_to_settle(
     history: History, uses: list[Use], plan: RestorePlan
 ) -> tuple[list[Feedback], list[Feedback]]:
-    """Returns the problems of the versions that are undone, and the closed ones of the restored."""
+    """Returns the undone versions' open problems, and the restored version's closed problems."""
     timeline, verdicts = plan.target.timeline, history.entry.history
     first_seen, closed, reopened = timeline.stays_of(plan.version)[0].since, [], []
     for time, verdict in zip(verdict_times(verdicts, uses), verdicts, strict=True):

@@ -93,7 +93,7 @@ def _keep(
 
 @dataclass(frozen=True)
 class VersionedSkill:
-    """A skill with its versions. If its folder is there, the latest is what that now holds."""
+    """A skill with its versions. If the folder exists, the latest version is its content."""
 
     skill: Skill
     archive: Archive
@@ -122,7 +122,7 @@ class VersionedSkill:
 
 
 def find_versions(scope: Scope, database: Database, name: str) -> VersionedSkill:
-    """Finds a deleted skill too. It keeps the present version, as the daemon may not have."""
+    """Returns the versions of a living or deleted skill, after keeping the present version."""
     store = VersionStore(scope.config.versions_dir)
     living = [each for each in scope.library.catalog.skills if os.path.isdir(each.path)]
     with store.locked():
@@ -141,13 +141,13 @@ def find_versions(scope: Scope, database: Database, name: str) -> VersionedSkill
 
 
 def was_deleted(config: Config, living: list[Skill], name: str) -> bool:
-    """Whether versions are kept of a skill of that name that the catalog no longer has."""
+    """Returns whether versions are kept of a skill of that name that the catalog lacks."""
     departed = VersionStore(config.versions_dir).archives(except_of=living)
     return bool(skills_called([_as_skill(each.timeline) for each in departed], name))
 
 
 def _meant_among(gone: list[Skill], living: list[Skill], name: str) -> Skill | None:
-    """A living skill has the name first, but no plugin takes it from a person's deleted one."""
+    """Returns the deleted skill that is meant. A living namesake outside plugins comes first."""
     if any(each.origin != "plugin" for each in living):
         return None
     found = [each for each in gone if not living or each.origin != "plugin"]

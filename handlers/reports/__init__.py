@@ -1,1 +1,1 @@
-"""Results as people read them: in the terminal and in files."""
+"""Renders results for people to read, in the terminal and in files."""

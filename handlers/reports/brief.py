@@ -1,4 +1,4 @@
-"""What an agent needs to know to refine a skill."""
+"""Writes the brief, which tells an agent what it needs to know to refine a skill."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`evaluate`'s two forms for the terminal."""
+"""Renders the long and the short form of `evaluate` for the terminal."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -70,7 +70,7 @@ def _caveat(state: SkillState) -> Message | None:
 
 
 def _other_fault(state: SkillState) -> Message | None:
-    """Returns what is against the skill, unless its recommendation says it."""
+    """Returns the reason for the skill's poor health, unless the recommendation gives it."""
     health = state.health
     return (
         health.reason if health.value == "missing" or health.topic not in (None, "refine") else None
@@ -113,7 +113,7 @@ def _metrics_line(evaluation: Evaluation) -> str | None:
 
 
 def _tallies(states: Sequence[SkillState]) -> list[str]:
-    """Lists the names under each decision, or else each health. Those to refine go by score."""
+    """Lists the skills' names by decision, or else by health. Skills to refine go by score."""
     keys = ["feedback.promote", "feedback.refine", *(f"health.{each}" for each in WORST_FIRST)]
     groups: dict[str, list[Evaluation]] = {key: [] for key in keys}
     for state in states:

@@ -1,4 +1,4 @@
-"""Findings for the terminal, laid out as a compiler's."""
+"""Renders findings for the terminal, laid out as a compiler's are."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -17,7 +17,7 @@ _MINOR = ("medium", "info")
 
 
 def render_findings(results: Sequence[Checked], paint: Paint, *, everything: bool) -> str:
-    """The findings and a summary. `paint` is given text and the name of a colour."""
+    """Renders the findings and a summary. `paint` is given text and the name of a colour."""
     findings = [(checked, finding) for checked in results for finding in checked.findings]
     shown = [pair for pair in findings if everything or pair[1].severity not in _MINOR]
     blocks = ["\n".join(_lines(checked, finding, paint)) for checked, finding in shown]

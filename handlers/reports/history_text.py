@@ -1,4 +1,4 @@
-"""A skill's versions with their results, for the terminal and as JSON."""
+"""Renders a skill's versions with their results, for the terminal and as JSON."""
 
 from collections.abc import Callable, Iterator, Mapping
 

@@ -1,4 +1,4 @@
-"""A skill's state as `list` gives it in JSON."""
+"""Gives a skill's state in the form that `list --json` prints."""
 
 from ..agents.listing import Visibility
 from ..agents.registry import AGENTS

@@ -1,4 +1,4 @@
-"""`list` for the terminal: the table of every skill, and the account of a single one."""
+"""Renders `list` for the terminal: the table of every skill, and the account of a single one."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -159,7 +159,7 @@ def _faults(rows: Sequence[SkillState], namesakes: set[str]) -> list[str]:
 
 
 def _not_offered(rows: Sequence[SkillState], agent: str, namesakes: set[str]) -> list[str]:
-    """Skills with the same reason, such as those of a disabled plugin, share one entry."""
+    """Lists the skills that are not offered, with one entry for all that share a reason."""
     by_reason: dict[tuple[str, str], list[str]] = defaultdict(list)
     for row in rows:
         seen = seen_by(row, agent)

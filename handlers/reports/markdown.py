@@ -1,4 +1,4 @@
-"""Markdown building blocks. Cells and items are plain text, and stay so, unless they are prose."""
+"""Builds Markdown. Cells and items are escaped as plain text, unless they are marked as prose."""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""Where each report lies in the reports folder."""
+"""Says where each report lies in the reports folder."""
 
 from pathlib import Path
 

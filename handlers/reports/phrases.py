@@ -1,4 +1,4 @@
-"""The wording of an evaluation that every kind of report shares."""
+"""Holds the phrases that the terminal, the Markdown reports and the pages share."""
 
 from collections.abc import Mapping
 
@@ -20,7 +20,7 @@ HEALTH_SIGNS = {"missing": "❌", "broken": "❌", "attention": "⚠️", "unkno
 
 
 def has_next_step(state: SkillState) -> bool:
-    """Whether the recommendation is worth showing beside the health."""
+    """Returns whether the recommendation is worth showing beside the health."""
     return state.evaluation.recommendation != "ok" and not state.is_gone
 
 
@@ -62,7 +62,7 @@ def advice_lines(evaluation: Evaluation) -> list[str]:
 
 
 def verdict_word(verdict: str) -> str:
-    """A person's verdict, or a suite's. A registry may hold any other word."""
+    """Translates a person's verdict. A registry may hold any other word, which stays as it is."""
     key = f"word_{verdict}"
     return t(f"report.{key}") if key in catalogue("report") else verdict
 
@@ -91,7 +91,7 @@ def trouble_text(summary: UsageSummary) -> str:
 
 
 def usage_line(usage: UseCount | None) -> str | None:
-    """None unless the skill was used."""
+    """Describes the skill's uses, or returns None if there are none."""
     if not usage or (last := usage.summary.last_used) is None:
         return None
     line = t("usage.line", count=usage.summary.uses, uses=usage.label, last=local_time(last))

@@ -1,4 +1,4 @@
-"""Findings as SARIF 2.1.0, for code scanning."""
+"""Writes findings as SARIF 2.1.0, for code scanning."""
 
 import os
 from collections import defaultdict
@@ -27,7 +27,7 @@ _LOW_SCORE = "2.0"
 
 
 def sarif_log(results: Sequence[Checked], version: str, base: Path) -> dict[str, Any]:
-    """The findings as SARIF. Paths start at `base`, as code scanning matches them to a checkout."""
+    """Returns the SARIF log. Paths start at `base`, so that they match a checkout's."""
     by_code: dict[str, list[Finding]] = defaultdict(list)
     for checked in results:
         for finding in checked.findings:
@@ -47,7 +47,7 @@ def sarif_log(results: Sequence[Checked], version: str, base: Path) -> dict[str,
 
 
 def _rule(rule: Rule, findings: list[Finding]) -> dict[str, Any]:
-    """GitHub has one security score for each rule, so the rule's worst finding sets it."""
+    """Describes a rule. GitHub has one security score for a rule, so the worst finding sets it."""
     worst = min(findings, key=lambda each: WORST_FIRST.index(each.severity))
     why = t(f"{rule.area}.{rule.code}_why")
     properties: dict[str, object] = {"tags": ["maintainability"]}

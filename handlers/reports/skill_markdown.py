@@ -1,4 +1,4 @@
-"""One skill's Markdown report."""
+"""Renders one skill's Markdown report."""
 
 import time
 from collections.abc import Iterator, Sequence

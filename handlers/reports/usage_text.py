@@ -1,4 +1,4 @@
-"""The use of skills, for a terminal and as JSON."""
+"""Renders the use of skills, for the terminal and as JSON."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -43,7 +43,7 @@ def render_usage(skills: Sequence[SkillUsage], coverage: Mapping[str, Coverage])
 
 
 def render_missed(missed: Sequence[tuple[SkillUsage, Use, str | None]]) -> str:
-    """Each comes with its prompt, already masked, or None if the transcript no longer has it."""
+    """Renders missed triggers, each paired with its masked prompt, or None if that is lost."""
     lines = []
     for skill, use, prompt in missed:
         lines.append(f"{one_line(skill.name, 64)}  {local_time(use.time)}  {use.agent}")
@@ -52,7 +52,7 @@ def render_missed(missed: Sequence[tuple[SkillUsage, Use, str | None]]) -> str:
 
 
 def _with_rows(skills: Sequence[SkillUsage]) -> Sequence[SkillUsage]:
-    """Many rows of zeros would push the skills that are used off the screen."""
+    """Chooses the skills that get a row, since many rows of zeros would hide the used ones."""
     used = [each for each in skills if each.uses]
     return used if len(skills) - len(used) > _MOST_IDLE_ROWS else skills
 

@@ -1,4 +1,4 @@
-"""The faults that a skill's uses show: a script that stopped working, and missed triggers."""
+"""Finds the faults that a skill's uses show: a script that stopped working, and missed triggers."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The uses of one skill."""
+"""Holds the uses of one skill, and whether all of them are known."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -20,11 +20,11 @@ class SkillUsage(Struct, frozen=True):
 
     @property
     def summary(self) -> UsageSummary | None:
-        """None when nothing was counted and that proves nothing."""
+        """Returns the counts, or None if no use was found and some uses may have been missed."""
         return summarise_uses(self.uses) if self.uses or self.complete else None
 
     def tally(self, coverage: Mapping[str, Coverage]) -> UseCount | None:
-        """None while usage is unknown or switched off."""
+        """Returns the counts, or None while usage is unknown or switched off."""
         summary = None if is_off(coverage) else self.summary
         return summary and UseCount(summary, self.complete)
 

@@ -1,1 +1,1 @@
-"""The kept versions of each skill, and what was observed of each."""
+"""Keeps the versions of each skill, and relates results to them."""

@@ -1,6 +1,6 @@
-"""All kept versions of one skill.
+"""Stores all the kept versions of one skill in one file.
 
-The latest is compressed whole, and each other as its difference from the one that replaced it.
+The latest version is compressed whole, and an older one as its difference from its successor.
 So an edit costs little more than its own size, and the oldest can go without touching the rest.
 """
 

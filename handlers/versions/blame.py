@@ -1,4 +1,4 @@
-"""Whether the results since a skill's latest edit are worse than chance would explain.
+"""Decides whether the results since a skill's latest edit are worse than chance would explain.
 
 The question is asked again after each result, and of four kinds of result. The limits on the
 p-values are set so that, all in all, no more than one harmless edit in twenty is blamed.

@@ -1,4 +1,4 @@
-"""What a person is told about an edit that hurt."""
+"""Builds the concerns about an edit that made a skill worse or emptied it."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The files and modes that make up one version of a skill."""
+"""Holds the files and modes that make up one version of a skill."""
 
 from dataclasses import dataclass
 from hashlib import blake2b

@@ -1,4 +1,4 @@
-"""The difference between two versions, as it may be shown."""
+"""Compares two versions, in a form that is safe to show."""
 
 from collections.abc import Iterator
 from difflib import unified_diff

@@ -1,4 +1,4 @@
-"""Holds the kept versions to their age and their size."""
+"""Keeps the stored versions within their limits of age and size."""
 
 import time
 from collections.abc import Collection
@@ -30,7 +30,7 @@ def prune_by_age(store: VersionStore, present: Collection[Path], oldest: float) 
 
 
 def prune_by_size(store: VersionStore, present: Collection[Path], limit: float) -> bool:
-    """Drops what was longest out of use, then the largest skills. False if it all fitted."""
+    """Drops the oldest versions, then the largest skills. Returns False if everything fitted."""
     excess = sum(file.stat().st_size for file in store.files()) - limit
     if excess <= 0:
         return False

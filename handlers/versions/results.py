@@ -1,4 +1,4 @@
-"""What was observed of a skill, and which version each observation met."""
+"""Relates a skill's verdicts, uses and test results to the version that was then in place."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -34,7 +34,7 @@ class TriggerScore(Struct, frozen=True):
 
 
 class Observations(Struct, frozen=True):
-    """Each list is oldest first."""
+    """Everything that was observed of a skill. Each list is oldest first."""
 
     verdicts: list[Outcome] = []
     uses: list[Use] = []
@@ -45,7 +45,7 @@ class Observations(Struct, frozen=True):
 
 
 class Results(Struct, frozen=True):
-    """Those of one version."""
+    """The counts of what was observed of one version."""
 
     verdicts: dict[str, int]
     uses: int
@@ -56,7 +56,7 @@ class Results(Struct, frozen=True):
 
 
 def verdict_times(verdicts: Sequence[Feedback], uses: Sequence[Use]) -> list[float | None]:
-    """When each verdict met the skill. The first after a use is about that use.
+    """Returns the time that each verdict is about. The first after a use has that use's time.
 
     People often mend a skill first, and record what went wrong afterwards.
     """
@@ -80,7 +80,7 @@ def verdict_outcomes(verdicts: Sequence[Feedback], uses: Sequence[Use]) -> list[
 
 
 def results_of(version: str | None, timeline: Timeline, seen: Observations) -> Results:
-    """None stands for the time before the oldest version."""
+    """Returns a version's results. A version of None means the time before the oldest one."""
 
     def count(outcomes: Iterable[Outcome], values: Iterable[str]) -> dict[str, int]:
         counts = Counter(o.value for o in outcomes if timeline.version_at(o.time) == version)

@@ -1,4 +1,4 @@
-"""The folder of archives, with one file for each skill."""
+"""Manages the folder of archives, which has one file for each skill."""
 
 import time
 from collections import Counter
@@ -75,7 +75,7 @@ class VersionStore:
         cause: Cause = "edit",
         findings: Sequence[Finding] | None = None,
     ) -> Archive:
-        """Makes what was read the skill's latest version, unless it is that already."""
+        """Makes the folder's content the skill's latest version, unless it is that already."""
         archive, before = self._with_latest(skill)
         timeline = archive.timeline
         stored = repr(timeline)

@@ -1,4 +1,4 @@
-"""The change that a brief asks an agent to look at first."""
+"""Finds the edit that a brief asks an agent to look at first."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -30,7 +30,7 @@ PROMISE_SECONDS = 300
 
 
 def redraw(cancel: threading.Event, config: Config) -> None:
-    """The worker's job."""
+    """Writes the dashboard from the database. The worker runs this job."""
     from ...services.dashboard import write_dashboard
 
     with reading(config.state_dir) as database, database.view():

@@ -51,7 +51,7 @@ class QuestionLane(Lane):
                 return
 
     async def stop(self) -> None:
-        """The popups close with the daemon, so those that were open are asked again."""
+        """Forgets the open popups, which close with the daemon, so that they are asked again."""
         screen = self.context.attention.screen
         for notice in self._shown:
             if screen and screen.is_showing(notice):

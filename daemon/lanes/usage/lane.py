@@ -105,7 +105,7 @@ class UsageLane(Lane):
                 allowance -= await self._follow(source.agent, file, allowance)
 
     async def _follow(self, agent: str, file: str, allowance: int) -> int:
-        """Returns how many bytes it read. More than the allowance is left to the worker."""
+        """Reads new lines within the allowance, and returns the number of bytes read."""
         size = 0
         while self.context.config.usage.enabled and (status := signature(Path(file))):
             cursor = self._writer.records.cursor(file)

@@ -31,7 +31,7 @@ class TranscriptWatch:
     def follow(
         self, sources: Sequence[TranscriptSource], wide: Mapping[Path, Sequence[str]]
     ) -> None:
-        """`wide` has the roots with too many folders to watch, and their latest transcripts."""
+        """Sets the folders to watch. `wide` maps roots too big to watch to their latest files."""
         self._sources = sources
         self._active = {root: [] for root in wide}
         for root, files in wide.items():

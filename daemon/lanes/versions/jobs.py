@@ -1,4 +1,4 @@
-"""The worker's job: keeps the present version of the skills that changed, and prunes the store."""
+"""Keeps the present version of each changed skill, and prunes the store, in the worker."""
 
 import threading
 
@@ -16,7 +16,7 @@ from ...store.versions import VersionRecords
 def keep_and_prune(
     cancel: threading.Event, config: Config, patient: set[SkillId], oldest: float | None
 ) -> KeptVersions:
-    """`oldest` asks to prune by age as well as by size."""
+    """Keeps the new versions and prunes by size, and also by age if `oldest` is given."""
     with updating(config.state_dir) as database:
         checks, store = CheckRecords(database), VersionStore(config.versions_dir)
         skills = list(checks.catalog.within().values())

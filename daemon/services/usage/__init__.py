@@ -1,1 +1,1 @@
-"""Reading the transcripts into the database, for the daemon and for commands."""
+"""Reads the transcripts into the database, for the daemon and for commands."""

@@ -27,7 +27,7 @@ _Offered = tuple[str, tuple[str, ...]]
 
 
 def catch_up(config: Config, database: Database) -> None:
-    """Stores the uses that no daemon has, for a command."""
+    """Reads and stores, for a command, the uses that no daemon has stored yet."""
     roots = {str(each.root) for each in sources_in(config.library().homes) if each.exists()}
     is_followed = roots.issubset(UsageRecords(database).progress().backfilled)
     if not (config.usage.enabled and roots) or (is_followed and running_daemon(config.state_dir)):

@@ -128,7 +128,7 @@ class UsageWriter:
             )
 
     def _put(self, use: Use, live: bool) -> bool:
-        """Returns whether the use is new."""
+        """Stores a use, and returns whether the use is new."""
         query = "SELECT body FROM uses WHERE agent = ? AND key = ?"
         row = self._execute(query, (use.agent, use.key)).fetchone()
         stored = decode_use(row[0]) if row else None
@@ -143,7 +143,7 @@ class UsageWriter:
             self._write(structs.replace(decode_use(body), request=None), live=False)
 
     def _write(self, use: Use, live: bool) -> SkillId:
-        """Returns the skill that the use counts for. A stored use stays live, or not, as it was."""
+        """Stores a use and returns its skill. A use stored earlier keeps its `live` flag."""
         skill = self._skills.identities().resolve(use.folder, use.time)
         file = use.request.file if use.request else None
         self._execute(

@@ -1,1 +1,1 @@
-"""The dashboard as HTML: values in, text out."""
+"""Renders the dashboard as HTML, and writes no files."""

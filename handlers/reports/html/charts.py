@@ -1,4 +1,4 @@
-"""The geometry of the charts, in percent of the plot, so that their text never scales."""
+"""Lays out the charts in percent of the plot, so that their text never scales."""
 
 import math
 from collections import defaultdict
@@ -68,7 +68,7 @@ class Chart:
 
 
 def edit_marks(timeline: Timeline, edits: Iterable[tuple[float, str]]) -> list[tuple[float, str]]:
-    """A mark for each period in which any of these skills changed."""
+    """Returns a mark for each period in which a skill was edited."""
     names: defaultdict[int, dict[str, None]] = defaultdict(dict)
     for seconds, name in edits:
         wall = on_the_wall(seconds)
@@ -116,7 +116,7 @@ def _bar_chart(
     legend: dict[str, str],
     marks: list[tuple[float, str]],
 ) -> Chart:
-    """`dated` has wall times, each with a count for every kind in the legend."""
+    """Returns stacked bars. `dated` pairs wall times with a count for each kind in the legend."""
     periods = [[0] * len(legend) for _ in range(timeline.count)]
     for wall, counts in dated:
         if timeline.holds(wall):
@@ -151,7 +151,7 @@ def _bar_chart(
 
 
 def recall_chart(suite: str, history: Sequence[SuiteStatus]) -> Chart | None:
-    """Each dot is what one run measured: its recall, or its evals' pass rate with the skill."""
+    """Returns a chart with a dot for each run's recall, or for its evals' pass rate."""
     runs = [(on_the_wall(each.time), each.last_run) for each in history[-_MOST_RUNS:]]
     # A run of fixtures that expect no issue has no recall, although nothing went wrong.
     runs = [(wall, run) for wall, run in runs if _figure(run) is not None or run.named("ERROR")]
@@ -197,13 +197,13 @@ def _figure(run: SuiteStatus) -> float | None:
 
 
 def sparkline(scores: dict[int, float]) -> str:
-    """An SVG path of scores by period. It is empty for one or two, which are no trend."""
+    """Returns an SVG path of scores by period, which is empty for fewer than three scores."""
     points = " ".join([f"{period},{100 - points:.0f}" for period, points in scores.items()])
     return f"M{points}" if len(scores) > 2 else ""
 
 
 def _line(dots: Sequence[Dot]) -> str:
-    """An SVG path through the dots, with a gap wherever nothing could be measured."""
+    """Returns an SVG path through the dots, with a gap wherever nothing could be measured."""
     stretches = (run for known, run in groupby(dots, lambda dot: dot.y is not None) if known)
     return "".join("M" + " ".join(f"{dot.x:g},{dot.y:g}" for dot in run) for run in stretches)
 

@@ -1,4 +1,4 @@
-"""The two style sheets from which an open page learns that it is out of date.
+"""Builds the two style sheets from which an open page learns that it is out of date.
 
 A page that was opened as a file may not read another file, but it may load a style sheet and look
 at the values that this sets. Unlike a script, a style sheet can do nothing else.
@@ -18,11 +18,11 @@ def stamp_of(text: str) -> str:
 
 
 def pages_sheet(stamps: Mapping[str, str]) -> str:
-    """Tells each page the stamp of what it now shows on disk, and any other that it is gone."""
+    """Returns the sheet that has each page's stamp, and tells any other page that it is gone."""
     rules = [f"[data-page={stamp_of(page)}]{{--stamp:{each}}}" for page, each in stamps.items()]
     return "\n".join(["html{--stamp:gone}", *rules, MARK])
 
 
 def daemon_sheet(until: float) -> str:
-    """Promises that a daemon keeps the pages current. It runs out, as a daemon may be killed."""
+    """Returns the sheet that says a daemon runs. It expires, because a daemon may be killed."""
     return f"html{{--kept-until:{until:.0f}}}\n{MARK}"

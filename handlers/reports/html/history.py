@@ -1,4 +1,4 @@
-"""A skill's verdicts and score over time, and the periods that a chart divides time into."""
+"""Counts a skill's verdicts over time, and divides a chart's time axis into periods."""
 
 import math
 import time
@@ -21,7 +21,7 @@ _MOST_PERIODS = 54
 
 
 class Tally(NamedTuple):
-    """One period in which the skill was used."""
+    """A skill's verdicts in one hour or day."""
 
     start: int
     ok: int
@@ -32,7 +32,7 @@ class Tally(NamedTuple):
 
 
 def on_the_wall(seconds: float) -> float:
-    """Seconds as the local clock counts them. Every day is then as long as any other."""
+    """Returns the time in wall seconds, which follow the local clock so that days are equal."""
     return seconds + time.localtime(seconds).tm_gmtoff
 
 
@@ -41,7 +41,7 @@ def clock(wall: float, form: str = "%Y-%m-%d %H:%M") -> str:
 
 
 def tallies(events: Iterable[Event], step: int) -> list[Tally]:
-    """Counts the verdicts of each period with any. `step` is HOUR or DAY."""
+    """Counts the verdicts of each period that has any. `step` is HOUR or DAY."""
     dated = [(int(on_the_wall(event.time) // step * step), event) for event in events]
     dated.sort(key=lambda pair: pair[0])
     runs, oks, calls, counted_calls = 0, 0, 0.0, 0
@@ -63,7 +63,7 @@ def tallies(events: Iterable[Event], step: int) -> list[Tally]:
 
 @dataclass(frozen=True)
 class Timeline:
-    """Equal periods, in wall seconds."""
+    """A chart's time axis, which is a row of equal periods in wall seconds."""
 
     start: int
     step: int
@@ -71,7 +71,7 @@ class Timeline:
 
     @classmethod
     def covering(cls, first: float, last: float, finest: int = HOUR) -> "Timeline":
-        """A timeline up to `last`, of a year at most so that one wrong date cannot flatten it."""
+        """Returns an axis up to `last`, of a year at most, so that no wrong date flattens it."""
         steps = (step for step in (MINUTE, HOUR, DAY) if step >= finest)
         step = next((s for s in steps if (last - first) / s < _MOST_PERIODS - 1), WEEK)
         low, high = (math.floor((each - _A_MONDAY) / step) for each in (first, last))
@@ -89,7 +89,7 @@ class Timeline:
         return 0 <= self.period_of(wall) < self.count
 
     def position(self, wall: float) -> float:
-        """Where a time lies on the timeline, from 0 to 100."""
+        """Returns where a time lies on the axis, from 0 to 100."""
         return round((wall - self.start) / (self.step * self.count) * 100, 2)
 
     def middle(self, period: int) -> float:
@@ -100,13 +100,13 @@ class Timeline:
         return clock(self.start + period * self.step, form)
 
     def scores(self, history: Sequence[Tally]) -> dict[int, float]:
-        """The score in each period of use. An earlier score counts for the first period."""
+        """Returns the score in each period of use. An earlier score counts for the first one."""
         end = self.start + self.step * self.count
         return {max(self.period_of(t.start), 0): t.score for t in history if t.start < end}
 
 
 def mean_scores(skills: Iterable[dict[int, float]], periods: int) -> dict[int, float]:
-    """The mean score in each period. A skill's score holds until it is next used."""
+    """Returns the mean score in each period. A skill's score holds until its next verdict."""
     changes, newcomers = [0.0] * periods, [0] * periods
     for scores in skills:
         before = None

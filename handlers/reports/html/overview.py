@@ -1,4 +1,4 @@
-"""The whole library, and what the first screen says of it."""
+"""Holds what the index page says about the whole library."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from .views import Item, SkillView, SuiteView
 
 @dataclass(frozen=True)
 class ListingCost:
-    """What one agent tells its model of the skills when it starts outside any project."""
+    """The size of one agent's listing of skills when the agent starts outside any project."""
 
     agent: str
     title: str
@@ -70,7 +70,7 @@ class Overview:
 
     @property
     def unused_cost(self) -> int:
-        """In tokens, with the agent where it is most. A project's skills are not in every chat."""
+        """Returns the tokens that unused skills outside projects cost in the costliest agent."""
         costs: Counter[str] = Counter()
         for each in self.ranking.unused:
             if each.skill.origin != "project":
@@ -79,7 +79,7 @@ class Overview:
 
     @property
     def doubts(self) -> list[Message]:
-        """Why skills without a use are not called unused."""
+        """Returns the reasons why some skills without a use are not called unused."""
         period = message("unused.period", count=self.ranking.days)
         limits = {"period": period, "least": LEAST_CONVERSATIONS}
         counts = Counter(self.ranking.doubts.values()).most_common()
@@ -87,13 +87,13 @@ class Overview:
 
     @property
     def history_begins(self) -> float | None:
-        """None unless some agent's transcripts are understood."""
+        """Returns when the earliest understood transcript begins, or None if there is none."""
         known = (each for each in self.ranking.coverage.values() if each.state == "known")
         return min(filter(None, (each.first for each in known)), default=None)
 
     @property
     def usage_gaps(self) -> list[Message]:
-        """Why uses may be missing from the counts."""
+        """Returns the reasons why uses may be missing from the counts."""
         coverage = self.ranking.coverage.items()
         return [
             describe_coverage(a, c)
@@ -103,13 +103,13 @@ class Overview:
 
     @property
     def changes(self) -> list[tuple[Period, SkillView]]:
-        """Each skill's last change, newest first."""
+        """Returns each skill's last change, newest first."""
         changed = [(skill.last_change, skill) for skill in self.rows if skill.last_change]
         return sorted(changed, key=lambda pair: -pair[0].since)
 
     @cached_property
     def columns(self) -> dict[str, bool]:
-        """The table's columns, and whether any skill has something to show in each."""
+        """Returns the table's columns, and whether any skill has a value in each column."""
         states = [skill.state for skill in self.rows]
         return {
             "skill": True,

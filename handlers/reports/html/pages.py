@@ -1,4 +1,4 @@
-"""The three kinds of page."""
+"""Renders the index page, a skill's page and a suite's page."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ INDEX_DAYS = 26 * 7
 
 
 def render_index(overview: Overview, days: dict[str, list[Tally]], now: float) -> Page:
-    """The overview page. `days` holds each skill's history by its page."""
+    """Renders the index. `days` holds each skill's daily verdicts, keyed by the skill's page."""
     skills, today = overview.rows, on_the_wall(now)
     edits = [(edit, skill.name) for skill in skills for edit in skill.state.edits]
     first = min([today, *(history[0].start for history in days.values() if history)])
@@ -92,7 +92,7 @@ def render_suite(suite: SuiteView, now: float) -> Page:
 def _uses_charts(
     uses: Sequence[Use], edits: Sequence[tuple[float, str]], now: float, until: float = 0
 ) -> list[Chart]:
-    """One chart, up to the last use or edit or else `until`; or none if that would be empty."""
+    """Returns a chart of uses up to the last use, edit or `until`, unless it would be empty."""
     times = [use.time for use in uses if use.time < now + DAY]
     if not times:
         return []

@@ -1,4 +1,4 @@
-"""The templates' environment, and what keeps a page inert and self-contained."""
+"""Fills in the templates, and keeps each page inert and self-contained."""
 
 import base64
 import hashlib
@@ -44,7 +44,7 @@ _HELPERS = (
 
 class Page(NamedTuple):
     html: str
-    # Of all that it shows, apart from the time at which it was drawn.
+    # A hash of all that the page shows, apart from the time at which it was drawn.
     stamp: str
 
 
@@ -83,13 +83,13 @@ def _environment() -> Environment:
 
 
 def _prose(text: str | Message) -> Markup:
-    """The text escaped, with what it has in backticks set as code."""
+    """Escapes the text, and sets the parts in backticks as code."""
     escaped = str(escape(printable(str(text))))
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escaped))
 
 
 def _with_tilde(command: str) -> str:
-    """The command with short paths, unless it has quotes, within which a shell keeps a tilde."""
+    """Shortens the command's paths, unless it has quotes, in which a shell expands no tilde."""
     return command if "'" in command else " ".join(map(short_path, command.split(" ")))
 
 

@@ -1,4 +1,4 @@
-"""A skill's versions as its page shows them: each with its results and its diff."""
+"""Prepares the diffs between a skill's versions for the skill's page."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ class Change:
 
 
 def latest_changes(archive: Archive) -> dict[tuple[str, float], Change]:
-    """By the version that each brought, and since when."""
+    """Returns the diff of each recent version, keyed by version and start time."""
     periods = archive.timeline.periods[-MOST_VERSIONS - 1 :]
     read = pairwise((period, archive.content(period.version)) for period in periods)
     return {

@@ -1,4 +1,4 @@
-"""What the pages are given. A `page` is a path from the reports folder."""
+"""Holds the values that the templates show. A `page` is a path from the reports folder."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -32,11 +32,11 @@ HEALTH_TONES = {
 
 @dataclass(frozen=True)
 class Item:
-    """Something that needs attention."""
+    """A concern as a page lists it under "Needs attention"."""
 
     concern: Concern
     page: str | None = None
-    # Where its skill lies, if the name alone could mean several.
+    # Where the skill lies, if the name alone could mean several.
     tag: str | None = None
     snoozed_until: float | None = None
 
@@ -57,7 +57,7 @@ class SuiteView:
     is_evals: bool = False
     schedule: str | None = None
     on_change: bool = False
-    # Why it cannot run.
+    # Why the suite cannot run.
     error: str | None = None
     # The Markdown report of its last run, once there is one.
     report: str | None = None
@@ -67,7 +67,7 @@ class SuiteView:
 
     @property
     def verdict(self) -> str | None:
-        """That of the last run, as in its report, whatever earlier runs left failing."""
+        """Returns the last run's result, whatever earlier runs left failing."""
         return "ERROR" if self.error else self.status and self.status.last_run.result
 
     @property
@@ -81,12 +81,12 @@ class SkillView:
     state: SkillState
     page: str
     has_namesake: bool = False
-    # For how long it was offered and never used, if that is long enough to call it unused.
+    # The days for which the skill was offered and never used, if enough to call it unused.
     unused_days: int | None = None
     suites: list[SuiteView] = field(default_factory=list)
-    # The suites in its folder that were never run: the command for each, by its place there.
+    # The command for each suite in the skill's folder that was never run, by relative path.
     unrun_suites: dict[str, str] = field(default_factory=dict)
-    # Worst first, its suites' among them.
+    # The concerns about the skill and its suites, worst first.
     items: list[Item] = field(default_factory=list)
 
     @property
@@ -95,12 +95,12 @@ class SkillView:
 
     @property
     def home(self) -> str:
-        """The label of the home that keeps its verdicts."""
+        """Returns the label of the home that keeps the skill's verdicts."""
         return self.state.report.parent.name
 
     @property
     def tag(self) -> str | None:
-        """Where it lies, if the name alone could mean several skills."""
+        """Returns where the skill lies, if the name alone could mean several skills."""
         place = self.state.skill.places[0]
         if not self.has_namesake:
             return None
@@ -108,7 +108,7 @@ class SkillView:
 
     @property
     def own(self) -> Skill | None:
-        """None if it is known only by its verdicts."""
+        """Returns the catalog's skill, or None if the skill is known only by its verdicts."""
         return self.state.skill if self.state.is_listed else None
 
     @property
@@ -117,7 +117,7 @@ class SkillView:
 
     @property
     def periods(self) -> list[Period]:
-        """Its latest versions, oldest first."""
+        """Returns the skill's latest versions, oldest first."""
         return self.state.timeline.periods[-MOST_VERSIONS:] if self.state.timeline else []
 
     @property
@@ -132,7 +132,7 @@ class SkillView:
 
     @property
     def last_change(self) -> Period | None:
-        """Its latest edit, or else its first version, which dates from when its files changed."""
+        """Returns the skill's latest edit, or else its first version."""
         return self.state.last_edit or next((p for p in self.periods if p.cause == "first"), None)
 
     @property
@@ -141,22 +141,22 @@ class SkillView:
 
     @property
     def rank(self) -> int:
-        """Its place in an order by health, the worst first."""
+        """Returns the skill's place in an order by health, worst first."""
         return WORST_FIRST.index(self.state.health.value)
 
     @property
     def gravity(self) -> int:
-        """For sorting: the broken, then those that need attention, then the rest."""
+        """Returns a sort key that puts broken skills first, then skills that need attention."""
         return {"broken": 0, "attention": 1}.get(self.state.health.value, 2)
 
     @property
     def next_step(self) -> str | None:
-        """The recommendation, unless there is nothing to do."""
+        """Returns the recommendation, unless there is nothing to do."""
         return self.state.evaluation.recommendation if has_next_step(self.state) else None
 
     @property
     def states(self) -> list[str]:
-        """All that the table's filter finds it by."""
+        """Returns the words by which the table's filter finds the skill."""
         usage = "used" if self.uses else "unused" if self.unused_days else None
         return list(filter(None, [self.state.health.value, self.next_step, usage]))
 
@@ -167,20 +167,20 @@ class SkillView:
 
     @property
     def cost(self) -> int | None:
-        """In tokens: the most that it adds to a conversation with one of the person's agents."""
+        """Returns the most tokens that the skill adds to a conversation with any one agent."""
         if not (own := self.own):
             return None
         return tokens(max((own.agents[agent].characters for agent in self.offered_to), default=0))
 
     @property
     def last_use(self) -> float | None:
-        """By its transcripts or its verdicts."""
+        """Returns the time of the skill's latest use or verdict."""
         verdict = parse_time(self.state.evaluation.metrics.last_executed_at)
         return max(filter(None, [verdict, *(use.time for use in self.uses[-1:])]), default=None)
 
     @property
     def triggers(self) -> TriggerTotals | None:
-        """An agent's measurement where there is one, else the estimate."""
+        """Returns the totals that an agent measured, or else the offline estimate."""
         runs = [each.run for each in self.state.triggers.values() if each.run]
         return runs[-1].summary if runs else None
 
@@ -196,7 +196,7 @@ class SkillView:
 
     @property
     def trigger_weight(self) -> int | None:
-        """For sorting: an error counts most, then the share that fails, then conflicts."""
+        """Returns a sort key in which an error counts most, then failures, then conflicts."""
         summary = self.triggers
         if not (summary or self.conflicts or self.triggers_unmeasured):
             return None
@@ -205,7 +205,7 @@ class SkillView:
 
     @property
     def findings_weight(self) -> int:
-        """For sorting: no number of lesser findings outweighs a worse one."""
+        """Returns a sort key in which no number of lesser findings outweighs a worse one."""
         counts = Counter(each.severity for each in self.state.findings)
         return _weight([counts[level] for level in finding.WORST_FIRST])
 
@@ -218,5 +218,5 @@ class SkillView:
 
 
 def _weight(figures: list[int]) -> int:
-    """One number that sorts as the list does. Five figures still fit a JavaScript number."""
+    """Returns one number that sorts as the list does. Five figures fit a JavaScript number."""
     return int("".join(f"{min(figure, 999):03}" for figure in figures))
