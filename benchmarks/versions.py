@@ -26,9 +26,9 @@ sys.path.append(str(ROOT / "tests"))
 from support.edits import share_blamed  # noqa: E402
 
 WITHOUT_VERSIONS = """
-from skillwarden.daemon import lanes
 from skillwarden.daemon.cli import main
-lanes.NAMES = tuple(name for name in lanes.NAMES if name != "versions")
+from skillwarden.daemon.process import daemon
+daemon._LANES = tuple(lane for lane in daemon._LANES if lane is not daemon.VersionLane)
 main()
 """
 EDITS_OF_ONE_SKILL = 100

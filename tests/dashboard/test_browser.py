@@ -96,7 +96,7 @@ def test_the_worst_comes_first_with_its_reason_and_command(index):
     assert index.texts(".items h3")[0] == "csv-report: needs refinement"
     assert index.texts(".items h3")[-1] == "release-notes: ready to promote"
     assert index.texts(".items .reason")[0].startswith("3 open problems")
-    assert index.texts(".command code")[0] == "skillwarden refine csv-report"
+    assert index.texts(".command code")[0] == "skillwarden refine csv-report --home copilot"
 
 
 def test_the_first_stop_of_the_keyboard_skips_the_navigation(index):
@@ -114,7 +114,7 @@ def test_a_command_is_copied_by_keyboard(index):
     index.press("Enter")
 
     wait_for(lambda: index.texts(":focus") == ["Copied"])
-    assert index.value("window.copied") == "skillwarden refine csv-report"
+    assert index.value("window.copied") == "skillwarden refine csv-report --home copilot"
 
 
 def test_sorting_by_keyboard_leaves_the_unscored_last_both_ways(index):

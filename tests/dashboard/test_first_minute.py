@@ -170,7 +170,9 @@ def test_a_change_leads_to_its_diff_which_stays_text(either, library):
     assert either.texts(".version > code") == [new, old]
     assert either.texts(".diff .removed")[0].startswith("-description: Fills in PDF forms.")
     assert either.texts(".diff .added")[0].endswith(MARKUP)
-    assert either.texts("#versions .command code") == [f"skillwarden restore pdf {old}"]
+    assert either.texts("#versions .command code") == [
+        f"skillwarden restore pdf {old} --home copilot"
+    ]
     assert "Uses: 1, with a failed script in 1" in either.texts("#versions")[0]
     history = either.words("#trigger-history tbody tr")
     assert [row[17:] for row in history] == ["Estimated offline 0/1", "Estimated offline 1/1"]
@@ -196,7 +198,7 @@ def test_an_unused_skill_says_how_to_switch_it_off(browser, library):
     browser.open(page_of(library, "dear"))
 
     assert "offered for 30 days and never used" in browser.texts("#usage")[0]
-    assert browser.texts("#usage code") == ["skillwarden list --unused dear"]
+    assert browser.texts("#usage code") == ["skillwarden list --unused dear --home copilot"]
 
 
 @pytest.mark.slow

@@ -82,11 +82,14 @@ def test_commands_name_the_config_keep_spaces_and_run(index, library, page):
     shown = [shlex.split(line) for line in index.texts(".command code")]
     start = ["skillwarden", "--config", str(library.config)]
 
-    assert [*start, "refine", "two  spaces"] in shown
+    assert [*start, "refine", "two  spaces", "--home", "copilot"] in shown
     assert [*start, "suite", "run", "sync", "--all"] in shown
     in_prose = [shlex.split(line) for line in index.texts("p code") if "skillwarden" in line]
     assert all(words[:3] == start for words in shown + in_prose)
-    assert shlex.join([*start, "refine", "two  spaces"]) in page.with_suffix(".md").read_text()
+    assert (
+        shlex.join([*start, "refine", "two  spaces", "--home", "copilot"])
+        in page.with_suffix(".md").read_text()
+    )
     assert "two  spaces" in library.run("refine", "two  spaces").stdout
 
 

@@ -50,7 +50,7 @@ def test_before_and_after_the_daemon_has_run(world):
         return {each["name"]: each["health"] for each in world.json(command)}
 
     assert reported("list") == reported("evaluate") == HEALTH
-    assert not world.state.exists()
+    assert world.json("status")["health"] == Counter(HEALTH.values())
 
     world.run("run", "--once")
 
@@ -64,7 +64,7 @@ def test_before_and_after_the_daemon_has_run(world):
     assert not [title for title in titles(world) if "gone" in title]
 
 
-def test_status_claims_no_more_than_was_checked(world):
+def test_status_is_current_without_a_daemon(world):
     folder = install(world, "pdf", "ok")
 
     before = world.run("status").stdout
@@ -73,11 +73,11 @@ def test_status_claims_no_more_than_was_checked(world):
     (folder / "SKILL.md").write_text("No frontmatter")
     edited = world.run("status").stdout
 
-    assert "has not checked the skills yet" in before
-    assert "1 healthy" in checked
-    assert "Nothing needs attention" in checked
-    assert "1 skill is new or changed" in edited
-    assert not re.search("Nothing needs attention|healthy", before + edited)
+    for shown in (before, checked):
+        assert "1 healthy" in shown
+        assert "Nothing needs attention" in shown
+    assert "1 broken" in edited
+    assert not re.search("Nothing needs attention|healthy", edited)
     assert world.json("list")[0]["health"] == "broken"
 
 

@@ -9,6 +9,12 @@ from skillwarden.handlers.agents.transcripts.use import Observed
 CASES = sorted((Path(__file__).parents[1] / "cases/transcripts").glob("*.json"))
 
 
+def all_uses(records, **conditions):
+    """The stored uses of every skill, oldest first."""
+    uses = (use for skill, _ in records.counts() for use in records.uses(skill, **conditions))
+    return sorted(uses, key=lambda use: use.time)
+
+
 def unpack(case, root):
     """Write the case's files under `root`, and return what it expects."""
     content = json.loads(case.read_text().replace("{root}", str(root)))

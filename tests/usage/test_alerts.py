@@ -5,9 +5,12 @@ import os
 import pytest
 
 from skillwarden.daemon.attention.snoozes import concerns_awake
+from skillwarden.daemon.config.settings import ConfigSource
+from skillwarden.daemon.services.current import current_evidence
+from skillwarden.daemon.services.scope import Scope
 from skillwarden.daemon.store.state import reading
 from skillwarden.handlers.agents.transcripts.use import Use
-from skillwarden.handlers.usage.alerts import failing_uses, last_edit
+from skillwarden.handlers.usage.alerts import failing_uses
 from support.conversations import Conversation
 from support.homes import write_skill
 from support.programs import wait_for
@@ -48,14 +51,18 @@ def test_a_script_must_have_worked_and_then_failed_three_times(history, edited_a
     assert len(failing_uses(uses, edited_at)) == count
 
 
-def test_what_a_script_writes_is_no_edit(tmp_path):
-    folder = write_skill(tmp_path, "pdf")
+def test_what_a_script_writes_is_no_edit(world):
+    def last_edit():
+        with current_evidence(Scope(ConfigSource.choose(None).load())) as evidence:
+            return evidence.state(evidence.find("pdf")).check.code_modified
+
+    folder = write_skill(world.home.skills, "pdf")
     os.utime(folder / "SKILL.md", (5, 5))
     (folder / "output.log").touch()
-    assert last_edit(folder) == 5
+    assert last_edit() == 5
 
     (folder / "run.py").touch()
-    assert last_edit(folder) > 5
+    assert last_edit() > 5
 
 
 @pytest.mark.slow

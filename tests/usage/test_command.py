@@ -3,15 +3,11 @@
 import json
 import os
 import shutil
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from skillwarden.daemon.cli import skillwarden
-from skillwarden.handlers.agents.transcripts.use import Use
-from skillwarden.handlers.catalog.catalog import Place, Skill
-from skillwarden.handlers.usage.attribution import usage_by_skill
 from support.conversations import Conversation
 from support.homes import write_skill
 from support.transcripts import CASES, unpack
@@ -152,7 +148,7 @@ def test_when_switched_off_nothing_is_read(world, talk, pdf):
 
     assert counts() == {"pdf": None}
     assert "usage.enabled" in run("usage", "--missed", status=2)
-    assert not world.state.exists()
+    assert talk.id.encode() not in state_bytes(world)
 
 
 def test_a_removed_project_is_not_found_again(world, talk):
@@ -173,17 +169,24 @@ def test_a_removed_project_is_not_found_again(world, talk):
     assert watched() == [str(world.project)]
 
 
-def test_a_plugins_skill_keeps_its_uses_through_an_update():
-    def folder(version):
-        return Path(f"/cache/docks/marina/{version}/skills/tide")
+def test_a_plugins_skill_keeps_its_uses_through_an_update(world, talk):
+    plugin = world.user / ".claude/plugins/cache/docks/marina"
+    record = world.user / ".claude/plugins/installed_plugins.json"
 
-    def use(where):
-        known = {"agent": "claude", "key": "", "time": 1, "conversation": ""}
-        return Use(**known, name="marina:tide", folder=str(where), started_by="model")
+    def install(release):
+        shutil.rmtree(plugin, ignore_errors=True)
+        folder = write_skill(plugin / release / "skills", "tide")
+        installed = [{"scope": "user", "installPath": str(plugin / release)}]
+        record.write_text(json.dumps({"version": 2, "plugins": {"marina@docks": installed}}))
+        return folder
 
-    skill = Skill(folder(2), [Place(folder(2), "plugin", plugin="marina")])
-    source = Path("/src/marina/skills/tide")
+    source = write_skill(world.root / "src/marina/skills", "tide")
+    talk.use(install("1"))
+    run("usage")
+    updated = install("2")
+    talk.use(updated)
+    talk.use(source)
 
-    found = usage_by_skill([skill], [use(folder(1)), use(folder(2)), use(source)], {})
+    found = json.loads(run("usage", "--json"))
 
-    assert {path: len(each.uses) for path, each in found.items()} == {folder(2): 2, source: 1}
+    assert {each["path"]: each["uses"] for each in found} == {str(updated): 2, str(source): 1}

@@ -16,6 +16,7 @@ from skillwarden.handlers.usage.tail import read_chunk
 from support.conversations import Conversation
 from support.homes import write_skill
 from support.programs import wait_for
+from support.transcripts import all_uses
 
 
 @pytest.fixture
@@ -25,7 +26,7 @@ def pdf(world):
 
 def stored(world, **conditions):
     with reading(world.state) as database:
-        return UsageRecords(database).uses(**conditions)
+        return all_uses(UsageRecords(database), **conditions)
 
 
 @pytest.mark.slow

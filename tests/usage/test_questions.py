@@ -1,13 +1,16 @@
 """Asking for a verdict after a use, in a popup and in `review`."""
 
-import time
 from datetime import datetime
 
 import pytest
 
 from skillwarden.daemon.config.settings import ConfigSource
+from skillwarden.daemon.services.current import current_evidence
+from skillwarden.daemon.services.questions import open_questions, record_answer
+from skillwarden.daemon.services.scope import Scope
 from skillwarden.handlers.agents.transcripts.use import Use
-from skillwarden.handlers.usage.questions import question_about, worth_asking
+from skillwarden.handlers.changes.record import Verdict
+from skillwarden.handlers.usage.questions import Question, worth_asking
 from support.conversations import Conversation
 from support.homes import AgentHome, write_skill
 from support.programs import wait_for
@@ -28,9 +31,9 @@ def use_of(folder, when=1, conversation="c", agent="claude", trouble=None):
     )
 
 
-def library_of(world, *projects):
-    world.configure(watch={"workspaces": projects})
-    return ConfigSource.choose(None).load().library()
+def evidence_of(world):
+    world.configure(watch={"workspaces": [world.project]})
+    return current_evidence(Scope(ConfigSource.choose(None).load()))
 
 
 def titles(screen):
@@ -42,43 +45,51 @@ def trials(world):
     return [write_skill(world.project / ".github/skills", name) for name in "abcde"]
 
 
-def test_each_skill_is_asked_about_once_and_trouble_comes_first():
-    uses = [
-        use_of("/installed", 1, trouble="denied"),
-        use_of("/installed", 2),
-        use_of("/installed", 3, "went well"),
-        use_of("/trial", 4),
-        use_of("/trial", 5, "later"),
-        use_of("/other", 6),
-    ]
+def test_a_skill_is_asked_about_its_last_troubled_conversation_or_its_last_trial():
+    installed = [use_of("/a", 1, trouble="denied"), use_of("/a", 2), use_of("/a", 3, "went well")]
+    trial = [use_of("/b", 4), use_of("/b", 5, "later")]
 
-    asked = worth_asking(uses, lambda folder: folder == "/trial")
+    asked = [worth_asking(installed, on_trial=False), worth_asking(trial, on_trial=True)]
 
     assert [(use.time, use.trouble) for use in asked] == [(2, "denied"), (5, None)]
+    assert worth_asking([use_of("/c", 6)], on_trial=False) is None
 
 
 def test_a_first_verdict_goes_to_the_agent_that_was_used_and_a_history_stays_whole(world, trials):
     claude = AgentHome(world.user / ".claude")
     claude.path.mkdir()
     world.home.register("b")
-    library = library_of(world, world.project)
 
-    homes = [question_about(library, use_of(folder)).home for folder in trials[:2]]
+    with evidence_of(world) as evidence:
+        for folder in trials[:2]:
+            question = Question(use_of(folder), evidence.find(folder.name))
+            record_answer(evidence, question, Verdict("ok"))
 
-    assert homes == [str(claude.path), str(world.home.path)]
+    assert len(claude.entry("a")["feedback_history"]) == 1
+    assert len(world.home.entry("b")["feedback_history"]) == 1
 
 
-def test_no_question_after_a_verdict_or_on_a_skill_that_is_unwatched_or_went_well(world, trials):
+def test_trouble_comes_first_and_an_answered_unwatched_or_smooth_use_is_left_out(world, trials):
+    def asked():
+        with evidence_of(world) as evidence:
+            return [each.skill.name for each in open_questions(evidence, 0)]
+
     installed = write_skill(world.home.skills, "pdf")
     unwatched = write_skill(world.root / "other/.github/skills", "x")
     world.home.register("a")
+    talk = Conversation(world.home.path, world.project, days_ago=1)
+    assert asked() == []
+    for folder in (trials[0], unwatched, installed):
+        talk.use(folder)
+    assert asked() == ["a"]
     world.home.record("a")
-    library = library_of(world, world.project)
+    assert asked() == []
 
-    for folder in (trials[0], installed, unwatched):
-        assert question_about(library, use_of(folder)) is None
-    assert question_about(library, use_of(trials[0], time.time()))
-    assert question_about(library, use_of(installed, trouble="denied")).home == str(world.home.path)
+    talk.run_script(installed, 1)
+    # A verdict's time is in whole seconds.
+    Conversation(world.home.path, world.project, days_ago=-0.001).use(trials[0])
+
+    assert asked() == ["pdf", "a"]
 
 
 @pytest.mark.slow

@@ -14,16 +14,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skillwarden.daemon.config.settings import ConfigSource
-from skillwarden.daemon.services.usage import reader as jobs
+from skillwarden.daemon.services.usage import reader
 from skillwarden.daemon.services.usage.reader import catch_up
 from skillwarden.daemon.services.usage.writer import UsageWriter
-from skillwarden.daemon.store.state import reading, updating
+from skillwarden.daemon.store.state import updating
 from skillwarden.daemon.store.usage import UsageRecords
 from skillwarden.handlers.usage import line_splitter
 from skillwarden.handlers.usage.tail import prompt_at, read_chunk
 from support.conversations import Conversation
 from support.homes import write_skill
-from support.transcripts import CASES, transcripts_in, unpack
+from support.transcripts import CASES, all_uses, transcripts_in, unpack
 
 
 @pytest.fixture
@@ -36,10 +36,10 @@ def talk(world):
     return Conversation(world.home.path, world.project)
 
 
-def stored(question=UsageRecords.uses):
+def stored(question=all_uses):
     config = ConfigSource.choose(None).load()
-    catch_up(config)
-    with reading(config.state_dir) as database:
+    with updating(config.state_dir) as database:
+        catch_up(config, database)
         return question(UsageRecords(database))
 
 
@@ -122,7 +122,7 @@ def test_only_what_comes_after_the_backfill_is_live(talk, pdf):
     talk.run_script(pdf, 3)
     talk.invoke(pdf)
 
-    assert [use.started_by for use in stored(lambda r: r.uses(pdf, live_only=True))] == ["user"]
+    assert [use.started_by for use in stored(lambda r: all_uses(r, live_only=True))] == ["user"]
 
 
 def test_archiving_compressing_and_restoring_count_nothing_twice(world, monkeypatch):
@@ -154,8 +154,8 @@ def test_archiving_compressing_and_restoring_count_nothing_twice(world, monkeypa
 
 
 def test_small_batches_give_the_same_as_one(world, pdf, monkeypatch):
-    monkeypatch.setattr(jobs, "STRETCH_BYTES", 300)
-    monkeypatch.setattr(jobs, "BATCH_ITEMS", 5)
+    monkeypatch.setattr(reader, "CHUNK_BYTES", 300)
+    monkeypatch.setattr(reader, "BATCH_ITEMS", 5)
     for _ in range(3):
         talk = Conversation(world.home.path, world.project)
         for _ in range(4):
@@ -241,15 +241,15 @@ def test_each_skill_keeps_when_it_was_first_and_last_offered(world):
 
 
 def test_forgetting_in_the_middle_of_the_backfill_ends_it(world, talk, pdf, monkeypatch):
-    monkeypatch.setattr(jobs, "STRETCH_BYTES", 300)
-    monkeypatch.setattr(jobs, "BATCH_ITEMS", 2)
+    monkeypatch.setattr(reader, "CHUNK_BYTES", 300)
+    monkeypatch.setattr(reader, "BATCH_ITEMS", 2)
     for _ in range(5):
         talk.use(pdf)
     config = ConfigSource.choose(None).load()
-    backlog = jobs.read_batch(threading.Event(), config, None).backlog
+    backlog = reader.read_batch(threading.Event(), config, None).backlog
     assert backlog.files
 
     with updating(world.state) as database:
         UsageWriter(database).forget()
 
-    assert jobs.read_batch(threading.Event(), config, backlog).backlog.files == []
+    assert reader.read_batch(threading.Event(), config, backlog).backlog.files == []

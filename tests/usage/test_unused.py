@@ -12,8 +12,8 @@ from skillwarden.handlers.agents.registry import AGENTS
 from skillwarden.handlers.agents.skill_files import SkillFiles
 from skillwarden.handlers.agents.transcripts.use import Use
 from skillwarden.handlers.catalog.catalog import Place, Skill
-from skillwarden.handlers.usage.attribution import usage_by_skill
-from skillwarden.handlers.usage.coverage import Coverage
+from skillwarden.handlers.usage.attribution import SkillUsage
+from skillwarden.handlers.usage.coverage import Coverage, is_known
 from skillwarden.handlers.usage.unused import DAY, OfferHistory, rank_unused
 from support.conversations import Conversation
 from support.homes import write_skill
@@ -28,10 +28,12 @@ def outcome(states, *, days=30, conversations=9, used_in=None, absent=()):
     skill = Skill(FOLDER, [Place(FOLDER, "personal")], agents)
     coverage = {agent: Coverage(state) for agent, state in states.items()}
     use = {"agent": "claude", "key": "1", "time": 1, "started_by": "model", "conversation": "c"}
-    uses = [Use(name="pdf", folder=used_in, **use)] if used_in else []
+    usage = {FOLDER: SkillUsage("pdf", FOLDER, [], is_known(skill, coverage))}
+    if used_in:
+        uses = [Use(name="pdf", folder=used_in, **use)]
+        usage[Path(used_in)] = SkillUsage("pdf", Path(used_in), uses, complete=True)
     offers = {} if days is None else {("claude", "pdf"): (0, days * DAY)}
     history = OfferHistory(coverage, offers, lambda *_: conversations)
-    usage = usage_by_skill([skill], uses, coverage)
     ranking = rank_unused([skill], set(states) - set(absent), usage, history)
     return "unused" if ranking.unused else ranking.doubts.get(FOLDER)
 
