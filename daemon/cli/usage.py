@@ -15,7 +15,7 @@ from ...handlers.catalog.catalog import Skill
 from ...handlers.catalog.names import skills_called
 from ...handlers.messages import message, t
 from ...handlers.reports.usage_text import render_missed, render_usage, usage_as_json
-from ...handlers.usage.attribution import SkillUsage
+from ...handlers.usage.skill_usage import SkillUsage
 from ...handlers.usage.tail import prompt_at
 from ..config.settings import Config
 from ..config.workspaces import projects_file

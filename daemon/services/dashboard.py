@@ -13,9 +13,9 @@ from ...handlers import messages, reports
 from ...handlers.base.errors import WardenError
 from ...handlers.base.files import Signature, signature, write_atomically
 from ...handlers.reports.html.freshness import PAGES_SHEET, pages_sheet
-from ...handlers.reports.html.history import DAY, Tally, on_the_wall, tallies
 from ...handlers.reports.html.pages import INDEX_DAYS, render_index, render_skill, render_suite
-from ...handlers.reports.html.rendering import Page
+from ...handlers.reports.html.renderer import RenderedPage
+from ...handlers.reports.html.time_series import DAY, VerdictCount, count_verdicts, wall_seconds
 from ...handlers.reports.ownership import MARK, is_generated
 from ...handlers.reports.paths import dashboard_index
 from ...handlers.versions.store import VersionStore
@@ -35,7 +35,7 @@ class DrawnPage(msgspec.Struct):
     file: Signature | None
     stamp: str
     # A skill's recent history, so that the index is charted without reading any events.
-    days: list[Tally] = []
+    days: list[VerdictCount] = []
 
     def is_current(self, path: Path, inputs: str) -> bool:
         return self.inputs == inputs and self.file == signature(path)
@@ -66,7 +66,7 @@ def write_dashboard(
         if not (page and is_current):
             events = evidence.ledger.history(state.skill).events()
             page = _write(path, render_skill(skill, events, versions, now), inputs)
-            page.days = _recent(tallies(events, DAY), now)
+            page.days = _recent(count_verdicts(events, DAY), now)
         drawn[skill.page] = page
     days = {name: page.days for name, page in drawn.items()}
     for suite in content.suites:
@@ -115,13 +115,13 @@ def _hash(*values: object) -> str:
     return hashlib.blake2b(encoded, digest_size=12).hexdigest()
 
 
-def _write(path: Path, page: Page, inputs: str = "") -> DrawnPage:
+def _write(path: Path, page: RenderedPage, inputs: str = "") -> DrawnPage:
     write_atomically(path, f"{page.html}\n{MARK}")
     return DrawnPage(inputs, signature(path), page.stamp)
 
 
-def _recent(days: list[Tally], now: float) -> list[Tally]:
+def _recent(days: list[VerdictCount], now: float) -> list[VerdictCount]:
     """Returns the days that the index may chart, and one before for the score to start from."""
-    oldest = on_the_wall(now) - (INDEX_DAYS + 7) * DAY
+    oldest = wall_seconds(now) - (INDEX_DAYS + 7) * DAY
     earlier = [day for day in days if day.start < oldest]
     return earlier[-1:] + days[len(earlier) :]

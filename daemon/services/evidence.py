@@ -27,8 +27,8 @@ from ...handlers.snapshot.evidence import Presence
 from ...handlers.snapshot.snapshot import SkillState, Snapshot
 from ...handlers.suites.status import SuiteStatus
 from ...handlers.triggers.status import TriggerStatus
-from ...handlers.usage.attribution import SkillUsage
 from ...handlers.usage.coverage import Coverage, is_known
+from ...handlers.usage.skill_usage import SkillUsage
 from ...handlers.versions.results import Outcome
 from ..attention.snoozes import snoozed_slots
 from ..config.settings import Config

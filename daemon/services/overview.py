@@ -9,8 +9,8 @@ from ...handlers.base.files import real_path
 from ...handlers.base.text import command_line
 from ...handlers.evals.cases import find_evals
 from ...handlers.notify.notice import Concern
-from ...handlers.reports.html.overview import ListingCost, Overview
-from ...handlers.reports.html.views import Item, SkillView, SuiteView
+from ...handlers.reports.html.overview import LibraryView, ListingCost
+from ...handlers.reports.html.views import ConcernView, SkillView, SuiteView
 from ...handlers.reports.paths import suite_report
 from ...handlers.snapshot.snapshot import Snapshot
 from ...handlers.suites.places import fixtures_inside, own_command
@@ -23,7 +23,7 @@ from .usage.unused import find_unused
 _HERE = Path()
 
 
-def overview_of(config: Config, database: Database, snapshot: Snapshot) -> Overview:
+def overview_of(config: Config, database: Database, snapshot: Snapshot) -> LibraryView:
     suites = {suite.name: suite for suite in _suite_views(config, database)}
     ranking = find_unused(config, database, snapshot)
     unused_days = {each.skill.id: each.days for each in ranking.unused}
@@ -38,21 +38,21 @@ def overview_of(config: Config, database: Database, snapshot: Snapshot) -> Overv
     listings = [
         ListingCost.of(agent, listed, snapshot.budgets.get(agent)) for agent in snapshot.agents
     ]
-    return Overview(items, skills, list(suites.values()), listings, ranking)
+    return LibraryView(items, skills, list(suites.values()), listings, ranking)
 
 
 def _hand_out_concerns(
     database: Database, snapshot: Snapshot, skills: list[SkillView], suites: dict[str, SuiteView]
-) -> list[Item]:
+) -> list[ConcernView]:
     """Gives each view its concerns, and returns the index page's items, worst first."""
     topics = {FAILING.name, BROKEN.name, HELD.name}
     stored = ConcernTable(database).by_key().items()
     by_title = {each.title: suites.get(key.subject) for key, each in stored if key.topic in topics}
 
-    def item(concern: Concern, skill: SkillView | None) -> Item:
+    def item(concern: Concern, skill: SkillView | None) -> ConcernView:
         suite, snoozed = by_title.get(concern.title), snapshot.snoozes.get(concern.slot)
         view = suite or skill
-        made = Item(concern, view and view.page, skill and skill.tag, snoozed)
+        made = ConcernView(concern, view and view.page, skill and skill.tag, snoozed)
         if suite:
             suite.items.append(made)
             suite.error = suite.error or (None if concern.report else str(concern.reason))

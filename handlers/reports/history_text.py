@@ -9,7 +9,7 @@ from ..versions.blame import blame_of
 from ..versions.concerns import changed_files, describe_declines
 from ..versions.results import Observations, Results, results_of
 from ..versions.timeline import Period, Timeline
-from .phrases import verdict_word
+from .phrases import result_word, verdict_word
 
 
 def history_as_json(timeline: Timeline, seen: Observations, *, is_gone: bool) -> list[object]:
@@ -83,7 +83,7 @@ def result_lines(results: Results) -> Iterator[str]:
             f"versions.{key}", agent=each.mode, passed=each.passed, total=each.passed + each.failed
         )
     if any(results.suite_runs.values()):
-        yield t("versions.suite_runs", counts=_counts(results.suite_runs, verdict_word))
+        yield t("versions.suite_runs", counts=_counts(results.suite_runs, result_word))
 
 
 def _content_lines(stays: list[Period]) -> Iterator[str]:

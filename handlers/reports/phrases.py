@@ -67,6 +67,11 @@ def verdict_word(verdict: str) -> str:
     return t(f"report.{key}") if key in catalogue("report") else verdict
 
 
+def result_word(result: str) -> str:
+    """Translates PASS, FAIL or ERROR."""
+    return t(f"report.word_{result}")
+
+
 def source_name(source: str) -> str:
     return t(f"report.source_{source}") if source in (LOCAL, WORKSPACE) else source
 

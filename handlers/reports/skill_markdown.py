@@ -18,6 +18,7 @@ from .phrases import (
     SIGNS,
     advice_lines,
     has_next_step,
+    result_word,
     score_text,
     source_name,
     trigger_figures,
@@ -154,7 +155,7 @@ def _suite_blocks(name: str, status: SuiteStatus, *, is_stale: bool) -> Iterator
     rows = [
         (
             part_name(key),
-            verdict_word(part.result),
+            result_word(part.result),
             percent(part.recall),
             part.error or prose("; ".join(part.missed)),
             local_time(part.time or status.time),

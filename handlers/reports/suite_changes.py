@@ -6,13 +6,13 @@ from ..base.text import percent
 from ..base.times import local_time
 from ..messages import t
 from ..suites.status import UNIT_TESTS, FixtureStatus, SuiteStatus, part_name
-from .phrases import headline, verdict_word
+from .phrases import headline, result_word
 
 
 def last_run_line(status: SuiteStatus) -> str:
     """Describes the last run, and names the fixtures that an earlier run left failing."""
     run = status.last_run
-    line = t("suite.last_run", result=verdict_word(run.result), time=local_time(run.time))
+    line = t("suite.last_run", result=result_word(run.result), time=local_time(run.time))
     if status.is_partial:
         line += t("suite.partial", count=len(run.fixtures), total=status.fixture_total)
     if names := _left_failing(status):
@@ -32,7 +32,7 @@ def run_figures(status: SuiteStatus) -> Iterator[str]:
     if run.recall is not None and not run.named("ERROR"):
         yield t("suite.recall_is", value=percent(run.recall))
     if tests := run.parts.get(UNIT_TESTS):
-        yield f"{part_name(UNIT_TESTS)}: {verdict_word(tests.result)}"
+        yield f"{part_name(UNIT_TESTS)}: {result_word(tests.result)}"
 
 
 def run_warnings(status: SuiteStatus) -> Iterator[str]:
@@ -73,5 +73,5 @@ def differences(part: FixtureStatus) -> dict[str, list[str]]:
 
 
 def _recall_and_result(part: FixtureStatus) -> str:
-    word = verdict_word(part.result)
+    word = result_word(part.result)
     return word if part.recall is None else f"{percent(part.recall)} ({word})"

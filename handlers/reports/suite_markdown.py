@@ -11,7 +11,7 @@ from ..suites.results import ExtraFinding, FixtureScore, RunScore, SuiteRun, Tru
 from ..suites.status import UNIT_TESTS, SuiteStatus, describe_issue, part_name
 from .evals_text import arm_table, remark_groups
 from .markdown import bullets, code_block, document, prose, table
-from .phrases import headline, verdict_word
+from .phrases import headline, result_word
 from .suite_changes import comparison, differences
 from .suite_text import criterion, figures_line, spread_figures, usage_text
 
@@ -27,7 +27,7 @@ def render_suite_report(run: SuiteRun, status: SuiteStatus) -> str:
         "runner": run.runner,
         "isolation": t(f"evalreport.isolation_{run.isolation}"),
         "usage": usage_text(run.usage),
-        "result": verdict_word(run.result),
+        "result": result_word(run.result),
     }
     blocks = ["# Skill Evaluation Report", _facts(**facts), bullets(run.warnings)]
     if run.evals:
@@ -38,14 +38,14 @@ def render_suite_report(run: SuiteRun, status: SuiteStatus) -> str:
     for name, score in run.fixtures.items():
         blocks += fixture_blocks(name, score)
     rows = [
-        (name, figures_line(s), criterion(s), verdict_word(s.result))
+        (name, figures_line(s), criterion(s), result_word(s.result))
         for name, s in run.fixtures.items()
     ]
     if tests := run.unit_tests:
-        passed = f"{tests.passed}/{tests.total} {verdict_word('PASS')}"
-        rows.insert(0, (t("suite.unit_tests"), passed, "100%", verdict_word(tests.result)))
+        passed = f"{tests.passed}/{tests.total} {result_word('PASS')}"
+        rows.insert(0, (t("suite.unit_tests"), passed, "100%", result_word(tests.result)))
     blocks += [_heading(2, "overall"), _table("fixture measured criterion result", rows)]
-    return document([*blocks, _facts(result=verdict_word(run.result))])
+    return document([*blocks, _facts(result=result_word(run.result))])
 
 
 def _changes(status: SuiteStatus) -> Iterator[str]:
@@ -62,7 +62,7 @@ def _changes(status: SuiteStatus) -> Iterator[str]:
     if status.left_over:
         yield from (_heading(2, "left_over"), t("evalreport.left_over_means"))
         rows = [
-            (name, verdict_word(part.result), percent(part.recall), local_time(part.time or 0))
+            (name, result_word(part.result), percent(part.recall), local_time(part.time or 0))
             for name, part in status.left_over.items()
         ]
         yield _table("fixture result recall date", rows)
@@ -97,7 +97,7 @@ def fixture_blocks(name: str, score: FixtureScore) -> Iterator[str]:
         recall_long=measured and f"{percent(first.recall)} (TP / (TP + FN))",
         precision_long=measured and f"{percent(first.precision)} (TP / (TP + FP))",
         criterion=criterion(score),
-        result=verdict_word(score.result),
+        result=result_word(score.result),
     )
 
 
@@ -116,7 +116,7 @@ def _unit_tests(suite_run: SuiteRun) -> Iterator[str]:
     for test in run.failures:
         yield f"❌ {markdown(test.name)}"
         yield code_block(test.output.rstrip()) if test.output else ""
-    yield f"**{verdict_word(run.result)}**: {markdown(run.problem)}" if run.problem else ""
+    yield f"**{result_word(run.result)}**: {markdown(run.problem)}" if run.problem else ""
     yield code_block(run.output.rstrip()) if run.output else ""
 
 
@@ -163,7 +163,7 @@ def _negative(run: RunScore, score: FixtureScore) -> Iterator[str]:
         "expected_value": 0 if score.kind == "clean" else None,
         "fp_count": len(run.false_positives),
         "fp_allowed": score.max_false_positives,
-        "result": verdict_word(run.result),
+        "result": result_word(run.result),
     }
     rows = [(t(f"evalreport.{key}"), value) for key, value in values.items() if value is not None]
     yield _table("metric measured", rows)

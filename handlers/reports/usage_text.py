@@ -11,8 +11,8 @@ from ..base.columns import aligned
 from ..base.text import command_line, one_line, short_path
 from ..base.times import format_time, local_time
 from ..messages import t
-from ..usage.attribution import SkillUsage
 from ..usage.coverage import Coverage, describe_coverage
+from ..usage.skill_usage import SkillUsage
 from ..usage.summary import TroubleCounts, UsageSummary
 from .phrases import trouble_text
 

@@ -17,7 +17,7 @@ from ..messages import Message
 from ..suites.status import SuiteStatus
 from ..triggers.status import TriggerStatus
 from ..usage.alerts import RECENT_SECONDS, failing_uses
-from ..usage.attribution import SkillUsage
+from ..usage.skill_usage import SkillUsage
 from ..usage.summary import UseCount
 from ..versions.blame import Blame, blame_of
 from ..versions.results import Observations, Outcome, TriggerScore, verdict_outcomes

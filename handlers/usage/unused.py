@@ -7,8 +7,8 @@ from typing import Literal
 from msgspec import Struct
 
 from ..catalog.catalog import Skill
-from .attribution import SkillUsage
 from .coverage import INCOMPLETE, Coverage
+from .skill_usage import SkillUsage
 
 DAY = 86400
 LEAST_DAYS = 14

@@ -11,7 +11,7 @@ from skillwarden.handlers.feedback.verdicts import VERDICTS
 from skillwarden.handlers.messages import catalogue
 from skillwarden.handlers.reports import html
 from skillwarden.handlers.reports.html.charts import edit_marks, recall_chart, verdict_chart
-from skillwarden.handlers.reports.html.history import DAY, Timeline, mean_scores, tallies
+from skillwarden.handlers.reports.html.time_series import DAY, TimeAxis, count_verdicts, mean_scores
 from skillwarden.handlers.suites.status import FixtureStatus, SuiteStatus
 
 NOW = 1_800_000_000
@@ -32,8 +32,8 @@ uses = st.builds(used, st.floats(0, 300), st.sampled_from(VERDICTS), st.none() |
 @settings(max_examples=50, deadline=None)
 @given(st.lists(uses, min_size=1))
 def test_the_charts_end_at_the_skills_score_and_count_every_verdict_once(events):
-    history = tallies(events, DAY)
-    chart = verdict_chart(Timeline.covering(history[0].start, history[-1].start), history, [])
+    history = count_verdicts(events, DAY)
+    chart = verdict_chart(TimeAxis.covering(history[0].start, history[-1].start), history, [])
 
     assert history[-1].score == score(measure(events, None, NOW))
     assert sum(sum(row[1:]) for row in chart.rows) == len(events)
@@ -41,9 +41,9 @@ def test_the_charts_end_at_the_skills_score_and_count_every_verdict_once(events)
 
 
 def test_a_verdict_from_1970_counts_in_the_score_and_does_not_stretch_the_axis():
-    history = tallies([used(NOW / DAY, "broken"), used(0)], DAY)
+    history = count_verdicts([used(NOW / DAY, "broken"), used(0)], DAY)
 
-    timeline = Timeline.covering(history[0].start, history[-1].start)
+    timeline = TimeAxis.covering(history[0].start, history[-1].start)
 
     assert timeline.count * timeline.step < 400 * DAY
     assert list(timeline.scores(history).values()) == [7.0, 44.0]
@@ -53,10 +53,10 @@ def test_days_are_those_of_the_local_clock(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setenv("TZ", "WEST+10")
         time.tzset()
-        [tally] = tallies([used(0)], DAY)
+        [tally] = count_verdicts([used(0)], DAY)
     time.tzset()
 
-    timeline = Timeline.covering(tally.start, tally.start, finest=DAY)
+    timeline = TimeAxis.covering(tally.start, tally.start, finest=DAY)
     assert timeline.name(timeline.period_of(tally.start)) == "2027-01-14"
 
 
@@ -90,7 +90,7 @@ def test_runs_a_minute_apart_stand_apart_and_one_of_a_clean_fixture_is_no_error(
 
 
 def test_edits_in_one_period_share_a_mark_and_older_ones_have_none():
-    timeline = Timeline.covering(NOW - 9 * DAY, NOW)
+    timeline = TimeAxis.covering(NOW - 9 * DAY, NOW)
 
     [(_, label)] = edit_marks(timeline, [(NOW, "a"), (NOW + 1, "b"), (NOW - 99 * DAY, "c")])
 

@@ -171,7 +171,7 @@ def test_a_change_leads_to_its_diff_which_stays_text(either, library):
     assert either.texts(".diff .removed")[0].startswith("-description: Fills in PDF forms.")
     assert either.texts(".diff .added")[0].endswith(MARKUP)
     assert either.texts("#versions .command code") == [
-        f"skillwarden restore pdf {old} --home copilot"
+        f"skillwarden restore pdf --home copilot {old}"
     ]
     assert "Uses: 1, with a failed script in 1" in either.texts("#versions")[0]
     history = either.words("#trigger-history tbody tr")

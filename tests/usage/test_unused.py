@@ -12,8 +12,8 @@ from skillwarden.handlers.agents.registry import AGENTS
 from skillwarden.handlers.agents.skill_files import SkillFiles
 from skillwarden.handlers.agents.transcripts.use import Use
 from skillwarden.handlers.catalog.catalog import Place, Skill
-from skillwarden.handlers.usage.attribution import SkillUsage
 from skillwarden.handlers.usage.coverage import Coverage, is_known
+from skillwarden.handlers.usage.skill_usage import SkillUsage
 from skillwarden.handlers.usage.unused import DAY, OfferHistory, rank_unused
 from support.conversations import Conversation
 from support.homes import write_skill

@@ -8,7 +8,7 @@ import pytest
 from skillwarden.handlers.catalog.catalog import Place, Skill
 from skillwarden.handlers.versions import archive
 from skillwarden.handlers.versions.capture import read_folder
-from skillwarden.handlers.versions.pruning import prune_by_age, prune_by_size
+from skillwarden.handlers.versions.retention import prune_by_age, prune_by_size
 from skillwarden.handlers.versions.store import VersionStore
 from support.homes import write_skill
 

@@ -76,7 +76,7 @@ def test_an_emptied_skill_is_told_at_once_and_only_once(world):
     daemon.wait_for_event("version_kept", 4)
 
     assert told["title"] == "pdf: an edit emptied it"
-    assert f"skillwarden restore pdf {first}" in told["body"]
+    assert f"skillwarden restore pdf --home copilot {first}" in told["body"]
     wait_for(lambda: world.json("status")["attention"] == [])
     assert [each for each in world.notifications() if each["skill"]] == [told]
 

@@ -4,7 +4,7 @@ import threading
 
 from ....handlers.base.files import MB
 from ....handlers.catalog.catalog import SkillId
-from ....handlers.versions.pruning import prune_by_age, prune_by_size
+from ....handlers.versions.retention import prune_by_age, prune_by_size
 from ....handlers.versions.store import VersionStore
 from ...config.settings import Config
 from ...services.versions import KeptVersions, keep_versions

@@ -8,8 +8,8 @@ from pathlib import Path
 from ....handlers.base.files import real_path
 from ....handlers.catalog.catalog import Skill
 from ....handlers.snapshot.snapshot import Snapshot
-from ....handlers.usage.attribution import SkillUsage
 from ....handlers.usage.coverage import Coverage, is_known
+from ....handlers.usage.skill_usage import SkillUsage
 from ....handlers.usage.unused import LEAST_DAYS, OfferHistory, UnusedRanking, rank_unused
 from ...config.settings import Config
 from ...store.database import Database

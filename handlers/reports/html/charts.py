@@ -12,8 +12,8 @@ from ...base.text import one_line, percent
 from ...feedback.verdicts import VERDICTS
 from ...messages import t
 from ...suites.status import SuiteStatus
-from ..phrases import verdict_word
-from .history import DAY, HOUR, MINUTE, Tally, Timeline, clock, on_the_wall
+from ..phrases import result_word, verdict_word
+from .time_series import DAY, HOUR, MINUTE, TimeAxis, VerdictCount, clock, wall_seconds
 
 _MOST_RUNS = 120
 _PERCENT_AXIS = [(100 - value, f"{value}%") for value in (0, 25, 50, 75, 100)]
@@ -42,7 +42,7 @@ class Bar(NamedTuple):
 class Chart:
     title: str
     caption: str
-    timeline: Timeline
+    axis: TimeAxis
     y_axis: Sequence[tuple[float, str]]
     # Where content changed.
     marks: Sequence[tuple[float, str]]
@@ -58,7 +58,7 @@ class Chart:
 
     @property
     def x_axis(self) -> list[tuple[float, str]]:
-        line = self.timeline
+        line = self.axis
         periods = range(line.count - 1, -1, -math.ceil(line.count / 4))
         form = "%m-%d %H:%M" if line.step < DAY else "%m-%d"
         periods = periods[:: 2 if line.step < DAY else 1]
@@ -67,69 +67,69 @@ class Chart:
         return [(line.position(start + shift), clock(start, form)) for start in starts]
 
 
-def edit_marks(timeline: Timeline, edits: Iterable[tuple[float, str]]) -> list[tuple[float, str]]:
+def edit_marks(axis: TimeAxis, edits: Iterable[tuple[float, str]]) -> list[tuple[float, str]]:
     """Returns a mark for each period in which a skill was edited."""
     names: defaultdict[int, dict[str, None]] = defaultdict(dict)
     for seconds, name in edits:
-        wall = on_the_wall(seconds)
-        if timeline.holds(wall):
-            names[timeline.period_of(wall)][name] = None
+        wall = wall_seconds(seconds)
+        if axis.holds(wall):
+            names[axis.period_of(wall)][name] = None
     return [
-        (timeline.middle(period), _changed(timeline.name(period), ", ".join(changed)))
+        (axis.middle(period), _changed(axis.name(period), ", ".join(changed)))
         for period, changed in names.items()
     ]
 
 
 def score_chart(
-    title: str, timeline: Timeline, scores: dict[int, float], marks: list[tuple[float, str]]
+    title: str, axis: TimeAxis, scores: dict[int, float], marks: list[tuple[float, str]]
 ) -> Chart:
-    rows = [(timeline.name(period), f"{points:.1f}") for period, points in scores.items()]
+    rows = [(axis.name(period), f"{points:.1f}") for period, points in scores.items()]
     dots = [
-        Dot(timeline.middle(period), round(100 - points, 1), "point", ": ".join(row))
+        Dot(axis.middle(period), round(100 - points, 1), "point", ": ".join(row))
         for (period, points), row in zip(scores.items(), rows, strict=True)
     ]
-    header = (t(f"dashboard.{timeline.unit}"), title)
+    header = (t(f"dashboard.{axis.unit}"), title)
     caption = t("dashboard.latest", value=rows[-1][1])
-    return Chart(
-        title, caption, timeline, _SCORE_AXIS, marks, header, rows[::-1], _line(dots), dots
-    )
+    return Chart(title, caption, axis, _SCORE_AXIS, marks, header, rows[::-1], _line(dots), dots)
 
 
 def verdict_chart(
-    timeline: Timeline, history: Iterable[Tally], marks: list[tuple[float, str]]
+    axis: TimeAxis, history: Iterable[VerdictCount], marks: list[tuple[float, str]]
 ) -> Chart:
     counts = ((each.start, (each.ok, each.needs_improvement, each.broken)) for each in history)
     legend = {verdict: verdict_word(verdict) for verdict in VERDICTS}
-    return _bar_chart(t(f"dashboard.verdicts_per_{timeline.unit}"), timeline, counts, legend, marks)
+    return _bar_chart(t(f"dashboard.verdicts_per_{axis.unit}"), axis, counts, legend, marks)
 
 
-def uses_chart(timeline: Timeline, uses: Iterable[Use], marks: list[tuple[float, str]]) -> Chart:
-    counts = ((on_the_wall(u.time), (u.started_by == "user", u.started_by != "user")) for u in uses)
+def uses_chart(axis: TimeAxis, uses: Iterable[Use], marks: list[tuple[float, str]]) -> Chart:
+    counts = (
+        (wall_seconds(u.time), (u.started_by == "user", u.started_by != "user")) for u in uses
+    )
     legend = {kind: t(f"usage.column_{kind}") for kind in ("by_user", "by_model")}
-    return _bar_chart(t(f"dashboard.uses_per_{timeline.unit}"), timeline, counts, legend, marks)
+    return _bar_chart(t(f"dashboard.uses_per_{axis.unit}"), axis, counts, legend, marks)
 
 
 def _bar_chart(
     title: str,
-    timeline: Timeline,
+    axis: TimeAxis,
     dated: Iterable[tuple[float, Sequence[int]]],
     legend: dict[str, str],
     marks: list[tuple[float, str]],
 ) -> Chart:
     """Returns stacked bars. `dated` pairs wall times with a count for each kind in the legend."""
-    periods = [[0] * len(legend) for _ in range(timeline.count)]
+    periods = [[0] * len(legend) for _ in range(axis.count)]
     for wall, counts in dated:
-        if timeline.holds(wall):
+        if axis.holds(wall):
             for kind, count in enumerate(counts):
-                periods[timeline.period_of(wall)][kind] += count
+                periods[axis.period_of(wall)][kind] += count
     ticks = _count_ticks(max(map(sum, periods)))
-    scale, width = 100 / ticks[-1], round(min(72 / timeline.count, 7), 2)
+    scale, width = 100 / ticks[-1], round(min(72 / axis.count, 7), 2)
     bars, rows = [], []
     for period, counts in enumerate(periods):
         if any(counts):
-            name = timeline.name(period)
+            name = axis.name(period)
             rows.append((name, *counts))
-            x, y = round(timeline.middle(period) - width / 2, 2), 100.0
+            x, y = round(axis.middle(period) - width / 2, 2), 100.0
             # The last kind lies at the bottom, where heights can be compared.
             for kind, count in zip(reversed(legend), counts[::-1], strict=True):
                 if count:
@@ -140,10 +140,10 @@ def _bar_chart(
     return Chart(
         title=title,
         caption=t("dashboard.in_the_log", count=sum(map(sum, periods))),
-        timeline=timeline,
+        axis=axis,
         y_axis=[(round(100 - tick * scale, 2), f"{tick:,}") for tick in ticks],
         marks=marks,
-        header=(t(f"dashboard.{timeline.unit}"), *legend.values()),
+        header=(t(f"dashboard.{axis.unit}"), *legend.values()),
         rows=rows[::-1],
         bars=bars,
         legend=legend,
@@ -152,16 +152,16 @@ def _bar_chart(
 
 def recall_chart(suite: str, history: Sequence[SuiteStatus]) -> Chart | None:
     """Returns a chart with a dot for each run's recall, or for its evals' pass rate."""
-    runs = [(on_the_wall(each.time), each.last_run) for each in history[-_MOST_RUNS:]]
+    runs = [(wall_seconds(each.time), each.last_run) for each in history[-_MOST_RUNS:]]
     # A run of fixtures that expect no issue has no recall, although nothing went wrong.
     runs = [(wall, run) for wall, run in runs if _figure(run) is not None or run.named("ERROR")]
     if all(_figure(run) is None for _, run in runs):
         return None
     # Runs by hand follow each other within minutes, and would lie on top of one another.
-    timeline = Timeline.covering(runs[0][0], runs[-1][0], finest=MINUTE if runs[1:] else HOUR)
+    axis = TimeAxis.covering(runs[0][0], runs[-1][0], finest=MINUTE if runs[1:] else HOUR)
     dots, rows, marks = [], [], []
-    for wall, run in (pair for pair in runs if timeline.holds(pair[0])):
-        x, when, verdict = timeline.position(wall), clock(wall), verdict_word(run.result)
+    for wall, run in (pair for pair in runs if axis.holds(pair[0])):
+        x, when, result = axis.position(wall), clock(wall), result_word(run.result)
         figure = None if run.named("ERROR") else _figure(run)
         value = t("evalreport.unmeasured") if figure is None else percent(figure)
         y = None if figure is None else round(100 - figure * 100, 1)
@@ -169,17 +169,17 @@ def recall_chart(suite: str, history: Sequence[SuiteStatus]) -> Chart | None:
         if run.is_partial:
             kind = "partial" if y is not None else kind
             value += t("suite.partial", count=len(run.fixtures), total=run.fixture_total)
-        dots.append(Dot(x, y, kind, f"{when}: {verdict}, {value}"))
-        rows.append((when, verdict, value, t("evalreport.yes") if run.skill_changed else ""))
+        dots.append(Dot(x, y, kind, f"{when}: {result}, {value}"))
+        rows.append((when, result, value, t("evalreport.yes") if run.skill_changed else ""))
         if run.skill_changed:
             marks.append((x, _changed(when, run.skill.rpartition("/")[2])))
     measure = t("evals.pass_rate" if runs[-1][1].evals else "evalreport.recall")
-    legend = {"passed": verdict_word("PASS"), "failed": verdict_word("FAIL")}
+    legend = {"passed": result_word("PASS"), "failed": result_word("FAIL")}
     legend |= {kind: t(f"dashboard.{kind}") for kind in ("partial", "unmeasured")}
     return Chart(
         title=f"{measure}: {suite}",
         caption=t("dashboard.latest", value=rows[-1][2]),
-        timeline=timeline,
+        axis=axis,
         y_axis=_PERCENT_AXIS,
         marks=marks,
         header=[t("report.time"), t("evalreport.result"), measure, t("dashboard.changed")],

@@ -12,7 +12,7 @@ from ...usage.coverage import describe_coverage
 from ...usage.unused import LEAST_CONVERSATIONS, UnusedRanking
 from ...versions.timeline import Period
 from ..inventory import tokens
-from .views import Item, SkillView, SuiteView
+from .views import ConcernView, SkillView, SuiteView
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,9 @@ class ListingCost:
 
 
 @dataclass(frozen=True)
-class Overview:
+class LibraryView:
     # Worst first.
-    items: list[Item]
+    items: list[ConcernView]
     skills: list[SkillView]
     suites: list[SuiteView]
     listings: list[ListingCost]

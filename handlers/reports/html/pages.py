@@ -21,27 +21,37 @@ from .charts import (
     uses_chart,
     verdict_chart,
 )
-from .history import DAY, HOUR, Tally, Timeline, mean_scores, on_the_wall, tallies
-from .overview import Overview
-from .rendering import Page, render
+from .overview import LibraryView
+from .renderer import RenderedPage, render
+from .time_series import (
+    DAY,
+    HOUR,
+    TimeAxis,
+    VerdictCount,
+    count_verdicts,
+    mean_scores,
+    wall_seconds,
+)
 from .versions import latest_changes
 from .views import HEALTH_TONES, SkillView, SuiteView
 
 INDEX_DAYS = 26 * 7
 
 
-def render_index(overview: Overview, days: dict[str, list[Tally]], now: float) -> Page:
+def render_index(
+    overview: LibraryView, days: dict[str, list[VerdictCount]], now: float
+) -> RenderedPage:
     """Renders the index. `days` holds each skill's daily verdicts, keyed by the skill's page."""
-    skills, today = overview.rows, on_the_wall(now)
+    skills, today = overview.rows, wall_seconds(now)
     edits = [(edit, skill.name) for skill in skills for edit in skill.state.edits]
     first = min([today, *(history[0].start for history in days.values() if history)])
-    timeline = Timeline.covering(max(first, today - INDEX_DAYS * DAY), today, finest=DAY)
-    scores = {skill.page: timeline.scores(days[skill.page]) for skill in skills}
+    axis = TimeAxis.covering(max(first, today - INDEX_DAYS * DAY), today, finest=DAY)
+    scores = {skill.page: axis.scores(days[skill.page]) for skill in skills}
     charts = _uses_charts([use for skill in skills for use in skill.uses], edits, now, until=now)
-    if means := mean_scores(scores.values(), timeline.count):
-        marks = edit_marks(timeline, edits)
-        charts.append(score_chart(t("dashboard.mean_score"), timeline, means, marks))
-        charts.append(verdict_chart(timeline, chain.from_iterable(days.values()), marks))
+    if means := mean_scores(scores.values(), axis.count):
+        marks = edit_marks(axis, edits)
+        charts.append(score_chart(t("dashboard.mean_score"), axis, means, marks))
+        charts.append(verdict_chart(axis, chain.from_iterable(days.values()), marks))
     return render(
         "index.html",
         "index.html",
@@ -51,14 +61,14 @@ def render_index(overview: Overview, days: dict[str, list[Tally]], now: float) -
         states=Counter(state for skill in skills for state in skill.states),
         health_tones=HEALTH_TONES,
         sparklines={page: sparkline(each) for page, each in scores.items()},
-        periods=timeline.count,
+        periods=axis.count,
         charts=charts + _recall_charts(overview.suites),
     )
 
 
 def render_skill(
     skill: SkillView, events: Sequence[Event], store: VersionStore, now: float
-) -> Page:
+) -> RenderedPage:
     changes, diffs_error = {}, None
     try:
         if skill.own and skill.periods[1:] and (archive := store.get(skill.own.path)):
@@ -85,7 +95,7 @@ def render_skill(
     )
 
 
-def render_suite(suite: SuiteView, now: float) -> Page:
+def render_suite(suite: SuiteView, now: float) -> RenderedPage:
     return render("suite.html", suite.page, now=now, suite=suite, charts=_recall_charts([suite]))
 
 
@@ -96,26 +106,24 @@ def _uses_charts(
     times = [use.time for use in uses if use.time < now + DAY]
     if not times:
         return []
-    last = on_the_wall(max([until, *times, *(seconds for seconds, _ in edits)]))
-    first = max(on_the_wall(min(times)), last - INDEX_DAYS * DAY)
-    timeline = Timeline.covering(first, last, finest=DAY)
-    chart = uses_chart(timeline, uses, edit_marks(timeline, edits))
+    last = wall_seconds(max([until, *times, *(seconds for seconds, _ in edits)]))
+    first = max(wall_seconds(min(times)), last - INDEX_DAYS * DAY)
+    axis = TimeAxis.covering(first, last, finest=DAY)
+    chart = uses_chart(axis, uses, edit_marks(axis, edits))
     return [chart] if chart.bars else []
 
 
 def _feedback_charts(skill: SkillView, events: Sequence[Event], now: float) -> list[Chart]:
     # A date in the future would push every real one out of the chart.
-    history = tallies((event for event in events if event.time < now + DAY), HOUR)
+    history = count_verdicts((event for event in events if event.time < now + DAY), HOUR)
     if not history:
         return []
     edits = skill.state.edits
-    timeline = Timeline.covering(
-        history[0].start, max([history[-1].start, *map(on_the_wall, edits)])
-    )
-    marks = edit_marks(timeline, ((edit, skill.name) for edit in edits))
+    axis = TimeAxis.covering(history[0].start, max([history[-1].start, *map(wall_seconds, edits)]))
+    marks = edit_marks(axis, ((edit, skill.name) for edit in edits))
     return [
-        score_chart(t("report.score"), timeline, timeline.scores(history), marks),
-        verdict_chart(timeline, history, marks),
+        score_chart(t("report.score"), axis, axis.scores(history), marks),
+        verdict_chart(axis, history, marks),
     ]
 
 

@@ -24,7 +24,7 @@ class ShownDiff:
 
 
 @dataclass(frozen=True)
-class Change:
+class VersionDiff:
     before: Period
     files: list[ShownDiff]
 
@@ -36,12 +36,12 @@ class Change:
         return sum(len(file.diff.lines) - len(file.lines) for file in self.files)
 
 
-def latest_changes(archive: Archive) -> dict[tuple[str, float], Change]:
+def latest_changes(archive: Archive) -> dict[tuple[str, float], VersionDiff]:
     """Returns the diff of each recent version, keyed by version and start time."""
     periods = archive.timeline.periods[-MOST_VERSIONS - 1 :]
     read = pairwise((period, archive.content(period.version)) for period in periods)
     return {
-        (after.version, after.since): Change(before, _shown(compare(old, new)))
+        (after.version, after.since): VersionDiff(before, _shown(compare(old, new)))
         for (before, old), (after, new) in read
     }
 

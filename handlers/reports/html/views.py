@@ -31,7 +31,7 @@ HEALTH_TONES = {
 
 
 @dataclass(frozen=True)
-class Item:
+class ConcernView:
     """A concern as a page lists it under "Needs attention"."""
 
     concern: Concern
@@ -63,10 +63,10 @@ class SuiteView:
     report: str | None = None
     skill_page: str | None = None
     stale: bool = False
-    items: list[Item] = field(default_factory=list)
+    items: list[ConcernView] = field(default_factory=list)
 
     @property
-    def verdict(self) -> str | None:
+    def result(self) -> str | None:
         """Returns the last run's result, whatever earlier runs left failing."""
         return "ERROR" if self.error else self.status and self.status.last_run.result
 
@@ -87,7 +87,7 @@ class SkillView:
     # The command for each suite in the skill's folder that was never run, by relative path.
     unrun_suites: dict[str, str] = field(default_factory=dict)
     # The concerns about the skill and its suites, worst first.
-    items: list[Item] = field(default_factory=list)
+    items: list[ConcernView] = field(default_factory=list)
 
     @property
     def name(self) -> str:

@@ -20,7 +20,7 @@ _FEWEST_PERIODS = 6
 _MOST_PERIODS = 54
 
 
-class Tally(NamedTuple):
+class VerdictCount(NamedTuple):
     """A skill's verdicts in one hour or day."""
 
     start: int
@@ -31,7 +31,7 @@ class Tally(NamedTuple):
     score: float
 
 
-def on_the_wall(seconds: float) -> float:
+def wall_seconds(seconds: float) -> float:
     """Returns the time in wall seconds, which follow the local clock so that days are equal."""
     return seconds + time.localtime(seconds).tm_gmtoff
 
@@ -40,9 +40,9 @@ def clock(wall: float, form: str = "%Y-%m-%d %H:%M") -> str:
     return time.strftime(form, time.gmtime(wall))
 
 
-def tallies(events: Iterable[Event], step: int) -> list[Tally]:
+def count_verdicts(events: Iterable[Event], step: int) -> list[VerdictCount]:
     """Counts the verdicts of each period that has any. `step` is HOUR or DAY."""
-    dated = [(int(on_the_wall(event.time) // step * step), event) for event in events]
+    dated = [(int(wall_seconds(event.time) // step * step), event) for event in events]
     dated.sort(key=lambda pair: pair[0])
     runs, oks, calls, counted_calls = 0, 0, 0.0, 0
     found = []
@@ -57,12 +57,12 @@ def tallies(events: Iterable[Event], step: int) -> list[Tally]:
         mean_calls = round(calls / counted_calls, 1) if counted_calls else None
         points = score(Metrics(runs, round(oks / runs, 3), avg_subagent_calls=mean_calls))
         assert points is not None
-        found.append(Tally(start, ok, weak, broken, points))
+        found.append(VerdictCount(start, ok, weak, broken, points))
     return found
 
 
 @dataclass(frozen=True)
-class Timeline:
+class TimeAxis:
     """A chart's time axis, which is a row of equal periods in wall seconds."""
 
     start: int
@@ -70,7 +70,7 @@ class Timeline:
     count: int
 
     @classmethod
-    def covering(cls, first: float, last: float, finest: int = HOUR) -> "Timeline":
+    def covering(cls, first: float, last: float, finest: int = HOUR) -> "TimeAxis":
         """Returns an axis up to `last`, of a year at most, so that no wrong date flattens it."""
         steps = (step for step in (MINUTE, HOUR, DAY) if step >= finest)
         step = next((s for s in steps if (last - first) / s < _MOST_PERIODS - 1), WEEK)
@@ -99,7 +99,7 @@ class Timeline:
         form = "%Y-%m-%d %H:%M" if self.step == HOUR else "%Y-%m-%d"
         return clock(self.start + period * self.step, form)
 
-    def scores(self, history: Sequence[Tally]) -> dict[int, float]:
+    def scores(self, history: Sequence[VerdictCount]) -> dict[int, float]:
         """Returns the score in each period of use. An earlier score counts for the first one."""
         end = self.start + self.step * self.count
         return {max(self.period_of(t.start), 0): t.score for t in history if t.start < end}

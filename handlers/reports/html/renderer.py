@@ -24,6 +24,7 @@ from ..inventory import tokens
 from ..inventory_text import account_of
 from ..phrases import (
     headline,
+    result_word,
     source_name,
     trigger_figures,
     trigger_method,
@@ -38,24 +39,24 @@ _HELPERS = (
     *(t, tally, local_time, parse_time, part_name, one_line, short_path, describe_outcome),
     *(percent, trigger_figures, trigger_method, usage_figures, command_line, tokens, account_of),
     *(source_name, verdict_word, comparison, differences, last_run_line, run_figures, run_warnings),
-    *(arm_table, headline, remark_text, changed_files),
+    *(arm_table, headline, remark_text, changed_files, result_word),
 )
 
 
-class Page(NamedTuple):
+class RenderedPage(NamedTuple):
     html: str
     # A hash of all that the page shows, apart from the time at which it was drawn.
     stamp: str
 
 
-def render(template: str, page: str, **values: object) -> Page:
+def render(template: str, page: str, **values: object) -> RenderedPage:
     """Fills in a template. `page` is where the result will lie, from the reports folder."""
     root = "../" * page.count("/")
     sheets = f"{root}{PAGES_SHEET} {root}{DAEMON_SHEET}"
     source = _environment().get_template(template)
     html = source.render(root=root, lang=language(), key=stamp_of(page), sheets=sheets, **values)
     stamp = stamp_of(html[html.index("<main") :])
-    return Page(html.replace("data-stamp", f'data-stamp="{stamp}"', 1), stamp)
+    return RenderedPage(html.replace("data-stamp", f'data-stamp="{stamp}"', 1), stamp)
 
 
 @cache
