@@ -7,12 +7,11 @@ import pytest
 
 from skillwarden.daemon.services.dashboard import CACHE_FILE
 from skillwarden.daemon.store.attention import AttentionRecords
-from skillwarden.daemon.store.concerns import ConcernKey, ConcernTable
 from skillwarden.daemon.store.events import EventTable
 from skillwarden.daemon.store.state import writing
 from skillwarden.handlers.base.files import signature
-from skillwarden.handlers.messages import joined, set_language
-from skillwarden.handlers.notify.notice import Concern, Severity, skill_slot
+from skillwarden.handlers.catalog.catalog import id_of
+from skillwarden.handlers.messages import set_language
 from skillwarden.handlers.reports.ownership import MARK
 from support.homes import write_skill
 from support.suites import SampleSuite
@@ -104,19 +103,13 @@ def test_pages_of_what_is_gone_are_removed_and_other_files_stay(world, pages, dr
     assert left == {"used.html", "mine.html"}
 
 
+@pytest.mark.slow
 def test_a_long_list_is_folded_and_a_snoozed_item_says_so(world, draw):
+    folders = [write_skill(world.home.skills, name, "[never closed") for name in "abcdefghi"]
+    world.run("run", "--once")
     with writing(world.state) as database:
-        for name in "abcdefghi":
-            concern = Concern(
-                kind="check",
-                severity=Severity.NEWS,
-                title=joined([name]),
-                reason=joined([]),
-                skill=name,
-            )
-            ConcernTable(database).put(ConcernKey("check", name), concern)
-        AttentionRecords(database).snoozes.put(time.time() + 60, name=skill_slot(None, "a"))
-        AttentionRecords(database).snoozes.put(time.time() - 60, name=skill_slot(None, "b"))
+        AttentionRecords(database).snoozes.put(time.time() + 60, name=id_of(folders[0]))
+        AttentionRecords(database).snoozes.put(time.time() - 60, name=id_of(folders[1]))
 
     draw()
 
