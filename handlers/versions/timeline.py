@@ -107,7 +107,11 @@ def new_period(timeline: Timeline, before: Content, now: Capture, cause: Cause) 
             len(file.data) for p, file in content.files.items() if p != SKILL_FILE and is_source(p)
         ),
     )
-    if periods and cause != "restore":
+    if cause == "restore":
+        # Going back to a shorter version empties nothing, but an emptied version is still so.
+        stays = timeline.stays_of(period.version)
+        period.emptied_from = stays[-1].emptied_from if stays else None
+    elif periods:
         period.emptied_from = _emptied_from(periods[-1], period)
     return period
 
