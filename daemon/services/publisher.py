@@ -122,6 +122,8 @@ class Publisher:
 
     def _is_edit_new(self, state: SkillState) -> bool:
         if state.timeline and state.emptied_from:
+            if state.timeline.latest.cause == "restore":
+                return False
             whole = (each.since for each in state.timeline.periods if not each.emptied_from)
             occasion = f"emptied {max(whole, default=0)}"
         elif state.blame:
