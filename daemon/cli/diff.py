@@ -22,7 +22,7 @@ _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 @scope_options
 def command(scope: Scope, name: str, old: str | None, new: str | None, as_json: bool) -> None:
     with evidence_in(scope) as evidence:
-        target = find_versions(evidence.scope, evidence.database, name)
+        target = find_versions(evidence, evidence.scope, name)
     periods, archive = target.timeline.periods, target.archive
     before = target.version_called(old) if old is not None else periods[-2:][0].version
     after = target.version_called(new) if new is not None else periods[-1].version

@@ -21,13 +21,12 @@ def command(scope: Scope, name: str, as_json: bool) -> None:
     with evidence_in(scope) as evidence:
         # The state first, since that keeps the present version together with its findings.
         evidence.states(skills_called(evidence.catalog.skills, name))
-        target = find_versions(evidence.scope, evidence.database, name)
+        target = find_versions(evidence, evidence.scope, name)
         state = evidence.state(target.skill)
     timeline, seen = target.timeline, state.observations
     if as_json:
         print_json(history_as_json(timeline, seen, is_gone=target.is_gone))
     else:
-        address = [str(timeline.path)] if target.is_gone else state.address
-        say(render_history(timeline, seen, address, is_gone=target.is_gone))
+        say(render_history(timeline, seen, target.address, is_gone=target.is_gone))
         for folder in target.namesakes:
             say("\n" + t("versions.namesake", command=command_line("history", folder)))

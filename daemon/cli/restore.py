@@ -31,16 +31,15 @@ from .scope import evidence_in
 @scope_options
 def command(scope: Scope, name: str, version: str | None, yes: bool) -> None:
     with evidence_in(scope) as evidence:
-        _restore(evidence, find_versions(evidence.scope, evidence.database, name), version, yes)
+        _restore(evidence, find_versions(evidence, evidence.scope, name), version, yes)
 
 
 def _restore(
     evidence: CurrentEvidence, target: VersionedSkill, version: str | None, yes: bool
 ) -> None:
-    address = [str(target.skill.path)] if target.is_gone else evidence.address(target.skill)
     refuse_plugin(target.skill)
     if version is None:
-        raise _which_version(target, address)
+        raise _which_version(target)
     plan = plan_restore(target, target.version_called(version))
     history = evidence.ledger.history(target.skill)
     closed, reopened = problems_to_settle(history, evidence.usage(target.skill).uses, plan)
@@ -66,21 +65,21 @@ def _restore(
     key = "restored" if now == plan.version else "restored_in_part"
     say(t(f"versions.{key}", version=plan.version, now=now))
     if target.has_folder and not plan.files.is_empty:
-        undo = command_line("restore", *address, target.timeline.latest.version)
+        undo = command_line("restore", *target.address, target.timeline.latest.version)
         say(t("versions.undo", command=undo))
     if closed or reopened:
         settle_problems(history, closed, reopened, by_restore=True)
 
 
-def _which_version(target: VersionedSkill, address: list[str]) -> WardenError:
+def _which_version(target: VersionedSkill) -> WardenError:
     """Suggests a version. A default would swap two versions each time the command was run."""
     versions = target.timeline.versions
     earlier = versions if target.is_gone else versions[1:]
     if not earlier:
         return WardenError(message("versions.none_earlier", name=one_line(target.skill.name)))
     restore, history = (
-        command_line("restore", *address, earlier[0]),
-        command_line("history", *address),
+        command_line("restore", *target.address, earlier[0]),
+        command_line("history", *target.address),
     )
     return WardenError(message("versions.which", restore=restore, history=history))
 

@@ -23,6 +23,7 @@ from ..store.checks import CheckRecord
 from ..store.database import Database
 from ..store.skills import SkillRecords
 from ..store.versions import VersionRecords
+from .evidence import StoredEvidence
 from .scope import Scope
 
 QUIET_SECONDS = 1.0
@@ -97,6 +98,8 @@ class VersionedSkill:
 
     skill: Skill
     archive: Archive
+    # The arguments that name the skill in a command.
+    address: list[str]
     has_folder: bool = True
     # Whether the catalog lacks it, as when its SKILL.md or the link to it was deleted.
     is_gone: bool = False
@@ -112,7 +115,7 @@ class VersionedSkill:
         found = [each for each in self.timeline.versions if each.startswith(typed.lower())]
         name, shown = one_line(self.skill.name), one_line(typed, 40)
         if not (found and typed):
-            command = command_line("history", self.skill.folder)
+            command = command_line("history", *self.address)
             raise WardenError(
                 message("versions.unknown", name=name, version=shown, command=command)
             )
@@ -121,23 +124,24 @@ class VersionedSkill:
         return found[0]
 
 
-def find_versions(scope: Scope, database: Database, name: str) -> VersionedSkill:
+def find_versions(evidence: StoredEvidence, scope: Scope, name: str) -> VersionedSkill:
     """Returns the versions of a living or deleted skill, after keeping the present version."""
     store = VersionStore(scope.config.versions_dir)
     living = [each for each in scope.library.catalog.skills if os.path.isdir(each.path)]
     with store.locked():
-        store.follow(living, SkillRecords(database).identities())
+        store.follow(living, SkillRecords(evidence.database).identities())
         departed = {each.timeline.path: each for each in store.archives(except_of=living)}
         gone = skills_called([_as_skill(each.timeline) for each in departed.values()], name)
         if skill := _meant_among(gone, skills_called(living, name), name):
-            if not os.path.isdir(skill.path):
-                return VersionedSkill(skill, departed[skill.path], has_folder=False, is_gone=True)
-            return VersionedSkill(skill, store.keep(skill, read_folder(skill.path)), is_gone=True)
+            has_folder = os.path.isdir(skill.path)
+            archive = (
+                store.keep(skill, read_folder(skill.path)) if has_folder else departed[skill.path]
+            )
+            return VersionedSkill(skill, archive, [str(skill.path)], has_folder, is_gone=True)
         skill = scope.resolve(name)
         namesakes = tuple(each.path for each in gone if not os.path.isdir(each.path))
-        return VersionedSkill(
-            skill, store.keep(skill, read_folder(skill.path)), namesakes=namesakes
-        )
+        archive = store.keep(skill, read_folder(skill.path))
+        return VersionedSkill(skill, archive, evidence.address(skill), namesakes=namesakes)
 
 
 def was_deleted(config: Config, living: list[Skill], name: str) -> bool:

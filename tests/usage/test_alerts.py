@@ -23,6 +23,10 @@ def for_digest(world):
         return [str(each.title) for each in concerns_awake(database) if each.kind == "usage"]
 
 
+def in_status(world):
+    return [each["title"] for each in world.json("status")["attention"]]
+
+
 def run(talk, skill, *statuses):
     for status in statuses:
         talk.use(skill)
@@ -99,6 +103,6 @@ def test_a_snooze_and_forgetting_cover_these_concerns(world):
 
     world.run("snooze", "pdf")
     assert for_digest(world) == []
-    assert STOPPED in world.run("status", status=(0, 1, 2)).stdout
+    assert in_status(world) == [STOPPED]
     world.run("usage", "--forget", "--yes")
-    assert STOPPED not in world.run("status", status=(0, 1, 2)).stdout
+    assert in_status(world) == []
