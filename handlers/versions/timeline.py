@@ -54,8 +54,6 @@ class Timeline(Struct, kw_only=True):
     link: Path | None = None
     # Oldest first.
     periods: list[Period] = []
-    # A plugin's skill lies in a new folder after each update.
-    former_paths: list[Path] = []
     # When its folder was found to be gone.
     gone_at: float | None = None
     # Where the earlier versions went, if their file was damaged.
@@ -69,10 +67,6 @@ class Timeline(Struct, kw_only=True):
     def versions(self) -> list[str]:
         """Returns the distinct versions, starting with the most recent."""
         return list(dict.fromkeys(period.version for period in reversed(self.periods)))
-
-    @property
-    def paths(self) -> list[Path]:
-        return list(dict.fromkeys([*self.former_paths, self.path]))
 
     def stays_of(self, version: str) -> list[Period]:
         return [period for period in self.periods if period.version == version]

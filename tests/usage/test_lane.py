@@ -127,11 +127,11 @@ def test_among_too_many_folders_the_recent_and_the_new_are_watched(world, pdf):
 def test_a_conversation_without_skills_gives_nothing_to_redraw(world, pdf):
     talk = Conversation(world.home.path, world.project)
     with closing(open_database(world.root)) as database:
-        filer, version = UsageWriter(database), database.version
+        writer, version = UsageWriter(database), database.version
 
         def follow():
-            cursor = filer.records.cursor(str(talk.file))
-            filer.file([read_chunk("copilot", str(talk.file), cursor, 1 << 20)])
+            cursor = writer.records.cursor(str(talk.file))
+            writer.store([read_chunk("copilot", str(talk.file), cursor, 1 << 20)])
             return database.version
 
         talk.ask()

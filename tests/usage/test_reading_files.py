@@ -172,9 +172,9 @@ def test_what_a_slower_process_read_is_dropped(world, talk, pdf):
     stored()
 
     with updating(world.state) as database:
-        filer = UsageWriter(database)
-        filer.file([late])
-        assert filer.records.cursor(str(talk.file)).offset == talk.file.stat().st_size
+        writer = UsageWriter(database)
+        writer.store([late])
+        assert writer.records.cursor(str(talk.file)).offset == talk.file.stat().st_size
 
 
 def test_a_huge_prompt_still_ends_the_turn_and_takes_little_memory(talk, pdf):

@@ -247,7 +247,8 @@ def test_a_plugins_skill_does_not_hide_a_deleted_one_of_its_name(world, commands
 def test_history_leads_to_a_deleted_skill_whose_name_another_has(world, commands, pdf):
     before, version = tree(pdf), commands.keep()
     shutil.rmtree(pdf)
-    write_skill(world.user / ".claude/skills", "pdf")
+    # With the same text, it would be the same skill in a new place.
+    write_skill(world.user / ".claude/skills", "pdf", "Signs forms. Use when asked to sign.")
 
     folder = commands.run("history", "pdf").split()[-1]
     commands.run("restore", folder, version, "--yes")

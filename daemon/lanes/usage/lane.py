@@ -91,7 +91,7 @@ class UsageLane(Lane):
             if backlog is None:
                 self._watch.follow(sources, batch.backlog.wide)
             backlog, size = batch.backlog, size + sum(each.size for each in batch.chunks)
-            for new in self._writer.file_batch(batch, config):
+            for new in self._writer.store_batch(batch, config):
                 self._log_uses(new)
                 await asyncio.sleep(0)
         self._send_summary()
@@ -115,7 +115,7 @@ class UsageLane(Lane):
                 break
             if not (chunk := read_chunk(agent, file, cursor, TAIL_CHUNK_BYTES)):
                 break
-            self._log_uses(self._writer.file([chunk]))
+            self._log_uses(self._writer.store([chunk]))
             project = chunk.after.project
             if project and (not cursor or project != cursor.project or chunk.observed.uses):
                 projects = projects_with_skills([project], self.context.library.homes)

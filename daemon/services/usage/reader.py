@@ -36,7 +36,7 @@ def catch_up(config: Config, database: Database) -> None:
     while backlog is None or backlog.files:
         batch = _read_batch(threading.Event(), config, UsageRecords(database), backlog)
         backlog = batch.backlog
-        for _ in UsageWriter(database).file_batch(batch, config):
+        for _ in UsageWriter(database).store_batch(batch, config):
             pass
 
 

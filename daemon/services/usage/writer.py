@@ -28,19 +28,19 @@ class UsageWriter:
         self._database = database
         self._execute = database.execute
 
-    def file(self, chunks: Iterable[TranscriptChunk]) -> list[Use]:
+    def store(self, chunks: Iterable[TranscriptChunk]) -> list[Use]:
         """Commits each cursor together with its uses. Returns the new uses, if they are live."""
         with self._database.transaction():
             progress = self.records.progress()
-            return [use for each in chunks for use in self._file(each, progress)]
+            return [use for each in chunks for use in self._store(each, progress)]
 
-    def file_batch(self, batch: Batch, config: Config) -> Iterator[list[Use]]:
+    def store_batch(self, batch: Batch, config: Config) -> Iterator[list[Use]]:
         """Stores a batch in short transactions, and yields the new uses after each."""
         backlog = batch.backlog
         with self._database.bookkeeping():
-            self._file_offers(batch.offers, self.records.progress().forgotten_at)
+            self._store_offers(batch.offers, self.records.progress().forgotten_at)
         for start in range(0, len(batch.chunks), _CHUNKS_AT_ONCE):
-            yield self.file(batch.chunks[start : start + _CHUNKS_AT_ONCE])
+            yield self.store(batch.chunks[start : start + _CHUNKS_AT_ONCE])
         if backlog.files:
             return
         remember_projects(config.state_dir, batch.projects)
@@ -82,15 +82,15 @@ class UsageWriter:
         self._execute("DELETE FROM transcripts")
         self.records.stored_progress.delete()
 
-    def _file(self, chunk: TranscriptChunk, progress: Progress) -> list[Use]:
+    def _store(self, chunk: TranscriptChunk, progress: Progress) -> list[Use]:
         agent, observed, oldest = chunk.agent, chunk.observed, progress.forgotten_at
         # Another process was quicker, or all was forgotten meanwhile.
         if self.records.cursor(chunk.file) != chunk.before or chunk.after.modified <= oldest:
             return []
         with self._database.bookkeeping():
-            self._file_cursor(chunk)
-            self._file_conversation(chunk, oldest)
-            self._file_offers({(agent, n): times for n, times in observed.offered.items()}, oldest)
+            self._store_cursor(chunk)
+            self._store_conversation(chunk, oldest)
+            self._store_offers({(agent, n): times for n, times in observed.offered.items()}, oldest)
         if chunk.rewritten:
             self._drop_requests(chunk.file)
         live = any(chunk.file.startswith(f"{root}/") for root in progress.backfilled)
@@ -103,7 +103,7 @@ class UsageWriter:
             )
         return new if live else []
 
-    def _file_cursor(self, chunk: TranscriptChunk) -> None:
+    def _store_cursor(self, chunk: TranscriptChunk) -> None:
         # Not masked: it holds no text, and its base64 looks enough like a token to be searched.
         body = json.encode(chunk.after)
         self._execute(
@@ -112,14 +112,14 @@ class UsageWriter:
             (chunk.file, chunk.agent, chunk.after.modified, body),
         )
 
-    def _file_offers(self, offers: Offers, oldest: float) -> None:
+    def _store_offers(self, offers: Offers, oldest: float) -> None:
         kept = ((key, first, last) for key, (first, last) in offers.items() if last > oldest)
         self._database.executemany(
             f"INSERT INTO offers VALUES (?, ?, ?, ?) ON CONFLICT {_WIDEN}",
             [(*key, max(first, oldest), last) for key, first, last in kept],
         )
 
-    def _file_conversation(self, chunk: TranscriptChunk, oldest: float) -> None:
+    def _store_conversation(self, chunk: TranscriptChunk, oldest: float) -> None:
         cursor = chunk.after
         if cursor.conversation and chunk.size:
             self._execute(
