@@ -4,22 +4,27 @@ import hashlib
 import os
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import msgspec
+from msgspec import structs
 
 from ...handlers import messages, reports
 from ...handlers.base.errors import WardenError
 from ...handlers.base.files import Signature, signature, write_atomically
+from ...handlers.catalog.catalog import Skill
 from ...handlers.reports.html.freshness import PAGES_SHEET, pages_sheet
 from ...handlers.reports.html.pages import INDEX_DAYS, render_index, render_skill, render_suite
 from ...handlers.reports.html.renderer import RenderedPage
 from ...handlers.reports.html.time_series import DAY, VerdictCount, count_verdicts, wall_seconds
 from ...handlers.reports.ownership import MARK, is_generated
 from ...handlers.reports.paths import dashboard_index
+from ...handlers.snapshot.snapshot import SkillState
 from ...handlers.versions.store import VersionStore
 from ..store.collection import to_stored
+from ..store.skills import SkillRecords
 from .evidence import StoredEvidence
 from .overview import overview_of
 from .publisher import write_report
@@ -39,6 +44,21 @@ class DrawnPage(msgspec.Struct):
 
     def is_current(self, path: Path, inputs: str) -> bool:
         return self.inputs == inputs and self.file == signature(path)
+
+
+class PublishedEvidence(StoredEvidence):
+    """Takes the log's figures as they were last published, so that a redrawing reads no log."""
+
+    with_log = False
+
+    def states(self, skills: Sequence[Skill]) -> list[SkillState]:
+        stored = SkillRecords(self.database).log_figures.all()
+        return [
+            replace(state, evaluation=structs.replace(state.evaluation, **structs.asdict(figures)))
+            if (figures := stored.get(state.id))
+            else state
+            for state in super().states(skills)
+        ]
 
 
 def write_dashboard(

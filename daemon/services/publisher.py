@@ -21,7 +21,7 @@ from ..attention.concerns import Announce, Attention
 from ..store.checks import CheckRecords
 from ..store.concerns import ConcernKey
 from ..store.feedback import UNPLACED_VERDICTS
-from ..store.skills import SkillRecords
+from ..store.skills import LogFigures, SkillRecords
 from ..store.usage import UsageRecords
 from .evidence import StoredEvidence
 
@@ -62,6 +62,7 @@ class Publisher:
                     )
             if state:
                 self._write(state)
+                self._store_figures(state)
                 for share in self.evidence.ledger.history(state.skill).registered:
                     self.ask_about(share.account, is_live=is_live is not False)
         return state
@@ -135,6 +136,12 @@ class Publisher:
         self._records.edits_told.put(state.id, occasion)
         # The check lane has told already of an edit that stops the skill from loading.
         return not any(finding.stops_loading for finding in state.findings)
+
+    def _store_figures(self, state: SkillState) -> None:
+        found = state.evaluation
+        figures = LogFigures(found.metrics, found.quality_score, found.grade, found.lost_verdicts)
+        if self.evidence.with_log and figures != self._records.log_figures.get(state.id):
+            self._records.log_figures.put(state.id, figures)
 
     def _write(self, state: SkillState) -> None:
         try:

@@ -8,9 +8,19 @@ import msgspec
 
 from ...handlers.catalog.catalog import Skill, SkillId
 from ...handlers.catalog.identities import Identities
+from ...handlers.feedback.metrics import Metrics
 from ...handlers.feedback.news import Memory
 from .collection import SKILL_SCOPE, Collection, Records, SkillCollection, to_stored
 from .database import Database
+
+
+class LogFigures(msgspec.Struct, frozen=True):
+    """The fields of an evaluation that only a reading of the whole log gives."""
+
+    metrics: Metrics
+    quality_score: float | None
+    grade: str | None
+    lost_verdicts: int
 
 
 class SkillRecords(Records):
@@ -21,6 +31,7 @@ class SkillRecords(Records):
         self.outdated = Collection(database, "outdated", bool)
         # The settings that the reports and concerns were written with.
         self.published_for = Collection(database, "published_for", str)
+        self.log_figures = SkillCollection(database, "log_figures", LogFigures)
         self.verdicts_told = SkillCollection(database, "memory", Memory)
         self.edits_told = SkillCollection(database, "harmful_edit_told", str)
         self.failures_told = SkillCollection(database, "failing_script_announced", bool)

@@ -13,7 +13,6 @@ from ....handlers.reports.ownership import is_generated
 from ....handlers.reports.paths import dashboard_index
 from ...config.settings import Config
 from ...loop.worker import in_worker
-from ...services.evidence import StoredEvidence
 from ...store.concerns import ConcernKey
 from ...store.records import verify
 from ...store.state import reading
@@ -31,10 +30,10 @@ PROMISE_SECONDS = 300
 
 def redraw(cancel: threading.Event, config: Config) -> None:
     """Writes the dashboard from the database. The worker runs this job."""
-    from ...services.dashboard import write_dashboard
+    from ...services.dashboard import PublishedEvidence, write_dashboard
 
     with reading(config.state_dir) as database, database.view():
-        write_dashboard(StoredEvidence(config, config.library(), database), cancel)
+        write_dashboard(PublishedEvidence(config, config.library(), database), cancel)
 
 
 class DashboardLane(Lane):
