@@ -1,25 +1,30 @@
-"""Writes the pages whose inputs changed, and notes in a file what each was drawn from."""
+"""Writes the pages whose inputs changed, and caches what each page was drawn from."""
 
 import hashlib
 import os
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import msgspec
+from msgspec import structs
 
 from ...handlers import messages, reports
 from ...handlers.base.errors import WardenError
 from ...handlers.base.files import Signature, signature, write_atomically
+from ...handlers.catalog.catalog import Skill
 from ...handlers.reports.html.freshness import PAGES_SHEET, pages_sheet
-from ...handlers.reports.html.history import DAY, Tally, on_the_wall, tallies
 from ...handlers.reports.html.pages import INDEX_DAYS, render_index, render_skill, render_suite
-from ...handlers.reports.html.rendering import Page
+from ...handlers.reports.html.renderer import RenderedPage
+from ...handlers.reports.html.time_series import DAY, VerdictCount, count_verdicts, wall_seconds
 from ...handlers.reports.ownership import MARK, is_generated
 from ...handlers.reports.paths import dashboard_index
+from ...handlers.snapshot.snapshot import SkillState
 from ...handlers.versions.store import VersionStore
 from ..store.collection import to_stored
+from ..store.skills import SkillRecords
 from .evidence import StoredEvidence
 from .overview import overview_of
 from .publisher import write_report
@@ -35,16 +40,31 @@ class DrawnPage(msgspec.Struct):
     file: Signature | None
     stamp: str
     # A skill's recent history, so that the index is charted without reading any events.
-    days: list[Tally] = []
+    days: list[VerdictCount] = []
 
     def is_current(self, path: Path, inputs: str) -> bool:
         return self.inputs == inputs and self.file == signature(path)
 
 
+class PublishedEvidence(StoredEvidence):
+    """Takes the log's figures as they were last published, so that a redrawing reads no log."""
+
+    with_log = False
+
+    def states(self, skills: Sequence[Skill]) -> list[SkillState]:
+        stored = SkillRecords(self.database).log_figures.all()
+        return [
+            replace(state, evaluation=structs.replace(state.evaluation, **structs.asdict(figures)))
+            if (figures := stored.get(state.id))
+            else state
+            for state in super().states(skills)
+        ]
+
+
 def write_dashboard(
     evidence: StoredEvidence, cancel: threading.Event, *, with_reports: bool = False
 ) -> None:
-    """Brings every page up with the snapshot, and removes the pages of what is gone."""
+    """Makes every page match the snapshot, and removes the pages of vanished skills and suites."""
     config = evidence.config
     folder, now = config.reports_dir, time.time()
     index = dashboard_index(folder)
@@ -66,7 +86,7 @@ def write_dashboard(
         if not (page and is_current):
             events = evidence.ledger.history(state.skill).events()
             page = _write(path, render_skill(skill, events, versions, now), inputs)
-            page.days = _recent(tallies(events, DAY), now)
+            page.days = _recent(count_verdicts(events, DAY), now)
         drawn[skill.page] = page
     days = {name: page.days for name, page in drawn.items()}
     for suite in content.suites:
@@ -115,13 +135,13 @@ def _hash(*values: object) -> str:
     return hashlib.blake2b(encoded, digest_size=12).hexdigest()
 
 
-def _write(path: Path, page: Page, inputs: str = "") -> DrawnPage:
+def _write(path: Path, page: RenderedPage, inputs: str = "") -> DrawnPage:
     write_atomically(path, f"{page.html}\n{MARK}")
     return DrawnPage(inputs, signature(path), page.stamp)
 
 
-def _recent(days: list[Tally], now: float) -> list[Tally]:
+def _recent(days: list[VerdictCount], now: float) -> list[VerdictCount]:
     """Returns the days that the index may chart, and one before for the score to start from."""
-    oldest = on_the_wall(now) - (INDEX_DAYS + 7) * DAY
+    oldest = wall_seconds(now) - (INDEX_DAYS + 7) * DAY
     earlier = [day for day in days if day.start < oldest]
     return earlier[-1:] + days[len(earlier) :]

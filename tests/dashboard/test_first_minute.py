@@ -8,7 +8,7 @@ import time
 import pytest
 
 from skillwarden.daemon.config.settings import ConfigSource
-from skillwarden.daemon.lanes.dashboard.jobs import write_dashboard
+from skillwarden.daemon.lanes.dashboard.lane import redraw
 from skillwarden.handlers.reports.html.freshness import DAEMON_SHEET, daemon_sheet
 from support.conversations import Conversation
 from support.homes import write_skill
@@ -170,7 +170,9 @@ def test_a_change_leads_to_its_diff_which_stays_text(either, library):
     assert either.texts(".version > code") == [new, old]
     assert either.texts(".diff .removed")[0].startswith("-description: Fills in PDF forms.")
     assert either.texts(".diff .added")[0].endswith(MARKUP)
-    assert either.texts("#versions .command code") == [f"skillwarden restore pdf {old}"]
+    assert either.texts("#versions .command code") == [
+        f"skillwarden restore pdf --home copilot {old}"
+    ]
     assert "Uses: 1, with a failed script in 1" in either.texts("#versions")[0]
     history = either.words("#trigger-history tbody tr")
     assert [row[17:] for row in history] == ["Estimated offline 0/1", "Estimated offline 1/1"]
@@ -196,7 +198,7 @@ def test_an_unused_skill_says_how_to_switch_it_off(browser, library):
     browser.open(page_of(library, "dear"))
 
     assert "offered for 30 days and never used" in browser.texts("#usage")[0]
-    assert browser.texts("#usage code") == ["skillwarden list --unused dear"]
+    assert browser.texts("#usage code") == ["skillwarden list --unused dear --home copilot"]
 
 
 @pytest.mark.slow
@@ -231,7 +233,7 @@ def test_a_redrawing_that_changes_nothing_is_no_news_and_a_killed_daemon_is_noti
     config = ConfigSource(library.config, named=False).load()
     browser.open(library.reports / "index.html")
     monkeypatch.setattr(time, "time", lambda now=time.time: now() + 600)
-    write_dashboard(threading.Event(), config)
+    redraw(threading.Event(), config)
     monkeypatch.undo()
 
     for until, state in ((time.time() + 60, "live"), (time.time() - 1, "unkept")):

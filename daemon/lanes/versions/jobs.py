@@ -1,10 +1,10 @@
-"""The worker's job: keeps the present version of the skills that changed, and prunes the store."""
+"""Keeps the present version of each changed skill, and prunes the store, in the worker."""
 
 import threading
 
 from ....handlers.base.files import MB
 from ....handlers.catalog.catalog import SkillId
-from ....handlers.versions.pruning import prune_by_age, prune_by_size
+from ....handlers.versions.retention import prune_by_age, prune_by_size
 from ....handlers.versions.store import VersionStore
 from ...config.settings import Config
 from ...services.versions import KeptVersions, keep_versions
@@ -16,7 +16,7 @@ from ...store.versions import VersionRecords
 def keep_and_prune(
     cancel: threading.Event, config: Config, patient: set[SkillId], oldest: float | None
 ) -> KeptVersions:
-    """`oldest` asks to prune by age as well as by size."""
+    """Keeps the new versions and prunes by size, and also by age if `oldest` is given."""
     with updating(config.state_dir) as database:
         checks, store = CheckRecords(database), VersionStore(config.versions_dir)
         skills = list(checks.catalog.within().values())
