@@ -1,1 +1,1 @@
-"""What needs attention, and how a person is told of it."""
+"""Keeps the open concerns, and queues the notifications about them."""

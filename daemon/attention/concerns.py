@@ -1,4 +1,4 @@
-"""What needs attention now, and which of it is announced."""
+"""Keeps the open concerns, and decides which of them are announced and when."""
 
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
@@ -24,12 +24,11 @@ class Announce(Enum):
     # After a pause, for news that a lane finds one skill at a time.
     SOON = auto()
     IF_NEW = auto()
-    IN_SUMMARY = auto()
     NEVER = auto()
 
 
 class Screen(Protocol):
-    """The desktop, for a question. That is of no use late, in a summary or in another channel."""
+    """Shows a question on the desktop at once, because a late question is of no use."""
 
     @property
     def can_ask(self) -> bool: ...
@@ -48,7 +47,7 @@ class Attention:
         self.outbox = outbox
         # None in a single pass, after which nobody would hear an answer.
         self.screen: Screen | None = None
-        # The summary waits while this is true, so that there is only one.
+        # The summary waits while this is true, so that a single summary covers everything.
         self.summary_is_held: Callable[[], bool] = lambda: False
         self.on_gathered: Callable[[], None] = lambda: None
         self._transaction = database.transaction
@@ -62,11 +61,9 @@ class Attention:
                 self.notify(concern)
             elif when is Announce.SOON:
                 self._gather([concern])
-            elif when is Announce.IN_SUMMARY:
-                self.plan_summary()
 
     def raise_trouble(self, key: ConcernKey, title: Message, reason: Message) -> None:
-        """Raise a fault in what the daemon reads or writes. It is announced once while it lasts."""
+        """Raises a concern about the daemon's own work, and announces it once while it lasts."""
         concern, known = trouble(title, reason, key.home or None), self.concerns.get(key)
         if known is None:
             log.warning("trouble", topic=key.topic, cause=str(reason))
@@ -81,7 +78,7 @@ class Attention:
                 self.outbox.withdraw(announce(concern))
 
     def keep_only(self, topic: Topic, subjects: Iterable[object]) -> None:
-        """Clear the topic's concerns about any other subject."""
+        """Clears the topic's concerns, except those about the given subjects."""
         kept = set(map(str, subjects))
         for key in self.concerns.by_key():
             if key.topic == topic.name and key.subject not in kept:
@@ -93,13 +90,13 @@ class Attention:
                 self.clear(key)
 
     def notify(self, concern: Concern) -> None:
-        """Announce it without keeping it open, as for good news."""
+        """Announces a concern without keeping it open, as for good news."""
         with self._transaction():
             self.records.unannounced.put(concern, _NEW, _name_of(concern))
             self._after_commit(self.release)
 
     def release(self) -> None:
-        """Post the news of one transaction, unless it starts a burst or falls within one."""
+        """Posts the news of one transaction, unless it starts a burst or falls within one."""
         with self._transaction():
             news = self._take(_NEW)
             if max(len(news), len(self.records.unannounced.names(_GATHERED))) > BURST:
@@ -143,5 +140,5 @@ class Attention:
 
 
 def _name_of(concern: Concern) -> str:
-    """The same for the same news, and holding none of its text."""
+    """Returns a key that is equal for equal news and reveals none of the concern's text."""
     return content_hash({concern.slot: f"{concern.kind} {concern.title} {concern.reason}"})

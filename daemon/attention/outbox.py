@@ -1,4 +1,4 @@
-"""The notifications that each channel has yet to deliver."""
+"""Queues the notifications that each channel has yet to deliver."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -15,7 +15,7 @@ _decode = guarded(msgspec.json.Decoder(Notice).decode)
 
 
 class Outbox:
-    """The file is written at once. Slower channels subscribe, and read at their own pace."""
+    """Writes the notifications file at once. Slower channels subscribe and read at their pace."""
 
     def __init__(self, database: Database, file: Path) -> None:
         self._database = database
@@ -24,7 +24,7 @@ class Outbox:
         self.on_withdraw: Callable[[Notice], None] = lambda _: None
 
     def recover(self) -> None:
-        """File what the last run committed and did not write, and nothing that it did write."""
+        """Appends to the file the notices that the last run committed but did not write."""
         pending = self.pending(FILE)
         written = ids_at_end(self._file, len(pending))
         for position, notice in pending:
@@ -33,7 +33,7 @@ class Outbox:
         self._deliver()
 
     def subscribe(self, channel: str, wake: Callable[[], None] | None) -> None:
-        """None turns the channel off, and drops what waits for it."""
+        """Calls `wake` after each new notice. None turns the channel off and empties its queue."""
         if wake:
             self._wakers[channel] = wake
             wake()
@@ -51,7 +51,7 @@ class Outbox:
             self._database.after_commit(self._deliver)
 
     def withdraw(self, notice: Notice) -> None:
-        """What a notice like this one said is no longer so."""
+        """Tells the desktop that the notices of this slot and kind no longer hold."""
         self.on_withdraw(notice)
 
     def pending(self, channel: str, limit: int = -1) -> list[tuple[int, Notice]]:
@@ -67,7 +67,7 @@ class Outbox:
             self._database.executemany("DELETE FROM outbox WHERE position = ?", rows)
 
     def trim(self, most: int) -> None:
-        """Bounds what waits for a channel that is held back or too slow."""
+        """Keeps only the newest notices in the queue of a channel that is held back or slow."""
         for channel in self._wakers:
             self._database.execute(
                 "DELETE FROM outbox WHERE position IN (SELECT position FROM outbox"

@@ -1,4 +1,4 @@
-"""Snoozing. It delays a popup and drops nothing."""
+"""Stores and reads snoozes. A snooze delays a popup and drops nothing."""
 
 import time
 
@@ -15,7 +15,7 @@ def snooze(database: Database, slot: str, hours: float) -> float:
 
 
 def snoozed_slots(database: Database) -> dict[str, float]:
-    """The slots that are snoozed now, and until when."""
+    """Returns the time at which each current snooze ends, keyed by the popup's slot."""
     now, snoozes = time.time(), AttentionRecords(database).snoozes.within()
     return {slot: until for slot, until in snoozes.items() if until > now}
 

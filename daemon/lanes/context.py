@@ -1,4 +1,4 @@
-"""What the daemon's lanes share."""
+"""Holds the objects that all the daemon's lanes share."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The loop that every part of the daemon runs: wait to be woken, then take one step."""
+"""Defines the loop that every part of the daemon runs: wait to be woken, then take one step."""
 
 import asyncio
 import time
@@ -15,7 +15,7 @@ LONGEST_RETRY_SECONDS = 1800.0
 
 
 class Step(Enum):
-    """The kinds of step that other lanes may need to follow up, which is how lanes meet."""
+    """Names the kinds of step after which other lanes can ask to be woken."""
 
     CHECKED = auto()
     TRANSCRIPTS_READ = auto()
@@ -47,23 +47,23 @@ class Lane:
         """Does what is due. Each step cancels every earlier request to be woken."""
 
     def configure(self) -> None:
-        """Takes up the config, at the start and after each reload."""
+        """Applies the config, at the start and after each reload."""
 
     def rescan(self, *, thorough: bool) -> None:
-        """Looks for what inotify may have missed. Unless `thorough`, it must be very cheap."""
+        """Looks for what inotify may have missed. Only a thorough rescan may be costly."""
 
     def prune(self, oldest: float) -> None:
         """Deletes the records and files that [retention] no longer covers."""
 
     async def stop(self) -> None:
-        """Is called when the daemon is asked to end, before the lanes are cancelled."""
+        """Cleans up when the daemon is asked to end, before the lanes are cancelled."""
 
     def wrap_up(self) -> None:
-        """Is called in a single pass once all lanes are idle. It may wake itself once more."""
+        """Lets the lane wake itself once more at the end of a single pass."""
 
     @property
     def busy(self) -> bool:
-        """Whether it has work in hand, which `run --once` waits for."""
+        """Whether the lane has work in hand, which `run --once` waits for."""
         return self._stepping or self._woken.is_set()
 
     @property

@@ -1,1 +1,1 @@
-"""The parts of the event loop: the watcher, the scheduler, the worker and the log."""
+"""Provides the event loop's watcher, scheduler, worker and log."""

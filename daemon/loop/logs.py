@@ -1,4 +1,4 @@
-"""The daemon's log on stderr: for eyes on a terminal, else JSON lines."""
+"""Writes the daemon's log to stderr, as text on a terminal and as JSON lines elsewhere."""
 
 import logging
 import sys
@@ -32,7 +32,7 @@ def _masked(_logger: object, _method: str, event: EventDict) -> EventDict:
 
 
 def _without_routine(_logger: object, _method: str, event: EventDict) -> EventDict:
-    """A line for every skill or every read would scroll all that matters off the screen."""
+    """Drops routine events, which would scroll the important lines off the screen."""
     if event.pop("routine", False):
         raise structlog.DropEvent
     return event

@@ -1,7 +1,7 @@
-"""watchdog's inotify observer, changed to leave out ignored folders and to take any depth.
+"""Adapts watchdog's inotify observer to skip ignored folders and to watch trees of any depth.
 
 watchdog has no setting for either: it goes through every new tree with `os.walk`, which recurses.
-A folder that arrives is reported alone here, once all that is in it is watched.
+Here a new folder gives one event, which is sent once all its subfolders are watched.
 """
 
 import os

@@ -19,7 +19,7 @@ class _Trigger(BaseTrigger):
         self.schedule = schedule
 
     def get_next_fire_time(self, previous_fire_time: datetime | None, now: datetime) -> Any:
-        # From now rather than from the time before, so that all that was missed happens once.
+        # Counting from now makes any number of missed times fire only once.
         return datetime.fromtimestamp(self.schedule.next_after(now.timestamp()), UTC)
 
 
@@ -31,7 +31,7 @@ class Scheduler:
         self._clock_offset = time.time() - time.monotonic()
 
     def plan(self, name: str, schedule: Schedule, due: float, callback: Callable[[], None]) -> None:
-        """Call back at `due`, at once if that has passed, and from then on by the schedule."""
+        """Calls back at `due`, at once if that has passed, and from then on by the schedule."""
         now = time.time()
         if due <= now:
             callback()
@@ -53,7 +53,7 @@ class Scheduler:
             job.remove()
 
     def check_clock(self) -> None:
-        """APScheduler sleeps on a clock that stands still in a suspend and ignores a reset."""
+        """Corrects the timers after a suspend or a clock change, which APScheduler misses."""
         offset = time.time() - time.monotonic()
         jump, self._clock_offset = offset - self._clock_offset, offset
         if abs(jump) > _CLOCK_JUMP_SECONDS:

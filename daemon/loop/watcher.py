@@ -33,11 +33,11 @@ _DEPTHS = {"file": 0, "children": 1, "tree": float("inf")}
 
 
 class Hint(NamedTuple):
-    # With symlinks resolved. None: anything under the target may have changed.
+    # The real path that changed, or None if anything under the target may have changed.
     path: str | None = None
     # False while a writer may still have the file open.
     finished: bool = True
-    # For a target that is only now watched, and so no sign that anyone is writing.
+    # True when the watch has only just begun, which is no sign that anyone is writing.
     initial: bool = False
 
 
@@ -75,12 +75,12 @@ class Watcher(events.FileSystemEventHandler):
         return any(error.errno in (errno.ENOSPC, errno.EMFILE) for error in self.failures.values())
 
     def follow(self, owner: object, targets: Iterable[Target]) -> None:
-        """Replace the owner's targets."""
+        """Replaces the owner's targets."""
         self._targets[owner] = list(targets)
         self.refresh()
 
     def refresh(self) -> None:
-        """Put the watches where the targets now are. inotify is silent about a moved folder."""
+        """Moves the watches to where the targets now are, since inotify misses a moved folder."""
         self._refresh_planned = False
         wanted: dict[_Place, list[Target]] = defaultdict(list)
         self._by_path, self._turning_points = defaultdict(list), set()
@@ -112,7 +112,7 @@ class Watcher(events.FileSystemEventHandler):
         self._observer.join(timeout=2)
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
-        # On the observer's thread, which any exception would end.
+        # This runs on the observer's thread, which any exception would end.
         with suppress(RuntimeError):
             self._loop.call_soon_threadsafe(self._route, event)
 
@@ -154,7 +154,7 @@ class Watcher(events.FileSystemEventHandler):
     def _route(self, event: events.FileSystemEvent) -> None:
         if isinstance(event, events.EventsLostEvent):
             log.warning("events_lost")
-            # Among the lost may be new folders, which a tree's watch then does not cover.
+            # The lost events may include new folders, which a tree's watch then does not cover.
             for place in list(self._watches):
                 self._unwatch(place)
             self._plan_refresh()
@@ -171,7 +171,7 @@ class Watcher(events.FileSystemEventHandler):
                 target.on_hint(Hint(path, finished))
 
     def _targets_of(self, path: str) -> Iterator[Target]:
-        """The targets at the path, and those above it that reach down to it."""
+        """Yields the targets at the path, and the targets above whose reach includes the path."""
         depth = 0
         while path:
             for target in self._by_path.get(path, ()):
@@ -186,7 +186,7 @@ class Watcher(events.FileSystemEventHandler):
 
 
 def _nearest_folder(path: str) -> tuple[str, str]:
-    """The step towards `path` from the nearest folder above it that exists, and that folder."""
+    """Returns the nearest existing folder's child on the way to `path`, and that folder."""
     while not os.path.isdir(folder := os.path.dirname(path)):
         path = folder
     return path, folder

@@ -1,1 +1,1 @@
-"""The running daemon: its start, its reloads and its end."""
+"""Starts, reloads and stops the daemon."""

@@ -1,4 +1,4 @@
-"""Starts the daemon on its state folder, for good or for one pass."""
+"""Starts the daemon on its state folder, to run until stopped or for a single pass."""
 
 import asyncio
 import sqlite3
@@ -20,7 +20,7 @@ from .daemon import Daemon
 def serve(
     source: ConfigSource, config: Config, supervisor: Supervisor, *, single_pass: bool
 ) -> None:
-    """Returns after a clean stop. Anything else raises."""
+    """Runs the daemon until it stops, and starts it again if its database had to be replaced."""
     lock = InstanceLock(config.state_dir, source.path)
     damaged: Path | None = None
     recovery: Concern | None = None

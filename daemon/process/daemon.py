@@ -1,4 +1,4 @@
-"""The running daemon: it starts the lanes, has them rescan, and stops them."""
+"""Starts the lanes, has them rescan periodically, and stops them."""
 
 import asyncio
 import itertools
@@ -42,7 +42,7 @@ from .retention import prune
 
 RESCAN_SECONDS = 5
 THOROUGH_EVERY = 360  # rescans: half an hour
-# The channels come first, so that they get what the others post while catching up.
+# The channels come first, so that they get what the other lanes post while catching up.
 _LANES = (
     DesktopChannel,
     CommandChannel,
@@ -123,7 +123,7 @@ class Daemon:
                 tasks.append(group.create_task(keep_pulse(watcher, state_dir, self._supervisor)))
             await self._ended
             self._supervisor.say("STOPPING=1")
-            # The channels last, so that the others still see which popups are open.
+            # The channels stop last, so that the other lanes still see which popups are open.
             for lane in reversed(self._lanes):
                 await lane.stop()
             for task in tasks:

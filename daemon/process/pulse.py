@@ -17,7 +17,7 @@ _BEATS_MISSED = 3
 async def keep_pulse(watcher: Watcher, state_dir: Path, supervisor: Supervisor) -> None:
     """Touches a file and waits for its event, as a live thread can still be a stuck one."""
     interval = min(supervisor.patience / 3, BEAT_SECONDS) or BEAT_SECONDS
-    # A folder of its own, or every write to the database would raise an event.
+    # The file needs a folder of its own, or every write to the database would raise an event.
     folder, heard, missed = state_dir / "pulse", asyncio.Event(), 0
     make_private_folder(folder)
     watcher.follow("pulse", [Target(folder / "beat", lambda _: heard.set())])

@@ -1,4 +1,4 @@
-"""Takes up the config and the list of workspaces when either is saved."""
+"""Reloads the config and the list of projects when either is saved."""
 
 from collections.abc import Callable
 
@@ -36,7 +36,8 @@ class Reloader(Lane):
             self._saved(Hint())
 
     def wrap_up(self) -> None:
-        self.wake()  # for the projects that the transcripts have shown
+        # The transcripts may have shown new projects.
+        self.wake()
 
     async def step(self) -> None:
         self.reload(force=False)
@@ -44,7 +45,7 @@ class Reloader(Lane):
     def reload(self, *, force: bool) -> None:
         """With `force`, the lanes are configured again even if no setting changed."""
         self._stamps = self._stamp_files()
-        config = self._with_workspaces(self._read_config())
+        config = self._with_projects(self._read_config())
         if force or config != self.context.config:
             set_language(config.language)
             self.context.config = config
@@ -56,12 +57,12 @@ class Reloader(Lane):
         self.wake()
 
     def _stamp_files(self) -> object:
-        # The list of projects is not watched, as each write to the database beside it would show.
+        # This file is polled, because a watch would also hear each write to the database beside it.
         projects = projects_file(self.context.config.state_dir)
         return [file_stamp(file) for file in (*self._files, projects)]
 
     def _read_config(self) -> Config:
-        """The last good one, if the file is rejected."""
+        """Returns the saved config, or the last good config if the file is rejected."""
         current, attention = self.context.config, self.context.attention
         try:
             config = self._source.load_settings()
@@ -76,7 +77,7 @@ class Reloader(Lane):
         attention.clear(CONFIG_REJECTED.key())
         return config
 
-    def _with_workspaces(self, config: Config) -> Config:
+    def _with_projects(self, config: Config) -> Config:
         current, attention = self.context.config, self.context.attention
         try:
             config = config.with_workspaces()

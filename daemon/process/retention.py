@@ -38,7 +38,7 @@ def _delete_older(paths: Iterable[Path], oldest: float) -> None:
 
 
 def _spent_reports(context: Context) -> list[Path]:
-    """Briefs, and the reports of homes that are no longer watched."""
+    """Returns the briefs, and the reports of homes that are no longer watched."""
     reports = context.config.reports_dir
     watched = {home.label for home in context.library.homes}
     former = [path for path in reports.glob("skills/*/*.md") if path.parent.name not in watched]

@@ -26,7 +26,7 @@ _RETRY_SECONDS = 2
 
 
 def wait_until_startable(source: ConfigSource, supervisor: Supervisor) -> bool:
-    """False if it was told to stop first."""
+    """Returns True once the daemon can start, or False if a signal asks it to stop first."""
     return not _obstacle(source) or asyncio.run(_wait(source, supervisor))
 
 

@@ -1,4 +1,4 @@
-"""The daily cap on unattended agent runs, kept in the database so that it outlasts a restart."""
+"""Enforces the daily cap on unattended agent runs. The count is stored, to outlast a restart."""
 
 from datetime import datetime
 
@@ -39,7 +39,7 @@ class Budget:
     def take(self, agent: AgentName) -> float | None:
         if not self._unattended:
             return None
-        # Counted before it starts, so that a crash cannot give it back.
+        # A run is counted before it starts, so that a crash cannot leave it uncounted.
         with writing(self._config.state_dir) as database:
             spent = ensure_affordable(database, self._config, agent, 1)
             spent.runs += 1

@@ -43,7 +43,7 @@ class SkillChecker:
         self.skill = skill
         self._placement = placement
         self._settings = settings
-        # Taken before the check, so that an edit during it shows at the next look.
+        # The stamp is taken first, so that an edit during the check leaves the result outdated.
         self._files_stamp = folder_stamp(skill.folder)
         rules = f"{program_version()} {language()} {msgspec.json.encode(settings)}"
         self._states = {"": f"{rules} {skill!r} {placement!r} {self._files_stamp}"}
@@ -82,7 +82,7 @@ class SkillChecker:
 def check_all(due: Sequence[tuple[SkillChecker, CheckRecord | None]]) -> Iterator[CheckRecord]:
     """Checks each skill, given its last record. A large library is spread over the cores."""
     if due:
-        # Loaded before the processes fork, or each would load the rules again.
+        # The rules are loaded before the fork, or each process would load them again.
         from ...handlers.checks import checker  # noqa: F401
     return map_in_processes(SkillChecker.check, due)
 
@@ -102,7 +102,7 @@ def library_faults(catalog: Catalog, placements: Placements) -> dict[ConcernKey,
 
 
 def _modification_times(folder: Path) -> dict[str, float]:
-    """Returns nothing for a folder with too many files, which the check reports."""
+    """Returns each file's time, or nothing if there are too many, which the check reports."""
     times = {}
     try:
         for path in walk(folder):

@@ -41,7 +41,7 @@ Status = Literal["ok", "warning", "error"]
 class Diagnosis(Struct, frozen=True):
     area: str
     status: Status
-    # With the remedy, unless the status is ok.
+    # It includes the remedy, unless the status is ok.
     message: str
 
 
@@ -114,7 +114,7 @@ def _homes(library: Library) -> Iterator[Diagnosis]:
     if not present:
         yield _diagnosis("homes", "warning", "no_homes")
     for path in (path for path in library.projects if not path.is_dir()):
-        yield _diagnosis("homes", "warning", "no_workspace", path=short_path(path))
+        yield _diagnosis("homes", "warning", "no_project", path=short_path(path))
 
 
 def _registry(config: Config, library: Library, home: Home) -> Iterator[Diagnosis]:
@@ -205,7 +205,7 @@ def _bubblewrap(config: Config) -> Diagnosis:
 
 
 def _watches(library: Library) -> Diagnosis:
-    """Whether the system allows an inotify watch for every folder of the library."""
+    """Checks that the system allows an inotify watch for every folder of the library."""
     trees = [*library.roots(), *(s for root in library.roots() for s in skills_in(root))]
     real = {os.path.realpath(tree) for tree in trees}
     tops = [tree for tree in real if os.path.dirname(tree) not in real]

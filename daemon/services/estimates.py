@@ -30,7 +30,7 @@ OVERLAPS_KEPT = 5
 def estimates_stamp(
     config: Config, skills: Sequence[Skill], checks: Mapping[SkillId, CheckRecord | CheckStamps]
 ) -> str:
-    """Returns a digest of all that the estimates depend on. It is one, as skills compete."""
+    """Returns one digest of the inputs of all the estimates, since skills compete."""
     settings = msgspec.json.encode([config.triggers.agent, config.judge])
     parts = {"": f"{program_version()} {language()} {settings}"}
     for skill in skills:
@@ -43,7 +43,7 @@ def estimates_stamp(
 def estimate_skills(
     config: Config, library: Library, skills: Sequence[Skill], with_overlaps: bool = True
 ) -> Estimates:
-    """Leaves out plugins, and skills whose description cannot be read, which the checks report."""
+    """Estimates each skill, except a plugin's and one whose description cannot be read."""
     from ...handlers.triggers.agent_rosters import Rosters
     from ...handlers.triggers.offline import Matcher
     from ...handlers.triggers.roster import roster_of

@@ -1,4 +1,4 @@
-"""What skillwarden has put on this machine: what is its own to remove, and what it leaves."""
+"""Lists the files that skillwarden has written, and removes those that are its own."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,7 +12,7 @@ from ...handlers.reports.ownership import is_generated
 from ..config.settings import Config
 from ..config.workspaces import workspaces_file, workspaces_lock
 
-# By name, as `state_dir` may be a folder in which a person keeps other things.
+# These are listed by name, as `state_dir` may be a folder in which a person keeps other things.
 _IN_STATE = (
     "state.db*", "daemon.lock", "notifications.jsonl", "projects.json", "dashboard-cache.json",
     "answers", "baselines", "locks", "pulse", "reports", "versions", ".skillwarden-*.tmp",
@@ -32,7 +32,7 @@ def own_files(config: Config) -> list[Path]:
 
 
 def left_files(config: Config) -> list[tuple[Path, Message]]:
-    """What skillwarden has written to, or made, but is the person's. Each comes with the reason."""
+    """Returns the person's files that skillwarden wrote to, with the reason to leave each one."""
     left = [] if _was_started_by_init(config.path) else [(config.path, "config")]
     for home in config.library().homes:
         left += [(home.log, "log"), (home.archive, "log"), (home.registry, "registry")]

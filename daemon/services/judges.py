@@ -1,4 +1,4 @@
-"""The judge as the config describes it, for commands and for the worker."""
+"""Opens the judge that the config describes, for commands and for the worker."""
 
 import threading
 from collections.abc import Callable
@@ -12,10 +12,10 @@ from ...handlers.messages import Message, message
 from ..config.settings import Config
 from .budget import Budget
 
-Announce = Callable[[Message], None]
 
-
-def judge_source(config: Config, announce: Announce = lambda _: None) -> JudgeSource:
+def judge_source(
+    config: Config, announce: Callable[[Message], None] = lambda _: None
+) -> JudgeSource:
     return JudgeSource(config.judge, config.path, config.answers_dir, announce)
 
 
@@ -31,7 +31,7 @@ def judge_for_person(
     config: Config,
     name: JudgeName,
     cancel: threading.Event,
-    announce: Announce,
+    announce: Callable[[Message], None],
     model: str | None = None,
 ) -> Judge:
     agents = MeteredAgents(cancel, Budget(config, unattended=False))

@@ -35,7 +35,7 @@ def write_report(state: SkillState) -> None:
 
 
 class Publisher:
-    """The lanes announce new findings and trigger regressions themselves, several at a time."""
+    """Announces all news except findings and trigger regressions, which the lanes batch."""
 
     def __init__(self, evidence: StoredEvidence, attention: Attention) -> None:
         self.evidence = evidence
@@ -46,7 +46,11 @@ class Publisher:
     def publish(
         self, skill_id: SkillId, names: Sequence[str] = (), *, is_live: bool | None = None
     ) -> SkillState | None:
-        """`is_live` says whether its verdicts have just arrived, as against being first read."""
+        """Stores a skill's concerns, writes its report and returns its state, if it is known.
+
+        `is_live` is True for verdicts that have just arrived, False at the first reading of a
+        home, and None if the time of the latest verdict should decide.
+        """
         skill = self.evidence.skill(skill_id, names)
         state = skill and self.evidence.state(skill)
         with self._database.transaction():
@@ -104,13 +108,13 @@ class Publisher:
         return when
 
     def _awaits_check(self, state: SkillState) -> bool:
-        """Whether the check lane has yet to see the skill as it is. It publishes it when it has."""
+        """Whether the check lane has yet to check the skill's files, and so to publish again."""
         if record := state.is_listed and CheckRecords(self._database).by_daemon.get(state.id):
             return record.files_stamp != folder_stamp(state.skill.folder)
         return any(s.id == state.id for s in self.evidence.library.directly_named(state.name))
 
     def _is_failure_new(self, state: SkillState) -> bool:
-        """A failing script is told once, at a failure that is not from the first reading."""
+        """Whether to announce a failing script, which happens once and never for old uses."""
         told = self._records.failures_told
         if not (failed := state.failed_scripts):
             told.put(state.id, None)

@@ -3,13 +3,17 @@
 import json
 import os
 import shutil
+import time
 
+import msgspec
 import pytest
-from msgspec import structs
 
-from skillwarden.daemon.lanes.checks.jobs import Examiner
-from skillwarden.daemon.store.checks import TriggerStamp
-from skillwarden.handlers.catalog.catalog import Place, Skill
+from skillwarden.daemon.services.checker import SkillChecker
+from skillwarden.daemon.store.collection import encode
+from skillwarden.daemon.store.format_3 import convert
+from skillwarden.daemon.store.state import writing
+from skillwarden.daemon.store.triggers import TriggerRecords
+from skillwarden.handlers.catalog.catalog import Place, Skill, id_of
 from skillwarden.handlers.checks.placement import NOWHERE
 from skillwarden.handlers.checks.settings import CheckSettings
 from support.homes import write_skill
@@ -27,8 +31,8 @@ def write(path, text=""):
 
 def look(folder, before=None):
     """The new record, or `before` if that still holds."""
-    examiner = Examiner(Skill(folder, [Place(folder, "project")]), NOWHERE, CheckSettings())
-    return before if before and examiner.confirms(before) else examiner.examine(before)
+    checker = SkillChecker(Skill(folder, [Place(folder, "project")]), NOWHERE, CheckSettings())
+    return before if before and checker.confirms(before) else checker.check(before)
 
 
 @pytest.fixture
@@ -100,19 +104,40 @@ def test_only_a_trigger_set_changes_the_trigger_inputs(folder):
     with_tasks = look(folder, bare)
     write(folder / "evals/evals.json", TRIGGERS)
 
-    assert with_tasks.trigger_stamp == bare.trigger_stamp
-    assert look(folder, with_tasks).trigger_stamp.inputs != bare.trigger_stamp.inputs
+    assert with_tasks.trigger_inputs == bare.trigger_inputs
+    assert look(folder, with_tasks).trigger_inputs != bare.trigger_inputs
 
 
-def test_trigger_inputs_stored_by_the_first_release_stand_until_the_skill_changes(folder):
-    stored = "bbc007103419f326"  # by release 7f59d52, for these two files
+def upgraded_probe_stamp(state, folder, checked_at):
+    """Stores a probe's stamp in format 2, and returns that stamp after the conversion."""
+    stored = "bbc007103419f326"  # by release 7f59d52
+    record = msgspec.json.decode(encode(look(folder)))
+    record |= {"checked_at": checked_at, "trigger_stamp": {"inputs": stored}}
+    rows = [
+        ("folder", str(folder.parent), folder.name, msgspec.json.encode(record)),
+        ("probe_stamp", "", str(folder), msgspec.json.encode(f"claude None {stored}")),
+    ]
+    with writing(state) as database:
+        database.executemany("INSERT INTO documents VALUES (?, ?, ?, ?)", rows)
+        convert(database)
+        return TriggerRecords(database).probe_stamps.get(id_of(folder))
+
+
+def test_trigger_inputs_stored_by_the_first_release_stand_until_the_skill_changes(folder, tmp_path):
     write(folder / "evals/evals.json", TASKS)
-    old = structs.replace(look(folder), stamp="", trigger_stamp=TriggerStamp(stored, ""))
 
-    upgraded = look(folder, old)
+    stamp = upgraded_probe_stamp(tmp_path / "state", folder, time.time())
+    upgraded = look(folder)
     write(folder / "evals/evals.json", TASKS.replace("note", "letter"))
     retasked = look(folder, upgraded)
     write(folder / "SKILL.md", SKILL.replace("testing", "writing"))
 
-    assert upgraded.trigger_stamp.inputs == retasked.trigger_stamp.inputs == stored
-    assert look(folder, retasked).trigger_stamp.inputs != stored
+    assert stamp == f"claude None {upgraded.trigger_inputs}"
+    assert retasked.trigger_inputs == upgraded.trigger_inputs
+    assert look(folder, retasked).trigger_inputs not in stamp
+
+
+def test_trigger_inputs_do_not_stand_for_a_skill_edited_before_the_upgrade(folder, tmp_path):
+    stamp = upgraded_probe_stamp(tmp_path / "state", folder, time.time() - 60)
+
+    assert look(folder).trigger_inputs not in stamp

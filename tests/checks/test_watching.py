@@ -51,7 +51,7 @@ def test_an_edit_rechecks_that_skill_alone_and_a_new_error_is_told_once(world):
 
     shutil.rmtree(folder)
     wait_for(lambda: world.json("status")["attention"] == [])
-    assert not (world.reports / "skills/copilot/a.md").exists()
+    wait_for(lambda: not (world.reports / "skills/copilot/a.md").exists())
 
 
 def test_a_first_start_gives_one_summary_of_feedback_and_findings_together(world):

@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 from skillwarden.daemon.config.settings import Config
+from skillwarden.daemon.services.current import current_evidence
 from skillwarden.daemon.services.doctor import diagnose
-from skillwarden.daemon.services.status import take_overview
+from skillwarden.daemon.services.scope import Scope
 from skillwarden.daemon.store import placement
 from skillwarden.handlers.base.errors import WardenError
 from support.homes import event, line, write_skill
@@ -87,8 +88,11 @@ def test_status_and_doctor_are_not_calm_while_the_database_is_away(world, two_br
     with two_broken.paused():
         delete(world.state)
 
-        with pytest.raises(WardenError, match="was deleted or replaced"):
-            take_overview(config)
+        with (
+            pytest.raises(WardenError, match="was deleted or replaced"),
+            current_evidence(Scope(config)) as evidence,
+        ):
+            evidence.snapshot()
         state = next(each for each in diagnose(config, config.library()) if each.area == "state")
         assert state.status == "error"
 

@@ -22,6 +22,7 @@ def notice(skill="pdf", title="pdf needs work", body="It fails.", severity=Sever
         kind="refine",
         home="main",
         skill=skill,
+        skill_id=f"/skills/{skill}",
         title=title,
         body=body,
         severity=severity,

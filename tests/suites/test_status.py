@@ -5,7 +5,7 @@ import pytest
 
 from skillwarden.daemon.store.state import reading, writing
 from skillwarden.daemon.store.suites import SuiteRecords
-from skillwarden.handlers.messages import Message, joined, message, set_language
+from skillwarden.handlers.messages import joined, message, set_language
 from skillwarden.handlers.suites.status import FixtureStatus, SuiteStatus, is_news, suite_concern
 
 CRASHED = message("suite.command_failed", status=1, said="no such file: /tmp/a")
@@ -22,7 +22,7 @@ def errored(error):
         (CRASHED, message("suite.command_failed", status=2, said="Other words."), False),
         (CRASHED, TIMED_OUT, True),
         (joined([CRASHED]), joined([TIMED_OUT]), True),
-        (Message.from_stored(str(TIMED_OUT)), TIMED_OUT, False),
+        (joined([str(TIMED_OUT)]), TIMED_OUT, False),
     ],
     ids=["other details", "another cause", "another cause, wrapped", "stored as words"],
 )

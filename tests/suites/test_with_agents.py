@@ -2,7 +2,7 @@
 
 import pytest
 
-from skillwarden.daemon.services.budget import spending_in
+from skillwarden.daemon.store.spending import SpendingRecords
 from skillwarden.daemon.store.state import writing
 from skillwarden.daemon.store.suites import SuiteRecords
 from support.agents import AGENTS, connect_world
@@ -90,9 +90,9 @@ class TestWithClaude:
         assert remedy in held["body"]
 
         with writing(world.state) as database:
-            spending = spending_in(database).get()
+            spending = SpendingRecords(database).latest.get()
             spending.day = "2000-01-01"
-            spending_in(database).put(spending)
+            SpendingRecords(database).latest.put(spending)
         assert run_unattended(world)
 
     def test_repeated_errors_pause_unattended_runs_until_one_by_hand_works(

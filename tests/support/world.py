@@ -71,7 +71,7 @@ class World:
         )
         allowed = status if isinstance(status, tuple) else (status,)
         assert result.returncode in allowed, result.stdout + result.stderr
-        assert "Traceback" not in result.stderr
+        assert "Traceback" not in result.stderr, result.stderr
         return result
 
     def json(self, *arguments, **options):

@@ -14,7 +14,7 @@ class Bursts(Lane):
         context.attention.on_gathered = self._wait
 
     def configure(self) -> None:
-        # For what an earlier run had gathered when it ended.
+        # An earlier run may have ended with news still unannounced.
         self.context.attention.release()
         self.wake()
 

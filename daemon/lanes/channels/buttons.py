@@ -1,4 +1,4 @@
-"""The buttons on a popup, and what pressing one does."""
+"""Chooses the buttons of a popup, and carries out a press."""
 
 import asyncio
 from pathlib import Path
@@ -36,7 +36,7 @@ class Buttons:
         config = self._context.config
         try:
             if isinstance(notice, QuestionNotice):
-                # No answer: it would replace the popup that the verdict may bring.
+                # An answer would replace the popup that the verdict may bring.
                 await in_worker(answer_question, config, notice.question, key)
                 log.info("button_done", button=key, skill=notice.skill)
                 return None

@@ -1,4 +1,4 @@
-"""The channel that runs notify.command."""
+"""Delivers notifications to the program that notify.command names."""
 
 import time
 
@@ -62,7 +62,7 @@ class CommandChannel(Lane):
             self._catch_up()
 
     def _catch_up(self) -> None:
-        """Send a summary in place of what failed, as one bad message must not block the rest."""
+        """Sends a summary in place of the failed notices, so that a bad one blocks no others."""
         flags = self._attention.records.flags
         if flags.get(name=_MISSED):
             concerns = {

@@ -1,4 +1,4 @@
-"""The channel that shows popups, and catches a desktop up on what it missed."""
+"""Shows notifications as popups, and summarises those that the desktop missed."""
 
 import asyncio
 from contextlib import suppress
@@ -36,7 +36,7 @@ class DesktopChannel(Lane):
         self._snoozed: set[str] = set()
         self._kinds_shown: dict[str, str] = {}
         self._to_withdraw: set[str] = set()
-        # A daemon that was killed could not close them.
+        # A daemon that was killed could not close its popups.
         self._left_over = self._records.popups.get() or []
         self._outbox.on_withdraw = self._withdraw
         context.attention.screen = None if context.single_pass else self
@@ -67,7 +67,7 @@ class DesktopChannel(Lane):
         self.rescan(thorough=False)
 
     def rescan(self, *, thorough: bool) -> None:
-        """Follow snoozes and quiet hours by the wall clock, so that they hold across a sleep."""
+        """Follows snoozes and quiet hours by the wall clock, so that they hold across a sleep."""
         snoozed = set(snoozed_slots(self.context.database))
         for slot in snoozed - self._snoozed:
             self._close(slot)
@@ -139,7 +139,7 @@ class DesktopChannel(Lane):
         return shown
 
     def _remind(self, slot: str) -> None:
-        """End a snooze. What came meanwhile is still queued, and what is still open is added."""
+        """Ends a snooze, and queues each open concern of the slot that is not queued already."""
         still_open = [each for each in self.context.attention.concerns.all() if each.slot == slot]
         queued = {notice.kind for _, notice in self._outbox.pending(CHANNEL) if notice.slot == slot}
         with self.context.database.transaction():
@@ -169,7 +169,7 @@ class DesktopChannel(Lane):
 
     async def _answer_presses(self) -> None:
         while self._buttons:
-            # Past the outbox: the person is there, and the answer is for nobody else.
+            # The answer skips the outbox, because it is only for the person at the desktop.
             if answer := await self._buttons.press(*await self._presses.get()):
                 self._to_withdraw.discard(answer.slot)
                 await self._show(announce(answer), with_buttons=False)

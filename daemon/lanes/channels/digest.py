@@ -1,4 +1,4 @@
-"""The scheduled reminder of all that still needs attention."""
+"""Sends the scheduled reminder of all that still needs attention."""
 
 import time
 

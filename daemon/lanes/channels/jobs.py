@@ -1,4 +1,4 @@
-"""The worker's jobs for buttons and the digest."""
+"""Defines the worker's jobs for buttons and the digest."""
 
 import threading
 from pathlib import Path

@@ -1,11 +1,12 @@
-"""The worker's job: rebuilds the catalog, and checks each skill whose result no longer holds."""
+"""Rebuilds the catalog in the worker, and checks each skill whose result no longer holds."""
 
 import threading
 from dataclasses import dataclass
 from pathlib import Path
 
+from ....handlers.agents.listing import Budget
 from ....handlers.base.files import real_path
-from ....handlers.catalog.catalog import Catalog, Skill, SkillId
+from ....handlers.catalog.catalog import Skill, SkillId
 from ....handlers.changes.copies import copies_in, find_drifts
 from ....handlers.checks.concerns import newly_urgent
 from ....handlers.checks.finding import Finding
@@ -35,15 +36,16 @@ class Recheck:
 
 @dataclass
 class Inspection:
-    """How the library differs from what is stored."""
+    """Describes how the library on disk differs from the stored catalog and results."""
 
-    # Without its skills, of which only the rechecked ones are sent.
-    catalog: Catalog
+    # The agents that the person has, and the room in each agent's listing.
+    agents: list[str]
+    budgets: dict[str, Budget]
     rechecks: list[Recheck]
     departed: list[SkillId]
     faults: dict[ConcernKey, Concern]
     drifts: dict[SkillId, Message]
-    # What to watch.
+    # The folders and files whose change calls for another inspection.
     trees: list[Path]
     files: list[Path]
 
@@ -56,14 +58,13 @@ def inspect_library(cancel: threading.Event, config: Config) -> Inspection:
         records = CheckRecords(database)
         known, stored = records.catalog.within(), records.by_daemon.all()
         accounts = open_ledger(library, database, FilesOnDisk()).accounts()
-        drifts, sources = find_drifts(accounts), [c.source for c in map(copies_in, accounts) if c]
+        drifts = find_drifts(accounts)
+        sources = [copies.source for copies in map(copies_in, accounts) if copies]
 
     placements, due = Placements(catalog, config.checks.agents), []
     for skill in catalog.skills:
-        checker, record = (
-            SkillChecker(skill, placements.of(skill), config.checks),
-            stored.get(skill.id),
-        )
+        checker = SkillChecker(skill, placements.of(skill), config.checks)
+        record = stored.get(skill.id)
         if not (record and skill.id in known and checker.confirms(record)):
             due.append((checker, record))
     rechecks = []
@@ -86,5 +87,13 @@ def inspect_library(cancel: threading.Event, config: Config) -> Inspection:
     trees |= {each: None for each in sources if trees.keys().isdisjoint(each.parents)}
     expected = [project / PROJECT_FILE for project in library.projects]
     files = dict.fromkeys([*catalog.settings, *expected, *placements.project_files])
-    outline = Catalog([], [], present=catalog.present, budgets=catalog.budgets)
-    return Inspection(outline, rechecks, departed, faults, drifts, list(trees), list(files))
+    return Inspection(
+        catalog.present,
+        catalog.budgets,
+        rechecks,
+        departed,
+        faults,
+        drifts,
+        list(trees),
+        list(files),
+    )

@@ -63,6 +63,7 @@ class CheckLane(Lane):
         is_first, news = not self._records.catalog.names(), []
         with self.context.database.transaction():
             self._store_faults(found)
+            self._store_agents(found)
             for skill in found.departed:
                 self._records.catalog.delete(name=skill)
         for recheck in found.rechecks:
@@ -70,15 +71,16 @@ class CheckLane(Lane):
                 news.append(recheck)
             elif self._store(recheck):
                 self.context.attention.plan_summary()
-            # One at a time, so that a thousand of them hold up no verdict.
+            # Yielding after each skill keeps a large library from holding up a verdict.
             await asyncio.sleep(0)
-        # What was read in the middle of a change may be half of it, so the next step reads it
-        # again. That happens only once, or steady edits would keep it untold.
+        # A skill that was read during an edit may be half written, so its news waits for the next
+        # step. It waits only once, or steady edits would keep the news back for ever.
         self._news_put_off = bool(news) and self._watch.disturbed and not self._news_put_off
         with self.context.database.transaction():
             if not self._news_put_off and (concerns := list(filter(None, map(self._store, news)))):
                 self.context.attention.notify(summarise(concerns) if concerns[1:] else concerns[0])
-            self._store_rest(found)
+            self._mark_departed(found.departed)
+            self._store_drifts(found)
         self._mark_seen(unseen)
 
     def _is_first_sight(self, recheck: Recheck, is_first_scan: bool) -> bool:
@@ -91,17 +93,20 @@ class CheckLane(Lane):
         return bool(self._unseen_roots) or is_first_scan
 
     def _store_faults(self, found: Inspection) -> None:
-        attention, records = self.context.attention, self._records
+        attention = self.context.attention
         self._unlistable = [Path(k.subject) for k in found.faults if k.topic == UNLISTABLE.name]
         for topic in (UNLISTABLE, SETTINGS_FAULTS):
             attention.keep_only(topic, (k.subject for k in found.faults if k.topic == topic.name))
         for key, concern in found.faults.items():
             attention.raise_trouble(key, concern.title, concern.reason)
-        if records.budgets.get() != found.catalog.budgets:
-            records.budgets.put(found.catalog.budgets)
-        if records.agents.get() != found.catalog.present:
-            records.agents.put(found.catalog.present)
-            # Health depends on them, and no skill counts as gone before they are first stored.
+
+    def _store_agents(self, found: Inspection) -> None:
+        records = self._records
+        if records.budgets.get() != found.budgets:
+            records.budgets.put(found.budgets)
+        if records.agents.get() != found.agents:
+            records.agents.put(found.agents)
+            # Health depends on the agents, and no skill counts as gone until they are stored.
             self._skills.mark_outdated(skill.id for skill in self.context.evidence().skills())
 
     def _store(self, recheck: Recheck) -> Concern | None:
@@ -119,10 +124,13 @@ class CheckLane(Lane):
         log.info("checked", skill=skill.name, path=str(skill.folder), found=found, routine=routine)
         return about(state, concern) if state and concern and recheck.new_findings else None
 
-    def _store_rest(self, found: Inspection) -> None:
-        drifts, evidence = self._records.drifts, self.context.evidence()
-        for skill in found.departed:
+    def _mark_departed(self, departed: list[SkillId]) -> None:
+        evidence = self.context.evidence()
+        for skill in departed:
             self._skills.mark_outdated([skill, *evidence.related(skill)])
+
+    def _store_drifts(self, found: Inspection) -> None:
+        drifts = self._records.drifts
         stored = drifts.within()
         for skill in map(SkillId, stored.keys() | found.drifts.keys()):
             if stored.get(skill) != (drift := found.drifts.get(skill)):

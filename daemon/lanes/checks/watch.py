@@ -11,7 +11,7 @@ from ...loop.watcher import Hint, Target
 from ..lane import Lane
 
 QUIET_SECONDS = 1.0
-# Each costs a thread. Beyond this, trees are watched through their parents.
+# Each watched tree costs a thread. Beyond this many, trees are watched through their parents.
 MOST_TREES = 48
 
 
@@ -60,7 +60,7 @@ class CatalogWatch:
 
 
 def _is_in(path: Path, trees: set[Path]) -> bool:
-    """Whether the watch of one of the trees covers it, which does not follow links."""
+    """Whether the watch of one of the trees covers the path. A watch follows no links."""
     real = real_path(path)
     above = (each for each in path.parents if each in trees and _reaches(each, path))
     return any(real_path(tree) / path.relative_to(tree) == real for tree in above)
@@ -72,7 +72,7 @@ def _reaches(tree: Path, path: Path) -> bool:
 
 
 def _fewer(trees: set[Path]) -> set[Path]:
-    """At most MOST_TREES. Siblings give way to their parent, but never to the user's home."""
+    """Returns at most MOST_TREES trees, replacing siblings by a parent below the user's home."""
     while len(trees) > MOST_TREES:
         parents = [
             t.parent

@@ -1,1 +1,1 @@
-"""The fast lane: from a verdict on disk to that one skill's evaluation."""
+"""Reads new verdicts from disk, and evaluates only the skills that they are about."""

@@ -1,4 +1,4 @@
-"""Follows watch.feedback_files, where people capture what recording a verdict prints."""
+"""Follows watch.feedback_files, in which people save the output of recording a verdict."""
 
 import glob
 import os
@@ -31,7 +31,7 @@ class Captures:
         self._search_at = 0.0
 
     def poll(self, patterns: Sequence[Path]) -> set[str]:
-        """The skills that a new marker line names."""
+        """Returns the skill names in the marker lines that are new since the last poll."""
         paths = self._matching(patterns)
         for gone in self._positions.keys() - paths:
             del self._positions[gone]
@@ -39,7 +39,7 @@ class Captures:
         return {skill for path in paths for skill in self._read_on(path)}
 
     def _matching(self, patterns: Sequence[Path]) -> set[str]:
-        """The files that match. A large tree is searched only as often as idling can afford."""
+        """Returns the matching files. The longer a search takes, the less often it is repeated."""
         started = time.monotonic()
         if started >= self._search_at or patterns != self._patterns:
             found = (path for each in patterns for path in _matches(str(each)))
@@ -84,7 +84,7 @@ def capture_targets(patterns: Sequence[Path], on_hint: Callable[[Hint], None]) -
 
 
 def _matches(pattern: str) -> Iterator[str]:
-    """As `glob` with `**`, which would recurse once for every level of a tree."""
+    """Yields the matching paths. `glob` itself would recurse for every level under a `**`."""
     head, stars, tail = f"{pattern}/".partition("/**/")
     if not stars:
         yield from glob.glob(pattern)

@@ -42,15 +42,15 @@ class HomeFollower:
 
     @property
     def due(self) -> float | None:
-        """When it next has something to do unprompted, on the monotonic clock."""
+        """Returns the monotonic time at which a step is needed even if no file changes."""
         times = (*self._waiting.values(), self.registry.due, self._log.due, self._losses_due)
         return min((each for each in times if each is not None), default=None)
 
     def step(self, hinted: set[str]) -> None:
         """Evaluates the names that changed, and the `hinted` ones even if they did not."""
         now = time.monotonic()
-        # The registry first. Writers append to the log before they write it, so every verdict
-        # read here has its line in what is read next.
+        # Writers append to the log before they write the registry. Reading the registry first
+        # means that every verdict in it has its line in the log that is read next.
         changed = self.registry.poll(now)
         self._log.file_under(self.registry.names)
         overdue = {name for name, due in self._waiting.items() if due <= now}
@@ -80,12 +80,11 @@ class HomeFollower:
         account = publisher.evidence.ledger.account(self.home, name)
         before = self._accounts.pop(name, AccountRecord())
         owners = account.owners if account.is_registered or account.events else []
-        for owner in dict.fromkeys([*owners, *before.owners, account.unlocated.id]):
-            state = (
-                publisher.publish(owner, [name], is_live=is_live)
-                if owners or before.owners
-                else None
-            )
+        affected = [*owners, *before.owners]
+        if affected:
+            affected.append(account.unlocated.id)
+        for owner in dict.fromkeys(affected):
+            state = publisher.publish(owner, [name], is_live=is_live)
             if state and owner in owners:
                 self._records.database.after_commit(partial(_log_evaluation, state.evaluation))
         publisher.ask_about(account, is_live=is_live)

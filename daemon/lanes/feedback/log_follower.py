@@ -30,14 +30,14 @@ class LogFollower:
         self._misfiled = False
 
     def file_under(self, registered: list[str]) -> None:
-        """Tells it the registry's names, which the log may spell otherwise."""
+        """Files events under the registry's names, which the log may spell differently."""
         if self._spellings.registered != set(registered):
             self._spellings = Spellings(registered)
             if position := self._position:
                 self._misfiled = position.is_misfiled(self.events.stamps(), self._spellings)
 
     def poll(self, now: float, *, at_once: bool = False) -> tuple[set[str], set[str]]:
-        """The skills with newly appended events, and those whose events a reread changed."""
+        """Returns the names with newly appended events, and the names that a reread changed."""
         position = self._position
         if position is None or self._misfiled:
             return set(), self._reread()

@@ -1,4 +1,4 @@
-"""Follows a home's registry, and keeps the last good one in use while the file is not."""
+"""Follows a home's registry, and keeps the last good copy in use while the file is invalid."""
 
 from typing import Any
 
@@ -26,7 +26,7 @@ class RegistryFollower:
         self._stamp: object = None
         self._stale = True
         self.failure: WardenError | None = None
-        # When a failure, if the file stays as it is, can no longer be a write in progress.
+        # The time after which an unchanged, invalid file can no longer be a write in progress.
         self.due: float | None = None
 
     @property
@@ -34,11 +34,11 @@ class RegistryFollower:
         return list(self._raw)
 
     def mark_stale(self) -> None:
-        """Read it at the next poll. Two writes in one tick can leave the same size and time."""
+        """Forces a read at the next poll, as two quick writes can leave the same size and time."""
         self._stale = True
 
     def poll(self, now: float) -> set[str]:
-        """The names of the entries that changed, came or went."""
+        """Returns the names of the entries that were changed, added or removed."""
         current = file_stamp(self._home.registry)
         written = current != self._stamp
         if self.due and now >= self.due and not written:
@@ -68,7 +68,7 @@ class RegistryFollower:
             return Registry(self._home.registry, [], {})
 
     def _adopt(self, registry: Registry) -> set[str]:
-        """Store it and name what changed. Bytes are compared, so only that is decoded."""
+        """Stores the registry, and returns the changed names. Equal entries are not decoded."""
         known = list(self._raw.items())
         fresh: dict[str, msgspec.Raw] = {}
         changed: set[str] = set()
@@ -82,7 +82,7 @@ class RegistryFollower:
             if self._raw.get(entry.name) == raw:
                 fresh[entry.name] = self._raw[entry.name]
                 continue
-            # A copy, as the original keeps the whole file in memory.
+            # The entry is copied, because the original keeps the whole file in memory.
             fresh[entry.name] = raw.copy()
             changed.add(entry.name)
         gone = self._raw.keys() - fresh.keys()

@@ -1,1 +1,1 @@
-"""When suites run, and what is kept of their runs."""
+"""Runs suites on their schedules and after changes, and prunes their old runs."""

@@ -1,4 +1,4 @@
-"""What the worker does for suites."""
+"""Defines the worker's jobs for suites."""
 
 import threading
 

@@ -76,7 +76,7 @@ class SuiteLane(Lane):
             await super().run()
 
     async def step(self) -> None:
-        """Start the new schedulers, and stop those whose suite left the config."""
+        """Starts the new schedulers, and stops those whose suite left the config."""
         schedulers = set(self._schedulers.values())
         for scheduler in self._tasks.keys() - schedulers:
             self._tasks.pop(scheduler).cancel()
@@ -86,6 +86,6 @@ class SuiteLane(Lane):
 
     @asynccontextmanager
     async def _turn(self, skill: Path) -> AsyncIterator[None]:
-        # A skill's suites run in turn, so that what one writes is never an edit to another.
+        # A skill's suites run in turn, so that one suite's output never looks like an edit.
         async with self._skill_locks[skill], self._slots:
             yield

@@ -122,7 +122,7 @@ class SuiteScheduler(Lane):
         return materials != memory.materials or bool(edits - leftovers)
 
     def _affordable(self, model_runs: dict[str, int]) -> bool:
-        """Whether the caps allow the whole run. Half a suite would spend quota on no verdict."""
+        """Whether the caps allow the whole run. Half a suite would spend quota on no result."""
         context = self.context
         try:
             for agent, count in model_runs.items():
@@ -139,7 +139,7 @@ class SuiteScheduler(Lane):
     def _record(self, run: SuiteRun) -> None:
         context, attention, memory = self.context, self.context.attention, self._memory()
         record_run(context.database, run)
-        # Against the daemon's own last run: one by hand must not swallow a notification.
+        # The baseline is the daemon's own last run, so a manual run swallows no notification.
         before = memory.announced
         status = status_after(run, before)
         if before and status.skill_changed and not self._edited_since(memory, run):
@@ -171,7 +171,7 @@ class SuiteScheduler(Lane):
 
     @staticmethod
     def _edited_since(memory: SuiteMemory, run: SuiteRun) -> bool:
-        """Whether more differs than what the skill's own tests write."""
+        """Whether the skill changed since the last run, apart from what its tests write."""
         own = {*memory.written, *differences(run.skill_before, run.skill_after)}
         return bool(differences(memory.skill, run.skill_before) - own)
 

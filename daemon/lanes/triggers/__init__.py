@@ -1,1 +1,1 @@
-"""Reruns trigger tests when what they rest on changes."""
+"""Reruns trigger tests when their inputs change."""

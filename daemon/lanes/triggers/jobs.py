@@ -1,4 +1,4 @@
-"""The worker's jobs for trigger tests."""
+"""Defines the worker's jobs for trigger tests."""
 
 import threading
 from contextlib import suppress
@@ -53,7 +53,7 @@ def _confirm(
         status = status_after(found[skill.id], before.get(skill.id))
         if found[skill.id].run and status.regressions:
             cases = [TriggerCase(each.query, each.should_trigger) for each in status.regressions]
-            # If it changed meanwhile, the next step tests it again.
+            # If the skill changed meanwhile, the next step tests it again.
             with suppress(WardenError):
                 tests[skill.id] = TriggerTest(*rosters.around(skill.folder), cases)
     for key, run in zip(tests, judge_triggers(judge, list(tests.values())), strict=True):
@@ -73,7 +73,7 @@ def probe_skill(
 ) -> TriggerStatus | None:
     """Tests the skill through the agent, or returns None if its files give nothing to test.
 
-    It raises if the daily cap does not allow the runs.
+    Raises WardenError if the daily cap does not allow the runs.
     """
     from ....handlers.agents.allowance import MeteredAgents
     from ....handlers.triggers.agent_rosters import NotOfferedError, Rosters

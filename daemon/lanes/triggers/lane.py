@@ -48,7 +48,7 @@ class EstimateLane(Lane):
                 news.append(skill)
             else:
                 store_result(context, skill, "heuristic", found[skill.id])
-            # One at a time, so that a thousand of them hold up no verdict.
+            # Yielding after each skill keeps a large library from holding up a verdict.
             await asyncio.sleep(0)
         with context.database.transaction():
             stored = (store_result(context, skill, "heuristic", found[skill.id]) for skill in news)
@@ -66,7 +66,7 @@ class EstimateLane(Lane):
 class ProbeLane(Lane):
     """Runs the tests of the skills that the config names through its agent.
 
-    Quota goes only to a skill's own changes. A sibling's are left to the offline tests.
+    Quota is spent only when the skill itself changes. The offline tests cover a sibling's edits.
     """
 
     follows = (Step.CHECKED,)
@@ -99,7 +99,7 @@ class ProbeLane(Lane):
         try:
             found = await in_worker(probe_skill, context.config, agent, skill.folder)
         except WardenError as error:
-            # Tried again at the next step, which costs nothing until the cap allows it.
+            # The next step tries again, which costs nothing until the cap allows the test.
             stamps.put(skill.id, "")
             title = message("budget.held", name=skill.name)
             context.attention.raise_trouble(PROBE_HELD.key(skill.id), title, error.message)

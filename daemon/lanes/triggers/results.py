@@ -18,7 +18,7 @@ SCORES_KEPT = 100
 def store_result(
     context: Context, skill: Skill, mode: Mode, found: TriggerStatus, started: float | None = None
 ) -> Concern | None:
-    """Returns the concern if it is news, for the caller to announce."""
+    """Stores a result, and returns its concern for the caller to announce if it is news."""
     is_estimate, records = mode == "heuristic", TriggerRecords(context.database)
     stored = records.estimates if is_estimate else records.probes
     before = stored.get(skill.id)

@@ -1,1 +1,1 @@
-"""Choosing, running and recording suites, for the daemon and for commands."""
+"""Chooses, runs and records suites, for the daemon and for commands."""

@@ -1,4 +1,4 @@
-"""Each suite's last and next run."""
+"""Lists the suites, each with its last and next run."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -35,14 +35,14 @@ class ListedSuite(msgspec.Struct):
     next_run: str | None = None
     last_run: str | None = None
     verdict: str | None = None
-    # In words. Unlike `verdict`, it tells the last run from what earlier ones left.
+    # Unlike `verdict`, this text separates the last run from the results of earlier runs.
     last_run_summary: str | None = None
     stale: bool = False
     error: str | None = None
 
 
 def list_suites(config: Config, skills: Iterable[Path]) -> list[ListedSuite]:
-    """Those of the config, and then those that lie with `skills` or with a skill that has run."""
+    """Lists the configured suites, then the own suites of `skills` and of skills tested before."""
     suites, broken = config.suites()
     with reading(config.state_dir) as database:
         statuses = SuiteRecords(database).statuses.within()

@@ -45,7 +45,7 @@ def execute(
     on_step: Callable[[], None] = lambda: None,
     on_wait: Callable[[], None] = lambda: None,
 ) -> SuiteRun:
-    """Waits first for any other process that is running the same suite."""
+    """Runs the suite and writes its reports, once no other process is running the suite."""
     environment = replace(_environment(config, plan, cancel, unattended), on_step=on_step)
     path = config.state_dir / "locks" / f"{file_name(plan.suite.name)}.lock"
     make_private_folder(path.parent)

@@ -1,4 +1,4 @@
-"""When each scheduled suite runs next."""
+"""Works out when each scheduled suite runs next."""
 
 import time
 

@@ -1,4 +1,4 @@
-"""The suites that a name stands for: one of the config, or those of a skill."""
+"""Finds the suites that a name stands for: a configured suite, or the suites of a skill."""
 
 import os
 import zlib
@@ -25,7 +25,7 @@ from ...store.suites import SuiteRecords
 def choose_suites(
     config: Config, name: str | None, find_skill: Callable[[str], Path]
 ) -> tuple[list[Suite], dict[str, WardenError]]:
-    """The sound suites, and the errors of the broken ones. No name stands for the whole config."""
+    """Returns the valid suites and the invalid suites' errors. None selects the whole config."""
     suites, errors = config.suites()
     if name is None:
         if not suites and not errors:
@@ -50,7 +50,7 @@ def choose_suites(
 
 
 def unconfigured_suites(config: Config, skill: Path, configured: Iterable[Suite]) -> list[Suite]:
-    """The suites that lie with the skill, of the kinds that the config does not give it."""
+    """Returns the skill's own suites, of the kinds that the config does not define for it."""
     given = [each for each in configured if real_path(each.skill) == real_path(skill)]
     evals = None if any(each.evals for each in given) else _own_evals(config, skill)
     fixtures = _own_fixtures(config, skill) if all(each.evals for each in given) else None
@@ -85,7 +85,7 @@ def _unconfigured(config: Config, skill: Path, *, evals: bool) -> Suite:
 
 
 def _free_name(config: Config, skill: Path, name: str) -> str:
-    """The name, with a suffix if the config or another skill's history has taken that."""
+    """Returns the name, with a suffix if the config or another skill's history uses it."""
     real = real_path(skill)
     with reading(config.state_dir) as database:
         stored = SuiteRecords(database).statuses.get(name=name)
