@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from skillwarden.daemon.config.settings import ConfigSource
-from skillwarden.daemon.lanes.dashboard.jobs import write_dashboard
+from skillwarden.daemon.lanes.dashboard.lane import redraw
 from support.browser import Browser
 from support.firefox import Firefox
 
@@ -13,7 +13,7 @@ def draw(world):
     """Draws the world's dashboard in this process."""
 
     def draw(cancel=None):
-        write_dashboard(cancel or threading.Event(), ConfigSource(world.config, named=False).load())
+        redraw(cancel or threading.Event(), ConfigSource(world.config, named=False).load())
 
     return draw
 

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from skillwarden.daemon.config.settings import ConfigSource
-from skillwarden.daemon.lanes.dashboard.jobs import write_dashboard
+from skillwarden.daemon.lanes.dashboard.lane import redraw
 from skillwarden.handlers.reports.html.freshness import DAEMON_SHEET, daemon_sheet
 from support.conversations import Conversation
 from support.homes import write_skill
@@ -231,7 +231,7 @@ def test_a_redrawing_that_changes_nothing_is_no_news_and_a_killed_daemon_is_noti
     config = ConfigSource(library.config, named=False).load()
     browser.open(library.reports / "index.html")
     monkeypatch.setattr(time, "time", lambda now=time.time: now() + 600)
-    write_dashboard(threading.Event(), config)
+    redraw(threading.Event(), config)
     monkeypatch.undo()
 
     for until, state in ((time.time() + 60, "live"), (time.time() - 1, "unkept")):
