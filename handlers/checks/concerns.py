@@ -41,7 +41,7 @@ def project_fault(cause: Message) -> Message:
 
 
 def newly_urgent(now: Checked, told: Sequence[Finding]) -> list[Finding]:
-    known = {each.identity for each in told}
+    known = {each.identity for each in told if each.is_urgent}
     return [each for each in now.findings if each.is_urgent and each.identity not in known]
 
 
