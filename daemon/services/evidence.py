@@ -171,11 +171,11 @@ class StoredEvidence:
     def _presence(self, skill: Skill) -> Presence:
         if self.listed(skill.id):
             return "listed"
+        if is_unlocated(skill):
+            return "not_found"
         # Before the first scan, nothing is known to be gone.
         if self.agents is None or is_skill(skill.path) or listing_error(skill.path.parent):
             return "unlisted"
-        if is_unlocated(skill):
-            return "not_found"
         # A home without a skills folder may hold only a copy of another machine's registry.
         was_there = skill.id in self.ledger.identities.skills or skill.origin == "project"
         return "gone" if was_there or os.path.isdir(skill.path.parent) else "not_found"
