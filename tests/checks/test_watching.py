@@ -154,7 +154,9 @@ def test_a_high_finding_holds_the_promotion_popup_until_it_is_gone(world):
     assert "1 high (SEC_GLASSWORM_BIDI" in world.run("evaluate").stdout
     assert world.notifications("promote") == []
     (folder / "notes.md").unlink()
-    assert world.wait_for_notification("promote")["skill"] == "a"
+    popup = world.wait_for_notification("promote")
+    assert popup["skill"] == "a"
+    assert popup["body"].endswith(f"Next: skillwarden promote a --workspace {world.project}")
 
 
 def test_ignoring_a_code_takes_effect_on_reload(world):

@@ -5,19 +5,19 @@ import shutil
 import sqlite3
 import stat
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from skillwarden.daemon.attention.outbox import Outbox
-from skillwarden.daemon.lanes import classes_in
-from skillwarden.daemon.services.budget import spending_in
-from skillwarden.daemon.store.attention import AttentionRecords
-from skillwarden.daemon.store.collection import Collection, Records
-from skillwarden.daemon.store.concerns import ConcernKey, ConcernTable
+from skillwarden.daemon.config.settings import Config
+from skillwarden.daemon.services.evidence import StoredEvidence
 from skillwarden.daemon.store.events import EventTable
-from skillwarden.daemon.store.feedback import FeedbackRecords
+from skillwarden.daemon.store.records import ALL_RECORDS
 from skillwarden.daemon.store.state import writing
 from skillwarden.daemon.store.suites import SuiteRecords
+from skillwarden.handlers.catalog.homes import homes_at
+from skillwarden.handlers.catalog.library import Library
 from support.homes import CASES, AgentHome, write_skill
 from support.programs import wait_for
 from support.suites import SampleSuite
@@ -208,20 +208,16 @@ def test_the_first_format_opens_whole(world):
     world.state.mkdir(parents=True)
     with closing(sqlite3.connect(world.state / "state.db")) as database:
         database.executescript((CASES / "state-1.sql").read_text())
-        stored = database.execute("SELECT count(*) FROM documents").fetchone()[0]
+    library = Library(homes_at([Path("/home/user/.copilot")]), [])
 
     with writing(world.state) as database:
-        owners = [each(database) for each in (AttentionRecords, *classes_in("records", Records))]
-        kinds = [each for owner in owners for each in vars(owner).values()] + [
-            spending_in(database)
-        ]
-        read = sum(len(each.everything()) for each in kinds if isinstance(each, Collection))
-        assert read + len(ConcernTable(database).all()) == stored
-        assert ConcernTable(database).get(ConcernKey("refine", "pdf", "/home/user/.copilot"))
+        stored = database.execute("SELECT count(*) FROM documents").fetchone()[0]
+        collections = [each for records in ALL_RECORDS for each in records(database).collections()]
+        assert sum(len(each.everything()) for each in collections) == stored
+        snapshot = StoredEvidence(Config(path=world.config), library, database).snapshot()
+        [pdf] = [state for state in snapshot.skills if state.name == "pdf"]
+        assert "refine" in pdf.concerns
+        assert pdf.evaluation.problem_count == 3
         assert len(EventTable(database, "/home/user/.copilot").of("pdf")) == 4
-        assert (
-            FeedbackRecords(database).evaluations.get("/home/user/.copilot", "pdf").problem_count
-            == 3
-        )
-        assert SuiteRecords(database).statuses.get(name="sync").verdict == "PASS"
+        assert SuiteRecords(database).statuses.get(name="sync").result == "PASS"
         assert Outbox(database, world.root).pending("desktop")[-1][1].kind == "refine"

@@ -38,7 +38,9 @@ def test_a_verdict_evaluates_its_skill_alone_and_a_third_ok_is_silent(world, dae
     [notification] = world.notifications()
     assert notification["home"] == str(world.home.path)
     assert notification["title"] == "trial: ready to promote"
-    assert notification["body"].endswith("Next: skillwarden promote trial")
+    # The skill has no folder, so `promote` could not work and is not offered.
+    assert "Its folder is in no watched home or project" in notification["body"]
+    assert "Next:" not in notification["body"]
     assert "| Runs | 3 |" in world.report("trial")
     assert daemon.events("log_read") == []
 

@@ -8,9 +8,12 @@ from collections import Counter
 import pytest
 
 from skillwarden.daemon.attention.concerns import BURST
+from skillwarden.daemon.config.settings import Config
+from skillwarden.daemon.services.evidence import StoredEvidence
 from skillwarden.daemon.store.concerns import ConcernTable
-from skillwarden.daemon.store.feedback import FeedbackRecords
 from skillwarden.daemon.store.state import reading
+from skillwarden.handlers.catalog.homes import homes_at
+from skillwarden.handlers.catalog.library import Library
 from support.programs import wait_for
 from support.world import World
 
@@ -19,10 +22,13 @@ KILLS = 50
 SKILLS = [f"skill-{number}" for number in range(BURST)]
 
 
-def final_state(world):
+def final_state(world, home):
+    """Returns the evaluations and the concerns, from the database alone."""
+    library = Library(homes_at([home.path]), [])
     with reading(world.state) as database:
         concerns = {(each.kind, each.skill) for each in ConcernTable(database).all()}
-        return FeedbackRecords(database).evaluations.everything(), concerns
+        skills = StoredEvidence(Config(path=world.config), library, database).snapshot().skills
+        return {each.name: each.evaluation for each in skills}, concerns
 
 
 @pytest.mark.slow
@@ -64,13 +70,11 @@ def test_fifty_kills_lose_nothing_and_repeat_nothing(world, tmp_path_factory):
             writer.join()
         world.run("run", "--once")
 
-        evaluations, concerns = final_state(world)
-        wait_for(lambda: final_state(calm) == (evaluations, concerns))
+        evaluations, concerns = final_state(world, home)
+        wait_for(lambda: final_state(calm, home) == (evaluations, concerns))
         undisturbed.stop()
 
-    assert {
-        name: each.metrics.total_executions for (_, name), each in evaluations.items()
-    } == recorded
+    assert {name: each.metrics.total_executions for name, each in evaluations.items()} == recorded
     notifications = world.notifications()
     assert {kind for kind, _ in concerns} == {"promote", "refine"}
     assert concerns <= {(each["kind"], each["skill"]) for each in notifications}
