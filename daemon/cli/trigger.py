@@ -42,7 +42,7 @@ from ...handlers.triggers.trigger_set import (
     trigger_set_files,
 )
 from ..config.settings import Config
-from ..services.budget import Budget
+from ..services.budget import DailyCap
 from ..services.judges import judge_for_person
 from ..services.scope import Scope
 from .options import ExistingPath, json_option, optional_skill, scope_options
@@ -242,6 +242,6 @@ def _probe(
                 warn(f"{run.seconds:5.1f} s  {one_line(case.query, 60)} → {one_line(str(outcome))}")
             advance()
 
-        agents = MeteredAgents(cancel, Budget(config, unattended=False))
+        agents = MeteredAgents(cancel, DailyCap(config, unattended=False))
         probes = {test.roster: Probe(agent, settings, test.roster, agents) for test in tests}
         return [probes[each.roster].test(each.name, each.cases, cancel, on_run) for each in tests]

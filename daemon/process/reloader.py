@@ -13,7 +13,7 @@ from ..lanes.context import Context
 from ..lanes.lane import Lane
 from ..loop.logs import log
 from ..loop.watcher import Hint, Target
-from ..store.process import CONFIG_REJECTED, WORKSPACES_REJECTED
+from ..store.process import CONFIG_REJECTED, PROJECTS_REJECTED
 
 # An editor may empty or remove the file on its way to saving it.
 QUIET_SECONDS = 0.3
@@ -83,9 +83,9 @@ class Reloader(Lane):
             config = config.with_workspaces()
         except WardenError as error:
             attention.raise_trouble(
-                WORKSPACES_REJECTED.key(), message("config.rejected"), error.message
+                PROJECTS_REJECTED.key(), message("config.rejected"), error.message
             )
             added, seen = current.added_workspaces, current.seen_workspaces
             return structs.replace(config, added_workspaces=added, seen_workspaces=seen)
-        attention.clear(WORKSPACES_REJECTED.key())
+        attention.clear(PROJECTS_REJECTED.key())
         return config

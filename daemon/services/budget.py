@@ -29,7 +29,7 @@ def ensure_affordable(database: Database, config: Config, agent: AgentName, runs
     return spent
 
 
-class Budget:
+class DailyCap:
     """Counts unattended runs, from any thread or process. A run that a person asks for is free."""
 
     def __init__(self, config: Config, *, unattended: bool) -> None:

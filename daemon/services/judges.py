@@ -10,7 +10,7 @@ from ...handlers.judge.judge import Judge, JudgeSource
 from ...handlers.judge.settings import JUDGES, JudgeName
 from ...handlers.messages import Message, message
 from ..config.settings import Config
-from .budget import Budget
+from .budget import DailyCap
 
 
 def judge_source(
@@ -34,11 +34,11 @@ def judge_for_person(
     announce: Callable[[Message], None],
     model: str | None = None,
 ) -> Judge:
-    agents = MeteredAgents(cancel, Budget(config, unattended=False))
+    agents = MeteredAgents(cancel, DailyCap(config, unattended=False))
     return judge_source(config, announce).open(name, agents, model=model)
 
 
 def judge_for_daemon(config: Config, cancel: threading.Event) -> Judge:
     """Opens the judge that the config names. Its calls count against the daily cap."""
-    agents = MeteredAgents(cancel, Budget(config, unattended=True))
+    agents = MeteredAgents(cancel, DailyCap(config, unattended=True))
     return judge_source(config).open(chosen_judge(config, None), agents)

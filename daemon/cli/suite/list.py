@@ -10,7 +10,7 @@ from ....handlers.base.times import local_time, parse_time
 from ....handlers.messages import t
 from ....handlers.suites.places import own_command
 from ...services.scope import Scope
-from ...services.suites.listing import ListedSuite, list_suites
+from ...services.suites.listed_suites import ListedSuite, list_suites
 from ..options import json_option
 from ..output import CANNOT_EVALUATE, print_json, say, show_error
 from ..scope import load_config

@@ -13,7 +13,7 @@ from ....handlers.skills.folders import skills_in
 from ....handlers.triggers.results import OVERLAP_THRESHOLD, Overlap
 from ....handlers.triggers.status import TriggerStatus, status_after, with_judged
 from ...config.settings import Config
-from ...services.budget import Budget, ensure_affordable
+from ...services.budget import DailyCap, ensure_affordable
 from ...services.estimates import estimate_skills, overlaps_by_folder, untestable
 from ...store.checks import CheckRecords
 from ...store.state import reading
@@ -91,7 +91,7 @@ def probe_skill(
         return TriggerStatus()
     with reading(config.state_dir) as database:
         ensure_affordable(database, config, agent, len(cases) * config.triggers.runs)
-    agents = MeteredAgents(cancel, Budget(config, unattended=True))
+    agents = MeteredAgents(cancel, DailyCap(config, unattended=True))
     run = Probe(agent, config.triggers, roster, agents).test(name, cases, cancel)
     if run.summary.errors == run.summary.total:
         return TriggerStatus(error=run.results[0].error)

@@ -24,7 +24,7 @@ from ....handlers.suites.status import status_after
 from ...config.settings import Config
 from ...store.state import reading
 from ...store.suites import SuiteRecords
-from ..budget import Budget
+from ..budget import DailyCap
 from ..judges import judge_source
 
 
@@ -77,7 +77,7 @@ def _environment(
         private=config.own_folders,
         feedback_logs=[home.log for home in config.library().homes],
         cancel=cancel,
-        allowance=Budget(config, unattended=unattended),
+        allowance=DailyCap(config, unattended=unattended),
         judges=judge_source(config),
         baselines_dir=config.baselines_dir,
     )
