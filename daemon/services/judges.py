@@ -1,4 +1,4 @@
-"""The judge as the config describes it, for commands and for the worker."""
+"""Opens the judge that the config describes, for commands and for the worker."""
 
 import threading
 from collections.abc import Callable
@@ -10,12 +10,12 @@ from ...handlers.judge.judge import Judge, JudgeSource
 from ...handlers.judge.settings import JUDGES, JudgeName
 from ...handlers.messages import Message, message
 from ..config.settings import Config
-from .budget import Budget
-
-Announce = Callable[[Message], None]
+from .budget import DailyCap
 
 
-def judge_source(config: Config, announce: Announce = lambda _: None) -> JudgeSource:
+def judge_source(
+    config: Config, announce: Callable[[Message], None] = lambda _: None
+) -> JudgeSource:
     return JudgeSource(config.judge, config.path, config.answers_dir, announce)
 
 
@@ -31,14 +31,14 @@ def judge_for_person(
     config: Config,
     name: JudgeName,
     cancel: threading.Event,
-    announce: Announce,
+    announce: Callable[[Message], None],
     model: str | None = None,
 ) -> Judge:
-    agents = MeteredAgents(cancel, Budget(config, unattended=False))
+    agents = MeteredAgents(cancel, DailyCap(config, unattended=False))
     return judge_source(config, announce).open(name, agents, model=model)
 
 
 def judge_for_daemon(config: Config, cancel: threading.Event) -> Judge:
     """Opens the judge that the config names. Its calls count against the daily cap."""
-    agents = MeteredAgents(cancel, Budget(config, unattended=True))
+    agents = MeteredAgents(cancel, DailyCap(config, unattended=True))
     return judge_source(config).open(chosen_judge(config, None), agents)

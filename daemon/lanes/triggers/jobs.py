@@ -1,4 +1,4 @@
-"""The worker's jobs for trigger tests."""
+"""Defines the worker's jobs for trigger tests."""
 
 import threading
 from contextlib import suppress
@@ -13,7 +13,7 @@ from ....handlers.skills.folders import skills_in
 from ....handlers.triggers.results import OVERLAP_THRESHOLD, Overlap
 from ....handlers.triggers.status import TriggerStatus, status_after, with_judged
 from ...config.settings import Config
-from ...services.budget import Budget, ensure_affordable
+from ...services.budget import DailyCap, ensure_affordable
 from ...services.estimates import estimate_skills, overlaps_by_folder, untestable
 from ...store.checks import CheckRecords
 from ...store.state import reading
@@ -53,7 +53,7 @@ def _confirm(
         status = status_after(found[skill.id], before.get(skill.id))
         if found[skill.id].run and status.regressions:
             cases = [TriggerCase(each.query, each.should_trigger) for each in status.regressions]
-            # If it changed meanwhile, the next step tests it again.
+            # If the skill changed meanwhile, the next step tests it again.
             with suppress(WardenError):
                 tests[skill.id] = TriggerTest(*rosters.around(skill.folder), cases)
     for key, run in zip(tests, judge_triggers(judge, list(tests.values())), strict=True):
@@ -73,7 +73,7 @@ def probe_skill(
 ) -> TriggerStatus | None:
     """Tests the skill through the agent, or returns None if its files give nothing to test.
 
-    It raises if the daily cap does not allow the runs.
+    Raises WardenError if the daily cap does not allow the runs.
     """
     from ....handlers.agents.allowance import MeteredAgents
     from ....handlers.triggers.agent_rosters import NotOfferedError, Rosters
@@ -91,7 +91,7 @@ def probe_skill(
         return TriggerStatus()
     with reading(config.state_dir) as database:
         ensure_affordable(database, config, agent, len(cases) * config.triggers.runs)
-    agents = MeteredAgents(cancel, Budget(config, unattended=True))
+    agents = MeteredAgents(cancel, DailyCap(config, unattended=True))
     run = Probe(agent, config.triggers, roster, agents).test(name, cases, cancel)
     if run.summary.errors == run.summary.total:
         return TriggerStatus(error=run.results[0].error)

@@ -24,7 +24,7 @@ from ....handlers.suites.status import status_after
 from ...config.settings import Config
 from ...store.state import reading
 from ...store.suites import SuiteRecords
-from ..budget import Budget
+from ..budget import DailyCap
 from ..judges import judge_source
 
 
@@ -45,7 +45,7 @@ def execute(
     on_step: Callable[[], None] = lambda: None,
     on_wait: Callable[[], None] = lambda: None,
 ) -> SuiteRun:
-    """Waits first for any other process that is running the same suite."""
+    """Runs the suite and writes its reports, once no other process is running the suite."""
     environment = replace(_environment(config, plan, cancel, unattended), on_step=on_step)
     path = config.state_dir / "locks" / f"{file_name(plan.suite.name)}.lock"
     make_private_folder(path.parent)
@@ -77,7 +77,7 @@ def _environment(
         private=config.own_folders,
         feedback_logs=[home.log for home in config.library().homes],
         cancel=cancel,
-        allowance=Budget(config, unattended=unattended),
+        allowance=DailyCap(config, unattended=unattended),
         judges=judge_source(config),
         baselines_dir=config.baselines_dir,
     )
