@@ -33,6 +33,7 @@ def command(
         homes = [scope.home] if scope.home else evidence.library.homes
         states = evidence.states(evidence.matches(name) if name else evidence.skills())
         states = [each for each in states if _is_wanted(evidence, each, kind)]
+        states.sort(key=lambda state: not state.evaluation.on_trial)
     for broken in filter(None, map(files.broken_lines.get, homes)):
         for line in broken.listed:
             warn(str(line))

@@ -45,9 +45,13 @@ def promote_skill(evidence: CurrentEvidence, skill: Skill, copies: Copies, *, fo
     # It is judged again, because the person may have taken a while to answer.
     fresh = evidence.anew(evidence.scope.including(copies.source))
     source = fresh.state(fresh.catalog.at([copies.source])[0])
+    history = fresh.ledger.history(source.skill)
     if not force:
-        refuse_if_unready(source, *([fresh.state(skill)] if skill.id != source.id else []))
-    done = promote(fresh.ledger.history(source.skill), copies)
+        # An earlier promotion handed the verdicts on to the installed copy.
+        earlier = (each.account for each in history.registered)
+        installed = [a.skill_with(a.installed) for a in earlier if a.was_promoted(source.skill)]
+        refuse_if_unready(source, *fresh.states(installed))
+    done = promote(history, copies)
     path = short_path(copies.installed)
     lines = [t("actions.promoted", name=one_line(skill.name), path=path)]
     lines += map(str, loaders_of(evidence.library, copies).lines())
@@ -69,8 +73,8 @@ def refuse_if_unready(source: SkillState, *installed: SkillState) -> None:
     reasons = [describe_finding(each) for each in source.findings if each.is_serious]
     failed = (name for name, suite in source.suites.items() if suite.result == "FAIL")
     reasons += [t("actions.suite_fails", name=one_line(name)) for name in failed]
+    # A skill that is promoted again needs only to have no open problem.
     for evaluation in (state.evaluation for state in (source, *installed)):
-        # A skill that is promoted again needs only to have no open problem.
         if evaluation.recommendation not in ("promote", "ok") or evaluation.promotion_held:
             reasons.insert(0, t("actions.not_recommended", reason=evaluation.reason))
     if reasons:

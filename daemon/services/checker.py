@@ -8,7 +8,6 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -16,6 +15,7 @@ import msgspec
 from ...handlers.base.errors import WardenError, describe_os_error
 from ...handlers.base.parallel import map_in_processes
 from ...handlers.base.text import is_storable, short_path
+from ...handlers.base.version import program_version
 from ...handlers.catalog.catalog import Catalog, Skill
 from ...handlers.checks.concerns import project_fault, settings_fault
 from ...handlers.checks.contents import Lookups, state_of
@@ -29,13 +29,6 @@ from ..store.checks import SETTINGS_FAULTS, UNLISTABLE, CheckRecord
 from ..store.concerns import ConcernKey
 
 EDITS_REMEMBERED = 200
-
-
-@cache
-def program_version() -> str:
-    from importlib.metadata import version
-
-    return version("skillwarden")
 
 
 class SkillChecker:

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import structs
 
 from ...handlers.base.errors import WardenError
+from ...handlers.base.version import program_version
 from ...handlers.catalog.catalog import Skill, SkillId
 from ...handlers.catalog.library import Library
 from ...handlers.messages import language
@@ -19,7 +20,6 @@ from ...handlers.triggers.status import TriggerStatus
 from ..config.settings import Config
 from ..store.checks import CheckRecord, CheckStamps
 from ..store.triggers import Estimates
-from .checker import program_version
 
 if TYPE_CHECKING:
     from ...handlers.triggers.roster import Roster

@@ -195,6 +195,7 @@ class StoredEvidence:
         rivals = [each.skill for each in account.namesakes if not each.gone_at]
         rivals = [s for s in rivals if any(p.home in (None, home.path) for p in s.places)]
         rivals += [*map(account.skill_with, _shown_owners(account)), skill]
+        rivals.sort(key=lambda each: each.origin == "project")
         first = min(rivals, key=lambda s: all(p.folder.parent != home.skills for p in s.places))
         suffix = "" if first.id == skill.id else f"-{zlib.crc32(skill.id.encode()):08x}"
         return skill_report(self.config.reports_dir, home, skill.name + suffix)

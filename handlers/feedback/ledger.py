@@ -78,8 +78,8 @@ class Ledger:
         relatives = {skill.id, *(each.skill.id for each in self.namesakes(skill.name))}
         former = (name for each in sorted(relatives) for name in self.identities.former_names(each))
         accounts = self.accounts_named(dict.fromkeys([*skill.names, *former]))
-        shares = [Share(each, skill) for each in accounts if skill.id in each.owners]
-        return History(skill, shares, self.layout)
+        own = (each for each in accounts if skill.id in each.owners or each.was_promoted(skill))
+        return History(skill, [Share(each, skill) for each in own], self.layout)
 
     def namesakes(self, name: str) -> list[KnownSkill]:
         """Returns every skill that has or had the name, also one that no scan has seen yet."""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from skillwarden.handlers.agents import registry
 from skillwarden.handlers.agents.launch import Invocation
 from skillwarden.handlers.agents.runner import run_agent, skills_folder
 from skillwarden.handlers.agents.task import Task
@@ -211,7 +212,9 @@ def test_codexs_key_command_runs_where_the_users_files_are(ask, api):
 @pytest.mark.parametrize("name", ["copilot"])
 def test_copilot_takes_a_spending_limit_even_below_its_lowest(ask, sandbox):
     task = Task(purpose="work", prompt="", timeout=1, max_cost_usd=2)
-    launch = AGENTS["copilot"].driver.prepare(Invocation(task, sandbox, (), threading.Event()))
+    launch = registry.AGENTS["copilot"].driver.prepare(
+        Invocation(task, sandbox, (), threading.Event())
+    )
 
     assert "--max-ai-credits=200" in launch.arguments
     assert ask("work", max_cost_usd=0.05).error is None

@@ -25,7 +25,7 @@ def have(*agents):
 
 
 def catalog(project=None):
-    return scan(ConfigSource.choose(None).load().library().with_workspace(project), project)
+    return scan(ConfigSource.choose(None).load().library().with_project(project), project)
 
 
 def findings(folder, project=None, agents=(), least="warning"):

@@ -28,13 +28,14 @@ OPEN_UMASK = ("sh", "-c", 'umask 0; exec "$@"', "sh")
 
 def test_a_first_start_sends_one_summary_and_later_ones_only_what_was_missed(world):
     shutil.copytree(CASES / "feedback/home", world.home.path, copy_function=shutil.copyfile)
-    world.start().stop()
+    world.run("run", "--once")
     [summary] = world.notifications()
     assert (summary["kind"], summary["title"]) == ("summary", "14 things need attention")
 
     world.home.record("skill-004")
     world.home.record("skill-004")
     again = world.start()
+    world.wait_for_notification("promote")
 
     assert [each["skill"] for each in again.events("evaluated")] == ["skill-004"]
     assert [each["kind"] for each in world.notifications()] == ["summary", "promote"]

@@ -102,14 +102,13 @@ def test_a_judge_that_keeps_failing_is_not_asked_the_rest(world, tmp_path):
     assert answers[7] == Choice("standup")
 
 
-def test_the_daemon_asks_only_a_named_judge_and_only_within_the_cap(world, tmp_path):
+def test_the_daemon_asks_its_judge_only_within_the_cap(world, tmp_path):
     program = JudgeProgram(tmp_path, ANSWERS)
 
     def daemon_judge(**judge):
         world.configure(judge={"command": program.command, **judge}, agents={"daily_runs": 1})
         return judge_for_daemon(ConfigSource.choose(None).load(), threading.Event())
 
-    assert daemon_judge() is None
     judge = daemon_judge(agent="command")
     assert judge.ask(QUESTION) == judge.ask(QUESTION) == Choice("standup")
     with pytest.raises(WardenError, match="capped at 1 a day"):

@@ -1,6 +1,7 @@
 """Skills compete in what their agent really lists."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -26,7 +27,7 @@ def rosters(world, monkeypatch):
 
     def make(agent=None):
         library = ConfigSource.choose(None).load().library()
-        return Rosters(library.narrowed(workspace=world.project), agent)
+        return Rosters(replace(library.with_project(world.project), here=world.project), agent)
 
     return make
 

@@ -10,14 +10,12 @@ from ....handlers.catalog.catalog import Skill, SkillId
 from ....handlers.changes.copies import copies_in, find_drifts
 from ....handlers.checks.concerns import newly_urgent
 from ....handlers.checks.finding import Finding
-from ....handlers.checks.placement import Placements
 from ....handlers.checks.settings import PROJECT_FILE
 from ....handlers.feedback.files import FilesOnDisk
 from ....handlers.messages import Message
 from ....handlers.notify.notice import Concern
 from ....handlers.skills.folders import dangling_links
 from ...config.settings import Config
-from ...services.checker import SkillChecker, check_all, library_faults
 from ...services.ledger import open_ledger
 from ...store.checks import UNLISTABLE, CheckRecord, CheckRecords
 from ...store.concerns import ConcernKey
@@ -51,6 +49,9 @@ class Inspection:
 
 
 def inspect_library(cancel: threading.Event, config: Config) -> Inspection:
+    from ....handlers.checks.placement import Placements
+    from ...services.checker import SkillChecker, check_all, library_faults
+
     library = config.library()
     catalog = library.catalog
     with updating(config.state_dir) as database:

@@ -3,11 +3,11 @@
 import asyncio
 import time
 
+from ....handlers.base.version import program_version
 from ....handlers.catalog.catalog import SkillId
 from ....handlers.messages import language, program
 from ....handlers.snapshot.concerns import SKILL_TOPICS
 from ....handlers.usage.coverage import Coverage, is_known, is_off
-from ...services.checker import program_version
 from ...store.checks import CheckRecords
 from ...store.skills import SkillRecords
 from ...store.usage import Shown, UsageRecords
