@@ -5,7 +5,12 @@ import pytest
 from skillwarden.handlers.messages import PROGRAM, set_language, set_program
 from support.desktop import PrivateDesktop
 from support.model_api import ModelApi
+from support.network import go_offline
 from support.world import World
+
+
+def pytest_configure():
+    go_offline()
 
 
 @pytest.fixture(autouse=True)

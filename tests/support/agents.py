@@ -7,6 +7,7 @@ from pathlib import Path
 import tomli_w
 
 from skillwarden.handlers.platform.sandbox import best_isolation
+from support.network import is_offline
 from support.programs import require, unavailable
 
 AGENTS = ("claude", "codex", "copilot")
@@ -21,6 +22,8 @@ def require_agent(name):
     if not (PROGRAMS / name).exists():
         unavailable(f"{name} is not in .tools/agents, where .ci/run installs it")
     require("node")
+    if not is_offline():
+        unavailable("an agent CLI runs only in a network namespace, and none could be made here")
 
 
 def require_bubblewrap():
