@@ -77,6 +77,8 @@ def command(
         print_json([_as_json(each) for each in results])
     elif results:
         click.echo(render_findings(results, _paint, everything=everything or len(results) == 1))
+    for error in () if paths or required or name else scope.library.catalog.unlistable().values():
+        raise error
     if any(finding.severity in _FAILING[fail_on] for each in results for finding in each.findings):
         raise SystemExit(FAILED)
 
@@ -103,7 +105,7 @@ def _check_installed(
 def _installed(scope: Scope, name: str | None) -> tuple[Catalog, list[Skill]]:
     library, skills = scope.library, scope.skills()
     if not skills:
-        raise _none_in(scope.roots())
+        raise next(iter(library.catalog.unlistable().values()), _none_in(scope.roots()))
     if name is not None and len(skills_called(skills, name)) > 1:
         with suppress(WardenError):
             skills = [scope.resolve(name)]

@@ -48,7 +48,8 @@ def command(
         if unused:
             snapshot = evidence.snapshot()
             ranking = find_unused(evidence.config, evidence.database, snapshot, days or LEAST_DAYS)
-    unreadable, here = evidence.files.unreadable_registries, scope.project or Path.cwd()
+    unreadable = [*evidence.files.unreadable_registries.values(), *catalog.unlistable().values()]
+    here = scope.project or Path.cwd()
     for path, cause in catalog.faults.items():
         warn(t("list.unreadable_settings", path=one_line(short_path(path)), cause=cause))
     if ranking:
@@ -57,13 +58,13 @@ def command(
         offered = [row for row in rows if name or not agent or seen_by(row, agent).offered]
         print_json([state_as_json(row) for row in offered])
     elif name:
-        agents = [agent] if agent else NAMES
+        agents = [agent] if agent else catalog.present or NAMES
         say("\n\n".join(render_account(row, agents, catalog.present) for row in rows))
     elif rows:
         say(render_inventory(rows, catalog, [agent] if agent else catalog.present or NAMES, here))
     else:
         say(t("list.nothing"))
-    for error in unreadable.values():
+    for error in unreadable:
         show_error(error)
     if unreadable:
         raise SystemExit(CANNOT_EVALUATE)

@@ -1,18 +1,20 @@
-"""Shows whether the daemon runs, what it watches and what needs attention."""
+"""Shows what is wrong and the command for each fault, and then what the daemon watches."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 import msgspec
 
 from ...handlers.base.text import one_line, short_path
 from ...handlers.base.times import format_time, local_time, parse_time
-from ...handlers.catalog.catalog import id_of
 from ...handlers.messages import t
 from ...handlers.notify.notice import Concern
 from ...handlers.reports.paths import dashboard_index
 from ...handlers.reports.phrases import health_counts
+from ...handlers.reports.todo_text import CAUSE_LIMIT, render_todo
 from ...handlers.snapshot.snapshot import Snapshot, Todo
 from ..services.status import DaemonStatus, daemon_status
 from .options import json_option
@@ -20,32 +22,50 @@ from .output import print_json, say
 from .scope import evidence_in, whole_scope
 
 MOST_TODO = 20
-_SIGNS = {
-    "broken": "❌",
-    "attention": "⚠️",
-    None: "⚠️",
-    "missing": "💡",
-    "unknown": "💡",
-    "healthy": "💡",
-}
+SCREEN_LINES = 40
+# An agent reads the JSON into its context.
+MOST_BYTES = 9800
+_PLACES_NAMED = 4
 
 
 @click.command("status", help=t("cli.status"))
-@click.option("--all", "everything", is_flag=True, help=t("cli.status_all", count=MOST_TODO))
+@click.option("--all", "everything", is_flag=True, help=t("cli.status_all"))
 @json_option
 def command(everything: bool, as_json: bool) -> None:
     with evidence_in(whole_scope()) as evidence:
         snapshot = evidence.snapshot()
         status = daemon_status(evidence)
-    todo = snapshot.todo if everything else snapshot.todo[:MOST_TODO]
-    if not as_json:
-        say(_render(status, snapshot, todo))
+    if as_json:
+        print_json(_as_json(status, snapshot, everything))
         return
-    attention = [_concern_as_json(each, snapshot) for each in snapshot.concerns]
-    health = {"checked": True, "health": snapshot.health, "unchecked": 0, "attention": attention}
-    print_json(
-        msgspec.to_builtins(status) | health | {"todo": todo, "todo_total": len(snapshot.todo)}
-    )
+    footer = ["", *_footer(status, snapshot, everything)]
+    room = None if everything else SCREEN_LINES - len(footer)
+    say("\n".join([*render_todo(snapshot.todo, snapshot.snoozes, room), *footer]))
+
+
+def _as_json(status: DaemonStatus, snapshot: Snapshot, everything: bool) -> dict[str, Any]:
+    most, concerns = None if everything else MOST_TODO, snapshot.concerns
+    todo = [_todo_as_json(each, everything) for each in snapshot.todo[:most]]
+    attention = [_concern_as_json(each, snapshot) for each in concerns[:most]]
+    whole = msgspec.to_builtins(status) | {
+        "checked": True,
+        "health": snapshot.health,
+        "unchecked": 0,
+        "todo": todo,
+        "todo_total": len(snapshot.todo),
+        "attention": attention,
+        "attention_total": len(concerns),
+    }
+    for items in () if everything else (attention, todo):
+        while items[1:] and len(json.dumps(whole, default=str, indent=2)) > MOST_BYTES:
+            items.pop()
+    return whole
+
+
+def _todo_as_json(item: Todo, in_full: bool) -> dict[str, object]:
+    reason = item.reason if in_full else one_line(item.reason, CAUSE_LIMIT)
+    about = {"name": item.name, "path": item.path, "health": item.health}
+    return about | {"reason": reason, "command": item.command}
 
 
 def _concern_as_json(concern: Concern, snapshot: Snapshot) -> dict[str, object]:
@@ -57,55 +77,37 @@ def _concern_as_json(concern: Concern, snapshot: Snapshot) -> dict[str, object]:
     return msgspec.structs.asdict(concern) | words
 
 
-def _todo(snapshot: Snapshot, shown: list[Todo]) -> Iterator[str]:
-    total = len(snapshot.todo)
-    yield t("notify.summary", count=total) + ":" if total else t("notify.all_well_body")
-    for item in shown:
-        first, *rest = str(item.reason).split("\n")
-        subject = (
-            f"{one_line(item.name or '', 64)}: " if item.health in ("broken", "attention") else ""
-        )
-        yield f"  {_SIGNS[item.health]} {subject}{first}"
-        yield from (f"     {line}" for line in rest)
-        if until := snapshot.snoozes.get((item.path and id_of(item.path)) or ""):
-            yield f"     {t('status.snoozed', time=local_time(until))}"
-        if item.command:
-            yield f"     {t('notify.next', command=item.command)}"
-    if total > len(shown):
-        yield f"  {t('status.more', count=total - len(shown))}"
-
-
-def _render(status: DaemonStatus, snapshot: Snapshot, todo: list[Todo]) -> str:
+def _footer(status: DaemonStatus, snapshot: Snapshot, everything: bool) -> Iterator[str]:
+    if snapshot.skills:
+        yield health_counts(snapshot.health)
     since = local_time(parse_time(status.started) or 0)
-    running = t("status.running", pid=status.pid, since=since)
-    sections = [
-        [running if status.running else t("status.stopped")],
-        [t("status.watching"), *_watched(status)],
-        [health_counts(snapshot.health)] if snapshot.skills else [],
-        list(_todo(snapshot, todo)),
-        list(_next_runs(status)),
-        [t("status.reports", path=short_path(dashboard_index(Path(status.reports_dir))))],
-    ]
-    return "\n\n".join("\n".join(lines) for lines in sections if lines)
-
-
-def _watched(status: DaemonStatus) -> Iterator[str]:
+    yield (
+        t("status.running", pid=status.pid, since=since) if status.running else t("status.stopped")
+    )
+    places = list(_watched(status, everything))
+    if everything:
+        yield from [t("status.watching"), *(f"  {place}" for place in places)]
+    elif places:
+        more = [t("notify.and_more", count=n)] if (n := len(places[_PLACES_NAMED:])) else []
+        yield f"{t('status.watching')} {'; '.join([*places[:_PLACES_NAMED], *more])}"
     for home in status.homes:
-        contents = t("status.skills", count=home.skills) if home.exists else t("status.absent")
-        yield f"  {short_path(home.path)}: {contents}"
-        if home.broken_lines.count:
-            yield f"    {t('library.broken_lines', count=home.broken_lines.count)}"
-            yield from (f"    {line}" for line in home.broken_lines.listed[:3])
+        if count := home.broken_lines.count:
+            yield f"{short_path(home.path)}: {t('library.broken_lines', count=count)}"
+            yield from (f"  {line}" for line in home.broken_lines.listed[: 3 if everything else 1])
+    for run in status.next_runs[: None if everything else 1]:
+        yield t("status.next_run", time=local_time(parse_time(run.time) or 0), name=run.name)
+    if (dashboard := dashboard_index(Path(status.reports_dir))).exists() or everything:
+        yield t("status.reports", path=short_path(dashboard))
+
+
+def _watched(status: DaemonStatus, everything: bool) -> Iterator[str]:
+    for home in status.homes:
+        if home.exists or everything:
+            contents = t("status.skills", count=home.skills) if home.exists else t("status.absent")
+            yield f"{short_path(home.path)}: {contents}"
     for path, count in status.shared_folders.items():
-        yield f"  {short_path(path)}: {t('status.skills', count=count)}"
+        yield f"{short_path(path)}: {t('status.skills', count=count)}"
     if status.plugin_skills:
-        yield f"  {t('status.plugins')}: {t('status.skills', count=status.plugin_skills)}"
-    yield from (f"  {short_path(path)}: {t('status.workspace')}" for path in status.projects)
-    yield from (f"  {short_path(path)}: {t('status.captures')}" for path in status.feedback_files)
-
-
-def _next_runs(status: DaemonStatus) -> Iterator[str]:
-    if status.next_runs:
-        yield t("status.next_runs")
-    for run in status.next_runs:
-        yield f"  {local_time(parse_time(run.time) or 0)}  {run.name}"
+        yield f"{t('status.plugins')}: {t('status.skills', count=status.plugin_skills)}"
+    yield from (f"{short_path(path)}: {t('status.project')}" for path in status.projects)
+    yield from (f"{short_path(path)}: {t('status.captures')}" for path in status.feedback_files)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import msgspec
 
-from ...handlers.base.errors import WardenError, describe_os_error
+from ...handlers.base.errors import WardenError
 from ...handlers.base.parallel import map_in_processes
 from ...handlers.base.text import is_storable, short_path
 from ...handlers.base.version import program_version
@@ -24,7 +24,7 @@ from ...handlers.checks.settings import CheckSettings
 from ...handlers.messages import language, message
 from ...handlers.notify.notice import Concern, trouble
 from ...handlers.skills.content import content_hash, file_digests, folder_stamp, is_code, walk
-from ...handlers.skills.folders import SKILL_FILE, listing_error
+from ...handlers.skills.folders import SKILL_FILE
 from ..store.checks import SETTINGS_FAULTS, UNLISTABLE, CheckRecord
 from ..store.concerns import ConcernKey
 
@@ -82,9 +82,8 @@ def check_all(due: Sequence[tuple[SkillChecker, CheckRecord | None]]) -> Iterato
 
 def library_faults(catalog: Catalog, placements: Placements) -> dict[ConcernKey, Concern]:
     """Returns a concern for each skills folder and each settings file that cannot be read."""
-    errors = {root: listing_error(root) for root in catalog.roots}
     causes = [
-        *((UNLISTABLE, root, describe_os_error(error)) for root, error in errors.items() if error),
+        *((UNLISTABLE, root, error.message) for root, error in catalog.unlistable().items()),
         *((SETTINGS_FAULTS, path, settings_fault(c)) for path, c in catalog.faults.items()),
         *((SETTINGS_FAULTS, path, project_fault(c)) for path, c in placements.faults.items()),
     ]

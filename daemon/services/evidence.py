@@ -26,6 +26,7 @@ from ...handlers.reports.paths import skill_report
 from ...handlers.skills.folders import is_skill, listing_error
 from ...handlers.snapshot.concerns import SKILL_TOPICS
 from ...handlers.snapshot.evidence import Presence
+from ...handlers.snapshot.listings import crowded_listings
 from ...handlers.snapshot.snapshot import SkillState, Snapshot
 from ...handlers.suites.status import SuiteStatus
 from ...handlers.triggers.status import TriggerStatus
@@ -83,8 +84,10 @@ class StoredEvidence:
             for key, concern in self._other_concerns().items()
             if key.topic != FAILING.name or key.subject in self._suite_statuses
         ]
-        snoozes = snoozed_slots(self.database)
-        return Snapshot(states, others, self.agents or [], self._budgets(), snoozes)
+        agents, budgets = self.agents or [], self._budgets()
+        theirs = {agent: budget for agent, budget in budgets.items() if agent in agents}
+        others += crowded_listings((state.skill for state in states if state.is_listed), theirs)
+        return Snapshot(states, others, agents, budgets, snoozed_slots(self.database))
 
     def skills(self) -> list[Skill]:
         """Returns the catalog's skills, and then those that are known only by their verdicts."""

@@ -34,10 +34,21 @@ class SettingsFiles:
     def strict_json(self, path: Path) -> dict[str, Any]:
         return self._read(path, lambda text: json.loads(text.strip() or "{}"))
 
+    def checked_json(self, path: Path, check: Callable[[object], None]) -> dict[str, Any]:
+        """Reads strict JSON, as an agent does that ignores the whole file if `check` raises."""
+
+        def parse(text: str) -> Any:
+            check(content := json.loads(text.strip() or "{}"))
+            return content
+
+        return self._read(path, parse, "refusals.ignored_settings")
+
     def toml(self, path: Path) -> dict[str, Any]:
         return self._read(path, tomllib.loads)
 
-    def _read(self, path: Path, parse: Callable[[str], Any]) -> dict[str, Any]:
+    def _read(
+        self, path: Path, parse: Callable[[str], Any], fault: str = "refusals.bad_settings"
+    ) -> dict[str, Any]:
         self.paths.append(path)
         try:
             content = parse(read_text(path, 16 * MB))
@@ -47,9 +58,7 @@ class SettingsFiles:
             self.faults[path] = error.message
             return {}
         except (ValueError, RecursionError) as error:
-            self.faults[path] = message(
-                "refusals.bad_settings", path=short_path(path), cause=str(error)
-            )
+            self.faults[path] = message(fault, path=short_path(path), cause=str(error))
             return {}
         return content if isinstance(content, dict) else {}
 

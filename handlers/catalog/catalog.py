@@ -8,8 +8,9 @@ from typing import NewType
 from msgspec import Struct, structs
 
 from ..agents.listing import Budget, Origin, Visibility
+from ..base.errors import WardenError, describe_os_error
 from ..messages import Message
-from ..skills.folders import identity
+from ..skills.folders import identity, listing_error
 
 # The key of all that is known about one skill: its real folder, with `*` for a plugin's release.
 SkillId = NewType("SkillId", str)
@@ -94,6 +95,11 @@ class Catalog(Struct, frozen=True):
     # The agents that the person has.
     present: list[str] = []
     budgets: dict[str, Budget] = {}
+
+    def unlistable(self) -> dict[Path, WardenError]:
+        """Returns the error for each root that cannot be listed, whose skills are unknown."""
+        errors = {root: listing_error(root) for root in self.roots}
+        return {root: WardenError(describe_os_error(e)) for root, e in errors.items() if e}
 
     def at(self, folders: Iterable[Path]) -> list[Skill]:
         """Returns the skill in each folder, with that folder as its first place."""

@@ -8,7 +8,7 @@ from ..agents.refusals import withheld
 from ..agents.skill_files import SkillFiles
 from ..skills.content import is_noise
 from ..skills.discovery import looks_like_skill
-from ..skills.folders import SKILL_FILE
+from ..skills.folders import SKILL_FILE, listing_error
 
 DEPTH_LIMIT = 8
 # A link can lead to a whole disk.
@@ -44,7 +44,7 @@ def why_passed_over(agent: Agent, path: Path, root: Path, files: SkillFiles) -> 
         name = files.read(path.parent, path.name).front.text("name")
         key, target = "flat_file", root / (name if path.name == SKILL_FILE else path.stem)
     elif not files.is_skill(path):
-        key = "misnamed"
+        key = "unlistable" if listing_error(path) else "misnamed"
     elif any(each.name.startswith(".") for each in (path, *between)):
         cause, key = "unread", "dot_folder"
     elif any(map(files.is_skill, between)):

@@ -12,6 +12,7 @@ from ..messages import catalogue, t
 _SHORTEST_ADVISED = 100
 # The most that every agent lists of a description.
 _SURELY_LISTED = 1024
+_NAMED = 10
 
 
 def budget_lines(
@@ -30,7 +31,8 @@ def budget_lines(
     for loss in ("shortened", "dropped", "over_budget"):
         names = [_name(s, seen) for s, seen in listed if (seen.cause or seen.description) == loss]
         if names:
-            yield t(f"list.budget_{loss}", count=len(names), names=", ".join(names))
+            shown = names if in_full or len(names) <= _NAMED else [*names[:_NAMED], "…"]
+            yield t(f"list.budget_{loss}", count=len(names), names=", ".join(shown))
     if not in_full:
         yield t("list.see_budget", agent=agent)
         return

@@ -19,11 +19,14 @@ def render_listing(states: Sequence[SkillState]) -> str:
     blocks = []
     for kind, where, group in _groups(states):
         lines = [f"📋 {t(f'evaluate.{kind}')}{where}:", ""]
-        for state, row in zip(group, _aligned(list(map(_cells, group))), strict=True):
+        shown = group if len(states) == 1 else list(filter(_has_figures, group))
+        for state, row in zip(shown, _aligned(list(map(_cells, shown))), strict=True):
             advice = [] if state.is_gone else advice_lines(state.evaluation)
             figures = [usage_line(state.tally), _metrics_line(state.evaluation)]
             details = filter(None, [_other_fault(state), *figures, *advice, _caveat(state)])
             lines += [f"  {row}", *(f"      {detail}" for detail in details)]
+        if count := len(group) - len(shown):
+            lines.append(f"  {t('evaluate.without_figures', count=count)}")
         blocks.append("\n".join([*lines, *_tallies(group)]))
     return "\n\n".join(blocks)
 
@@ -41,7 +44,7 @@ def render_report_only(states: Sequence[SkillState]) -> str:
                 parts.append(f"{health.label}: {fault}")
             parts += filter(None, [_caveat(state), usage_line(state.tally)])
             if not evaluation.on_trial:
-                parts.append(f"source_repo: {one_line(evaluation.source_repo) or 'local'}")
+                parts.append(f"source_repo: {_source(state)}")
             lines.append(f"- {one_line(state.name)}: {joined(parts, ' — ')}")
         blocks.append("\n".join(lines))
     return "\n\n".join(blocks)
@@ -64,6 +67,16 @@ def _groups(states: Sequence[SkillState]) -> Iterator[tuple[str, str, list[Skill
                 yield kind, where, group
 
 
+def _has_figures(state: SkillState) -> bool:
+    is_calm = state.health.value == "unknown" and not state.usage.uses
+    return bool(state.verdicts or state.evaluation.metrics.total_executions) or not is_calm
+
+
+def _source(state: SkillState) -> str:
+    plugin = state.skill.places[0].plugin
+    return one_line(f"plugin {plugin}" if plugin else state.evaluation.source_repo) or "local"
+
+
 def _caveat(state: SkillState) -> Message | None:
     is_ready = state.evaluation.recommendation == "promote"
     return beside_promotion(state.findings) if is_ready else state.drift
@@ -82,7 +95,7 @@ def _cells(state: SkillState) -> list[str]:
     outcome = f"{HEALTH_SIGNS[health.value]} {health.label}"
     if has_next_step(state):
         outcome = f"{SIGNS[evaluation.recommendation]} {evaluation.label} ({health.label})"
-    source = "" if evaluation.on_trial else f" [{one_line(evaluation.source_repo) or 'local'}]"
+    source = "" if evaluation.on_trial else f" [{_source(state)}]"
     return [
         one_line(evaluation.name),
         t("evaluate.counts", ok=evaluation.ok_count, problems=evaluation.problem_count),
@@ -122,7 +135,7 @@ def _tallies(states: Sequence[SkillState]) -> list[str]:
             groups[f"health.{state.health.value}"].append(each)
         elif each.recommendation != "continue":
             groups[f"feedback.{each.recommendation}"].append(each)
-    # Most of a library is unknown, and each of those has its row already.
+    # Most of a library is unknown, which is no news.
     del groups["health.unknown"]
     groups["feedback.refine"].sort(key=lambda each: each.quality_score or 0)
     lines = [

@@ -24,16 +24,16 @@ _ORIGINS = ("personal", "project", "plugin")
 def render_inventory(
     rows: Sequence[SkillState], catalog: Catalog, agents: Sequence[str], here: Path
 ) -> str:
-    """Renders a table with a column for each agent, and below it what the table cannot say."""
+    """Renders the faults, and then a table with a column for each agent."""
     rows = sorted(rows, key=lambda row: (row.name.casefold(), str(row.path)))
     counts = Counter(row.name for row in rows)
     namesakes = {name for name, count in counts.items() if count > 1}
     blocks = [
-        *_tables(rows, agents, namesakes, max(WIDTH, get_terminal_size().columns)),
-        _legend(rows, agents),
         _faults(rows, namesakes),
         *(_not_offered(rows, agent, namesakes) for agent in agents),
         *(_budget(catalog, agent, here, in_full=len(agents) == 1) for agent in agents),
+        *_tables(rows, agents, namesakes, max(WIDTH, get_terminal_size().columns)),
+        _legend(rows, agents),
         _paragraphs([health_counts(count_health(r.health.value for r in rows)), t("list.more")]),
     ]
     return "\n\n".join(filter(None, map("\n".join, blocks)))

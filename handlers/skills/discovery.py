@@ -61,8 +61,9 @@ def looks_like_skill(folder: Path) -> bool:
         return True
     try:
         names = os.listdir(folder)
-    except OSError:
-        return False
+    except OSError as error:
+        # What cannot be read must not pass for sound. A volume's lost+found never can.
+        return isinstance(error, PermissionError) and folder.name != "lost+found"
     own_name = os.path.basename(os.path.abspath(folder))
     if any(map(_MISNAMED_ENTRY.fullmatch, names)) and own_name != "docs":
         return True
@@ -106,6 +107,7 @@ def _search(root: Path) -> tuple[set[Path], list[tuple[Path, list[str]]]]:
             with os.scandir(folder) as listing:
                 entries = sorted(listing, key=lambda entry: entry.name)
         except OSError:
+            others.append((folder, []))
             continue
         names = [entry.name for entry in entries]
         if SKILL_FILE in names:

@@ -55,7 +55,11 @@ class Todo(Struct, frozen=True):
     path: Path | None
     health: HealthValue | None
     reason: Message
-    command: str | None
+    command: str
+    # The slot of its concern, under which it is snoozed.
+    slot: str
+    # Items with the same fault have the same kind.
+    kind: str
 
 
 @dataclass(frozen=True)
@@ -100,16 +104,28 @@ class Snapshot:
         ranked: list[tuple[int, int, str, Todo]] = []
         for state in self.skills:
             if state.may_ask and (found := self.concerns_about(state)):
-                health, first = state.health, found[0]
-                reason = health.reason if health.is_unwell else first.title
-                item = Todo(state.name, state.path, health.value, reason, first.command or None)
+                health = state.health
                 rank = WORST_FIRST.index(health.value if health.is_unwell else "unknown")
-                ranked.append((rank, -max(each.severity for each in found), state.name, item))
+                severity = max(each.severity for each in found)
+                ranked.append((rank, -severity, state.name, _todo_of(state, found[0])))
         for each in self.general_concerns:
-            reason = joined([each.title, each.reason])
-            item = Todo(None, None, None, reason, each.command or command_line("doctor"))
+            reason, command = joined([each.title, each.reason]), each.command
+            item = Todo(
+                None, None, None, reason, command or command_line("doctor"), each.slot, each.slot
+            )
             ranked.append((WORST_FIRST.index("attention"), -each.severity, "", item))
         return [item for *_, item in sorted(ranked, key=lambda each: each[:3])]
+
+
+def _todo_of(state: SkillState, concern: Concern) -> Todo:
+    health = state.health
+    reason = health.reason if health.is_unwell else concern.title
+    kind = f"{health.value} {concern.kind} {reason.key} {reason.values.get('code')}"
+    if health.topic == "refine":
+        # The concern quotes the person's latest note.
+        reason = concern.reason
+    command = concern.command or command_line("list", *state.address)
+    return Todo(state.name, state.path, health.value, reason, command, concern.slot, kind)
 
 
 def _untold_fault(state: SkillState) -> Concern:

@@ -33,6 +33,7 @@ class TestWithSkills:
 
         assert "trial ok:2 problems:0 📊 evaluable score:82/100(A) → ✅ ready to promote" in listing
         assert "[runs:2 / Pass:100% / retry:1.0 / 7d:2]" in listing
+        assert "1 skill has no verdict, use or fault yet" in listing
         assert "SKILL.md are probably unclear" in listing
         assert "push --skills docx --repos team-skills" in listing
 
@@ -103,6 +104,6 @@ def test_a_shared_skill_is_named_once_under_the_folder_that_holds_it(world):
     write_skill(world.home.skills, "docx")
     write_skill(world.user / ".agents/skills", "pdf")
 
-    own, shared = world.run("evaluate").stdout.split("[~/.agents/skills]")
+    own, shared = world.run("evaluate", "--report-only").stdout.split("[~/.agents/skills]")
 
     assert (own.count("docx"), own.count("pdf"), shared.count("pdf")) == (1, 0, 1)

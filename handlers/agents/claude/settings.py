@@ -3,11 +3,30 @@
 import os
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+
+import msgspec
 
 from ..listing import Start
 from ..settings_files import SettingsFiles, dig, setting
 from . import AGENT
+
+
+class _Types(msgspec.Struct, rename="camel"):
+    """One value of another type makes Claude Code ignore the whole file, and say nothing."""
+
+    skill_overrides: dict[str, Literal["on", "off", "name-only", "user-invocable-only"]] = {}
+    enabled_plugins: dict[str, bool | list[str]] = {}
+    skill_listing_budget_fraction: float = 0
+    skill_listing_max_desc_chars: int = 0
+    cleanup_period_days: int = 0
+    model: str = ""
+    env: dict[str, Any] = {}
+    permissions: dict[str, Any] = {}
+
+
+def _check_types(content: object) -> None:
+    msgspec.convert(content, _Types)
 
 
 class Settings:
@@ -20,7 +39,8 @@ class Settings:
         local = dict.fromkeys(filter(None, (start.folder, self.git_root)))
         paths = [folder / ".claude/settings.local.json" for folder in local]
         paths += [start.folder / ".claude/settings.json", start.home / "settings.json"]
-        self._layers = {path: self.read(path) for path in paths}  # the winner first
+        # The winner comes first.
+        self._layers = {path: self.files.checked_json(path, _check_types) for path in paths}
 
     def find(self, *keys: str) -> tuple[Any, Path | None]:
         """Returns a setting's value, and the file that decides it."""

@@ -1,0 +1,65 @@
+"""Renders the things to do for the terminal, with like items grouped so that they fit a screen."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from ..base.text import command_line, one_line
+from ..base.times import local_time
+from ..messages import t
+from ..snapshot.snapshot import Todo
+
+CAUSE_LIMIT = 240
+_SMALLEST_GROUP = 3
+_NAMES_SHOWN = 5
+# Without an argument, these commands act on every skill.
+_FOR_ALL = ("fix", "check")
+
+
+def render_todo(todo: Sequence[Todo], snoozes: Mapping[str, float], room: int | None) -> list[str]:
+    """Returns at most `room` lines. Without a limit, each item is shown whole and by itself."""
+    if not todo:
+        return [t("notify.all_well_body")]
+    lines, shown = [t("notify.summary", count=len(todo)) + ":"], 0
+    for group in _groups(todo) if room else ([item] for item in todo):
+        block = list(_lines(group, snoozes.get(group[0].slot), in_full=not room))
+        if room and len(lines) + len(block) >= room:
+            return [*lines, t("status.more", count=len(todo) - shown)]
+        lines += block
+        shown += len(group)
+    return lines
+
+
+def _groups(todo: Sequence[Todo]) -> list[list[Todo]]:
+    alike: dict[tuple[str, str | None], list[Todo]] = {}
+    for item in todo:
+        alike.setdefault((item.kind, _command_for_all(item)), []).append(item)
+    groups = []
+    for item in todo:
+        group = alike[item.kind, _command_for_all(item)]
+        if len(group) < _SMALLEST_GROUP:
+            groups.append([item])
+        elif group[0] is item:
+            groups.append(group)
+    return groups
+
+
+def _command_for_all(item: Todo) -> str | None:
+    commands = map(command_line, _FOR_ALL)
+    return next((each for each in commands if item.command.startswith(f"{each} ")), None)
+
+
+def _lines(group: list[Todo], snoozed_until: float | None, *, in_full: bool) -> Iterator[str]:
+    item, *others = group
+    is_unwell = item.health in ("broken", "attention")
+    sign = "❌" if item.health == "broken" else "⚠️" if is_unwell or not item.health else "💡"
+    # Any other reason is a title that names the skill.
+    subject = f"{one_line(item.name or '', 64)}: " if is_unwell else ""
+    first, *rest = str(item.reason).split("\n") if in_full else [one_line(item.reason, CAUSE_LIMIT)]
+    yield f"{sign} {subject}{first}"
+    yield from (f"   {line}" for line in rest)
+    if others:
+        names = [one_line(each.name or "", 40) for each in others[:_NAMES_SHOWN]]
+        listed = ", ".join([*names, *(["…"] if others[_NAMES_SHOWN:] else [])])
+        yield f"   {t('status.likewise', count=len(others), names=listed)}"
+    elif snoozed_until:
+        yield f"   {t('status.snoozed', time=local_time(snoozed_until))}"
+    yield f"   → {(others and _command_for_all(item)) or item.command}"
