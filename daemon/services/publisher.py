@@ -138,8 +138,8 @@ class Publisher:
         if self._records.edits_told.get(state.id) == occasion:
             return False
         self._records.edits_told.put(state.id, occasion)
-        # The check lane has told already of an edit that stops the skill from loading.
-        return not any(finding.stops_loading for finding in state.findings)
+        # The check lane has told already of an edit that stops the skill from loading or working.
+        return not any(finding.stops_loading or finding.stops_working for finding in state.findings)
 
     def _store_figures(self, state: SkillState) -> None:
         found = state.evaluation

@@ -36,6 +36,11 @@ _LINE_FAULTS = (
     *("FM_BOM", "FM_FIELD_TYPE", "NAME_MISSING", "NAME_FORMAT", "NAME_TOO_LONG"),
     *("NAME_DIR_MISMATCH", "DESC_MISSING", "DESC_HARD_LIMIT", *_WHOLE_FILE_FAULTS),
 )
+# An agent that loads a skill with one of these faults uses it as well as any other.
+_FORMALITIES = (
+    *("NAME_MISSING", "NAME_FORMAT", "NAME_TOO_LONG", "NAME_DIR_MISMATCH"),
+    *("FM_BOM", "COMPAT_LENGTH", "DESC_HARD_LIMIT"),
+)
 
 
 def check_skill(
@@ -98,7 +103,7 @@ def check_skills(
 def _as_sample(finding: Finding) -> Finding:
     """Softens a finding in a nested skill, which is a sample or a dependency and need not load."""
     severity = "warning" if finding.severity == "error" else finding.severity
-    return structs.replace(finding, severity=severity, stops_loading=False)
+    return structs.replace(finding, severity=severity, stops_loading=False, stops_working=False)
 
 
 def _merge_load_failures(findings: list[Finding], skill: SkillSource) -> list[Finding]:
@@ -136,10 +141,12 @@ def _fault_behind(view: Visibility, findings: list[Finding], entry: str) -> Find
 
 def _with_effect(finding: Finding, agents: list[str], skill: SkillSource) -> Finding:
     placement = skill.placement
+    is_missed = any(map(placement.is_missed_by, agents))
+    if finding.code in _FORMALITIES and skill.profile == "default" and not is_missed:
+        finding = structs.replace(finding, is_tolerated=True)
     if not agents:
         has_no_file = finding.code in _NO_FILE and finding.severity == "error"
         return structs.replace(finding, stops_loading=has_no_file)
-    is_missed = any(map(placement.is_missed_by, agents))
     severity = "error" if is_missed else finding.severity
     unnamed = agents[1:] if finding.code in _DROPPED else agents
     effect = t("checks.dropped", agent=agent_titles(unnamed), count=len(unnamed)) if unnamed else ""

@@ -46,13 +46,15 @@ def newly_urgent(now: Checked, told: Sequence[Finding]) -> list[Finding]:
 
 
 def check_concern(checked: Checked, new: Sequence[Finding] = ()) -> Concern | None:
-    """Returns the concern about the errors and high findings, naming new and urgent ones first."""
-    serious = [each for each in checked.findings if each.is_serious]
+    """Returns the concern about the findings that need attention, new and urgent ones first."""
+    serious = [each for each in checked.findings if each.needs_attention]
     serious.sort(key=lambda each: (each not in new, not each.is_urgent))
     if not serious:
         return None
     harmful = any(finding.severity == "high" for finding in serious)
-    title = "does_not_load" if serious[0].stops_loading and not harmful else "title"
+    title = "title"
+    if serious[0].is_urgent and not harmful:
+        title = "does_not_load" if serious[0].stops_loading else "does_not_work"
     # A dead link does not exist, which --path requires.
     how = [] if any(finding.is_stray for finding in serious) else ["--path"]
     return Concern(

@@ -16,7 +16,8 @@ class Hit(Struct, frozen=True):
 
     file: str = "SKILL.md"
     line: int = 1
-    # For the message and the fix. Never a whole secret.
+    # For the message and the fix. Never a whole secret. Where a fault has one right answer,
+    # `replacement` is the text that belongs in the span.
     values: Mapping[str, object] = {}
     # Where in the line it starts, from 0, and ends.
     span: tuple[int, int] | None = None
@@ -26,6 +27,8 @@ class Hit(Struct, frozen=True):
     severity: Level | None = None
     # Tells the hit from the rule's others in the file. By default, the line that holds the span.
     subject: str | None = None
+    # For a rule of which only some hits keep the skill from working.
+    stops_working: bool = False
 
 
 class Finding(Struct, frozen=True, kw_only=True):
@@ -44,6 +47,10 @@ class Finding(Struct, frozen=True, kw_only=True):
     identity: str = ""
     # Whether the fault keeps the skill from an agent that the person relies on.
     stops_loading: bool = False
+    # Whether the skill loads, and cannot run as written.
+    stops_working: bool = False
+    # Whether it is a breach of the specification that no agent of the person's minds.
+    is_tolerated: bool = False
 
     @property
     def is_serious(self) -> bool:
@@ -57,12 +64,17 @@ class Finding(Struct, frozen=True, kw_only=True):
     @property
     def is_urgent(self) -> bool:
         """Returns whether a person must act on the finding, which earns it a popup."""
-        return self.stops_loading or self.severity == "high"
+        return self.stops_loading or self.stops_working or self.severity == "high"
+
+    @property
+    def needs_attention(self) -> bool:
+        """Returns whether the finding counts against the skill's health."""
+        return self.is_urgent or (self.is_serious and not self.is_tolerated)
 
     @property
     def is_protected(self) -> bool:
         """Returns whether the finding is shown even if the skill's own repository ignores it."""
-        return self.is_urgent or self.code.startswith("SEC_")
+        return self.stops_loading or self.severity == "high" or self.code.startswith("SEC_")
 
 
 class Checked(Struct, frozen=True, kw_only=True):

@@ -62,9 +62,10 @@ class FindingBuilder:
         subject = line if hit.span else ""
         if hit.subject is not None:
             subject = redact(hit.subject)
+        severity = self._level(rule, hit)
         return Finding(
             code=rule.code,
-            severity=self._level(rule, hit),
+            severity=severity,
             file=encodable(hit.file),
             line=hit.line,
             message=message,
@@ -73,6 +74,7 @@ class FindingBuilder:
             column=column,
             width=width,
             identity=self._identity(key, hit.file, subject),
+            stops_working=(rule.stops_working or hit.stops_working) and severity != "info",
         )
 
     def _masked_line(self, hit: Hit) -> str:

@@ -101,17 +101,23 @@ class Rule:
     default: Level
     strict: Level
     check: Check
+    # Whether a warning or an error from the rule means that the skill cannot run as written.
+    stops_working: bool = False
 
     def level(self, profile: Profile) -> Level:
         return self.strict if profile == "strict" else self.default
 
     @property
     def area(self) -> str:
+        if self.code.startswith("RUN_"):
+            return "run"
         return "security" if self.code.startswith(("SEC_", "SCRIPT_")) else "checks"
 
 
-def rule(code: str, *, default: Level, strict: Level) -> Callable[[Check], Rule]:
-    return lambda check: Rule(code, default, strict, check)
+def rule(
+    code: str, *, default: Level, strict: Level, stops_working: bool = False
+) -> Callable[[Check], Rule]:
+    return lambda check: Rule(code, default, strict, check, stops_working)
 
 
 def document_rule(

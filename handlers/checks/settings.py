@@ -13,28 +13,17 @@ from msgspec import Struct, structs
 from ..agents.registry import NAMES
 from ..base.errors import WardenError, did_you_mean
 from ..base.schema import convert_table, read_toml
-from ..messages import message
+from ..messages import catalogue, message
 from ..skills.folders import up_to_repository
 from .finding import Checked, Profile
 
 PROJECT_FILE = ".skillwarden.toml"
-# Listed here, so that reading the config need not import the rules.
-_CODES = """
-NO_SKILL_MD FILE_NAME_CASE FILE_ENCODING FILE_UNREADABLE FILE_TOO_LARGE FILE_TOO_MANY EXTRA_DOC
-FM_BOM FM_NO_FRONTMATTER FM_INVALID_YAML FM_UNKNOWN_KEY FM_FIELD_TYPE COMPAT_LENGTH META_NOT_STRINGS
-META_NO_VERSION NAME_MISSING NAME_FORMAT NAME_TOO_LONG NAME_DIR_MISMATCH NAME_RESERVED_WORD
-NAME_AMBIGUOUS DESC_MISSING DESC_HARD_LIMIT DESC_TOO_LONG DESC_TOO_SHORT DESC_CUT_BY_COMMENT
-DESC_MULTILINE DESC_XML_TAG DESC_FIRST_PERSON DESC_NO_TRIGGER BODY_TOO_LONG BODY_NEAR_LIMIT
-BODY_TOO_MANY_TOKENS PATH_BACKSLASH REF_BROKEN REF_NESTED REF_NO_TOC REF_LARGE_NO_GREP
-REF_UNREFERENCED XREF_BROKEN XREF_DEPRECATED
-LOAD_REFUSED LOAD_MISPLACED LOAD_SHADOWED LOAD_UNREAD LOAD_HIDDEN LOAD_DISABLED LOAD_INNER_SKILL
-FM_CUT_BY_DASHES FM_MANUAL_IGNORED BODY_RUNS_EXAMPLE LISTING_BUDGET
-SEC_HARDCODED_CREDENTIAL
-SEC_ADVERSARIAL_INSTRUCTION SEC_DATA_EXFILTRATION SEC_GLASSWORM_INVISIBLE SEC_GLASSWORM_BIDI
-SEC_SCRIPT_NETWORK SCRIPT_NETWORK SEC_EXTERNAL_URL SEC_MCP_REFERENCE SEC_PATH_TRAVERSAL
-SEC_BROAD_GLOB SEC_SCRIPT_EXISTS SEC_DYNAMIC_CODE
-"""
-CODES = _CODES.split()
+
+
+def known_codes() -> list[str]:
+    """Returns the rules' codes from their texts, so that reading the config imports no rule."""
+    keys = (key for area in ("checks", "run", "security") for key in catalogue(area))
+    return [key.removesuffix("_why") for key in keys if key.endswith("_why")]
 
 
 class CheckSettings(Struct, frozen=True):
@@ -52,8 +41,8 @@ class CheckSettings(Struct, frozen=True):
             )
         lists = {"ignore": self.ignore} | {f"ignore_in.{n}": c for n, c in self.ignore_in.items()}
         for key, codes in lists.items():
-            if unknown := [code for code in codes if code.upper() not in CODES]:
-                code, nearest = unknown[0], did_you_mean(unknown[0], CODES, limit=1)
+            if unknown := [code for code in codes if code.upper() not in known_codes()]:
+                code, nearest = unknown[0], did_you_mean(unknown[0], known_codes(), limit=1)
                 raise WardenError(
                     message("check.unknown_code", path=source, key=key, code=code, nearest=nearest)
                 )

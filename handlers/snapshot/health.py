@@ -7,6 +7,7 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from ..base.text import one_line
+from ..checks.finding import Finding
 from ..messages import Message, message
 from ..notify.notice import Concern
 from .concerns import SkillTopic
@@ -35,7 +36,8 @@ def assess(evidence: Evidence, concerns: Mapping[SkillTopic, Concern]) -> Health
     """Returns the worst value that applies."""
     if evidence.presence in ("gone", "not_found"):
         return Health("missing", message(f"health.{evidence.presence}"))
-    if reason := _failure_to_load(evidence) or _finding(evidence, "high"):
+    harmful = (each for each in evidence.findings if each.severity == "high")
+    if reason := _failure_to_load(evidence) or _first_finding(harmful):
         return Health("broken", reason, "check")
     if against := _against(evidence, concerns):
         return against
@@ -59,11 +61,10 @@ def _failure_to_load(evidence: Evidence) -> Message | None:
     return next((each.reason for each in theirs if each.cause == fatal), None)
 
 
-def _finding(evidence: Evidence, severity: str) -> Message | None:
-    for each in evidence.findings:
-        if each.severity == severity:
-            place, text = one_line(f"{each.file}:{each.line}"), one_line(each.message, 200)
-            return message("health.finding", code=each.code, place=place, text=text)
+def _first_finding(findings: Iterable[Finding]) -> Message | None:
+    for each in findings:
+        place, text = one_line(f"{each.file}:{each.line}"), one_line(each.message, 200)
+        return message("health.finding", code=each.code, place=place, text=text)
     return None
 
 
@@ -73,8 +74,8 @@ def _against(evidence: Evidence, concerns: Mapping[SkillTopic, Concern]) -> Heal
     is_unsettled = evaluation.pending_refinement or evaluation.promotion_held
     if count := max(evaluation.problem_count, int(is_unsettled)):
         return Health("attention", message("feedback.reason_problems", count=count), "refine")
-    if error := _finding(evidence, "error"):
-        return Health("attention", error, "check")
+    if fault := _first_finding(each for each in evidence.findings if each.needs_attention):
+        return Health("attention", fault, "check")
     for name, status in evidence.suites.items():
         if status.named("FAIL"):
             return Health("attention", message("health.suite_fails", name=one_line(name)), "suite")

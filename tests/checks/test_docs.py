@@ -1,21 +1,15 @@
-import re
+import runpy
 from pathlib import Path
 
 from skillwarden.handlers.checks.checker import RULES
-from skillwarden.handlers.checks.settings import CODES
-from skillwarden.handlers.messages import t
-
-MANUAL = Path(__file__).parents[2] / "docs/reference/checks.md"
+from skillwarden.handlers.checks.settings import known_codes
 
 
-def test_the_table_of_codes_is_the_rules():
-    rows = re.findall(r"^\| `[A-Z_]+` \|.*", MANUAL.read_text(), re.MULTILINE)
+def test_the_table_of_codes_is_up_to_date():
+    script = runpy.run_path(str(Path(__file__).parents[2] / "docs/write_codes.py"))
 
-    assert rows == [
-        f"| `{rule.code}` | {rule.default} | {rule.strict} | {t(f'{rule.area}.{rule.code}_why')} |"
-        for rule in RULES
-    ]
+    assert script["PAGE"].read_text() == script["page_with_codes"](), "run docs/write_codes.py"
 
 
-def test_the_list_of_codes_has_each_rule_once():
-    assert sorted(set(CODES)) == sorted(rule.code for rule in RULES)
+def test_the_settings_know_each_rule_once():
+    assert sorted(known_codes()) == sorted(rule.code for rule in RULES)
