@@ -67,9 +67,13 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def read_text(path: Path, limit: int) -> str:
+    return decode_text(read_bytes(path, limit), path)
+
+
+def decode_text(data: bytes, path: Path) -> str:
     """Returns the file's text, without a BOM and with LF line ends."""
     try:
-        return read_bytes(path, limit).decode("utf-8-sig").replace("\r\n", "\n")
+        return data.decode("utf-8-sig").replace("\r\n", "\n")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise WardenError(message("files.not_utf8", path=path, line=line)) from error

@@ -1,52 +1,32 @@
-"""Recognises real-looking secrets in a piece of text, and tells them from placeholders."""
+"""The one scanner for secrets, which the checks, masking and versions share.
 
-from base64 import b64decode
+Secrets are ASCII, so the scanner looks for their bytes and needs no file's encoding. It takes any
+text in which each ASCII byte has stayed itself, as it does when UTF-8 is decoded leniently.
+"""
+
+import string
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from .pattern import fold, has_any, lazy
+from .secret_values import (
+    encodes_stand_in,
+    has_placeholder_mark,
+    is_password,
+    is_random,
+    is_stand_in,
+    is_tutorial_jwt,
+)
 
-_STAND_IN = lazy(
-    r"example|sample|placeholder|dummy|fake|mock|your|change.?(?:me|this|it)|replace|redacted|"
-    r"insert|xxxx|\*\*\*|\.\.\.|…|1234567|abcdefg|abc123|a1b2c3|1a2b3c|0{8}|deadbeef|not.?real|"
-    r"base64.?(?:enc|key|sec|str)|"
-    r"(?<![a-z])(?:test|demo|here|todo)(?![a-z])|(?<![^\W_])(?:foo|my)(?![^\W_])|"
-    r"\$[{(]|\{\{|%\(|^[$%<{\[@]|[<>]"
-)
-_STOCK_PHRASE = lazy(
-    r"(?:[\W_]?(?:p[a@][s$]{2}(?:w[o0]?r?d|phrase)?|pwd|s[e3]cr[e3]t|user(?:name)?|admin|root|"
-    r"guest|client|api|access|key|token|value|super|secure|strong|top|my|your|some|the|new|old|"
-    r"test(?:ing)?|demo|example|sample|dummy|fake|here|foo|bar|baz|hello|world|open|sesame|hunter|"
-    r"temp(?:orary)?|welcome|initial|default|"
-    r"qwerty|letmein|change(?:me|it)|postgres|wrong|invalid|attempt|abc|xyz|x{3,40}+|1234?5?6?)"
-    r"){1,6}\d{0,4}[\W_]?"
-)
-# How the secrets printed in standards, manuals and local emulators begin.
-_PUBLISHED = (
-    *("2YotnFZFEjr1", "tGzv3JOkF0XG", "7Fjfp0ZBr1Kt", "gX1fBat3bV", "mF_9.B5f-4.1"),  # OAuth
-    *("JBSWY3DPEHPK", "GEZDGNBVGY3T"),  # one-time passwords
-    *("550e8400-e29b", "123e4567-e89b", "f47ac10b-58cc"),  # UUIDs
-    *("Eby8vdM02xNO", "C2y6yDjf5/R+"),  # Azure's emulators
-    "SflKxwRJSMeK",  # jwt.io
-    "16C7e42F292c",  # GitHub
-    "4eC39HqLyjWD",  # Stripe
-    "AAHdqTcvCH1v",  # Telegram
-    "MfKQ9r8GKYqr",  # Svix
-    "6LeIxAcTAAAA",  # reCAPTCHA
-    "ac0974bec39a",  # Hardhat
-)
-_TUTORIAL_CLAIM = lazy(r'"sub": ?"1234567890"|"name": ?"J(?:ohn|ane) Doe"|"iss": ?"supabase-demo"')
-_PLAIN_WORDS = lazy(r"(?:[A-Za-z][a-z]{0,15}+[ _-]){1,12}+[a-z]{0,16}+\d{0,6}")
-_ISSUER_PREFIX = lazy(r"^[a-z]{2,8}_")
-_LONGEST_PHRASE = 80
+# Raise it when the scanner comes to find more, so that the stored versions are searched again.
+SCANNER_REVISION = 1
 TOKEN_PREFIXES = (
     *("AKIA", "ASIA", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "sk-"),
     *("sk_live_", "rk_live_", "whsec_", "xox", "xapp-", "AIza", "GOCSPX-", "npm_", "pypi-"),
     *("hf_", "gsk_", "xai-", "dop_v1_", "shpat_", "sntry", "lin_api_", "dckr_pat_", "eyJ"),
 )
 _TOKEN = lazy(
-    r"(?a)(?<![\w-])(?:(?:AKIA|ASIA)(?P<aws>[A-Z0-9]{16})\b"
+    r"(?a)(?<![^\W_])(?<![^\W_][_-])(?:(?:AKIA|ASIA)(?P<aws>[A-Z0-9]{16})\b"
     r"|(?:gh[pousr]_|npm_|hf_|gsk_|xai-|dop_v1_|shpat_|whsec_|lin_api_)(?P<plain>[^\W_]{30,255})"
     r"|[sr]k_live_(?P<stripe>[^\W_]{20,255})"
     r"|(?:github_pat_|glpat-|sk-(?:ant-\w{3,8}-|proj-)?|xox[abeprs]-|xapp-|AIza|GOCSPX-|pypi-"
@@ -69,16 +49,54 @@ _ASSIGNED = lazy(
 _HEADER = lazy(r"(?a)\b(?:bearer|authorization[\"':= ]{1,6}(?:basic|token)) ([\w.~+/=-]{16,2000})")
 _IN_ADDRESS = lazy(r"://[^\s/:@]{0,64}:([^\s/@\"']{6,128})@([\w.-]{1,100})")
 _LONG_RUN = lazy(r"[A-Za-z0-9+/_=-]{20,}")
-_COMMON_PASSWORD = lazy(r"p[a@][s$]{1,2}w?[o0]?r?d|pass|s[e3]cr[e3]t|admin|hunter2|qwerty|test")
 _REFERENCE = lazy(r"(?a)[A-Za-z_]\w{0,60}(?:\.[A-Za-z_]\w{0,60}){1,8}!?|(?:\.{0,2}|~)/[a-z.].*")
 _COMPARISON = lazy(r"[=!]==?\w")
-_WORD = lazy(r"[A-Z]?[a-z]{4,}|(?<![^\W_])[A-Z]{3,}(?![^\W_])")
 _PUBLIC = ("pk_", "pk.", "phc_", "sk_test_", "0x", "arn:", "http", "op://", "sha256", "sha512")
 # After these words, "pass" is a round of work.
 _ROUNDS = ("first", "second", "last", "final", "previous", "current", "render", "review")
 _CHOSEN_BY_PEOPLE = ("pass", "pwd", "secret", "パス")
+_PRIVATE_KEY = lazy(
+    r"PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn]|[\"'+,]|[A-Z][\w-]{3,12}: [^\n]{1,80}+){1,40}+"
+    r"([A-Za-z0-9+/]{40,80})(?![\w+/]{0,80}\.\.\.)"
+)
+_KEY_BLOCK = lazy(r"BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----((?:[^-]|-(?!--)){40,10000}+)")
+_KEY_LINE = lazy(r"[A-Za-z0-9+/=]{40,}+(?:\s++[A-Za-z0-9+/=]{4,39}+(?=\s*+$))?")
+# What ends in a letter or a digit and so joins the word after it: an escape, a terminal's control
+# sequence, or the second byte of a character in an encoding such as Shift-JIS.
+_JOINT = lazy(
+    r"\\++(?:[nrtbfv\"]|x[01][\da-fA-F]|u00[0-3][\da-fA-F])|\[[\d;:]{1,40}m|"
+    r"(?:(?<=\x1b)|(?<=u001[bB])|(?<=\\033)|(?<=\\x1[bB])|(?<=\\e))[\[(][\d;?]{0,40}[A-Za-z]|"
+    r"\x1b|%(?:0[9AD]|2[027]|3[AD])|[^\0-\x7f][A-Za-z_]"
+)
+# In UTF-16 a NUL stands after each ASCII character, or before it. With the offset of the first.
+_WIDE_RUNS = ((lazy(r"(?:[^\0]\0){12,}+"), 0), (lazy(r"(?:\0[^\0]){12,}+"), 1))
 
-Kind = Literal["token", "assigned", "password", "private_key"]
+# The rest only chooses the lines that are worth reading, which is most of the scanner's speed.
+_TOKEN_CHARACTERS = (string.ascii_letters + string.digits + "_-").encode()
+_SHAPES = bytes(ord("w") if byte in _TOKEN_CHARACTERS else ord(" ") for byte in range(256))
+_LONG_WORD = b"w" * 20
+_PREFIX = lazy("|".join((*TOKEN_PREFIXES, r"SG\.")))
+_VALUE = (
+    r"[\\\"'`\]*]{0,5}+(?:[ \t]|\\t){0,24}+[:=](?:[ \t*>=]|\\t){0,8}(?:str(?:ing)? ?= ?)?"
+    r"\\{0,3}[\"'`]?[^\s\"'`(\[]{8}"
+)
+# Each begins with a literal, which the engine finds far faster than a choice of words.
+_NAMES = (
+    lazy(rf"ke(?=(?:y(?:_base)?|n){_VALUE}|n [\w-]{{16}})"),
+    lazy(rf"cre(?=(?:t|dentials?){_VALUE})"),
+    lazy(rf"p(?=(?:ass(?:word|wd|phrase)?|wd){_VALUE})"),
+    lazy(r"b(?=(?:earer|asic) [\w.~+/=-]{16})"),
+    lazy(r"://(?=[^\s/:@]{0,64}:[^\s/@]{6,128}@|hooks\.slack|discord|api\.telegram)"),
+)
+# With a character that any match has.
+_RARE_MARKS = (
+    ("ー", lazy(r"ー(?:ド|クン|クレット|)(?=[\"'`*]{0,2} {0,4}[:=：は][ *\"'`]{0,4}[!-~]{8})")),
+    ("\x1b", lazy(r"\x1b")),
+)
+# A secret has a digit or capitals among other characters, which most names in code lack.
+_VALUE_LIKE = lazy(r"[0-9A-Z](?:[!-~]{4}|(?<=[!-~]{5}))")
+
+Kind = Literal["token", "assigned", "password", "private_key", "key_line"]
 
 
 class Secret(NamedTuple):
@@ -87,7 +105,67 @@ class Secret(NamedTuple):
     kind: Kind
 
 
-def issued_tokens(text: str) -> Iterator[Secret]:
+def find_secrets(text: str) -> list[Secret]:
+    """Returns the secrets in order. Of a private key, it gives the header and then each line."""
+    found = set(_in_narrow_text(text))
+    if "\0" in text:
+        for pattern, first in _WIDE_RUNS:
+            for run in pattern().finditer(text):
+                offset = run.start() + first
+                for start, end, kind in _in_narrow_text(run[0][first::2]):
+                    found.add(Secret(offset + 2 * start, offset + 2 * end - 1, kind))
+    return sorted(found)
+
+
+def _in_narrow_text(text: str) -> Iterator[Secret]:
+    for start, end in sorted({*_lines_with_tokens(text), *_lines_with_names(text)}):
+        line = text[start:end]
+        for view in {line, _JOINT().sub(lambda match: " " * len(match[0]), line)}:
+            for secret in (*_issued_tokens(view), *_named_secrets(view)):
+                yield Secret(start + secret.start, start + secret.end, secret.kind)
+    if "PRIVATE KEY" in text:
+        yield from _private_keys(text)
+
+
+def _line_at(text: str, offset: int) -> tuple[int, int]:
+    end = text.find("\n", offset)
+    return text.rfind("\n", 0, offset) + 1, len(text) if end < 0 else end
+
+
+def _lines_with_tokens(text: str) -> Iterator[tuple[int, int]]:
+    """Yields the span of each line with a known issuer's prefix near the start of a long word."""
+    shapes = text.encode("ascii", "replace").translate(_SHAPES) + b" "
+    end = 0
+    while (found := shapes.find(_LONG_WORD, end)) >= 0:
+        if _PREFIX().search(text, max(0, found - 3), found + len(_LONG_WORD)):
+            start, end = _line_at(text, found)
+            yield start, end
+        else:
+            end = shapes.find(b" ", found)
+
+
+def _lines_with_names(text: str) -> Iterator[tuple[int, int]]:
+    lower = text.encode("ascii", "replace").lower().decode()
+    searches = [(each, lower) for each in _NAMES]
+    searches += [(each, text) for letter, each in _RARE_MARKS if letter in text]
+    for pattern, searched in searches:
+        end = 0
+        while match := pattern().search(searched, end):
+            start, end = _line_at(text, match.start())
+            if _VALUE_LIKE().search(text, match.start(), end):
+                yield start, end
+
+
+def _private_keys(text: str) -> Iterator[Secret]:
+    for match in _PRIVATE_KEY().finditer(text):
+        if is_random(match[1]) or match[1].startswith("b3BlbnNzaC1rZXk"):
+            yield Secret(match.start(), match.start() + len("PRIVATE KEY"), "private_key")
+    for block in _KEY_BLOCK().finditer(text):
+        for line in _KEY_LINE().finditer(text, *block.span(1)):
+            yield Secret(*line.span(), "key_line")
+
+
+def _issued_tokens(text: str) -> Iterator[Secret]:
     """Yields the tokens in a known issuer's format. A span leaves out the issuer's prefix."""
     for pattern, marks in ((_TOKEN, (*TOKEN_PREFIXES, "SG.")), (_WEBHOOK, ("hooks", "telegram"))):
         if not has_any(text, marks):
@@ -102,7 +180,7 @@ def issued_tokens(text: str) -> Iterator[Secret]:
                 yield Secret(*match.span(group), "token")
 
 
-def named_secrets(text: str) -> Iterator[Secret]:
+def _named_secrets(text: str) -> Iterator[Secret]:
     """Yields the values that a name, a header or their place in an address declares secret."""
     lower = fold(text)
     for match in _ASSIGNED().finditer(lower):
@@ -121,7 +199,7 @@ def named_secrets(text: str) -> Iterator[Secret]:
             continue
         if len(value) >= 16 and is_random(value):
             yield Secret(start, end, "assigned")
-        elif has_any(match["name"], _CHOSEN_BY_PEOPLE) and _is_password(value):
+        elif has_any(match["name"], _CHOSEN_BY_PEOPLE) and is_password(value):
             yield Secret(start, end, "password")
     for match in _HEADER().finditer(lower):
         value = text[match.start(1) : match.end(1)]
@@ -129,30 +207,13 @@ def named_secrets(text: str) -> Iterator[Secret]:
         if is_random(value) and not is_made_up and not value.startswith("eyJ"):
             yield Secret(*match.span(1), "assigned")
     for match in _IN_ADDRESS().finditer(text):
-        if "." in match[2] and _is_password(match[1]) and not is_stand_in(match[1]):
+        if "." in match[2] and is_password(match[1]) and not is_stand_in(match[1]):
             yield Secret(*match.span(1), "password")
-
-
-def _is_password(value: str) -> bool:
-    if not value.isascii() or _COMMON_PASSWORD().search(value.lower()):
-        return False
-    return any(map(str.isdigit, value)) and any(map(str.islower, value)) and len(set(value)) >= 6
-
-
-def is_random(value: str) -> bool:
-    """Returns whether the value looks generated: it has few words, and mixes kinds of character."""
-    if not value.isascii() or len(set(value)) < 8:
-        return False
-    kinds = [(char.isdigit(), char.isupper()) for char in value if char.isalnum()]
-    changes = sum(first != second for first, second in pairwise(kinds))
-    in_words = sum(len(word) for word in _WORD().findall(value) if word.strip("abcdef"))
-    limit = 0.6 if any(digit for digit, _ in kinds) else 0.3
-    return changes >= len(value) / 5 and in_words <= len(value) * limit
 
 
 def redact(line: str) -> str:
     """Masks all that may be a secret in a suspect line, even ids and hashes that `mask` keeps."""
-    spans = [secret[:2] for secret in (*issued_tokens(line), *named_secrets(line))]
+    spans = [secret[:2] for secret in find_secrets(line) if secret.kind != "private_key"]
     for match in _ASSIGNED().finditer(fold(line)):
         if match["quoted"] and not has_placeholder_mark(match["quoted"]):
             spans.append(match.span("quoted"))
@@ -164,50 +225,8 @@ def redact(line: str) -> str:
 
 
 def starred(text: str, spans: list[tuple[int, int]]) -> str:
+    """Returns the text with asterisks in the spans. NULs stay, so that UTF-16 can still be read."""
     masked = list(text)
     for start, end in spans:
-        masked[start:end] = "*" * (end - start)
+        masked[start:end] = (each if each == "\0" else "*" for each in text[start:end])
     return "".join(masked)
-
-
-def is_stand_in(value: str) -> bool:
-    return has_placeholder_mark(value) or _is_well_known(value)
-
-
-def has_placeholder_mark(value: str) -> bool:
-    lower = value.lower()
-    if _STAND_IN().search(lower):
-        return True
-    # Made-up keys often count through the alphabet, with digits in between.
-    return "abcdefgh" in "".join(filter(str.isalpha, lower))
-
-
-def _is_well_known(value: str) -> bool:
-    if value.startswith(_PUBLISHED) or _ISSUER_PREFIX().sub("", value).startswith(_PUBLISHED):
-        return True
-    return len(value) <= _LONGEST_PHRASE and bool(_STOCK_PHRASE().fullmatch(value.lower()))
-
-
-def encodes_stand_in(value: str) -> bool:
-    """Returns whether the value is base64 of a placeholder, or of a Basic login with one."""
-    text = (_decoded(value) or _decoded(_ISSUER_PREFIX().sub("", value))).strip()
-    if _PLAIN_WORDS().fullmatch(text) and has_placeholder_mark(text):
-        return True
-    user, _, password = text.rpartition(":")
-    # Some services take the key as the user's name, with any password or none.
-    if not password:
-        return is_stand_in(user)
-    may_be_key = len(user) >= 16 and "@" not in user and not is_stand_in(user)
-    is_slot = password.startswith(("<", "{", "${")) and password.endswith((">", "}"))
-    return not may_be_key and (is_slot or _is_well_known(password))
-
-
-def is_tutorial_jwt(token: str) -> bool:
-    return bool(_TUTORIAL_CLAIM().search(_decoded(token.split(".")[1])))
-
-
-def _decoded(value: str) -> str:
-    try:
-        return b64decode(value + "==", altchars=b"-_").decode()
-    except ValueError:
-        return ""

@@ -3,8 +3,11 @@
 import os
 import stat
 from codecs import BOM_UTF8
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from ..base.files import MB, signature_of
 from ..skills.content import list_tree
@@ -31,12 +34,14 @@ class TextFile:
 class Contents:
     def __init__(self, folder: Path) -> None:
         tree = list_tree(folder, "outward", ENTRY_LIMIT)
+        self._folder = folder
         self.entry_name = tree.entry_name
         self.paths = list(tree.files)  # of all files, binaries too
         self.unreadable = tree.unlistable
         self.loops = tree.loops
         self.is_cut_short = tree.is_cut_short
         self.files: list[TextFile] = []
+        self.other_files: list[str] = []  # binary, or in another encoding than UTF-8
         self.undecodable: dict[str, int] = {}  # the first bad line
         self.too_large: list[str] = []
         self.not_regular: list[str] = []
@@ -55,10 +60,10 @@ class Contents:
 
     def _read(self, path: str, real: str, size: int) -> int:
         """Adds the file if it is text, and returns how many bytes count towards the limit."""
-        # Without blocking, in case a pipe has just taken the file's place.
-        with open(real, "rb", opener=lambda p, flags: os.open(p, flags | os.O_NONBLOCK)) as file:
+        with _open(real) as file:
             data = file.read(min(size, _HEAD_SIZE)) or b""
             if _is_binary(path, data):
+                self.other_files.append(path)
                 return 0
             data += file.read(min(size, FILE_SIZE_LIMIT) - len(data)) or b""
         if size > FILE_SIZE_LIMIT:
@@ -68,14 +73,32 @@ class Contents:
             self.files.append(text)
             if text.first_undecodable_line and size <= FILE_SIZE_LIMIT:
                 self.undecodable[path] = text.first_undecodable_line
+        else:
+            self.other_files.append(path)
         return len(data)
+
+    def searchable_others(self) -> Iterator[TextFile]:
+        """Yields the start of each file that is not text, reading one at a time."""
+        for path in self.other_files:
+            with suppress(OSError), _open(self._folder / path) as file:
+                yield as_searchable(path, file.read(FILE_SIZE_LIMIT) or b"")
+
+
+def _open(path: str | Path) -> BinaryIO:
+    # Without blocking, in case a pipe has just taken the file's place.
+    return open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK))
+
+
+def as_searchable(path: str, data: bytes) -> TextFile:
+    """Returns any file as text in which each ASCII byte has stayed itself."""
+    return TextFile(path, data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n"))
 
 
 def as_text_file(path: str, data: bytes) -> TextFile | None:
     """Returns the decoded file, or None if the file is binary."""
     if _is_binary(path, data):
         return None
-    text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    text = as_searchable(path, data).text
     bad_bytes = text.count(_REPLACEMENT) - data.count(_REPLACEMENT.encode())
     if not _is_source(path, data):
         return TextFile(path, text) if bad_bytes <= max(len(text) // 4, 8) else None

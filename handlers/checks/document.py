@@ -58,9 +58,14 @@ class Document:
             f"/{self.name}", _TEST_MARKS
         )
 
+    @cached_property
+    def lower(self) -> str:
         # Every other character becomes "?", so offsets hold. Narrow text is faster to search.
-        self.lower = self.text.encode("ascii", "replace").lower().decode()
-        self.beyond_ascii = self.text.encode(errors="replace").translate(None, _ASCII).decode()
+        return self.text.encode("ascii", "replace").lower().decode()
+
+    @cached_property
+    def beyond_ascii(self) -> str:
+        return self.text.encode(errors="replace").translate(None, _ASCII).decode()
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -121,7 +122,12 @@ def rule(
 
 
 def document_rule(
-    code: str, *, default: Level, strict: Level, most_lines: int | None = None
+    code: str,
+    *,
+    default: Level,
+    strict: Level,
+    most_lines: int | None = None,
+    reads_binary: bool = False,
 ) -> Callable[[Callable[[Document], Iterable[Hit]]], Rule]:
     """Makes a rule that sees each text file alone. The strict profile ignores a hit's severity.
 
@@ -129,7 +135,8 @@ def document_rule(
     """
 
     def check(find: Callable[[Document], Iterable[Hit]], skill: SkillSource) -> Iterator[Hit]:
-        for document in skill.documents:
+        others = skill.contents.searchable_others() if reads_binary else ()
+        for document in chain(skill.documents, map(Document, others)):
             hits = _first_on_each_line(find(document), most_lines) if most_lines else find(document)
             for hit in hits:
                 yield replace(hit, severity=None) if skill.profile == "strict" else hit

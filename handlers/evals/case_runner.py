@@ -11,7 +11,7 @@ from ..agents.runner import skills_folder
 from ..agents.task import AgentRun
 from ..base.errors import WardenError, describe_os_error
 from ..base.files import MB, read_bytes, real_path
-from ..base.masking import mask
+from ..base.masking import mask, mask_bytes
 from ..messages import message
 from ..platform.sandbox import Sandbox, new_sandbox
 from ..skills.content import FileDigests, file_digests
@@ -124,7 +124,5 @@ def _contents(folder: Path, names: list[str]) -> dict[str, bytes | None]:
         with suppress(WardenError):
             content = read_bytes(folder / name, room)
             room -= len(content)
-            with suppress(UnicodeDecodeError):
-                content = mask(content.decode()).encode()
-            files[name] = content
+            files[name] = mask_bytes(content)
     return files

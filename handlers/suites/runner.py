@@ -14,7 +14,7 @@ from ..agents.runner import find_agent
 from ..agents.task import AgentRun
 from ..base.errors import WardenError
 from ..base.files import signature, write_atomically
-from ..base.masking import mask
+from ..base.masking import mask_bytes
 from ..base.parallel import run_parallel
 from ..base.text import file_name
 from ..evals.cases import read_cases
@@ -122,10 +122,6 @@ def run_suite(plan: SuitePlan, environment: RunEnvironment) -> SuiteRun:
     )
 
 
-def _masked(report: bytes) -> bytes:
-    return mask(report.decode(errors="surrogateescape")).encode(errors="surrogateescape")
-
-
 class _SuiteRunner:
     def __init__(self, plan: SuitePlan, environment: RunEnvironment) -> None:
         suite = plan.suite
@@ -166,15 +162,12 @@ class _SuiteRunner:
             if isinstance(report, WardenError):
                 return RunScore(result="ERROR", error=report.message)
             truth = load_ground_truth(self._suite.truth_of(job[0]))
-            return score_report(self._path(*job), truth, categories, judge)
+            # The unmasked report is scored, since a ground truth may name a planted secret.
+            return score_report(self._path(*job), truth, categories, judge, report)
 
         on_scored = environment.on_step if self._suite.judge else lambda: None
-        # A report is scored as it was written, since a ground truth may name a planted secret.
         self._keep(reports)
-        try:
-            scores = iter(run_parallel(score, jobs, workers, cancel, on_scored))
-        finally:
-            self._keep({job: _masked(r) for job, r in reports.items() if isinstance(r, bytes)})
+        scores = iter(run_parallel(score, jobs, workers, cancel, on_scored))
         return {fixture: [next(scores) for _ in range(plan.runs)] for fixture in plan.fixtures}
 
     @contextmanager
@@ -197,7 +190,7 @@ class _SuiteRunner:
                 earlier.unlink()
         for job, report in reports.items():
             if isinstance(report, bytes):
-                write_atomically(self._path(*job), report)
+                write_atomically(self._path(*job), mask_bytes(report))
 
     def _path(self, fixture: str, run: int) -> Path:
         suffix = ".json" if self._suite.report.endswith(".json") else ".md"

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import structs
 
 from ..base.errors import WardenError
-from ..base.files import MB, read_text
+from ..base.files import MB, decode_text, read_bytes
 from ..base.text import one_line
 from ..evals.results import Result
 from ..judge.judge import Judge
@@ -28,18 +28,26 @@ FLOAT_ERROR = 1e-9
 
 
 def score_report(
-    path: Path, truth: GroundTruth, categories: Collection[str] = (), judge: Judge | None = None
+    path: Path,
+    truth: GroundTruth,
+    categories: Collection[str] = (),
+    judge: Judge | None = None,
+    content: bytes | None = None,
 ) -> RunScore:
-    """Scores one report, or gives ERROR. `categories` are those of the suite's other fixtures."""
+    """Scores one report, or gives ERROR. `categories` are those of the suite's other fixtures.
+
+    With `content`, the file is not read.
+    """
     expected = sorted({issue.category for issue in truth.issues if issue.category})
     known = Categories([*expected, *sorted(truth.categories), *sorted(categories)])
     try:
+        text = decode_text(read_bytes(path, REPORT_LIMIT) if content is None else content, path)
         if judge:
-            findings = list_findings(judge, read_text(path, REPORT_LIMIT), path)
+            findings = list_findings(judge, text, path)
             tallied = judged_tally(judge, findings, truth)
         else:
             ensure_scorable(truth)
-            reading = read_findings(read_text(path, REPORT_LIMIT), known, path)
+            reading = read_findings(text, known, path)
             findings = reading.findings
             tallied = tally(findings, truth)
             _ensure_decided(reading, tallied, truth, path)

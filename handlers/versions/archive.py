@@ -4,6 +4,7 @@ The latest version is compressed whole, and an older one as its difference from 
 So an edit costs little more than its own size, and the oldest can go without touching the rest.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import zstandard
 from ..base.errors import WardenError
 from ..base.files import MB, read_bytes, write_atomically
 from ..messages import message
-from .content import Content
+from .content import Content, File
 from .timeline import Period, Timeline
 
 MOST_VERSIONS = 200
@@ -83,6 +84,22 @@ class Archive:
         while len(periods) > 2 and (len(periods) > MOST_VERSIONS or self.size > ARCHIVE_SIZE_LIMIT):
             # Changes to mere data go first, or a skill's own log would push out its edits.
             self.drop(next((n for n, p in enumerate(periods[:-2]) if n and not p.is_edit), 0))
+
+    def rewrite(self, change: Callable[[str, File], File]) -> bool:
+        """Passes each file of each version through `change`, and returns whether any differs."""
+        packed: dict[str, _Packed] = {}
+        base, successor, differs = None, b"", False
+        for version in self.timeline.versions:
+            stored = self.content(version)
+            files = {path: change(path, file) for path, file in stored.files.items()}
+            content = Content(files, stored.folder_modes)
+            whole, differs = _encode(content), differs or content != stored
+            packed[version] = _Packed(base, _pack(whole, successor))
+            base, successor = version, whole
+            for period in self.timeline.stays_of(version):
+                period.note_left_out(content)
+        self._packed = packed
+        return differs
 
     def drop(self, position: int) -> None:
         periods = self.timeline.periods

@@ -32,14 +32,19 @@ def read_folder(folder: Path) -> Capture:
     for path in sorted(statuses, key=lambda p: (p != SKILL_FILE, statuses[p].st_size, p)):
         file = _read_file(folder / path, statuses[path], min(room, FILE_SIZE_LIMIT))
         room -= len(file.data)
-        # The rule itself is asked, because the stored findings lack what the config ignores.
-        is_secret = file.data and not file.is_link and holds_secret(path, file.data)
-        files[path] = File(file.digest, file.mode, omitted="secret") if is_secret else file
+        files[path] = without_secret(path, file)
     if _sizes_and_times(statuses) != _sizes_and_times(_stat_tree(folder)[1]):
         raise StillChangingError(message("versions.still_changing", path=folder))
     modes = {path: stat.S_IMODE(status.st_mode) for path, status in folders.items()}
     changed_at = {path: status.st_ctime for path, status in (folders | statuses).items()}
     return Capture(Content(dict(sorted(files.items())), modes), changed_at)
+
+
+def without_secret(path: str, file: File) -> File:
+    """Returns the file, or only a note of the file if it holds a secret."""
+    # The rule itself is asked, because the stored findings lack what the config ignores.
+    is_secret = file.data and not file.is_link and holds_secret(path, file.data)
+    return File(file.digest, file.mode, omitted="secret") if is_secret else file
 
 
 def is_linked_from_outside(path: Path, folder: Path) -> bool:

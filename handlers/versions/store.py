@@ -4,18 +4,21 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 
 from ..base.errors import MissingFileError, WardenError
 from ..base.files import make_private_folder, open_private
 from ..base.locks import acquire
+from ..base.secrets import SCANNER_REVISION
 from ..base.text import file_name
 from ..catalog.catalog import Skill
 from ..catalog.identities import Identities
 from ..checks.finding import Finding
 from ..messages import message
-from ..skills.content import content_hash
+from ..skills.content import FILE_COUNT_LIMIT, content_hash
 from .archive import Archive, DamagedArchiveError
+from .capture import without_secret
 from .content import Capture, Content
 from .timeline import Cause, Timeline, new_period
 
@@ -35,7 +38,19 @@ class VersionStore:
         with open(path, "ab", opener=open_private) as file:
             if not acquire(file, LOCK_SECONDS):
                 raise WardenError(message("record.locked", path=path, seconds=LOCK_SECONDS))
+            # The lock's file names the scanner that last searched the archives.
+            if path.read_bytes() != (revision := b"%d" % SCANNER_REVISION):
+                self._remove_secrets()
+                path.write_bytes(revision)
             yield
+
+    def _remove_secrets(self) -> None:
+        """Takes the files out of all versions in which an earlier scanner missed a secret."""
+        for archive in self.archives():
+            with suppress(DamagedArchiveError):
+                # Most files are the same from one version to the next.
+                if archive.rewrite(lru_cache(FILE_COUNT_LIMIT)(without_secret)):
+                    archive.save()
 
     def file_of(self, path: Path) -> Path:
         return self.folder / f"{file_name(path.name)}.{content_hash({'': str(path)})}{_SUFFIX}"

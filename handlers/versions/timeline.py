@@ -44,6 +44,9 @@ class Period(Struct, kw_only=True, omit_defaults=True):
     # If the skill has lost its instructions, the last version that had them.
     emptied_from: str | None = None
 
+    def note_left_out(self, content: Content) -> None:
+        self.left_out = dict(islice(content.left_out.items(), _FILES_NAMED))
+
 
 class Timeline(Struct, kw_only=True):
     name: str
@@ -95,12 +98,12 @@ def new_period(timeline: Timeline, before: Content, now: Capture, cause: Cause) 
         changed=changed[:_FILES_NAMED] if periods else [],
         changed_count=len(changed) if periods else 0,
         is_edit=any(map(is_source, changed)),
-        left_out=dict(islice(content.left_out.items(), _FILES_NAMED)),
         body_size=_body_size(content),
         other_size=sum(
             len(file.data) for p, file in content.files.items() if p != SKILL_FILE and is_source(p)
         ),
     )
+    period.note_left_out(content)
     if cause == "restore":
         # Going back to a shorter version empties nothing, but an emptied version is still so.
         stays = timeline.stays_of(period.version)
