@@ -42,6 +42,7 @@ skill_option = partial(
     click.option, "--skill", "name", metavar="NAME", shell_complete=complete_skill
 )
 yes_option = click.option("--yes", "-y", is_flag=True, help=t("cli.yes"))
+dry_run_option = click.option("--dry-run", is_flag=True, help=t("change.dry_run"))
 json_option = click.option("--json", "as_json", is_flag=True, help=t("cli.json"))
 home_option = click.option("--home", metavar="HOME", help=t("cli.home"))
 workspace_option = click.option("--workspace", type=Folder, help=t("cli.workspace_option"))

@@ -1,5 +1,6 @@
 """Loads the config for a command, and opens the evidence in its scope."""
 
+import os
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,6 +29,11 @@ def config_source() -> ConfigSource:
 def load_config() -> Config:
     config = config_source().load()
     set_language(config.language)
+    # No command should see, or build on, one half of a change.
+    if os.path.lexists(config.journal_dir / "pending"):
+        from .changing import roll_back_interrupted
+
+        roll_back_interrupted(config)
     return config
 
 

@@ -117,6 +117,10 @@ class Config(Settings, frozen=True, kw_only=True):
         return self.state_dir / "versions"
 
     @property
+    def journal_dir(self) -> Path:
+        return self.state_dir / "changes"
+
+    @property
     def own_folders(self) -> list[Path]:
         return [self.state_dir, self.reports_dir]
 

@@ -15,7 +15,8 @@ from ..config.workspaces import workspaces_file, workspaces_lock
 # These are listed by name, as `state_dir` may be a folder in which a person keeps other things.
 _IN_STATE = (
     "state.db*", "daemon.lock", "notifications.jsonl", "projects.json", "dashboard-cache.json",
-    "answers", "baselines", "locks", "pulse", "reports", "versions", ".skillwarden-*.tmp",
+    "answers", "baselines", "changes", "locks", "pulse", "reports", "versions",
+    ".skillwarden-*.tmp",
 )  # fmt: skip
 _PAGES = ("*.html", "skillwarden-*.css", "skills/*/*", "suites/*", "briefs/*/*")
 
@@ -24,7 +25,7 @@ def own_files(config: Config) -> list[Path]:
     paths = [path for name in _IN_STATE for path in sorted(config.state_dir.glob(name))]
     if config.reports_dir not in paths:
         paths += _reports(config.reports_dir)
-    paths += [lock_file(home) for home in config.library().homes]
+    paths += [lock_file(home.registry) for home in config.library().homes]
     paths += [workspaces_file(config.path), workspaces_lock(config.path)]
     if _was_started_by_init(config.path):
         paths.append(config.path)

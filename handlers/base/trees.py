@@ -1,6 +1,7 @@
 """Walks and removes folder trees of any depth. `os.walk` and `shutil.rmtree` recurse."""
 
 import os
+import re
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -8,6 +9,21 @@ from pathlib import Path
 
 # Half of the longest path that Linux takes.
 _LONG_PATH = 2048
+_OCTAL = re.compile(rb"\\([0-7]{3})")
+
+
+class Mounts:
+    """Tells with `in` whether something is mounted on a real path."""
+
+    def __init__(self) -> None:
+        self._listed: set[str] | None = None
+        # Only Linux's own list shows a bind mount from the same file system.
+        with suppress(OSError), open("/proc/self/mountinfo", "rb") as table:
+            points = (_OCTAL.sub(lambda m: bytes([int(m[1], 8)]), row.split()[4]) for row in table)
+            self._listed = set(map(os.fsdecode, points))
+
+    def __contains__(self, path: str | Path) -> bool:
+        return os.path.ismount(path) if self._listed is None else os.fspath(path) in self._listed
 
 
 def walk_tree(
@@ -34,9 +50,14 @@ def walk_tree(
 
 
 def remove_tree(root: Path) -> None:
-    """Removes as much of the tree as possible, even read-only folders, and follows no link."""
-    folders = [] if root.is_symlink() else [str(root)]
+    """Removes all that it can, even read-only folders, and crosses no link and no mount."""
+    if root.is_symlink():
+        return
+    root, mounts = Path(os.path.realpath(root)), Mounts()
+    folders = [str(root)]
     for folder in folders:  # grows as it goes
+        if folder in mounts:
+            continue
         with suppress(OSError):
             os.chmod(folder, stat.S_IRWXU)
             with os.scandir(folder) as listing:

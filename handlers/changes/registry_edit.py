@@ -1,17 +1,16 @@
 """Changes a registry under a lock, keeping whatever other tools stored in it."""
 
 import json
-import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from ..base.errors import MissingFileError, WardenError
-from ..base.files import MB, make_private_folder, open_private, write_atomically
+from ..base.files import MB, make_private_folder, open_private, real_path, write_atomically
 from ..base.locks import acquire
 from ..base.temporary import abandoned_in
 from ..catalog.catalog import Skill
@@ -63,6 +62,9 @@ class RegistryEdit:
         return entry
 
     def save(self) -> None:
+        write_atomically(self._path, self.encoded(), durable=True)
+
+    def encoded(self) -> bytes:
         document = {key: _ascii(value) for key, value in self.frame.items()}
         whole = document | {ENTRIES_KEY: [_ascii(entry) for entry in self._entries]}
         encoded = msgspec.json.encode(whole)
@@ -70,22 +72,25 @@ class RegistryEdit:
         for indent in (2, -1):
             content = msgspec.json.format(encoded, indent=indent) + b"\n"
             if len(content) <= REGISTRY_LIMIT:
-                write_atomically(self._path, content, durable=True)
-                return
+                return content
         limit = REGISTRY_LIMIT / MB
         raise WardenError(message("record.registry_full", path=self._path, limit=limit))
 
 
-def lock_file(home: Home) -> Path:
-    return Path(os.path.realpath(home.registry)).with_name(".skill-registry.lock")
+def lock_file(registry: Path) -> Path:
+    # Beside the real file, so that two homes that link to one registry share the lock.
+    return real_path(registry).with_name(".skill-registry.lock")
+
+
+def locked(home: Home) -> AbstractContextManager[None]:
+    make_private_folder(home.path)
+    return locked_registry(home.registry)
 
 
 @contextmanager
-def locked(home: Home) -> Iterator[None]:
+def locked_registry(registry: Path) -> Iterator[None]:
     """Keeps skillwarden's writers apart. git-skill-manager's scripts take no lock."""
-    make_private_folder(home.path)
-    # Beside the real file, so that two homes that link to one registry share the lock.
-    path = lock_file(home)
+    path = lock_file(registry)
     with open(path, "ab", opener=open_private) as file:
         if not acquire(file, LOCK_SECONDS):
             raise WardenError(message("record.locked", path=path, seconds=LOCK_SECONDS))

@@ -77,8 +77,8 @@ class Archive:
         whole, periods = _encode(content), self.timeline.periods
         if periods:
             replaced = periods[-1].version
-            self._packed[replaced] = _Packed(period.version, _pack(self._unpack(replaced), whole))
-        self._packed[period.version] = _Packed(None, _pack(whole, b""))
+            self._packed[replaced] = _Packed(period.version, pack(self._unpack(replaced), whole))
+        self._packed[period.version] = _Packed(None, pack(whole, b""))
         periods.append(period)
         # Two always stay, so that the latest change can be undone.
         while len(periods) > 2 and (len(periods) > MOST_VERSIONS or self.size > ARCHIVE_SIZE_LIMIT):
@@ -108,7 +108,7 @@ class Archive:
             return
         base = self._packed[version].base
         for other in [each for each, packed in self._packed.items() if packed.base == version]:
-            data = _pack(self._unpack(other), self._unpack(base) if base else b"")
+            data = pack(self._unpack(other), self._unpack(base) if base else b"")
             self._packed[other] = _Packed(base, data)
         del self._packed[version]
         for period in periods:
@@ -122,15 +122,20 @@ class Archive:
             while (base := chain[-1].base) and len(chain) <= len(self._packed):
                 chain.append(self._packed[base])
             for each in reversed(chain):
-                whole = zstandard.ZstdDecompressor(_as_dictionary(whole)).decompress(each.data)
+                whole = unpack(each.data, whole)
         except (KeyError, zstandard.ZstdError) as error:
             raise DamagedArchiveError(self.file, error) from error
         return whole
 
 
-def _pack(whole: bytes, base: bytes) -> bytes:
+def pack(whole: bytes, base: bytes) -> bytes:
+    """Compresses `whole` to its difference from `base`."""
     packer = zstandard.ZstdCompressor(dict_data=_as_dictionary(base), compression_params=_WIDE)
     return packer.compress(whole)
+
+
+def unpack(packed: bytes, base: bytes) -> bytes:
+    return zstandard.ZstdDecompressor(_as_dictionary(base)).decompress(packed)
 
 
 def _as_dictionary(base: bytes) -> zstandard.ZstdCompressionDict | None:

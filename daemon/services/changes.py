@@ -1,0 +1,47 @@
+"""Applies a change for a command or a button, and keeps the versions on both sides of it."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ...handlers.base.errors import WardenError
+from ...handlers.catalog.catalog import Skill
+from ...handlers.changes.change import Change
+from ...handlers.changes.journal import Journal
+from ...handlers.changes.receipt import Receipt
+from ...handlers.versions.capture import read_folder
+from ...handlers.versions.store import VersionStore
+from ...handlers.versions.timeline import Cause
+from ..config.settings import Config
+
+
+def apply_change(
+    config: Config, change: Change, skills: Sequence[Skill] = (), cause: Cause = "edit"
+) -> str | None:
+    """Returns the change's id, or None if it has no edit. `skills` are those that it edits."""
+    if not change:
+        return None
+    journal, store = Journal(config.journal_dir), VersionStore(config.versions_dir)
+    journal.require_writable()
+    # Under this lock, the daemon keeps no version that has one half of the change.
+    with store.locked():
+        _keep(store, skills, "edit")
+        change_id = journal.apply(change)
+        _keep(store, skills, cause)
+    return change_id
+
+
+def undo_change(config: Config, receipt: Receipt, reversal: Change | None = None) -> Receipt:
+    """Takes back a change that `Journal.find` returned. `reversal` is the plan that was shown."""
+    journal = Journal(config.journal_dir)
+    journal.require_writable()
+    with VersionStore(config.versions_dir).locked():
+        return journal.undo(receipt, receipt.reversal() if reversal is None else reversal)
+
+
+def _keep(store: VersionStore, skills: Sequence[Skill], cause: Cause) -> None:
+    for skill in skills:
+        # The journal can undo the change even of a skill that can have no version.
+        with suppress(WardenError, OSError):
+            if os.path.isdir(skill.path):
+                store.keep(skill, read_folder(skill.path), cause)
