@@ -94,7 +94,7 @@ class Archive:
             files = {path: change(path, file) for path, file in stored.files.items()}
             content = Content(files, stored.folder_modes)
             whole, differs = _encode(content), differs or content != stored
-            packed[version] = _Packed(base, _pack(whole, successor))
+            packed[version] = _Packed(base, pack(whole, successor))
             base, successor = version, whole
             for period in self.timeline.stays_of(version):
                 period.note_left_out(content)
