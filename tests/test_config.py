@@ -40,7 +40,7 @@ def test_the_sample_holds_every_setting_at_its_default(load):
     every_key = keys(msgspec.to_builtins(Settings(), enc_hook=str))
     # TOML cannot say that these are unset.
     every_key -= {"triggers.agent", "triggers.model", "judge.agent", "judge.model"}
-    assert keys(tomllib.loads(uncommented)) == every_key - {"suite"}
+    assert keys(tomllib.loads(uncommented)) == every_key - {"suite", "watch.agent_homes"}
     assert load(uncommented).state_dir == defaults.state_dir
     assert load(uncommented).reports_dir == defaults.reports_dir
 

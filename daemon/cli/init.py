@@ -23,7 +23,6 @@ def command(workspaces: tuple[Path, ...]) -> None:
         raise WardenError(message("config.exists", path=short_path(source.path)))
     settings = {
         "watch": {
-            "agent_homes": [short_path(path) for path in defaults.watch.agent_homes],
             "workspaces": [short_path(path) for path in workspaces],
             "feedback_files": [],
         },

@@ -10,7 +10,7 @@ from ...handlers.base.errors import MissingFileError, WardenError
 from ...handlers.base.files import real_path
 from ...handlers.base.schedule import check_schedule
 from ...handlers.base.schema import convert_table, read_toml
-from ...handlers.catalog.homes import default_homes, homes_at
+from ...handlers.catalog.homes import default_homes, homes_at, with_later_homes
 from ...handlers.catalog.library import Library
 from ...handlers.checks.settings import CheckSettings
 from ...handlers.judge.settings import JudgeSettings
@@ -136,7 +136,7 @@ class Config(Settings, frozen=True, kw_only=True):
 
     def library(self) -> Library:
         workspaces = distinct(self.watch.workspaces + self.added_workspaces + self.seen_workspaces)
-        return Library(homes_at(self.watch.agent_homes), workspaces)
+        return Library(homes_at(with_later_homes(self.watch.agent_homes)), workspaces)
 
 
 class ConfigSource(Struct, frozen=True):

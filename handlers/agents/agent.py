@@ -19,7 +19,7 @@ SHARED_FOLDER = ".agents"
 Quirk = Literal[
     "cuts_at_dashes",  # frontmatter ends at the first `---`, even inside a value
     "runs_commands",  # !`command` in the body is run when the skill loads
-    "ignores_manual_key",  # `disable-model-invocation` has no effect
+    "ignores_manual_key",  # `disable-model-invocation` has no effect; see `keep_from_model`
 ]
 
 
@@ -33,6 +33,7 @@ class Agent:
     # The project folders whose `skills` it reads, its favourite first. Others may read them too.
     project_folders: tuple[str, ...]
     home_variable: str | None = None
+    variable_names_parent: bool = False  # `home_variable` names the folder that holds the home
     has_driver: bool = False  # whether its folder has a driver.py, which runs its CLI
     # Patterns for the variables that its runs inherit, that hold no key, and that name a file.
     passed_variables: tuple[str, ...] = ()
@@ -42,6 +43,8 @@ class Agent:
     # A file in a skill's folder, and a pattern in that file that keeps the skill from the model.
     manual_marker: tuple[str, str] | None = None
     quirks: tuple[Quirk, ...] = ()
+    # A check warns of what it would drop even if the person lacks it, as a colleague may have it.
+    is_assumed: bool = False
     # It owns a home whose name tells no agent, and its project folders are searched first.
     is_default: bool = False
     is_default_runner: bool = False  # it runs the tests for which no agent is configured
@@ -57,7 +60,9 @@ class Agent:
 
     def moved_home(self) -> Path | None:
         moved = os.environ.get(self.home_variable) if self.home_variable else None
-        return Path(moved).absolute() if moved else None
+        if not moved:
+            return None
+        return Path(moved, Path(self.home).name if self.variable_names_parent else "").absolute()
 
     def current_home(self) -> Path:
         """Returns the home that the agent would use if it were started with this environment."""

@@ -19,7 +19,9 @@ Cause = Literal[
     "refused",  # the agent reads the file and rejects it
     "hidden",  # the skill itself asks not to be offered to the model
     "disabled",  # a setting switches it off, or its plugin
+    "untrusted",  # the person has told the agent not to trust its project
     "shadowed",  # a namesake wins
+    "racing",  # chance picks this copy or a namesake, and the namesake is counted as offered
     "over_budget",  # the listing has no room even for its name
 ]
 
@@ -51,6 +53,8 @@ class Visibility(Struct, frozen=True, kw_only=True):
     line: int = 1
     # The folder of the namesake that is loaded in its place.
     winner: Path | None = None
+    # The folders of the namesakes, if chance decides at each start which copy is loaded.
+    rivals: list[Path] = []
     # The name by which the agent knows it, whether or not it is offered.
     name: str | None = None
     # What it adds to every conversation, and what the budget leaves of its description.
@@ -77,6 +81,27 @@ class Sighting(Struct, frozen=True, kw_only=True):
     listed_text: str = ""
     # It is not offered at the start, but is once the agent has read a certain file.
     is_waiting: bool = False
+
+
+class Root(Struct, frozen=True):
+    """A folder in which an agent looks for skills."""
+
+    path: Path
+    origin: Origin
+    project: Path | None = None
+    plugin: str | None = None
+    # Why the agent loads none of the skills in the folder, if it does not.
+    stop: Visibility | None = None
+
+    def sighting(self, folder: Path, visibility: Visibility, listed_text: str) -> Sighting:
+        return Sighting(
+            folder=folder,
+            origin=self.origin,
+            visibility=visibility,
+            project=self.project,
+            plugin=self.plugin,
+            listed_text=listed_text,
+        )
 
 
 class Budget(Struct, frozen=True):
@@ -109,3 +134,11 @@ class Loader(Protocol):
 
     def refusal_of(self, folder: Path, files: "SkillFiles") -> Visibility | None:
         """Returns the refusal that the skill would meet wherever it were installed."""
+
+
+def entry_size(name: str, description: str, folder: Path) -> int:
+    """Returns the length of an entry in `<available_skills>` that gives the file's path."""
+    return len(
+        f"  <skill>\n    <name>{name}</name>\n    <description>{description}</description>\n"
+        f"    <location>{folder}/SKILL.md</location>\n  </skill>\n"
+    )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 from .agent import Agent, Quirk
 
-NAMES = ("claude", "copilot", "codex", "kiro")
+NAMES = ("claude", "copilot", "codex", "kiro", "gemini", "opencode")
 
 AGENTS: dict[str, Agent] = {name: import_module(f".{name}", __package__).AGENT for name in NAMES}
 DEFAULT_AGENT = next(agent for agent in AGENTS.values() if agent.is_default)

@@ -137,7 +137,7 @@ def _problem(
             cause, detail = stream.failure.cause, one_line(stream.failure.detail, 300)
         else:
             cause, detail = _unexplained(finished)
-        key = f"agents.login_{name}" if cause == "login" else f"agents.{cause}"
+        key = f"{name}.login" if cause == "login" else f"agents.{cause}"
         return cause, message(key, agent=name, detail=detail)
     if task.purpose == "judge" and stream.structured_answer() is None:
         said = one_line(stream.text, 200)

@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 from collections.abc import Callable
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -29,7 +30,7 @@ class SettingsFiles:
 
     def json(self, path: Path) -> dict[str, Any]:
         """Reads JSON that may have comments and trailing commas."""
-        return self._read(path, _parse_json)
+        return self._read(path, parse_json)
 
     def strict_json(self, path: Path) -> dict[str, Any]:
         return self._read(path, lambda text: json.loads(text.strip() or "{}"))
@@ -90,7 +91,12 @@ def texts(value: object) -> list[str]:
     ]
 
 
-def _parse_json(text: str) -> Any:
+def matches(pattern: str, text: str) -> bool:
+    """Returns whether the text fits a pattern whose only wildcards are * and ?."""
+    return fnmatchcase(text, pattern.replace("[", "[[]"))
+
+
+def parse_json(text: str) -> Any:
     for pattern in (_COMMENT, _TRAILING_COMMA):
         text = pattern.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
     return json.loads(text) if text.strip() else {}

@@ -1,6 +1,8 @@
 """A cache of the folders and files that one scan reads, shared by all agents and projects."""
 
 import os
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections import deque
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,6 +23,8 @@ class SkillFile:
     is_utf8: bool = True
     # Why it cannot be read. The text is then empty.
     error: Message | None = None
+    # The file as an agent that honours a UTF-16 BOM reads it, if it has one.
+    as_utf16: "SkillFile | None" = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,7 @@ class SkillFiles:
         self._entries: dict[str, Entries] = {}
         self._children: dict[str, list[Path]] = {}
         self._parsed: dict[tuple[str, str], SkillFile] = {}
+        self._found: dict[tuple[str, int, bool], list[Path]] = {}
 
     def real(self, path: Path) -> Path:
         if (found := self._real.get(str(path))) is None:
@@ -69,6 +74,28 @@ class SkillFiles:
     def is_skill(self, folder: Path) -> bool:
         """Returns whether the folder has a file, or a live link, called exactly SKILL.md."""
         return SKILL_FILE in self.entries(folder).files
+
+    def skills_under(self, root: Path, depth: int, *, with_dot_folders: bool = False) -> list[Path]:
+        """Returns the skills in and below the root, even inside other skills, shallowest first."""
+        key = str(root), depth, with_dot_folders
+        if key not in self._found:
+            self._found[key], seen = [], set()
+            # As text, because a node_modules folder holds thousands of folders.
+            waiting = deque([(str(root), str(self.real(root)), 0)])
+            while waiting:
+                folder, real, level = waiting.popleft()
+                if real in seen:
+                    continue
+                seen.add(real)
+                entries = self._entries.get(real) or self._entries.setdefault(real, _list(real))
+                if SKILL_FILE in entries.files:
+                    self._found[key].append(Path(folder))
+                for name in entries.folders if level < depth else ():
+                    if with_dot_folders or name[0] != ".":
+                        below = os.path.join(real, name)
+                        below = str(self.real(Path(below))) if name in entries.links else below
+                        waiting.append((f"{folder}/{name}", below, level + 1))
+        return self._found[key]
 
     def read(self, folder: Path, name: str = SKILL_FILE) -> SkillFile:
         """Returns the parsed file. A failure is reported in `error`, and never raised."""
@@ -110,4 +137,7 @@ def _parse(content: bytes) -> SkillFile:
     decoded = content.decode(errors="replace")
     text = decoded.removeprefix("\ufeff").replace("\r\n", "\n")
     is_utf8 = decoded.encode() == content
-    return SkillFile(text, parse_frontmatter(text), decoded.startswith("\ufeff"), is_utf8)
+    is_wide = content.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+    wide = _parse(content.decode("utf-16", errors="replace").encode()) if is_wide else None
+    has_bom = decoded.startswith("\ufeff")
+    return SkillFile(text, parse_frontmatter(text), has_bom, is_utf8, as_utf16=wide)

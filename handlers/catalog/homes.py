@@ -56,6 +56,15 @@ def default_homes() -> list[Path]:
     return list(dict.fromkeys([*usual, *(agent.current_home() for agent in AGENTS.values())]))
 
 
+def with_later_homes(paths: list[Path]) -> list[Path]:
+    """Adds the homes of the newer agents to the list that `init` wrote up to release 0.2."""
+    first = [Path.home() / name for name in (".claude", ".copilot", ".codex", ".kiro")]
+    later = [agent for agent in AGENTS.values() if agent.usual_home() not in first]
+    if paths[: len(first)] != first or any(agent.usual_home() in paths for agent in later):
+        return paths
+    return [*paths, *(agent.current_home() for agent in later)]
+
+
 def homes_at(paths: Iterable[Path]) -> list[Home]:
     """Returns one home for each distinct folder, with a short and unique label."""
     homes: dict[str, Home] = {}

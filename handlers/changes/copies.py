@@ -18,7 +18,7 @@ from ..skills.content import differences, file_digests
 from ..skills.folders import is_skill
 
 # A skill that is hidden from the model, or past the budget, is loaded all the same.
-_LOADED = (None, "hidden", "over_budget")
+_LOADED = (None, "hidden", "racing", "over_budget")
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ..agents.listing import Budget, Cause, Visibility
+from ..agents.registry import AGENTS
 from ..agents.skill_files import SkillFiles
 from ..base.errors import WardenError
 from ..catalog.catalog import Catalog, Skill
@@ -35,6 +36,8 @@ class Placement(Struct, frozen=True, kw_only=True):
     used: list[str] = []
     # The namesakes with other content that are loaded in its place, and by which agents.
     replaced_by: dict[Path, list[str]] = {}
+    # The namesakes with other content that chance may load in its place, and in which agents.
+    raced_by: dict[Path, list[str]] = {}
     # Whether it lies inside another skill.
     is_inner: bool = False
     # The folders inside it that agents list as skills, and which agents do.
@@ -84,26 +87,42 @@ class Placements:
     def of(self, skill: Skill) -> Placement:
         is_plugin = skill.origin == "plugin"
         ignores = self._project_ignores(skill)
-        if all(view.cause == "unread" for view in skill.agents.values()):
-            refusals = refusals_of(skill.folder, SkillFiles())
+        agents = self._counted(skill, skill.agents)
+        if all(view.cause == "unread" for view in agents.values()):
+            refusals = self._counted(skill, refusals_of(skill.folder, SkillFiles()))
             return Placement(
                 is_plugin=is_plugin, agents=refusals, used=self._named, project_ignores=ignores
             )
         replaced_by: dict[Path, list[str]] = {}
-        for agent, view in skill.agents.items():
+        raced_by: dict[Path, list[str]] = {}
+        for agent, view in agents.items():
             if view.winner and _differ(skill.path, view.winner):
                 replaced_by.setdefault(view.winner, []).append(agent)
+            for rival in view.rivals if agent in self._used else ():
+                if _differ(skill.path, rival):
+                    raced_by.setdefault(rival, []).append(agent)
         return Placement(
             is_installed=True,
             is_plugin=is_plugin,
-            agents=skill.agents,
+            agents=agents,
             used=self._used,
             replaced_by=replaced_by,
+            raced_by=raced_by,
             is_inner=skill.path in self._nested,
             inner=self._inner.get(skill.path, {}),
             overflows=self._overflows.get(skill.path, {}),
             project_ignores=ignores,
         )
+
+    def _counted(self, skill: Skill, views: dict[str, Visibility]) -> dict[str, Visibility]:
+        """Keeps the views of the agents that are used, assumed, or own the skill's folder."""
+        return {
+            name: view
+            for name, view in views.items()
+            if name in self._used
+            or AGENTS[name].is_assumed
+            or not set(AGENTS[name].native_folders).isdisjoint(skill.folder.parts)
+        }
 
     def _project_ignores(self, skill: Skill) -> list[str]:
         path = self._project_file(skill.folder) if skill.origin == "project" else None
@@ -126,7 +145,8 @@ class Placements:
             if not all(outers) or (outer := by_folder[outers[0]]).origin != skill.origin:
                 continue
             self._nested.add(skill.path)
-            if listing := [name for name, view in skill.agents.items() if view.offered]:
+            views = self._counted(skill, skill.agents)
+            if listing := [name for name, view in views.items() if view.offered]:
                 self._inner[outer.path][str(skill.folder.relative_to(outers[0]))] = listing
 
     def _place_overflow(self, catalog: Catalog, agent: str, budget: Budget) -> None:

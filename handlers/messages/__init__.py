@@ -1,7 +1,8 @@
 """The message catalogue: all text for people, in English and Japanese.
 
 `t("files.missing", path=p)` reads `missing.en` or `missing.ja` from `files.toml` beside this
-module. A message with a `count` may add `en_one` for the singular. What is raised or stored is a
+module. An agent's own messages are in its folder, as messages.toml.
+A message with a `count` may add `en_one` for the singular. What is raised or stored is a
 `Message` instead, which is put into words only when it is shown.
 """
 
@@ -14,6 +15,8 @@ from typing import Any, Literal
 
 Language = Literal["en", "ja"]
 PROGRAM = "skillwarden"
+# How 0.2 began the key that is now AGENT.login.
+_FORMER_LOGIN_KEY = "agents.login_"
 
 _chosen: Language | None = None
 _program = PROGRAM
@@ -59,7 +62,10 @@ def t(key: str, /, **values: object) -> str:
 @cache
 def catalogue(area: str) -> dict[str, dict[str, str]]:
     # One file an area, read on first use, keeps short commands quick.
-    return tomllib.loads(Path(__file__).with_name(f"{area}.toml").read_text(encoding="utf-8"))
+    path = Path(__file__).with_name(f"{area}.toml")
+    if not path.exists():
+        path = path.parent.with_name("agents") / area / "messages.toml"
+    return tomllib.loads(path.read_text(encoding="utf-8"))
 
 
 class Message:
@@ -100,7 +106,10 @@ class Message:
     @staticmethod
     def from_stored(stored: dict[str, Any]) -> "Message":
         values = {name: _restored(value) for name, value in stored["values"].items()}
-        return Message(stored["key"], values)
+        key = stored["key"]
+        if key and key.startswith(_FORMER_LOGIN_KEY):
+            key = f"{key.removeprefix(_FORMER_LOGIN_KEY)}.login"
+        return Message(key, values)
 
 
 def message(key: str, /, **values: object) -> Message:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from ..agents.registry import AgentName
+from ..agents.registry import RUNNABLE, AgentName
 from ..base.errors import WardenError
 from ..messages import message
 
@@ -21,4 +21,7 @@ class TriggerSettings(Struct, frozen=True):
 
     def validate(self, source: Path) -> None:
         if self.agent_skills and not self.agent:
-            raise WardenError(message("triggers.skills_without_agent", path=source))
+            choices = ", ".join(RUNNABLE)
+            raise WardenError(
+                message("triggers.skills_without_agent", path=source, choices=choices)
+            )

@@ -37,31 +37,36 @@ def test_each_agent_is_offered_what_its_cli_listed(path, is_watched, tmp_path, m
 
     catalog = scan(Library(homes_at(default_homes()), [project] * is_watched), here)
 
-    offered = {
-        agent: sorted(
-            os.path.relpath(each.path, tmp_path)
-            for each in catalog.skills
-            if each.agents[agent].offered
-        )
-        for agent in case["offered"]
-    }
-    assert offered == case["offered"]
+    assert_offered(
+        case, tmp_path, lambda agent: [s.path for s in catalog.skills if s.agents[agent].offered]
+    )
     withheld = [seen for each in catalog.skills for seen in each.agents.values() if seen.cause]
     for words in (each for seen in withheld for each in (seen.reason, seen.fix)):
         assert t(words.key, **words.values)
+
+
+def assert_offered(case, root, offered_to):
+    def offered(agent):
+        return sorted(os.path.relpath(path, root) for path in offered_to(agent))
+
+    assert {agent: offered(agent) for agent in case["offered"]} == case["offered"]
+    for agent, race in case.get("races", {}).items():
+        winners = [sorted(set(copies) & set(offered(agent))) for copies in race["one_of"]]
+        assert [len(each) for each in winners] == [1] * len(winners)
+        assert offered(agent) == sorted(race["always"] + [each[0] for each in winners])
 
 
 def is_project(folder, root):
     return root in folder.parents and folder != root / "home"
 
 
-@pytest.mark.parametrize("name", ["moved-homes", "ancestors-git-root", "plugins-skills-field"])
+@pytest.mark.parametrize("name", ["moved-homes-gemini-opencode", "plugins-skills-field"])
 def test_list_agrees(name, world):
     case = lay_out(CASES / f"catalog/{name}.json", world.root)
     world.env.update(case["env"], HOME=str(world.root / "home"))
 
     skills = world.json("list", cwd=world.root / case["cwd"])
 
-    for agent, expected in case["offered"].items():
-        offered = [each["path"] for each in skills if each["agents"][agent]["offered"]]
-        assert sorted(os.path.relpath(path, world.root) for path in offered) == expected
+    assert_offered(
+        case, world.root, lambda agent: [s["path"] for s in skills if s["agents"][agent]["offered"]]
+    )

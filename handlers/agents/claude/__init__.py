@@ -25,4 +25,5 @@ AGENT = Agent(
     login_path=".claude/.credentials",
     quirks=("cuts_at_dashes", "runs_commands"),
     is_default_runner=True,
+    is_assumed=True,
 )

@@ -15,4 +15,5 @@ AGENT = Agent(
     login_path=".codex/auth.json",
     manual_marker=("agents/openai.yaml", r"(?m)^\s{0,8}allow_implicit_invocation: *false"),
     quirks=("ignores_manual_key",),
+    is_assumed=True,
 )

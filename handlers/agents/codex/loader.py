@@ -1,8 +1,7 @@
 """Which skills Codex offers its model."""
 
 import os
-from collections import Counter, deque
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,7 +46,7 @@ def listing(start: Start) -> Listing:
 
     found: dict[Path, tuple[Sighting, _Root]] = {}
     for root in roots:
-        for folder in _skill_folders(root.path, files):
+        for folder in files.skills_under(root.path, DEPTH_LIMIT):
             if (real := files.real(folder)) not in found:
                 found[real] = _sighting(folder, root, files, config, plugins), root
                 if "agents" in files.entries(folder).folders:
@@ -73,19 +72,6 @@ def _project_folders(folder: Path, markers: list[str]) -> list[Path]:
         if any(os.path.exists(each / marker) for marker in markers):
             return upward[:count]
     return [folder]
-
-
-def _skill_folders(root: Path, files: SkillFiles) -> Iterator[Path]:
-    waiting, seen = deque([(root, 0)]), set()
-    while waiting:
-        folder, depth = waiting.popleft()
-        if (real := files.real(folder)) in seen:
-            continue
-        seen.add(real)
-        if files.is_skill(folder):
-            yield folder
-        if depth < DEPTH_LIMIT:
-            waiting += [(child, depth + 1) for child in files.children(folder)]
 
 
 def _sighting(

@@ -18,4 +18,5 @@ AGENT = Agent(
         *("COPILOT_PROVIDER_MODEL_ID", "COPILOT_MODEL", "COPILOT_OFFLINE", "*GH_HOST"),
     ),
     is_default=True,
+    is_assumed=True,
 )

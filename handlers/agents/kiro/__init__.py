@@ -2,4 +2,4 @@
 
 from ..agent import Agent
 
-AGENT = Agent(name="kiro", title="Kiro", home=".kiro", project_folders=(".kiro",))
+AGENT = Agent(name="kiro", title="Kiro", home=".kiro", project_folders=(".kiro",), is_assumed=True)

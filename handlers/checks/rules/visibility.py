@@ -51,6 +51,13 @@ def shadowed(skill: SkillSource) -> Iterator[Hit]:
         yield Hit(skill.place, values=values, subject=str(winner))
 
 
+@rule("LOAD_RACE", default="warning", strict="warning")
+def race(skill: SkillSource) -> Iterator[Hit]:
+    for rival, agents in skill.placement.raced_by.items():
+        values = {"agent": agent_titles(agents), "rival": short_path(rival)}
+        yield Hit(skill.place, values=values, subject=str(rival))
+
+
 @rule("LOAD_UNREAD", default="warning", strict="warning")
 def unread(skill: SkillSource) -> Iterator[Hit]:
     placement = skill.placement
@@ -72,7 +79,8 @@ def hidden(skill: SkillSource) -> Iterator[Hit]:
 
 @rule("LOAD_DISABLED", default="info", strict="info")
 def disabled(skill: SkillSource) -> Iterator[Hit]:
-    return (_hit(skill, *each) for each in skill.placement.having("disabled").items())
+    views = skill.placement.having("disabled", "untrusted")
+    return (_hit(skill, *each) for each in views.items())
 
 
 @rule("LOAD_INNER_SKILL", default="warning", strict="warning")
@@ -96,10 +104,12 @@ def cut_by_dashes(skill: SkillSource) -> Iterator[Hit]:
 
 @rule("FM_MANUAL_IGNORED", default="warning", strict="warning")
 def manual_ignored(skill: SkillSource) -> Iterator[Hit]:
-    ignoring = skill.placement.having(None).keys() & agents_with("ignores_manual_key")
-    if skill.front.is_hidden_from_model and ignoring:
-        severity = None if ignoring.intersection(skill.placement.used) else "info"
-        yield skill.hit_at("disable-model-invocation", severity=severity)
+    offering = skill.placement.having(None, "racing")
+    for agent in agents_with("ignores_manual_key") if skill.front.is_hidden_from_model else ():
+        if agent in offering:
+            title, how = AGENTS[agent].title, t(f"{agent}.keep_from_model")
+            severity = None if agent in skill.placement.used else "info"
+            yield skill.hit_at("disable-model-invocation", severity=severity, agent=title, how=how)
 
 
 @rule("BODY_RUNS_EXAMPLE", default="warning", strict="warning")
