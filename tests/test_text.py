@@ -10,6 +10,8 @@ from skillwarden.handlers.base.columns import width_of
 from skillwarden.handlers.base.text import command_line, file_name, markdown, one_line
 
 CATALOGUES = Path(messages.__file__).parent
+AREAS = [path.stem for path in CATALOGUES.glob("*.toml")]
+AREAS += [path.parent.name for path in CATALOGUES.parent.glob("agents/*/messages.toml")]
 
 
 @pytest.mark.parametrize("name", ["../x", "..", "/etc/passwd", "a/b", ".hidden", "", "あ" * 200])
@@ -28,7 +30,7 @@ def test_notes_lose_their_power_and_keep_their_words():
     assert shlex.split(command_line("refine", "a; $(id)")) == ["skillwarden", "refine", "a; $(id)"]
 
 
-@pytest.mark.parametrize("area", sorted(path.stem for path in CATALOGUES.glob("*.toml")))
+@pytest.mark.parametrize("area", sorted(AREAS))
 def test_every_message_has_both_languages_with_the_same_fields(area):
     def fields(text):
         return {field for _, field, _, _ in string.Formatter().parse(text) if field}

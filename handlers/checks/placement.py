@@ -91,7 +91,12 @@ class Placements:
         if all(view.cause == "unread" for view in agents.values()):
             refusals = self._counted(skill, refusals_of(skill.folder, SkillFiles()))
             return Placement(
-                is_plugin=is_plugin, agents=refusals, used=self._named, project_ignores=ignores
+                is_plugin=is_plugin,
+                agents=refusals,
+                used=self._named,
+                # Only an agent that the person lacks digs into a dot folder or another skill.
+                is_inner=any(view.cause != "unread" for view in skill.agents.values()),
+                project_ignores=ignores,
             )
         replaced_by: dict[Path, list[str]] = {}
         raced_by: dict[Path, list[str]] = {}

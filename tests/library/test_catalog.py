@@ -57,7 +57,7 @@ def test_links_make_one_skill_and_namesakes_two(user, project):
 
     assert [place.folder for place in personal.places] == [own, user / ".agents/skills/a"]
     offered = [agent for agent, seen in personal.agents.items() if seen.offered]
-    assert offered == ["claude", "copilot", "codex"]
+    assert offered == ["claude", "copilot", "codex", "gemini", "opencode"]
     assert (namesake.agents["claude"].cause, namesake.agents["claude"].winner) == ("shadowed", own)
     assert namesake.agents["copilot"].offered
 
@@ -76,7 +76,8 @@ def test_what_was_put_where_it_cannot_load_is_told_with_a_fix(user):
 
     catalog = catalog_of()
 
-    assert causes(catalog) == dict.fromkeys(["dead", "flat.md", "deep", "lower"], "misplaced")
+    misplaced = dict.fromkeys(["dead", "flat.md", "deep", "lower"], "misplaced")
+    assert causes(catalog) == misplaced | {"old": "unread", "sample": "unread"}
     fixes = {skill.name: str(skill.agents["claude"].fix) for skill in catalog.skills}
     assert fixes["deep"] == "Move or link it to ~/.claude/skills/deep."
     assert fixes["flat.md"] == "Move it to ~/.claude/skills/flat/SKILL.md."
