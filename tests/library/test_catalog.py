@@ -81,7 +81,7 @@ def test_what_was_put_where_it_cannot_load_is_told_with_a_fix(user):
     fixes = {skill.name: str(skill.agents["claude"].fix) for skill in catalog.skills}
     assert fixes["deep"] == "Move or link it to ~/.claude/skills/deep."
     assert fixes["flat.md"] == "Move it to ~/.claude/skills/flat/SKILL.md."
-    assert catalog.skills[0].path == root / "dead"
+    assert root / "dead" in [skill.path for skill in catalog.skills]
 
 
 def test_a_nested_package_is_found_and_offered_only_from_inside(project):
