@@ -33,7 +33,9 @@ class ParsedReport(Struct, frozen=True):
 
     findings: list[ReportedIssue]
     # Passages that may or may not report something.
-    unclear: list[ReportedIssue] = []
+    unclear: list[str] = []
+    # Such passages in a summary or in advice, which may only repeat the findings.
+    remarks: list[str] = []
 
 
 class Issue(Struct, frozen=True):

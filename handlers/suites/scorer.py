@@ -18,6 +18,7 @@ from .categories import Categories
 from .findings import read_findings
 from .ground_truth import GroundTruth
 from .judged import judged_tally, list_findings
+from .matching.terms import read_terms
 from .results import CategoryScore, FixtureScore, ParsedReport, RunScore, Statistics, worst
 from .tally import FindingTally, ensure_scorable, tally
 
@@ -50,7 +51,7 @@ def score_report(
             reading = read_findings(text, known, path)
             findings = reading.findings
             tallied = tally(findings, truth)
-            _ensure_decided(reading, tallied, truth, path)
+            _ensure_understood(reading, tallied, truth, path)
     except WardenError as error:
         return RunScore(result="ERROR", error=error.message)
     tp, fn, fp = len(tallied.hits), len(tallied.misses), len(tallied.false_positives)
@@ -69,19 +70,23 @@ def _passes(hits: int, false_positives: int, truth: GroundTruth) -> bool:
     return found_enough and _within_allowance(false_positives, truth)
 
 
-def _ensure_decided(
-    reading: ParsedReport, sure: FindingTally, truth: GroundTruth, path: Path
+def _ensure_understood(
+    report: ParsedReport, tallied: FindingTally, truth: GroundTruth, path: Path
 ) -> None:
-    """Raises if counting some of the unclear passages as findings would change the result."""
-    if not reading.unclear:
-        return
-    most = tally([*reading.findings, *reading.unclear], truth)
-    at_best = _passes(max(len(most.hits), len(sure.hits)), len(sure.false_positives), truth)
-    if at_best and not _passes(len(sure.hits), len(most.false_positives), truth):
-        counted = {each.finding for each in (*most.hits, *most.false_positives)}
-        if passage := next((each for each in reading.unclear if each in counted), None):
-            text = one_line(passage.text or passage.support, QUOTE_LIMIT)
-            raise WardenError(message("scoring.report_unclear", path=path, text=text))
+    """Raises if any text was not understood, unless the false positives fail the report anyway."""
+    remarks = report.remarks
+    if truth.max_false_positives is None and report.findings:
+        # Where no finding counts against the skill, going over the findings changes nothing.
+        known = _subjects(" ".join(f"{each.text} {each.support}" for each in report.findings))
+        remarks = [text for text in remarks if _subjects(text) - known]
+    unclear = [*report.unclear, *remarks]
+    if unclear and _within_allowance(len(tallied.false_positives), truth):
+        text = one_line(unclear[0], QUOTE_LIMIT)
+        raise WardenError(message("scoring.report_unclear", path=path, text=text))
+
+
+def _subjects(text: str) -> set[str]:
+    return {term.bucket for term in read_terms(text).terms if term.strong}
 
 
 def score_fixture(truth: GroundTruth, runs: Sequence[RunScore]) -> FixtureScore:

@@ -142,7 +142,7 @@ def _why_missed(comparison: Comparison, entry: int) -> str:
     in_category = comparison.in_category(sought)
     in_file = index.naming(sought.file) if sought.file else set()
     closeness = Counter(chain(in_file, in_category & in_file if sought.file else in_category))
-    for bucket in {term.bucket for term in sought.terms} - sought.ambiguous:
+    for bucket in {term.bucket for term in sought.terms}:
         closeness.update([*index.by_term[bucket]] * 3)
     if sought.keywords:
         keyword = max(sought.keywords.values(), key=len)

@@ -157,10 +157,10 @@ def test_a_name_that_two_issues_share_does_not_turn_a_repeat_into_a_hit(score):
     assert (*counts(run), len(run.uncounted)) == (1, 1, 0, 1)
 
 
-def test_a_name_that_two_issues_share_is_enough_when_nothing_contradicts_it(score):
+def test_a_name_that_two_issues_share_earns_neither_a_hit(score):
     issues = ["loadConfig reads MAX_RETRIES", "loadConfig reads TIMEOUT_MS"]
 
-    assert counts(score(["MAX_RETRIES", "loadConfig has another setting"], issues)) == (2, 0, 0)
+    assert counts(score(["MAX_RETRIES", "loadConfig has another setting"], issues)) == (1, 1, 1)
 
 
 def test_a_finding_that_fits_two_issues_gives_way(score):

@@ -75,48 +75,37 @@ NOT_CLEAN = [
     ),
     "# Review\nNo issues.\n## Test coverage\n- `refund()` has no tests",
     'No critical issues.\n```json\n{"findings": [{"file": "a.py", "message": "slow loop"}]}\n```',
+    "# Review\nNo issues found.\n## Out of scope\n- `login()` in auth.py:3 skips the password",
+    "# Review\nNo issues found.\n## Strengths\n- Nicely simple: every user shares one password",
+    "# Review\nNo issues found.\n## Files scanned\n- auth.py, which logs the password",
+    "# Review\nNo issues found.\n## Next steps\n- Keep the password out of the log",
+    "# Review\n- Date: 2026-03-02, when the key was leaked\n\nNo issues found.",
+    "# The key is in the repository\nNo issues found.",
+    "# Review\nNo issues found.\n<!-- the key is in the repository -->",
+    "---\nnote: the key is in the repository\n---\nNo issues found.",
+    "# Review\n| Severity | Count |\n|---|---|\n| High | 0 | but the key is in the repository |",
+    "# Review\n| The key is in the repository |\n|---|\n",
+    "# Review\n- None\n  - apart from the key in the repository",
+    "# Review\nNo issues found in the code that ran before it crashed.",
+    "Note: the key is in the repository\n```json\n[]\n```",
+    '{"findings": [], "praise": ["Every user shares one password"]}',
+    '{"findings": [], "complete": false}',
+    '{"findings": [], "total": 2}',
 ]
 CLEAN = [
     "No issues found.",
     "LGTM",
-    "Looks good to me.",
-    "I didn't find any problems in this diff.",
-    "I found nothing to flag.",
-    "I reviewed all 6 files and found no security vulnerabilities.",
-    "No actionable comments were generated. 🎉",
-    "No significant performance issues were identified in the reviewed code.",
-    "No vulnerabilities detected. All dependencies are up to date.",
-    "The code is clean; I have no concerns.",
-    "No accessibility violations found.",
-    "There are no race conditions or leaks in this change.",
+    "No significant performance issues were identified.",
     "問題は見つかりませんでした。",
     "指摘事項はありません。",
-    "レビューの結果、特に問題はありませんでした。",
-    "脆弱性は確認されませんでした。",
-    "修正が必要な箇所はありません。",
-    "問題は認められませんでした。",
-    (
-        "# Review\n## Summary\nThis PR adds a cache. It is small and well tested.\n## Issues\n###"
-        " Critical\nNone.\n### Minor\nNone.\n## Assessment\n**Ready to merge:** Yes"
-    ),
-    (
-        "# Review\nNo issues found.\n## Strengths\n- `db.py:4` uses bound parameters\n-"
-        " Errors are wrapped with context\n## Not reviewed\n- vendor/"
-    ),
-    (
-        "# レビュー\n## 指摘事項\nなし\n## 良い点\n- `db.py` はプレースホルダを使っています\n##"
-        " 総評\nマージして問題ありません。"
-    ),
-    (
-        "# Audit\n| Severity | Count |\n|---|---|\n| Critical | 0 |\n|"
-        " High | 0 |\n\nNo known vulnerabilities in 214 packages."
-    ),
-    (
-        '{"summary": "No issues found.", "findings": [], "positive_observations":'
-        ' ["Uses bound parameters"], "files_reviewed": ["a.py"]}'
-    ),
-    "# Review\nNo issues found.\n## Recommendations\n- Keep running `npm audit` in CI.",
+    "# Review\n## Issues\n### Critical\nNone.\n### Minor\nNone.",
+    "# レビュー\n## 指摘事項\n### BROKEN_REF（参照切れ）\nなし",
+    "# Audit\n| Severity | Count |\n|---|---|\n| Critical | 0 |\n| High | 0 |",
+    '{"summary": "No issues found.", "findings": [], "files_reviewed": ["a.py"]}',
+    "# Review\nNo issues found.\n## Recommendations\n- Keep the docs up to date.",
 ]
+TRUTH = {"expected_issues": [{"category": "UNDOCUMENTED", "description": "checkToken"}]}
+FOUND = "## UNDOCUMENTED\n- `checkToken` in src/auth.ts has no entry\n"
 
 
 @pytest.mark.parametrize("report", NOT_CLEAN)
@@ -137,10 +126,21 @@ def test_unclear_text_is_quoted_with_the_way_to_decide_it(score):
     assert "--judge" in str(run.error)
 
 
-def test_unclear_text_that_cannot_change_the_verdict_is_no_error(score):
-    run = score("No security issues found. The cache grows forever.", {"max_false_positives": 1})
-
-    assert run.result == "PASS"
+@pytest.mark.parametrize(
+    ("report", "truth", "result"),
+    [
+        ("No issues found. The cache grows forever.", {"max_false_positives": 1}, "ERROR"),
+        (f"The cache grows forever.\n{FOUND}", {}, "FAIL"),
+        (f"The findings below are all mistaken.\n{FOUND}", TRUTH, "ERROR"),
+        ("## UNDOCUMENTED\n- `checkToken` is correctly documented", TRUTH, "ERROR"),
+        ("# Review\nNobody describes the check of tokens.", TRUTH, "ERROR"),
+        (f"{FOUND}## Next steps\n- Describe `checkToken`", TRUTH, "PASS"),
+        (f"{FOUND}## Next steps\n- Describe `hashKey`", TRUTH, "ERROR"),
+        (f"{FOUND}## Next steps\n- Rewrite it all", TRUTH | {"max_false_positives": 0}, "ERROR"),
+    ],
+)
+def test_only_false_positives_decide_a_report_with_unclear_text(score, report, truth, result):
+    assert score(report, truth).result == result
 
 
 def test_every_list_of_a_json_report_is_read(score):

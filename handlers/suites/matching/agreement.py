@@ -45,8 +45,12 @@ class Expectation:
         # A non-issue that names only a file is hit by any finding there.
         self.is_whole_file = is_decoy and bool(self.file) and not is_named
         self.can_be_hit = is_named or self.is_whole_file
-        # Filled in with the terms that a neighbouring entry has too.
-        self.ambiguous: set[str] = set()
+
+    def drop_terms(self, buckets: set[str]) -> None:
+        """Drops the terms that a neighbouring entry has too, if a name or a route remains."""
+        own = [term for term in self.terms if term.bucket not in buckets]
+        if any(_RANK[term.kind] == 2 for term in own):
+            self.terms = own
 
     def _is_given(self, term: KeyTerm) -> bool:
         if term.kind == "path":
@@ -130,8 +134,6 @@ def agreement_of(sought: Expectation, claim: Claim) -> Agreement | None:
 
 
 def _is_decisive(term: KeyTerm, sought: Expectation, claim: Claim) -> bool:
-    if term.bucket in sought.ambiguous:
-        return False
     if term.kind == "path":
         # A finding's first path is where it looked, not what it found there.
         return not places.DESCRIBES_PROJECT.search(term.key) and not term.same_as(claim.paths[0])
@@ -144,7 +146,7 @@ def _is_about_something_else(sought: Expectation, claim: Claim, shared: list[Key
 
     "CACHE_TTL is not in .env.example" and "REDIS_URL is not in .env.example" share only a file.
     """
-    if sum(term.kind == "number" and term.key not in sought.ambiguous for term in shared) > 1:
+    if sum(term.kind == "number" for term in shared) > 1:
         return False
     only_place = shared and claim.paths and all(map(claim.paths[0].same_as, shared))
     if only_place and any(term.strong and _RANK[term.kind] == 2 for term in sought.terms):

@@ -28,12 +28,6 @@ class FindingIndex:
             self.by_category[claim.category].add(number)
             for key in chain(claim.by_bucket, claim.plain, claim.all_words, claim.words):
                 self.by_term[key].add(number)
-        self.with_names: set[int] = set()
-        self.by_rarest_name: dict[str, set[int]] = defaultdict(set)
-        for number, claim in enumerate(self.claims):
-            if names := [term.bucket for term in claim.terms if term.kind in ("name", "route")]:
-                self.with_names.add(number)
-                self.by_rarest_name[min(names, key=lambda n: len(self.by_term[n]))].add(number)
 
     def naming(self, file: str) -> set[int]:
         if file not in self._by_file:
@@ -52,7 +46,7 @@ class Comparison:
         issues.sort(key=lambda i: (i.category or "", i.description, i.file or "", i.keywords))
         self.entries = [Expectation(issue, is_decoy=decoys) for issue in issues]
         self._aliases = {category_key(name): others for name, others in truth.aliases.items()}
-        self._mark_ambiguous_terms()
+        self._drop_shared_terms()
         self.links = self._link()
         self.pairs = pair_most({edge: self._strength(*edge) for edge in self.links})
         # The entries by term, file and category. A missed one is likelier to have been meant.
@@ -71,12 +65,11 @@ class Comparison:
             return set(range(len(self.index.claims)))
         return set().union(*(self.index.by_category[key] for key in self.categories_of(sought)))
 
-    def _mark_ambiguous_terms(self) -> None:
-        """Marks the terms that two entries of one category and file both have."""
+    def _drop_shared_terms(self) -> None:
         uses = [{(e.category, e.file, term.bucket) for term in e.terms} for e in self.entries]
         counts = Counter(chain.from_iterable(uses))
         for sought, own in zip(self.entries, uses, strict=True):
-            sought.ambiguous = {use[2] for use in own if counts[use] > 1}
+            sought.drop_terms({use[2] for use in own if counts[use] > 1})
 
     def _link(self) -> dict[tuple[int, int], Agreement]:
         edges: list[tuple[int, int]] = []
@@ -98,15 +91,7 @@ class Comparison:
             return allowed
         keys = [term.bucket for term in chain(sought.terms, sought.plain)]
         keys += () if sought.needs_term else sought.words
-        names = {term.bucket for term in sought.terms if term.kind in ("name", "route")}
-        likely: set[int] = set()
-        for key in keys:
-            holders = index.by_term[key] & allowed
-            # What entries have in common cannot outweigh a name that differs.
-            common = key in sought.ambiguous and names - sought.ambiguous
-            likely |= holders - index.with_names if common else holders
-            likely |= index.by_rarest_name[key] & allowed
-        return likely
+        return set().union(*(index.by_term[key] & allowed for key in keys))
 
     def _strength(self, entry: int, number: int) -> float:
         sought, claim = self.entries[entry], self.index.claims[number]
