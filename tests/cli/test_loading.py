@@ -17,7 +17,7 @@ OF_THE_DAEMON = (
 )
 HEAVY = (
     *OF_THE_DAEMON,
-    *("jinja2", "markdown_it", "Stemmer", "tqdm", "wcwidth", "yaml"),
+    *("jinja2", "markdown_it", "snowballstemmer", "tqdm", "wcwidth", "yaml"),
     *(f"skillwarden.handlers.agents.{name}.driver" for name in ("claude", "codex", "copilot")),
     "skillwarden.handlers.agents.runner",
     "skillwarden.handlers.checks.checker",

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-import Stemmer
+from snowballstemmer.english_stemmer import EnglishStemmer
 
 from . import vocabulary
 from .tuning import Tuning
@@ -149,8 +149,8 @@ def _translation(word: str, start: int, end: int, tuning: Tuning) -> Iterator[We
 
 
 def _stem(word: str) -> str:
-    # A stemmer must not be shared between threads, and one without a cache is cheap to make.
-    return Stemmer.Stemmer("english", 0).stemWord(word)
+    # A stemmer must not be shared between threads, and is cheap to make.
+    return EnglishStemmer().stemWord(word)
 
 
 _COMMON_STEMS = frozenset(map(_stem, vocabulary.ENGLISH_COMMON))
