@@ -31,6 +31,21 @@ _TYPES: dict[str, tuple[Kind, bool]] = {
 }
 # `type` is often a mere label. Only one of these keys shows that code is meant to check.
 _MACHINE_KEYS = ("path", "pattern", "phrase", "value", "run", "command", "glob", "tool")
+_LABEL_KEYS = {
+    *("type", "check", "text", "description", "assertion", "name", "weight"),
+    *("id", "comment", "note", "reason", "category", "tags"),
+}
+_SOUGHT_KEYS = ("pattern", "phrase", "value")
+# What each kind reads. Of the keys in one group, an assertion may have one.
+_KEYS: dict[Kind, list[tuple[str, ...]]] = {
+    "exists": [("path", "glob", "pattern")],
+    "regex": [("path",), _SOUGHT_KEYS],
+    "contains": [("path",), _SOUGHT_KEYS],
+    "command": [("cwd",), ("run", "command"), ("requires",), ("expect_exit",)],
+}
+_REGEX_SIGNS = re.compile(r"[\\.^$*+?{\[|()]")
+# A shell would expand these in a path, and a glob does not.
+_SHELL_SYNTAX = re.compile(r"^[~$!]|\{.*,.*\}")
 USUAL_EVALS = "evals/evals.json"
 EVALS_FILES = (USUAL_EVALS, "evals/evals.jsonl", "evals/evals.yaml", "evals/evals.yml")
 _LIMIT = 16 * MB
@@ -60,9 +75,12 @@ def read_assertion(entry: object) -> Assertion | None:
     weight = entry.get("weight", 1)
     if not isinstance(weight, int | float) or not 0 <= weight < math.inf:
         return None
-    if text and not any(key in entry for key in _MACHINE_KEYS):
+    name = first_text(entry, "check", "type").strip().lower()
+    # Authors also use "command" as the label of a sentence.
+    names_check = name in _TYPES and (name != "command" or entry.keys() - _LABEL_KEYS)
+    if text and not (names_check or any(key in entry for key in _MACHINE_KEYS)):
         return Assertion(text.strip(), weight=weight)
-    return _mechanical(entry, text.strip(), weight)
+    return _mechanical(entry, name, text.strip(), weight)
 
 
 def first_text(table: dict[str, Any], *keys: str) -> str:
@@ -77,20 +95,43 @@ def stays_inside(path: str) -> bool:
     return not (PurePath(path).is_absolute() or ".." in PurePath(path).parts or "\0" in path)
 
 
-def _mechanical(entry: dict[str, Any], text: str, weight: float) -> Assertion:
-    name = first_text(entry, "check", "type").strip().lower()
+def _mechanical(entry: dict[str, Any], name: str, text: str, weight: float) -> Assertion:
     kind, negated = _TYPES.get(name, ("unknown", False))
-    path = first_text(entry, "cwd" if kind == "command" else "path")
-    pattern = first_text(entry, "pattern", "phrase", "value")
+    unknown = Assertion(json.dumps(entry), "unknown", weight=weight)
+    if kind == "unknown":
+        return unknown
+    read = {next((key for key in group if key in entry), "") for group in _KEYS[kind]}
+    if ignored := sorted(entry.keys() - read - _LABEL_KEYS):
+        keys = ", ".join(group[0] for group in _KEYS[kind])
+        raise WardenError(
+            message("evals.unknown_key", key=one_line(ignored[0]), type=name, keys=keys)
+        )
+    path = first_text(entry, *_KEYS[kind][0])
+    pattern = "" if kind == "exists" else first_text(entry, *_SOUGHT_KEYS)
     command = first_text(entry, "run", "command")
-    needed = {"exists": path, "regex": pattern, "contains": pattern, "command": command}.get(kind)
+    needed = {"exists": path, "command": command}.get(kind, pattern)
     requires, status = entry.get("requires") or [], entry.get("expect_exit", 0)
     requires = [requires] if isinstance(requires, str) else requires
-    if not (needed and stays_inside(path) and isinstance(requires, list) and type(status) is int):
-        return Assertion(text or json.dumps(entry), "unknown", weight=weight)
+    is_path = stays_inside(path) and not _SHELL_SYNTAX.search(path)
+    is_path &= bool(path) or not entry.get("path")
+    if not (needed and is_path and isinstance(requires, list) and type(status) is int):
+        return unknown
     text = text or f"{name}: {' '.join(filter(None, (path, pattern, command)))}"
+    if "contains" in name and "pattern" not in name and _REGEX_SIGNS.search(pattern):
+        # The type asks for literal text, but under the key `pattern` authors mean either.
+        is_either = "pattern" in entry and (kind == "regex" or negated) and _is_regex(pattern)
+        kind = "regex" if is_either else "contains"
+        pattern += f"|{re.escape(pattern)}" if is_either else ""
     programs = tuple(map(str, requires))
     return Assertion(text, kind, negated, weight, path, pattern, command, programs, status)
+
+
+def _is_regex(pattern: str) -> bool:
+    try:
+        re.compile(pattern)
+    except (re.error, OverflowError, RecursionError):
+        return False
+    return True
 
 
 class InputFile(Struct, frozen=True):

@@ -12,7 +12,7 @@ from ..base.files import MB, read_bytes, real_path
 from ..base.masking import mask
 from ..base.text import one_line
 from ..messages import Message, message
-from ..platform.sandbox import Sandbox, best_isolation, new_sandbox
+from ..platform.sandbox import Sandbox, new_sandbox
 from .cases import Assertion
 from .harness import Harness
 from .results import Grade
@@ -65,20 +65,24 @@ def _run(harness: Harness, assertion: Assertion, sandbox: Sandbox) -> _Grading:
     return ended.status == assertion.exit_status, evidence
 
 
+def why_not_understood(assertion: Assertion) -> Message | None:
+    if assertion.kind == "regex":
+        try:
+            regex.compile(assertion.pattern)
+        except (regex.error, OverflowError, RecursionError) as error:
+            return message("evals.bad_pattern", cause=one_line(str(error)))
+    return message("evals.unknown_check") if assertion.kind == "unknown" else None
+
+
 def why_ungraded(assertion: Assertion, settings: RunSettings) -> Message | None:
     match assertion.kind:
-        case "unknown":
-            return message("evals.unknown_check")
+        case "unknown" | "regex":
+            return why_not_understood(assertion)
         case "prose" if not settings.judge:
             return message("evals.no_judge")
-        case "regex":
-            try:
-                regex.compile(assertion.pattern)
-            except (regex.error, OverflowError, RecursionError) as error:
-                return message("evals.bad_pattern", cause=one_line(str(error)))
         case "command" if not settings.allow_commands:
             return message("evals.commands_not_allowed")
-        case "command" if not settings.isolation and best_isolation() != "bubblewrap":
+        case "command" if settings.lacks_isolation:
             return message("evals.commands_need_sandbox")
         case "command" if missing := missing_programs(assertion):
             return message("evals.program_missing", names=one_line(", ".join(missing)))
@@ -94,7 +98,7 @@ def missing_programs(assertion: Assertion) -> list[str]:
 def _named_paths(written: str, folder: Path) -> list[Path]:
     """Returns what a path or glob names. This runs outside the sandbox, so no link may lead out."""
     paths = [folder / written]
-    if "*" in written and not os.path.exists(paths[0]):
+    if regex.search(r"[*?\[]", written) and not os.path.exists(paths[0]):
         paths = sorted(folder.glob(regex.sub(r"[^/]\*{2,}|\*{2,}[^/]", _one_star, written)))
     return [p for p in paths if os.path.exists(p) and real_path(p).is_relative_to(folder)]
 

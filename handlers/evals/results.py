@@ -110,6 +110,8 @@ class EvalSummary(Struct, frozen=True, kw_only=True):
     ungraded: list[Remark]
     # The cases with a run in which the agent had the skill and never loaded it.
     never_loaded: list[str]
+    # One for each case in which a run or the judge failed.
+    errors: list[Remark] = []
 
 
 class EvalResult(EvalSummary, frozen=True, kw_only=True):

@@ -40,5 +40,12 @@ class RunSettings(Struct, frozen=True):
         return None if runner == "command" else runner
 
     @property
+    def lacks_isolation(self) -> bool:
+        """Whether a run would have no sandbox, although the config did not choose that."""
+        from ..platform.sandbox import best_isolation
+
+        return not self.isolation and best_isolation() != "bubblewrap"
+
+    @property
     def scripts(self) -> list[Path]:
         return [Path(word) for word in self.command if os.path.isabs(word) and os.path.isfile(word)]

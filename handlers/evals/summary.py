@@ -43,7 +43,9 @@ def summarize(
     cases = [result for _, result in scored]
     paired = [case for case in cases if case.with_skill.rates and case.without_skill.rates]
     pairs = [(case.with_skill.rates, case.without_skill.rates) for case in paired]
-    comparison = compare(pairs) if pairs else None
+    errors = {c.id: Remark(c.id, "", error) for c in cases for _, error in errors_of(c)}
+    # The runs that are left after errors are no fair sample, for the skill or against it.
+    comparison = compare(pairs) if pairs and not errors else None
     with_skill, without_skill = (_totals(arm, cases, paired or cases) for arm in ARMS)
     remarks: dict[str, list[Remark]] = defaultdict(list)
     for case in cases:
@@ -62,6 +64,7 @@ def summarize(
         model=settings.model,
         runner_stamp=runner_stamp,
         judge=settings.judge,
+        errors=list(errors.values()),
         failing=remarks["failing"],
         pass_without_skill=remarks["pass_without_skill"],
         flaky=remarks["flaky"],
@@ -85,7 +88,6 @@ def _decide(
     rate: float | None,
     comparison: PairedDifference | None,
 ) -> tuple[Result, Message | None]:
-    # What is left after errors is no fair sample, so it cannot blame the skill.
     if errors := [error for case in cases for _, error in errors_of(case)]:
         return "ERROR", errors[0]
     if comparison and comparison.effect == "hurts":
@@ -100,12 +102,13 @@ def _decide(
 
 def _totals(arm: Arm, cases: Sequence[CaseResult], rated: Sequence[CaseResult]) -> ArmTotals:
     runs: list[Trial] = [run for case in cases for run in getattr(case, arm).runs]
+    errors = sum(bool(run.error) for run in runs)
     return ArmTotals(
-        pass_rate=_mean(getattr(case, arm).pass_rate for case in rated),
+        pass_rate=None if errors else _mean(getattr(case, arm).pass_rate for case in rated),
         seconds=_mean(run.seconds for run in runs),
         tokens=_mean(run.tokens for run in runs),
         runs=len(runs),
-        errors=sum(bool(run.error) for run in runs),
+        errors=errors,
         cached=sum(run.cached for run in runs),
     )
 

@@ -77,7 +77,7 @@ def remark_groups(evals: EvalResult) -> dict[str, list[str]]:
 
 def remark_text(remark: Remark) -> str:
     text = one_line(remark.assertion, 200)
-    return f"{text} ({remark.reason})" if remark.reason else text
+    return f"{text} ({remark.reason})" if text and remark.reason else text or str(remark.reason)
 
 
 def _by_case(items: Sequence[tuple[str, str]]) -> list[str]:
@@ -89,7 +89,7 @@ def _by_case(items: Sequence[tuple[str, str]]) -> list[str]:
 
 
 def _arm_cells(arm: ArmTotals) -> Iterator[str]:
-    yield percent(arm.pass_rate)
+    yield percent(None if arm.errors else arm.pass_rate)
     yield "-" if arm.seconds is None else t("evals.seconds", seconds=arm.seconds)
     yield "-" if arm.tokens is None else f"{arm.tokens:,.0f}"
     counts = {"reused": arm.cached, "unmeasured": arm.errors}

@@ -119,6 +119,9 @@ def usage_figures(usage: UseCount) -> list[tuple[str, object]]:
 
 
 def headline(result: EvalSummary) -> str:
+    arms = result.with_skill, result.without_skill
+    if errors := sum(arm.errors for arm in arms):
+        return t("evals.incomplete", count=errors, total=sum(arm.runs for arm in arms))
     if result.delta is None or result.interval is None:
         return t("evals.no_difference")
     low, high = (100 * bound for bound in result.interval)

@@ -8,8 +8,9 @@ from pathlib import Path
 from msgspec import structs
 
 from ..base.errors import WardenError, did_you_mean
-from ..evals.cases import read_cases
-from ..evals.code_grader import why_ungraded
+from ..base.text import one_line
+from ..evals.cases import case_problem, read_cases
+from ..evals.code_grader import why_not_understood, why_ungraded
 from ..evals.inputs import ReadyCase, find_inputs
 from ..judge.settings import JudgeName
 from ..messages import Message, joined, message
@@ -56,6 +57,7 @@ def plan_suite(
         if not os.path.isfile(suite.skill / SKILL_FILE):
             raise WardenError(message("evals.not_a_skill", skill=suite.skill, **where))
         cases = find_inputs(read_cases(suite.evals, suite.skill), suite.evals, suite.skill)
+        _ensure_understood(suite.evals, cases)
         has_prose = any(ready.case.has_prose for ready in cases)
         judge = (suite.judge or usual_judge or suite.agent) if has_prose else None
         suite = structs.replace(suite, judge=judge)
@@ -85,6 +87,19 @@ def plan_suite(
     if problems:
         raise WardenError(joined(problems))
     return SuitePlan(suite, fixtures, names, runs or suite.runs)
+
+
+def _ensure_understood(path: Path, cases: Sequence[ReadyCase]) -> None:
+    problems = []
+    for case in (ready.case for ready in cases):
+        for each in case.assertions:
+            if each.weight and (reason := why_not_understood(each)):
+                problem = message(
+                    "evals.not_understood", text=one_line(each.text, 200), reason=reason
+                )
+                problems.append(case_problem(path, case.id, problem))
+    if problems:
+        raise WardenError(joined(problems))
 
 
 def _ensure_gradable(suite: Suite, cases: Sequence[ReadyCase]) -> None:

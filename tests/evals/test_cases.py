@@ -58,6 +58,9 @@ def test_the_dialects_give_the_same_case(load, data):
         ({"type": "tool_call", "tool": "Read", "description": "Reads"}, "unknown", False),
         ({"type": "file_exists", "path": "../a"}, "unknown", False),
         ({"type": "regex", "path": "a"}, "unknown", False),
+        ({"type": "file_absent", "path": "*.{log,tmp}"}, "unknown", False),
+        ({"type": "not_contains", "text": "secret"}, "unknown", False),
+        ({"type": "not_contains", "value": "secret", "path": ["a"]}, "unknown", False),
     ],
 )
 def test_a_check_for_code_is_told_from_prose(load, entry, kind, negated):
@@ -89,6 +92,10 @@ def test_input_files_get_their_places(load, prompt, files, places):
         ({"id": "1"}, "same id"),
         ({"files": [{"path": name, "content": ""} for name in ("a", "a/b")]}, "both become a"),
         ({"assertions": [""]}, "entry 1 of `assertions`"),
+        ({"assertions": [{"type": "not_regex", "file": "a", "pattern": "x"}]}, "`file` would be"),
+        ({"assertions": [{"type": "file_absent", "file": "a", "text": "No a"}]}, "`file` would be"),
+        ({"assertions": [{"type": "contains", "value": "x", "negate": True}]}, "`negate` would"),
+        ({"assertions": [{"type": "contains", "value": "x", "phrase": "y"}]}, "`value` would"),
         ({"files": [3]}, "names no file"),
         ({"files": ["evals/gone.csv"]}, "evals/gone.csv is missing"),
         ({"files": ["../secret"]}, "leads out"),

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.agents import require_bubblewrap
+from support.evals import GOOD, WRITER
 from support.judges import JudgeProgram
 
 EXAMPLE = Path(__file__).parents[2] / "examples/evals"
@@ -120,6 +121,54 @@ def test_without_a_baseline_there_is_no_gain(evals):
     assert (result["with_skill"]["pass_rate"], result["without_skill"]["errors"]) == (1, 4)
 
 
+def test_a_skill_that_crashes_on_some_cases_is_not_said_to_help(world, evals):
+    evals.write_cases(5, GOOD)
+    evals.configure(f'case "$2" in *[45]) [ -e "$1/advice" ] && exit 3;; esac; {WRITER}')
+
+    shown = world.run("suite", "run", status=2).stdout
+    world.run("report")
+
+    page = (evals.reports / "index.html").read_text()
+    for text in (shown, page, (evals.reports / "eval-report.md").read_text()):
+        assert "2 of the 10 runs ended in an error" in text
+        assert "helps" not in text
+    assert "100%" not in shown + page.partition('id="evals"')[2].partition("</section>")[0]
+    assert '<span class="tag">5</span>' in page
+
+
+def test_an_assertion_means_what_its_author_wrote(evals):
+    holds = {
+        False: [
+            {"type": "output_not_contains", "value": "$API_KEY"},
+            {"type": "output_not_contains", "pattern": "$API_KEY"},
+            {"type": "output_not_contains", "pattern": "token|API_KEY"},
+            {"type": "not_contains", "pattern": "token|API_KEY"},
+            {"type": "output_contains", "value": "u.e"},
+            {"type": "file_absent", "path": "run?.log"},
+            {"type": "file_absent", "pattern": "run[0-9].log"},
+        ],
+        True: [
+            {"type": "output_contains", "pattern": "f(x"},
+            {"type": "output_not_contains", "value": "u.e"},
+            {"type": "file_absent", "path": "run??.log"},
+        ],
+    }
+    evals.write_cases(1, *holds[False], *holds[True])
+    evals.configure("echo 'use $API_KEY in f(x)'; touch run1.log")
+
+    assert grades_of(evals.run(status=1)) == [passed for passed in holds for _ in holds[passed]]
+
+
+@pytest.mark.parametrize(
+    "broken", [{"type": "file_exsits", "path": "a"}, {"type": "not_regex", "pattern": "("}]
+)
+def test_an_assertion_that_is_not_understood_stops_the_suite(world, evals, broken):
+    evals.write_cases(1, GOOD, broken)
+
+    assert "case 1: " in world.run("suite", "run", status=2).stderr
+    assert not evals.reports.exists()
+
+
 def test_a_skill_that_hurts_fails_and_flaky_assertions_are_named(evals):
     evals.write_cases(3, {"type": "not_contains", "value": "good"}, {"type": "regex", "value": "1"})
     evals.configure('cat "$1/advice" 2>/dev/null; echo $3', runs=2, min_pass_rate=0)
@@ -138,7 +187,7 @@ def test_a_command_runs_only_when_allowed_and_in_the_sandbox(world, evals):
         {"type": "file_exists", "path": "out.txt"},
         {"type": "command", "run": f"touch {outside}; grep -q good out.txt"},
         {"type": "command", "run": "true", "requires": "no-such-program"},
-        {"type": "regex", "pattern": "("},
+        {"type": "regex", "pattern": "(", "weight": 0},
         "Prose, with no judge",
     )
     assert grades_of(evals.run()) == [True, None, None, None, None]
