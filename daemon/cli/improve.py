@@ -12,6 +12,7 @@ from ...handlers.messages import t
 from ...handlers.reports.improvement_text import render_improvement
 from ...handlers.skills.folders import SKILL_FILE
 from ...handlers.triggers.trigger_set import own_cases
+from ..services.estimates import keep_measurements
 from ..services.judges import chosen_judge, judge_for_person
 from ..services.scope import Scope
 from ..services.versions import refuse_plugin, rewrite_file
@@ -47,7 +48,9 @@ def command(
     with interruptible() as cancel:
         asked = judge_for_person(config, judge, cancel, lambda m: warn(str(m)), model)
         search = DescriptionSearch(asked, subject, cases, shorten=shorten)
-        result = search.prove(search.choose())
+        best = search.choose()
+        result = search.prove(best)
+    keep_measurements(config, search.measurements(best))
     # Whoever is asked must see the change, also when stdout is kept for JSON.
     show = warn if as_json else say
     if apply or not as_json:

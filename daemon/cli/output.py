@@ -29,6 +29,11 @@ def confirm(question: str, yes: bool) -> None:
         raise WardenError(message("cli.no_answer")) from None
 
 
+def agrees_to_run(question: str, yes: bool) -> bool:
+    """Asks before a run that spends quota or has no sandbox. Without a terminal, nobody agrees."""
+    return yes or (sys.stdin.isatty() and click.confirm(printable(question), err=True))
+
+
 def say(text: str = "") -> None:
     click.echo(printable(text))
 

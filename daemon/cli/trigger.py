@@ -1,6 +1,7 @@
 """Tests whether queries trigger a skill, offline, by the judge or with a real agent."""
 
 import os
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -33,6 +34,7 @@ from ...handlers.triggers.runner import (
     estimate_triggers,
     gather_tests,
     judge_triggers,
+    measurements_of,
     requests_by_roster,
 )
 from ...handlers.triggers.trigger_set import (
@@ -43,10 +45,11 @@ from ...handlers.triggers.trigger_set import (
 )
 from ..config.settings import Config
 from ..services.budget import DailyCap
+from ..services.estimates import keep_measurements
 from ..services.judges import judge_for_person
 from ..services.scope import Scope
-from .options import ExistingPath, json_option, optional_skill, scope_options
-from .output import CANNOT_EVALUATE, FAILED, print_json, say, warn
+from .options import ExistingPath, json_option, optional_skill, scope_options, yes_option
+from .output import CANNOT_EVALUATE, FAILED, agrees_to_run, print_json, say, warn
 from .progress import interruptible, progress_bar
 from .simulate import usable_query, warn_of_left_out
 
@@ -68,6 +71,7 @@ from .simulate import usable_query, warn_of_left_out
 @click.option("--runs", type=click.IntRange(1, 100), help=t("cli.query_runs"))
 @click.option("--verbose", is_flag=True, help=t("cli.verbose"))
 @click.option("--check-env", is_flag=True, help=t("cli.check_env"))
+@yes_option
 @json_option
 @scope_options
 def command(
@@ -84,6 +88,7 @@ def command(
     judge: JudgeName | None,
     verbose: bool,
     check_env: bool,
+    yes: bool,
     as_json: bool,
     **model_options: Any,
 ) -> None:
@@ -91,7 +96,13 @@ def command(
     if heuristic and (agent or judge):
         raise click.UsageError(t("triggers.one_mode"))
     if not (heuristic or agent or judge):
-        agent = config.triggers.agent or ("claude" if find_agent("claude") else None)
+        agent = config.triggers.agent
+    is_chosen = yes or bool(heuristic or agent or judge)
+    if not (heuristic or agent or judge) and find_agent(DEFAULT_RUNNER):
+        if yes or sys.stdin.isatty():
+            agent = DEFAULT_RUNNER
+        elif not check_env:
+            warn(t("triggers.nobody_to_ask", agent=DEFAULT_RUNNER))
     mode: Mode = "judged" if judge else agent or "heuristic"
     if check_env:
         _show_environment(mode, as_json)
@@ -102,8 +113,13 @@ def command(
     def run_tests(tests: Sequence[TriggerTest]) -> list[TriggerRun]:
         warn_of_left_out(*(test.roster for test in tests))
         if judge:
-            return _judge(config, judge, tests, given)
-        return _probe(config, agent, tests, given, verbose) if agent else estimate_triggers(tests)
+            runs = _judge(config, judge, tests, given)
+        elif agent:
+            runs = _probe(config, agent, tests, given, verbose, is_chosen)
+        else:
+            return estimate_triggers(tests)
+        keep_measurements(config, map(measurements_of, tests, runs))
+        return runs
 
     if every_skill:
         if name or set_file or query is not None or expected is not None or (path and skill_path):
@@ -180,10 +196,6 @@ def _with_skill_name(run: TriggerRun, folder: Path) -> TriggerRun:
     return run
 
 
-def _default_agent(config: Config) -> AgentName | None:
-    return config.triggers.agent or (DEFAULT_RUNNER if find_agent(DEFAULT_RUNNER) else None)
-
-
 def _show_environment(mode: Mode, as_json: bool) -> None:
     found = {agent: find_agent(agent) for agent in RUNNABLE}
     if as_json:
@@ -226,6 +238,7 @@ def _probe(
     tests: Sequence[TriggerTest],
     given: dict[str, Any],
     verbose: bool,
+    is_chosen: bool,
 ) -> list[TriggerRun]:
     if not find_agent(agent):
         raise WardenError(message("agents.missing", agent=agent))
@@ -233,6 +246,8 @@ def _probe(
     queries = sum(len(test.cases) for test in tests)
     total = queries * settings.runs
     warn(t("triggers.plan", count=total, agent=agent, queries=queries, runs=settings.runs))
+    if not agrees_to_run(t("cli.ask_to_run"), is_chosen):
+        raise WardenError(message("cli.not_run"))
     label = tests[0].name if len(tests) == 1 else agent
     with interruptible() as cancel, progress_bar(label, total, wanted=not verbose) as advance:
 

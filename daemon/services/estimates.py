@@ -1,6 +1,7 @@
 """Estimates offline which requests would trigger each skill, and which descriptions overlap."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,22 +10,27 @@ import msgspec
 from msgspec import structs
 
 from ...handlers.base.errors import WardenError
+from ...handlers.base.files import real_path
 from ...handlers.base.version import program_version
 from ...handlers.catalog.catalog import Skill, SkillId
 from ...handlers.catalog.library import Library
 from ...handlers.messages import language
 from ...handlers.skills.content import content_hash
 from ...handlers.skills.folders import skills_in
+from ...handlers.skills.frontmatter import read_description
 from ...handlers.triggers.results import OVERLAP_THRESHOLD, Overlap
-from ...handlers.triggers.status import TriggerStatus
+from ...handlers.triggers.status import Measurement, TriggerStatus, description_key
 from ..config.settings import Config
 from ..store.checks import CheckRecord, CheckStamps
-from ..store.triggers import Estimates
+from ..store.skills import SkillRecords
+from ..store.state import updating_if_possible
+from ..store.triggers import Estimates, TriggerRecords
 
 if TYPE_CHECKING:
     from ...handlers.triggers.roster import Roster
 
 OVERLAPS_KEPT = 5
+MEASUREMENTS_KEPT = 1000
 
 
 def estimates_stamp(
@@ -64,11 +70,26 @@ def estimate_skills(
         tests = gather_tests(rosters, folders)
         runs = dict(zip(tests.tests, estimate_triggers(list(tests.tests.values())), strict=True))
         for folder in folders:
-            status = TriggerStatus(runs.get(folder))
+            status = TriggerStatus()
+            if folder in runs:
+                with suppress(WardenError):
+                    key = description_key(read_description(folder)[1])
+                    status = TriggerStatus(runs[folder], description=key)
             if folder in tests.faults:
                 status = untestable(tests.faults[folder][0])
             found[ids[folder]] = structs.replace(status, overlaps=overlaps.get(folder, []))
     return found
+
+
+def keep_measurements(config: Config, found: Iterable[tuple[Path, dict[str, Measurement]]]) -> None:
+    """Stores what was measured for each skill's folder, so that no estimate speaks against it."""
+    measured = [(SkillId(str(real_path(folder))), new) for folder, new in found if new]
+    with updating_if_possible(config.state_dir) as database, database.transaction():
+        stored = TriggerRecords(database).measurements
+        for skill, new in measured:
+            older = [each for each in (stored.get(skill) or {}).items() if each[0] not in new]
+            stored.put(skill, dict(older[-MEASUREMENTS_KEPT:]) | new)
+        SkillRecords(database).mark_outdated([skill for skill, _ in measured])
 
 
 def overlaps_by_folder(roster: "Roster", pairs: list[Overlap]) -> dict[Path, list[Overlap]]:

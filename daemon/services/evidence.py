@@ -29,7 +29,7 @@ from ...handlers.snapshot.evidence import Presence
 from ...handlers.snapshot.listings import crowded_listings
 from ...handlers.snapshot.snapshot import SkillState, Snapshot
 from ...handlers.suites.status import SuiteStatus
-from ...handlers.triggers.status import TriggerStatus
+from ...handlers.triggers.status import TriggerStatus, with_measurements
 from ...handlers.usage.coverage import Coverage, is_known
 from ...handlers.usage.skill_usage import SkillUsage
 from ...handlers.versions.results import Outcome
@@ -204,7 +204,9 @@ class StoredEvidence:
         return skill_report(self.config.reports_dir, home, skill.name + suffix)
 
     def _trigger_tests(self, skill: SkillId, check: CheckRecord) -> dict[str, TriggerStatus]:
-        tests = {"heuristic": self._estimate(skill, check)}
+        if estimate := self._estimate(skill, check):
+            estimate = with_measurements(estimate, self._triggers.measurements.get(skill) or {})
+        tests = {"heuristic": estimate}
         is_current = check.trigger_inputs in (self._triggers.probe_stamps.get(skill) or "")
         if is_current and self.config.triggers.agent:
             tests[self.config.triggers.agent] = self._triggers.probes.get(skill)

@@ -1,7 +1,7 @@
 """The results of the trigger tests."""
 
 from ...handlers.catalog.catalog import SkillId
-from ...handlers.triggers.status import TriggerStatus
+from ...handlers.triggers.status import Measurement, TriggerStatus
 from ...handlers.versions.results import TriggerScore
 from .collection import Collection, Records, SkillCollection
 from .concerns import Topic
@@ -18,6 +18,8 @@ class TriggerRecords(Records):
         # An estimate outlasts its skill, as the baseline for when the skill comes back.
         self.estimates = SkillCollection(database, "trigger_estimate", TriggerStatus)
         self.probes = SkillCollection(database, "trigger_probe", TriggerStatus)
+        # What judges and agents found, whoever asked them, oldest first.
+        self.measurements = SkillCollection(database, "trigger_measured", dict[str, Measurement])
         # The latest results, so that each version can be shown with its own.
         self.scores = SkillCollection(database, "trigger_scores", list[TriggerScore])
         # The stamps of all that the last tests depended on.

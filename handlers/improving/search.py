@@ -2,7 +2,9 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from msgspec import structs
 
@@ -10,8 +12,11 @@ from ..base.errors import WardenError
 from ..base.text import one_line
 from ..judge.judge import Judge
 from ..messages import Message, message
+from ..triggers.grader import TriggerTest
 from ..triggers.roster import Roster
 from ..triggers.router import Routes, route_all
+from ..triggers.runner import judged_run, measurements_of
+from ..triggers.status import Measurement
 from ..triggers.trigger_set import TriggerCase, own_cases, query_key
 from .description_edit import with_description
 from .proposals import propose
@@ -44,6 +49,7 @@ class DescriptionSearch:
         self._shorten = shorten
         self._cases = cases
         self._proposals: list[Proposal] = []
+        self._all_routes: dict[Roster, Routes] = defaultdict(dict)
         [self._routes] = self._route([(target.roster, _queries(cases))])
         self._passing = self._passed(cases, self._routes)
         # Shortening mends no failure, so there only the labels are shared out.
@@ -104,6 +110,22 @@ class DescriptionSearch:
             notes=[*result.notes, *unread],
         )
 
+    def measurements(
+        self, best: Candidate | Message
+    ) -> Iterator[tuple[Path, dict[str, Measurement]]]:
+        """Yields each skill's measured queries, under the current description and under `best`."""
+        listings = {self._target.roster: self._target.description}
+        if not isinstance(best, Message):
+            listings[best.roster] = best.description
+        for roster, description in listings.items():
+            routes = self._all_routes[roster]
+            for name, folder in roster.folders.items():
+                with suppress(WardenError):
+                    if cases := [case for case in own_cases(folder) if case.query in routes]:
+                        test = TriggerTest(name, roster, cases)
+                        proposed = description if name == self._target.name else None
+                        yield measurements_of(test, judged_run(test, routes), proposed)
+
     def _unproven(self) -> Improvement:
         target = self._target
         training, held_out = (
@@ -158,6 +180,8 @@ class DescriptionSearch:
         for went_to in (each for routes in found for each in routes.values()):
             if isinstance(went_to, WardenError):
                 raise went_to
+        for (roster, _), routes in zip(asked, found, strict=True):
+            self._all_routes[roster] |= routes
         return found
 
 

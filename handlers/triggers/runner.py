@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +18,8 @@ from .grader import TriggerTest, finish_run, grade
 from .offline import Matcher
 from .results import QueryResult, TriggerRun
 from .roster import ListedSkill, Roster
-from .router import route_all
+from .router import Routes, route_all
+from .status import Measurement, description_key, measurement_key
 from .trigger_set import TriggerCase, own_cases
 
 
@@ -41,10 +43,8 @@ def gather_tests(rosters: Rosters, folders: Iterable[Path]) -> TriggerTests:
 
 
 def estimate_triggers(tests: Sequence[TriggerTest]) -> list[TriggerRun]:
-    matchers = {roster: Matcher(roster.listed) for roster in {test.roster for test in tests}}
-
     def result(test: TriggerTest, case: TriggerCase) -> QueryResult:
-        estimate = matchers[test.roster].estimate(case.query, test.name)
+        estimate = _matcher(test.roster).estimate(case.query, test.name)
         triggered, score = estimate.match.would_trigger, round(estimate.match.score, 2)
         return grade(case, triggered, estimate.winner, estimate, score=score)
 
@@ -63,17 +63,40 @@ def judge_triggers(
     requests = requests_by_roster(tests)
     found = route_all(judge, [(each.listed, requests[each]) for each in requests], on_done)
     routes = dict(zip(requests, found, strict=True))
-    # The matcher only supplies the words of a hint.
-    matchers = {roster: Matcher(roster.listed) for roster in requests}
+    return [judged_run(test, routes[test.roster]) for test in tests]
 
-    def result(test: TriggerTest, case: TriggerCase) -> QueryResult:
-        went_to = routes[test.roster][case.query]
-        estimate = matchers[test.roster].estimate(case.query, test.name)
+
+def judged_run(test: TriggerTest, routes: Routes) -> TriggerRun:
+    def result(case: TriggerCase) -> QueryResult:
+        # The matcher only supplies the words of a hint.
+        went_to, estimate = (
+            routes[case.query],
+            _matcher(test.roster).estimate(case.query, test.name),
+        )
         if isinstance(went_to, WardenError):
             return grade(case, None, None, estimate, error=went_to.message)
         return grade(case, went_to == test.name, went_to, estimate, judged=True)
 
-    return [finish_run(test, "judged", [result(test, c) for c in test.cases]) for test in tests]
+    return finish_run(test, "judged", list(map(result, test.cases)))
+
+
+def measurements_of(
+    test: TriggerTest, run: TriggerRun, description: str | None = None
+) -> tuple[Path, dict[str, Measurement]]:
+    """Returns the skill's folder and what the run measured, under a proposed or its description."""
+    folder, found = test.roster.folders[test.name], {}
+    # A skill that has vanished meanwhile has no estimate to overrule.
+    with suppress(WardenError):
+        key = description_key(description or read_description(folder)[1])
+        for result, estimate in zip(run.results, estimate_triggers([test])[0].results, strict=True):
+            if result.passed is not None:
+                found[measurement_key(key, result)] = Measurement(result, estimate.winner)
+    return folder, found
+
+
+@lru_cache(maxsize=8)
+def _matcher(roster: Roster) -> Matcher:
+    return Matcher(roster.listed)
 
 
 def requests_by_roster(tests: Sequence[TriggerTest]) -> dict[Roster, list[str]]:

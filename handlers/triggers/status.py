@@ -1,10 +1,13 @@
 """Tracks a skill's trigger results from run to run, and reports the queries that regress."""
 
+from collections.abc import Mapping
+
 from msgspec import Struct, structs
 
 from ..base.text import command_line, one_line
 from ..messages import Message, joined, message
 from ..notify.notice import Concern, Severity, bullet, first_lines
+from ..skills.content import content_hash
 from .results import Mode, Overlap, QueryResult, TriggerRun, total_up
 
 _QUERIES_NAMED = 3
@@ -23,11 +26,49 @@ class TriggerStatus(Struct, frozen=True):
     not_offered: Message | None = None
     # Why the judge that the config names could not confirm the regressions.
     unconfirmed: Message | None = None
+    # The `description_key` of the description that was estimated.
+    description: str = ""
 
     @property
     def regressions(self) -> list[QueryResult]:
         regressed = set(self.regressed)
         return [each for each in self.run.misses if each.query in regressed] if self.run else []
+
+
+class Measurement(Struct, frozen=True):
+    """What a judge or an agent did with a query, under one description."""
+
+    result: QueryResult
+    # The skill that the offline matcher gave the query to at the time, if another skill.
+    estimated_winner: str | None
+
+    def overrules(self, estimate: QueryResult) -> bool:
+        """Tells whether the measurement still holds, which it does until the rival changes."""
+        is_unrivalled = bool(self.result.passed) and not estimate.winner
+        return estimate.judged or is_unrivalled or estimate.winner == self.estimated_winner
+
+
+def description_key(description: str) -> str:
+    return content_hash({"": " ".join(description.split())})
+
+
+def measurement_key(description: str, result: QueryResult) -> str:
+    """Returns the key of a query's measurement. `description` is a `description_key`."""
+    return content_hash({result.query: f"{result.should_trigger} {description}"})
+
+
+def with_measurements(status: TriggerStatus, known: Mapping[str, Measurement]) -> TriggerStatus:
+    """Replaces each estimate for which a measurement holds."""
+    if not (status.run and known):
+        return status
+    results = []
+    for estimate in status.run.results:
+        measured = known.get(measurement_key(status.description, estimate))
+        results.append(measured.result if measured and measured.overrules(estimate) else estimate)
+    passing = {each.query for each in results if each.passed}
+    run = structs.replace(status.run, results=results, summary=total_up(results))
+    regressed = [query for query in status.regressed if query not in passing]
+    return structs.replace(status, run=run, regressed=regressed)
 
 
 def status_after(found: TriggerStatus, before: TriggerStatus | None) -> TriggerStatus:
@@ -83,7 +124,7 @@ def trigger_concern(
         reason = first_lines([_describe_miss(each) for each in failing], _QUERIES_NAMED)
         if all(each.judged for each in failing):
             mode, reason = "judged", joined([reason, message("triggers.confirmed")])
-        elif mode == "heuristic":
+        elif mode == "heuristic" and not all(each.runs for each in failing):
             # In the title too, since a summary of many concerns shows nothing else.
             title = message("triggers.title_estimate", title=title)
             reason = joined(

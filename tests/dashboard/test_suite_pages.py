@@ -103,7 +103,7 @@ def test_suites_that_lie_with_their_skill_are_shown_before_and_after_a_run(brows
     (skill / "evals/evals.json").unlink()
     command = browser.texts("#evals .command code")[1]
     api.script(write_file("project/skill-report.md", "# Report\n- None\n"))
-    world.run(*shlex.split(command)[1:], status=1)
+    world.run(*shlex.split(command)[1:], "--yes", status=1)
     world.run("run", "--once")
 
     browser.open(page)

@@ -53,8 +53,8 @@ def test_an_unloaded_skill_is_noted_and_another_model_needs_a_new_baseline(
     connect_world(world, "claude", api)
     evals.write_cases(1, {"type": "contains", "value": "Done"})
 
-    assert evals.run(evals.file)["never_loaded"] == ["1"]
+    assert evals.run(evals.file, "--yes")["never_loaded"] == ["1"]
 
     (world.user / ".claude").mkdir(exist_ok=True)
     (world.user / ".claude/settings.json").write_text(json.dumps({"model": "haiku"}))
-    assert evals.run(skill)["without_skill"]["cached"] == 0
+    assert evals.run(skill, "--yes")["without_skill"]["cached"] == 0

@@ -102,3 +102,20 @@ def test_no_judge_too_few_queries_and_a_failing_judge_are_errors(world, pdf, jud
     assert "skillwarden draft ship" in world.run("improve", "ship", status=2).stderr
     assert not program.questions
     assert "holds no description" in world.run("improve", "pdf", status=2).stderr
+
+
+@pytest.mark.slow
+def test_no_estimate_speaks_against_a_description_that_was_just_proven(world, skill, judge):
+    wanted = [f"merge quarterly ledger {number}" for number in range(6)]
+    skill("pdf", "Handles each quarterly ledger. Use when needed.", wanted, UNWANTED)
+    skill("books", "Use for a quarterly ledger or an annual audit.", ["annual audit"])
+    judge(descriptions=["Use when asked to merge PDF files, scans, slides or other papers."])
+    world.run("run", "--once")
+    assert "10 of 10 passed" in world.report("pdf")
+
+    world.run("improve", "pdf", "--apply", "--yes")
+
+    assert world.json("trigger", "pdf", "--heuristic", status=1)["summary"]["failed"] == 6
+    assert world.json("status")["health"]["attention"] == 0
+    world.run("run", "--once")
+    assert world.notifications("trigger") == []

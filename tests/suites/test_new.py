@@ -68,7 +68,7 @@ def test_new_fixtures_run_through_an_agent_with_no_config(world, skill, api):
     (skill / "tests/run-tests.sh").write_text(f"touch {world.root}/ran\n")
     api.script(write_file("project/skill-report.md", "## BUG\n- `average` in stats.py is off\n"))
 
-    [suite] = world.json("suite", "run", "review", "--fixture", "faulty")["suites"]
+    [suite] = world.json("suite", "run", "review", "--fixture", "faulty", "--yes")["suites"]
 
     assert suite["verdict"] == "PASS"
     assert "sync" not in api.requests[0].prompt

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pty
 import signal
 import subprocess
 import sys
@@ -73,6 +74,16 @@ class World:
         assert result.returncode in allowed, result.stdout + result.stderr
         assert "Traceback" not in result.stderr, result.stderr
         return result
+
+    def answering(self, answer, *arguments):
+        """Runs a command whose input is a terminal, on which the answer has been typed."""
+        keyboard, terminal = pty.openpty()
+        with open(keyboard, "wb", buffering=0) as keys, open(terminal) as stdin:
+            keys.write(f"{answer}\n".encode())
+            command = [*self.command, *map(str, arguments)]
+            return subprocess.run(
+                command, env=self.env, cwd=self.user, stdin=stdin, capture_output=True, text=True
+            )
 
     def json(self, *arguments, **options):
         return json.loads(self.run(*arguments, "--json", **options).stdout)

@@ -84,7 +84,7 @@ def test_check_env_says_which_mode_applies(world):
     claude = world.install_program("claude", "exit 1")
 
     assert world.json("trigger", "--check-env")["agents"]["claude"] == str(claude)
-    assert "Mode: claude" in world.run("trigger", "--check-env").stdout
+    assert "Mode: claude" in world.run("trigger", "--check-env", "--yes").stdout
 
 
 def test_simulate_ranks_and_warns_of_a_close_call_and_lists_the_conflict(world, pdf):

@@ -139,3 +139,22 @@ def test_a_skill_that_comes_back_worse_is_put_to_the_judge_too(world, pdf):
 
     assert len(program.questions) == 1
     assert world.notifications("trigger") == []
+
+
+@pytest.mark.slow
+def test_an_estimate_yields_to_what_a_command_measured_until_another_rival_comes(world, pdf):
+    def health():
+        return {each["name"]: each["health"] for each in world.json("list")}["pdf"]
+
+    judge_by(world, "'pdf' if 'PDF' in request else None")
+    world.run("run", "--once")
+    rival = write_skill(world.home.skills, "tax-forms", TAX_FORMS)
+    assert health() == "attention"
+
+    world.run("trigger", "pdf", "--judge", "command")
+    write_skill(world.home.skills, "recipes", "Suggests dinners. Use when cooking.")
+
+    assert health() == "unknown"
+    (rival / "SKILL.md").unlink()
+    write_skill(world.home.skills, "taxes", TAX_FORMS)
+    assert health() == "attention"

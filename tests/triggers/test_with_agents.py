@@ -73,7 +73,7 @@ def test_claude_is_the_default_and_the_majority_of_three_runs_decides(world, pdf
     api.script(lambda _: next(answers), hang())
     options = ("--query", "Join them", "--expected", "true", "--model", "made-up-model")
 
-    result = world.run("trigger", "--skill-path", pdf, *options, "--verbose")
+    result = world.run("trigger", "--skill-path", pdf, *options, "--verbose", "--yes")
 
     assert result.stderr.startswith("Making 3 runs of claude")
     assert result.stderr.count("Join them → pdf") == 2
@@ -84,8 +84,8 @@ def test_claude_is_the_default_and_the_majority_of_three_runs_decides(world, pdf
 def test_it_stops_after_repeated_errors(world, pdf):
     world.install_program("claude", "exit 7")
 
-    run = world.json("trigger", "--skill-path", pdf, "--workers", 1, status=2)
-    shown = world.run("trigger", "--skill-path", pdf, "--workers", 1, "--verbose", status=2)
+    run = world.json("trigger", "--skill-path", pdf, "--workers", 1, "-y", status=2)
+    shown = world.run("trigger", "--skill-path", pdf, "--workers", 1, "--verbose", "-y", status=2)
 
     assert run["summary"]["errors"] == 3
     assert shown.stderr.count("Not run, after 3 errors in a row") == 6
@@ -178,7 +178,7 @@ def test_claude_lists_a_skill_with_paths_beside_a_plugins(world, api):
     (skills / "kit/.claude-plugin/plugin.json").write_text('{"name": "kit"}')
     api.script(use_skill("kit:units"), say("Done."))
 
-    run = world.json("trigger", "--skill", "recipes", "--query", "Convert it", "--runs", 1)
+    run = world.json("trigger", "--skill", "recipes", "--query", "Convert it", "--runs", 1, "-y")
 
     assert run["results"][0]["winner"] == "kit:units"
     assert "- recipes: Converts recipes." in api.requests[0].text

@@ -17,7 +17,7 @@ from ....handlers.reports.paths import suite_report
 from ....handlers.reports.suite_data import render_junit, suite_json
 from ....handlers.reports.suite_markdown import render_suite_report
 from ....handlers.reports.suite_text import render_suite_summary
-from ....handlers.suites.definition import MOST_RUNS, Suite
+from ....handlers.suites.definition import MOST_RUNS, Suite, UnconfiguredSuite
 from ....handlers.suites.plan import SuitePlan, fixture_names
 from ....handlers.suites.results import SuiteRun, worst
 from ....handlers.suites.runner import steps_of
@@ -28,8 +28,8 @@ from ...services.suites.history import record_manual_run
 from ...services.suites.runner import execute, plan_for, workload_for
 from ...services.suites.selection import choose_suites
 from ...store.state import writing
-from ..options import File, json_option
-from ..output import EXIT_CODE_OF_RESULT, print_json, say, show_error, warn
+from ..options import File, json_option, yes_option
+from ..output import EXIT_CODE_OF_RESULT, agrees_to_run, print_json, say, show_error, warn
 from ..progress import interruptible, progress_bar
 from ..scope import load_config
 
@@ -46,12 +46,14 @@ from ..scope import load_config
 @click.option("--fresh", is_flag=True, help=t("cli.fresh"))
 @click.option("--output", type=File, help=t("cli.output"))
 @click.option("--junit", type=File, help=t("cli.junit"))
+@yes_option
 @json_option
 def command(
     name: str | None,
     agent: str | None,
     output: Path | None,
     junit: Path | None,
+    yes: bool,
     as_json: bool,
     **selection: Any,
 ) -> None:
@@ -64,6 +66,8 @@ def command(
     reports = []
     for plan in plans:
         try:
+            _announce(config, plan)
+            _ask_first(plan.suite, yes, is_agent_named=bool(agent))
             run, status = _execute(config, plan)
         except WardenError as error:
             broken[plan.suite.name] = str(error)
@@ -132,9 +136,21 @@ def _announce(config: Config, plan: SuitePlan) -> None:
         warn(t("judge.reads_reports", judge=suite.judge, count=work.judge_calls))
 
 
+def _ask_first(suite: Suite, yes: bool, *, is_agent_named: bool) -> None:
+    """Raises unless the person agrees to whatever neither the config nor a flag has chosen."""
+    doubts = []
+    if isinstance(suite, UnconfiguredSuite) and not is_agent_named:
+        doubts.append(t("suite.agent_not_chosen", agent=suite.agent))
+    if suite.lacks_isolation:
+        doubts.append(t("suite.no_isolation"))
+    if doubts:
+        warn("\n".join(doubts))
+        if not agrees_to_run(t("cli.ask_to_run"), yes):
+            raise WardenError(message("suite.not_agreed", name=suite.name))
+
+
 def _execute(config: Config, plan: SuitePlan) -> tuple[SuiteRun, SuiteStatus]:
     name = plan.suite.name
-    _announce(config, plan)
     on_wait = partial(warn, t("suite.waiting", name=name))
     with interruptible() as cancel, progress_bar(name, steps_of(plan)) as advance:
         run = execute(config, plan, cancel, unattended=False, on_step=advance, on_wait=on_wait)

@@ -2,6 +2,8 @@
 
 import threading
 
+from ....handlers.base.errors import WardenError
+from ....handlers.messages import message
 from ....handlers.skills.content import FileDigests
 from ....handlers.suites.definition import Suite
 from ....handlers.suites.results import SuiteRun
@@ -16,6 +18,8 @@ def inspect_suite(
     from ...services.suites.runner import plan_for, workload_for
 
     plan = plan_for(config, suite, everything=True)
+    if suite.lacks_isolation:
+        raise WardenError(message("suite.no_isolation"))
     work = workload_for(config, plan)
     model_runs = work.judge_calls + (work.runs if suite.agent else 0)
     agents = list(filter(None, [suite.agent, plan.suite.judge]))

@@ -14,7 +14,7 @@ from ....handlers.triggers.results import OVERLAP_THRESHOLD, Overlap
 from ....handlers.triggers.status import TriggerStatus, status_after, with_judged
 from ...config.settings import Config
 from ...services.budget import DailyCap, ensure_affordable
-from ...services.estimates import estimate_skills, overlaps_by_folder, untestable
+from ...services.estimates import estimate_skills, keep_measurements, overlaps_by_folder, untestable
 from ...store.checks import CheckRecords
 from ...store.state import reading
 from ...store.triggers import Estimates, TriggerRecords
@@ -43,7 +43,7 @@ def _confirm(
     from ....handlers.triggers.conflicts import judge_conflicts
     from ....handlers.triggers.grader import TriggerTest
     from ....handlers.triggers.roster import roster_of
-    from ....handlers.triggers.runner import judge_triggers
+    from ....handlers.triggers.runner import judge_triggers, measurements_of
     from ....handlers.triggers.trigger_set import TriggerCase
     from ...services.judges import judge_for_daemon
 
@@ -56,7 +56,9 @@ def _confirm(
             # If the skill changed meanwhile, the next step tests it again.
             with suppress(WardenError):
                 tests[skill.id] = TriggerTest(*rosters.around(skill.folder), cases)
-    for key, run in zip(tests, judge_triggers(judge, list(tests.values())), strict=True):
+    runs = judge_triggers(judge, list(tests.values()))
+    keep_measurements(config, map(measurements_of, tests.values(), runs))
+    for key, run in zip(tests, runs, strict=True):
         found[key] = with_judged(found[key], run)
     overlaps: dict[Path, list[Overlap]] = {}
     for root in dict.fromkeys(skill.folder.parent for skill in skills):
@@ -77,7 +79,9 @@ def probe_skill(
     """
     from ....handlers.agents.allowance import MeteredAgents
     from ....handlers.triggers.agent_rosters import NotOfferedError, Rosters
+    from ....handlers.triggers.grader import TriggerTest
     from ....handlers.triggers.probe import Probe
+    from ....handlers.triggers.runner import measurements_of
     from ....handlers.triggers.trigger_set import own_cases
 
     try:
@@ -95,4 +99,5 @@ def probe_skill(
     run = Probe(agent, config.triggers, roster, agents).test(name, cases, cancel)
     if run.summary.errors == run.summary.total:
         return TriggerStatus(error=run.results[0].error)
+    keep_measurements(config, [measurements_of(TriggerTest(name, roster, cases), run)])
     return TriggerStatus(run)

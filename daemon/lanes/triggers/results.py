@@ -2,11 +2,13 @@
 
 import time
 
+from msgspec import structs
+
 from ....handlers.catalog.catalog import Skill
 from ....handlers.notify.notice import Concern
 from ....handlers.skills.content import content_hash
 from ....handlers.triggers.results import Mode, TriggerRun
-from ....handlers.triggers.status import TriggerStatus, is_news, status_after
+from ....handlers.triggers.status import TriggerStatus, is_news, status_after, with_measurements
 from ....handlers.versions.results import TriggerScore
 from ...loop.logs import log
 from ...store.triggers import TriggerRecords
@@ -23,6 +25,10 @@ def store_result(
     stored = records.estimates if is_estimate else records.probes
     before = stored.get(skill.id)
     status = status_after(found, before)
+    if is_estimate:
+        # An estimate that a measurement has refuted is no regression, now or after the next edit.
+        measured = with_measurements(status, records.measurements.get(skill.id) or {})
+        status = structs.replace(status, regressed=measured.regressed)
     if is_estimate and status == (before or TriggerStatus()):
         return None
     with context.database.transaction():
