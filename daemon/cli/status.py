@@ -10,7 +10,7 @@ import msgspec
 
 from ...handlers.base.text import one_line, short_path
 from ...handlers.base.times import format_time, local_time, parse_time
-from ...handlers.messages import t
+from ...handlers.messages import joined, message, t
 from ...handlers.notify.notice import Concern
 from ...handlers.reports.paths import dashboard_index
 from ...handlers.reports.phrases import health_counts
@@ -35,17 +35,29 @@ def command(everything: bool, as_json: bool) -> None:
     with evidence_in(whole_scope()) as evidence:
         snapshot = evidence.snapshot()
         status = daemon_status(evidence)
+        failing = (state for state in snapshot.skills if state.failed_scripts)
+        errors = {state.path: evidence.script_error(state.usage) for state in failing}
+    todo = [_with_error(item, errors.get(item.path)) for item in snapshot.todo]
     if as_json:
-        print_json(_as_json(status, snapshot, everything))
+        print_json(_as_json(status, snapshot, todo, everything))
         return
     footer = ["", *_footer(status, snapshot, everything)]
     room = None if everything else SCREEN_LINES - len(footer)
-    say("\n".join([*render_todo(snapshot.todo, snapshot.snoozes, room), *footer]))
+    say("\n".join([*render_todo(todo, snapshot.snoozes, room), *footer]))
 
 
-def _as_json(status: DaemonStatus, snapshot: Snapshot, everything: bool) -> dict[str, Any]:
+def _with_error(item: Todo, line: str | None) -> Todo:
+    if not line:
+        return item
+    reason = joined([item.reason, message("usage.script_error", line=line)])
+    return msgspec.structs.replace(item, reason=reason, kind=f"{item.kind} {line}")
+
+
+def _as_json(
+    status: DaemonStatus, snapshot: Snapshot, items: list[Todo], everything: bool
+) -> dict[str, Any]:
     most, concerns = None if everything else MOST_TODO, snapshot.concerns
-    todo = [_todo_as_json(each, everything) for each in snapshot.todo[:most]]
+    todo = [_todo_as_json(each, everything) for each in items[:most]]
     attention = [_concern_as_json(each, snapshot) for each in concerns[:most]]
     whole = msgspec.to_builtins(status) | {
         "checked": True,

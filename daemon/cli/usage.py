@@ -1,5 +1,6 @@
 """Shows how often each skill was used and what went wrong, or deletes the stored uses."""
 
+import threading
 import time
 from datetime import timedelta
 from pathlib import Path
@@ -14,9 +15,11 @@ from ...handlers.base.times import format_time
 from ...handlers.catalog.catalog import Skill
 from ...handlers.catalog.names import skills_called
 from ...handlers.messages import message, t
+from ...handlers.reports.ownership import is_generated
+from ...handlers.reports.paths import dashboard_index
 from ...handlers.reports.usage_text import render_missed, render_usage, usage_as_json
+from ...handlers.usage.excerpts import prompt_at
 from ...handlers.usage.skill_usage import SkillUsage
-from ...handlers.usage.tail import prompt_at
 from ..config.settings import Config
 from ..config.workspaces import projects_file
 from ..services.scope import Scope
@@ -71,13 +74,14 @@ def command(
     found = _named(found, skills, name.rstrip("/")) if name else found
     if days:
         found = [each.since(time.time() - timedelta(days).total_seconds()) for each in found]
-    found.sort(key=lambda each: (-len(each.uses), not each.complete, each.name))
+    found.sort(key=lambda each: (-len(each.uses), not each.touched, not each.complete, each.name))
+    errors = {each.path: line for each in found if (line := evidence.script_error(each))}
     if missed:
         _show_missed(found, as_json)
     elif as_json:
-        print_json([usage_as_json(each) for each in found])
+        print_json([usage_as_json(each, errors.get(each.path)) for each in found])
     else:
-        say(render_usage(found, coverage))
+        say(render_usage(found, coverage, errors))
 
 
 def _named(found: list[SkillUsage], skills: list[Skill], name: str) -> list[SkillUsage]:
@@ -113,4 +117,22 @@ def _forget(config: Config, yes: bool) -> None:
     with updating(config.state_dir) as database:
         UsageWriter(database).forget()
     projects_file(config.state_dir).unlink(missing_ok=True)
+    _rewrite_reports(config)
     say(t("usage.forgotten"))
+
+
+def _rewrite_reports(config: Config) -> None:
+    """Removes the briefs and the reports that show uses, and writes the reports anew."""
+    from ..services.dashboard import write_dashboard
+
+    folder, index = config.reports_dir, dashboard_index(config.reports_dir)
+    had_dashboard = is_generated(index)
+    # Also those of a home or a project that is no longer watched, which no drawing replaces.
+    for path in filter(
+        is_generated, [index, *folder.glob("skills/*/*"), *folder.glob("briefs/*/*")]
+    ):
+        path.unlink(missing_ok=True)
+    if had_dashboard:
+        with evidence_in(Scope(config, Path.cwd())) as evidence:
+            evidence.with_log = evidence.with_overlaps = True
+            write_dashboard(evidence, threading.Event(), with_reports=True)

@@ -93,10 +93,9 @@ def write_brief(evidence: CurrentEvidence, skill: Skill) -> tuple[Path, str]:
         if folder == copies.source:
             command = command_line("promote", *state.address)
             advice.append(message("brief.promote_again", command=command))
-    text = render_brief(state, folder, advice, _suspect(evidence, state))
-    path = brief_beside(state.report)
-    write_atomically(path, f"{text}\n{MARK}")
-    return path, text
+    suspect, path = _suspect(evidence, state), brief_beside(state.report)
+    write_atomically(path, f"{render_brief(state, folder, advice, suspect)}\n{MARK}")
+    return path, render_brief(state, folder, advice, suspect, evidence.script_error(state.usage))
 
 
 def brief_written(evidence: CurrentEvidence, skill: Skill) -> tuple[str, Path]:

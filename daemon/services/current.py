@@ -19,6 +19,8 @@ from ...handlers.notify.notice import Concern
 from ...handlers.snapshot.snapshot import SkillState
 from ...handlers.triggers.status import TriggerStatus, status_after
 from ...handlers.usage.coverage import Coverage
+from ...handlers.usage.excerpts import script_error
+from ...handlers.usage.skill_usage import SkillUsage
 from ..store import feedback
 from ..store.checks import SETTINGS_FAULTS, UNLISTABLE, CheckRecord
 from ..store.concerns import ConcernKey
@@ -107,6 +109,10 @@ class CurrentEvidence(StoredEvidence):
         matches = list(filter(self.is_in_chosen_home, matches)) or matches
         listed = [skill for skill in matches if skill.id in self._by_id]
         return choose(name, listed or matches, self.library)
+
+    def script_error(self, usage: SkillUsage) -> str | None:
+        """Returns the masked error line of a failing script. Show it, and store it nowhere."""
+        return script_error(usage.uses) if self.config.usage.enabled else None
 
     def states(self, skills: Sequence[Skill]) -> list[SkillState]:
         self._refresh([skill for skill in skills if skill.id in self._by_id])

@@ -32,6 +32,7 @@ from ...handlers.suites.status import SuiteStatus
 from ...handlers.triggers.status import TriggerStatus, with_measurements
 from ...handlers.usage.coverage import Coverage, is_known
 from ...handlers.usage.skill_usage import SkillUsage
+from ...handlers.usage.unused import DAY
 from ...handlers.versions.results import Outcome
 from ..attention.snoozes import snoozed_slots
 from ..config.settings import Config
@@ -41,6 +42,7 @@ from ..store.database import Database
 from ..store.feedback import FeedbackRecords
 from ..store.skills import SkillRecords
 from ..store.suites import BROKEN, FAILING, HELD, SuiteRecords
+from ..store.touches import TouchRecords
 from ..store.triggers import TriggerRecords
 from ..store.usage import UsageRecords
 from ..store.versions import VersionRecords
@@ -60,6 +62,7 @@ class StoredEvidence:
         self._checks = CheckRecords(database)
         self._triggers = TriggerRecords(database)
         self._usage = UsageRecords(database)
+        self._touches = TouchRecords(database)
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -131,9 +134,17 @@ class StoredEvidence:
     def state(self, skill: Skill) -> SkillState:
         return self.states([skill])[0]
 
-    def usage(self, skill: Skill) -> SkillUsage:
-        uses = self._usage.uses(skill.id)
-        return SkillUsage(skill.name, skill.path, uses, is_known(skill, self.coverage, uses))
+    def usage(self, skill: Skill, history: History | None = None) -> SkillUsage:
+        uses, judged = (
+            self._usage.uses(skill.id),
+            (history or self.ledger.history(skill)).latest_time,
+        )
+        # A verdict is a sign of a use, unless it is about one that was counted.
+        is_counted = any(0 <= judged - use.time < DAY for use in uses)
+        touched = max(self._touches.latest(skill) or 0, 0 if is_counted else judged) or None
+        return SkillUsage(
+            skill.name, skill.path, uses, is_known(skill, self.coverage, uses), touched
+        )
 
     def address(self, skill: Skill) -> list[str]:
         namesakes = (each.skill for each in self.ledger.namesakes(skill.name) if not each.gone_at)
@@ -147,7 +158,8 @@ class StoredEvidence:
         return next(filter(None, map(told.get, keys)), None)
 
     def _state(self, skill: Skill) -> SkillState:
-        now, history, usage = time.time(), self.ledger.history(skill), self.usage(skill)
+        now, history = time.time(), self.ledger.history(skill)
+        usage = self.usage(skill, history)
         presence, suites = self._presence(skill), self._suites.get(skill.id, {})
         check = self._check(skill.id) if presence == "listed" else None
         timeline = VersionRecords(self.database).timelines.get(skill.id) if check else None

@@ -1,6 +1,7 @@
 """Converts format 2, which knew a skill by its folder or by a home and a name, to skill ids."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -20,6 +21,7 @@ from ...handlers.triggers.inputs import trigger_inputs
 from .collection import SKILL_SCOPE, encode
 from .database import Database, guarded
 from .records import ALL_RECORDS
+from .usage import UsageRecords
 
 _BY_REAL_FOLDER = (
     *("trigger_scores", "timeline", "harmful_edit_told"),
@@ -34,6 +36,19 @@ _DROPPED = (
 def convert(database: Database) -> None:
     _Conversion(database).run()
     _wrap_plain_messages(database)
+    _have_transcripts_reread(database)
+
+
+def _have_transcripts_reread(database: Database) -> None:
+    """Format 2 noted no touches, and took the braces of a shell command for a skill's name."""
+    if database.execute("DELETE FROM transcripts").rowcount:
+        records = UsageRecords(database)
+        records.stored_progress.put(msgspec.structs.replace(records.progress(), rereading=True))
+    invented = "SELECT key FROM uses WHERE agent = 'codex' AND skill GLOB '*{*,*}*'"
+    for (key,) in database.execute(invented).fetchall():
+        # The other reads of that command are numbered anew.
+        query = "DELETE FROM uses WHERE agent = 'codex' AND (key = ?1 OR key GLOB ?1 || ':*')"
+        database.execute(query, (re.sub(r"(:.+):\d+$", r"\1", key),))
 
 
 class _Conversion:

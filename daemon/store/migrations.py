@@ -1,5 +1,7 @@
 """Brings a database from any released format to the present one. A released step never changes."""
 
+import sqlite3
+from contextlib import suppress
 from pathlib import Path
 
 from .database import Database
@@ -13,12 +15,19 @@ def migrate(database: Database, version: int) -> None:
         database.executescript(
             f"BEGIN IMMEDIATE; {script} PRAGMA user_version = {reached}; COMMIT;"
         )
+    had_cursors = False
     with database.transaction():
         # Another process may have been quicker, so the table itself says whether this is done.
         if "folder" in (row[1] for row in database.execute("PRAGMA table_info(uses)").fetchall()):
             database.execute("ALTER TABLE uses RENAME COLUMN folder TO skill")
-            if database.execute("SELECT 1 FROM documents").fetchone():
+            had_cursors = bool(database.execute("SELECT 1 FROM transcripts").fetchone())
+            if had_cursors or database.execute("SELECT 1 FROM documents").fetchone():
                 from .format_3 import convert
 
                 convert(database)
         database.execute("PRAGMA user_version = 3")
+    if had_cursors:
+        # A dropped cursor may have held a prompt. Another process may be in the way.
+        with suppress(sqlite3.OperationalError):
+            database.execute("VACUUM")
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")

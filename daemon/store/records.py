@@ -9,6 +9,7 @@ from .questions import QuestionRecords
 from .skills import SkillRecords
 from .spending import SpendingRecords
 from .suites import SuiteRecords
+from .touches import TouchRecords
 from .triggers import TriggerRecords
 from .usage import UsageRecords
 from .versions import VersionRecords
@@ -23,6 +24,7 @@ ALL_RECORDS = (
     SuiteRecords,
     TriggerRecords,
     UsageRecords,
+    TouchRecords,
     VersionRecords,
 )
 

@@ -31,6 +31,10 @@ class Progress(Struct, frozen=True):
     forgotten_at: float = 0
     # By agent: a folder of transcripts that cannot be listed.
     unlistable: dict[str, str] = {}
+    # Whether some transcripts lie behind a link, where the daemon's watch does not reach.
+    has_links: bool = False
+    # An upgrade has dropped the cursors, and not every transcript has been read again.
+    rereading: bool = False
 
 
 class Shown(Struct, frozen=True):
@@ -48,6 +52,7 @@ class Backlog(Struct):
     files: list[tuple[str, str]] = []
     gone: list[str] = []
     unlistable: dict[str, str] = {}
+    has_links: bool = False
     # The roots that have too many folders to watch, and their latest transcripts.
     wide: dict[Path, list[str]] = {}
     # Those in which conversations ran.
@@ -63,6 +68,8 @@ class Batch(Struct):
     offers: Offers = {}
     # Those that hold skills, once nothing is left.
     projects: list[Path] = []
+    # The agent, name and time of each last use by an agent's own count.
+    counted: list[tuple[str, str, float]] = []
 
 
 class UsageRecords(Records):
@@ -144,8 +151,12 @@ class UsageRecords(Records):
         roots = {str(each.root) for each in sources if each.agent == agent and each.exists()}
         if all(source.agent != agent for source in sources):
             return "no_history", None
-        if not roots.issubset(progress.backfilled):
+        if not roots.issubset(progress.backfilled) or (roots and progress.rereading):
             return "reading", None
         if agent in progress.unlistable:
             return "unreadable", progress.unlistable[agent]
+        # However old it is, it may hold a skill's only use.
+        query = "SELECT path FROM transcripts WHERE agent = ? AND instr(body, ?)"
+        if row := self._execute(query, (agent, b'"unreadable":true')).fetchone():
+            return "unreadable", row[0]
         return find_fault(self.cursors(agent)) or (None, None)

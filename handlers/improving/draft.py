@@ -17,7 +17,7 @@ from ..triggers.offline import Matcher
 from ..triggers.roster import ListedSkill
 from ..triggers.router import quote_skills
 from ..triggers.trigger_set import TriggerCase, query_key
-from ..usage.tail import prompt_at
+from ..usage.excerpts import prompt_at
 from .target import TargetSkill
 
 MOST_REAL = 12

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..base.text import command_line, markdown, note_text, shorten
+from ..checks.finding import Finding
 from ..feedback.evaluation import Note
 from ..messages import Message, t
 from ..snapshot.snapshot import SkillState
+from ..usage.alerts import last_failure
 from ..versions.diffs import as_unified
 from ..versions.suspect import Suspect
 from .markdown import bullets, code_block, document
@@ -15,6 +17,11 @@ from .skill_markdown import notes_table, result_sections
 
 MOST_NOTES = 200
 MOST_DIFF_LINES = 300
+# The checks whose notes cannot explain why a script fails.
+_NOT_ABOUT_RUNNING = (
+    *("DESC_", "NAME_", "FM_", "META_", "LOAD_", "LISTING_", "EXTRA_", "BODY_NEAR", "BODY_TOO"),
+    *("REF_NESTED", "REF_NO_TOC", "REF_LARGE", "REF_UNREFERENCED", "SEC_SCRIPT_EXISTS"),
+)
 _GUIDELINES = ("generalise", "trim", "explain", "bundle", "describe")
 
 
@@ -23,7 +30,10 @@ def render_brief(
     folder: Path | None,
     about_folder: Sequence[Message],
     suspect: Suspect | None,
+    error: str | None = None,
 ) -> str:
+    """`error` is the error line of the skill's script, which a saved brief must not hold."""
+    fails = bool(state.tally and last_failure(state.usage.uses))
     evaluation, problems = state.evaluation, [each for each in state.verdicts if each.is_open]
     notes = [Note(p.timestamp, p.verdict, note_text(p.note or "", 4000)) for p in problems]
     advice = advice_lines(evaluation)
@@ -34,14 +44,20 @@ def render_brief(
             code_block(str(folder)) if folder else None,
             bullets(about_folder) if about_folder else None,
             t("brief.evidence"),
-            f"## {t('report.problems')}",
-            notes_table(notes[-MOST_NOTES:], len(notes)) if notes else t("feedback.reason_ok"),
+            *(_failure_blocks(state, error) if fails else ()),
+            f"## {t('report.problems')}" if notes or not fails else None,
+            notes_table(notes[-MOST_NOTES:], len(notes)) if notes else None,
+            None if notes or fails else t("feedback.reason_ok"),
             f"## {t('report.advice')}" if advice or notes else None,
             bullets(advice) if advice else None,
             t("brief.no_pattern") if notes and not evaluation.advice else None,
             *(_suspect_blocks(suspect, folder) if suspect and folder else ()),
             # An agent carries out every fix that it is shown, even "copy it to another home".
-            *result_sections(state, with_info=False),
+            *result_sections(
+                state,
+                [each for each in state.findings if _matters(each, fails=fails)],
+                t("brief.unexplained") if fails else None,
+            ),
             f"## {t('brief.how')}",
             "\n".join(f"{n}. {t(f'brief.{key}')}" for n, key in enumerate(_GUIDELINES, 1)),
             f"## {t('brief.when_done')}",
@@ -49,6 +65,16 @@ def render_brief(
             code_block(command_line("mark-refined", *state.address)),
         ]
     )
+
+
+def _matters(finding: Finding, *, fails: bool) -> bool:
+    return finding.severity != "info" or (fails and not finding.code.startswith(_NOT_ABOUT_RUNNING))
+
+
+def _failure_blocks(state: SkillState, error: str | None) -> Iterator[str]:
+    yield f"## {t('brief.failure')}"
+    yield t("brief.failure_said" if error else "brief.failure_unsaid")
+    yield code_block(error or command_line("usage", "--skill", state.skill.folder))
 
 
 def _suspect_blocks(suspect: Suspect, folder: Path) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ..base.text import markdown, one_line, percent, short_path
 from ..base.times import local_time, parse_time
-from ..checks.finding import Checked
+from ..checks.finding import Checked, Finding
 from ..feedback.evaluation import Evaluation, Note
 from ..messages import t
 from ..snapshot.snapshot import SkillState
@@ -48,7 +48,7 @@ def render_skill_report(state: SkillState) -> str:
             f"## {t('report.problems')}" if notes else None,
             notes_table(notes, evaluation.problem_count) if notes else None,
             *_edit_blocks(state),
-            *result_sections(state),
+            *result_sections(state, state.findings),
             t("report.written", time=local_time(time.time())),
         ]
     )
@@ -92,13 +92,15 @@ def notes_table(notes: Sequence[Note], total: int) -> str:
     return table((t("report.time"), t("report.verdict"), t("report.note")), rows) + more
 
 
-def result_sections(state: SkillState, *, with_info: bool = True) -> Iterator[str]:
+def result_sections(
+    state: SkillState, findings: Sequence[Finding], if_none: str | None = None
+) -> Iterator[str]:
     """Yields what the transcripts, the checks, the trigger tests and the suites showed."""
     if state.tally:
         yield f"## {t('usage.heading')}"
         yield table((t("report.figure"), t("report.value")), usage_figures(state.tally))
     if state.check:
-        yield _findings_section(state.check.checked, with_info=with_info)
+        yield _findings_section(state.check.checked, findings, if_none or t("check.clean"))
     for status in state.triggers.values():
         yield from _trigger_blocks(status)
     for name, suite in state.suites.items():
@@ -115,7 +117,7 @@ def _edit_blocks(state: SkillState) -> Iterator[str]:
         yield markdown(describe_edit(state.last_edit))
 
 
-def _findings_section(checked: Checked, *, with_info: bool) -> str:
+def _findings_section(checked: Checked, findings: Sequence[Finding], if_none: str) -> str:
     header = [t(f"check.column_{key}") for key in ("severity", "code", "place", "message", "fix")]
     rows = [
         (
@@ -125,10 +127,9 @@ def _findings_section(checked: Checked, *, with_info: bool) -> str:
             prose(f.message),
             prose(f.fix),
         )
-        for f in checked.findings
-        if with_info or f.severity != "info"
+        for f in findings
     ]
-    body = table(header, rows) if rows else t("check.clean")
+    body = table(header, rows) if rows else if_none
     return f"## {t('check.heading')}: {markdown(short_path(checked.path))}\n\n{body}"
 
 

@@ -1,11 +1,11 @@
-"""Renders `list --unused`: the ranking, the history behind it, and how to switch a skill off."""
+"""Renders `list --unused`: the ranking, the history behind it, and the saving."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from ..agents.registry import AGENTS
 from ..base.columns import aligned, wrapped
-from ..base.text import command_line, one_line, printable, short_path
+from ..base.text import command_line, one_line, short_path
 from ..messages import t
 from ..usage.coverage import describe_coverage
 from ..usage.unused import LEAST_CONVERSATIONS, UnusedRanking, UnusedSkill
@@ -19,7 +19,10 @@ def unused_as_json(unused: UnusedSkill) -> dict[str, object]:
     return {
         "offered_days": unused.days,
         "conversations": unused.conversations,
-        "switch_off": {agent: unused.skill.agents[agent].switch for agent in unused.agents},
+        "switch_off": {
+            agent: None if agent in unused.bound else unused.skill.agents[agent].switch
+            for agent in unused.agents
+        },
     }
 
 
@@ -35,10 +38,10 @@ def render_unused(ranking: UnusedRanking, agents: Sequence[str]) -> str:
     blocks = [
         _paragraphs([heading]),
         _table(unused) if unused else [],
-        _paragraphs(_totals(unused, agents)),
+        _paragraphs(_totals(ranking, agents)),
         [t("unused.doubts"), *_paragraphs(doubts, 2)] if doubts else [],
         [t("unused.history"), *_paragraphs(history or [t("usage.no_transcripts")], 2)],
-        list(_advice(unused, agents)) if unused else [],
+        _advice(ranking),
     ]
     return "\n\n".join(filter(None, map("\n".join, blocks)))
 
@@ -53,34 +56,19 @@ def _table(unused: Sequence[UnusedSkill]) -> list[str]:
     return [f"  {line}" for line in aligned(rows)]
 
 
-def _totals(unused: Sequence[UnusedSkill], agents: Sequence[str]) -> Iterator[str]:
+def _totals(ranking: UnusedRanking, agents: Sequence[str]) -> Iterator[str]:
     for agent in agents:
-        # A project's skills are in no other project's conversations.
-        own = [e.skill for e in unused if agent in e.agents and e.skill.origin != "project"]
-        if own:
-            cost = tokens(sum(skill.agents[agent].characters for skill in own))
-            yield t("unused.total", agent=AGENTS[agent].title, count=len(own), tokens=cost)
+        title = AGENTS[agent].title
+        if saving := tokens(ranking.saving(agent)):
+            yield t("unused.saving", agent=title, tokens=saving)
+        if bound := [each.skill.name for each in ranking.unused if agent in each.bound]:
+            yield t("unused.bound", agent=title, names=one_line(", ".join(bound), 200))
 
 
-def _advice(unused: Sequence[UnusedSkill], agents: Sequence[str]) -> Iterator[str]:
-    """Shows each kind of setting for each agent, with the costliest skill as the example."""
-    yield from _paragraphs([t("unused.removes_nothing")])
-    for agent in agents:
-        shown = set()
-        for each in unused:
-            switch = each.skill.agents[agent].switch if agent in each.agents else None
-            if switch and switch.whole_plugin not in shown:
-                shown.add(switch.whole_plugin)
-                advice = t(
-                    "unused.switch_plugin" if switch.whole_plugin else "unused.switch",
-                    agent=AGENTS[agent].title,
-                    name=each.skill.name,
-                    path=short_path(switch.file),
-                )
-                yield from _paragraphs([advice], 2)
-                yield from (f"      {line}" for line in printable(switch.text).splitlines())
-    if len(unused) > 1:
-        yield t("unused.for_another", command=command_line("list", "--unused", "NAME"))
+def _advice(ranking: UnusedRanking) -> list[str]:
+    if all(each.bound == each.agents for each in ranking.unused):
+        return []
+    return [*_paragraphs([t("unused.advice")]), f"  {command_line('disable', '--unused')}"]
 
 
 def _paragraphs(texts: Iterable[object], indent: int = 0) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from msgspec import structs
@@ -21,16 +22,21 @@ _PROMPT_LIMIT = 400
 _MOST_IDLE_ROWS = 10
 
 
-def usage_as_json(usage: SkillUsage) -> dict[str, object]:
+def usage_as_json(usage: SkillUsage, error: str | None) -> dict[str, object]:
     counts: dict[str, Any] = dict.fromkeys(UsageSummary.__struct_fields__)
     counts["trouble"] = dict.fromkeys(TroubleCounts.__struct_fields__)
     if summary := usage.summary:
         last_used = None if summary.last_used is None else format_time(summary.last_used)
         counts = structs.asdict(summary) | {"last_used": last_used}
-    return {"name": usage.name, "path": usage.path, **counts, "complete": usage.complete}
+    touched = usage.touched and format_time(usage.touched)
+    rest = {"complete": usage.complete, "touched": touched, "script_error": error}
+    return {"name": usage.name, "path": usage.path, **counts, **rest}
 
 
-def render_usage(skills: Sequence[SkillUsage], coverage: Mapping[str, Coverage]) -> str:
+def render_usage(
+    skills: Sequence[SkillUsage], coverage: Mapping[str, Coverage], errors: Mapping[Path, str]
+) -> str:
+    """`errors` has the error line of each skill whose script last failed."""
     history = [
         describe_coverage(name, each) for name, each in coverage.items() if each.is_worth_telling
     ]
@@ -39,7 +45,14 @@ def render_usage(skills: Sequence[SkillUsage], coverage: Mapping[str, Coverage])
         notes.append(t("usage.legend"))
     if any(use.missed for each in skills for use in each.uses):
         notes.append(t("usage.see_missed", command=command_line("usage", "--missed")))
-    return "\n".join([*_counts(skills), "", *notes])
+    if any(each.touched for each in skills):
+        notes.append(t("usage.touched_legend"))
+    failures = [
+        f"{one_line(each.name, 64)}: {t('usage.script_error', line=errors[each.path])}"
+        for each in skills
+        if each.path in errors
+    ]
+    return "\n\n".join("\n".join(lines) for lines in (_counts(skills), failures, notes) if lines)
 
 
 def render_missed(missed: Sequence[tuple[SkillUsage, Use, str | None]]) -> str:
@@ -53,7 +66,7 @@ def render_missed(missed: Sequence[tuple[SkillUsage, Use, str | None]]) -> str:
 
 def _with_rows(skills: Sequence[SkillUsage]) -> Sequence[SkillUsage]:
     """Chooses the skills that get a row, since many rows of zeros would hide the used ones."""
-    used = [each for each in skills if each.uses]
+    used = [each for each in skills if each.uses or each.touched]
     return used if len(skills) - len(used) > _MOST_IDLE_ROWS else skills
 
 
@@ -64,7 +77,7 @@ def _counts(skills: Sequence[SkillUsage]) -> list[str]:
     if len(shown) == len(skills):
         return _table(skills)
     lines = [*_table(shown), ""] if shown else []
-    known = Counter(each.complete for each in skills if not each.uses)
+    known = Counter(each.complete for each in skills if not (each.uses or each.touched))
     if known[True]:
         lines.append(t("usage.idle", count=known[True]))
     if known[False]:
@@ -75,6 +88,10 @@ def _counts(skills: Sequence[SkillUsage]) -> list[str]:
 def _table(skills: Sequence[SkillUsage]) -> list[str]:
     names = Counter(each.name for each in skills)
     rows = [[t(f"usage.column_{column}") for column in _COLUMNS], *map(_cells, skills)]
+    if any(each.touched for each in skills):
+        times = [local_time(each.touched) if each.touched else "-" for each in skills]
+        for row, time in zip(rows, [t("usage.column_touched"), *times], strict=True):
+            row.insert(-1, time)
     if max(names.values()) > 1:
         folders = [one_line(short_path(s.path.parent)) if names[s.name] > 1 else "" for s in skills]
         for row, folder in zip(rows, [t("usage.column_folder"), *folders], strict=True):

@@ -10,7 +10,7 @@ from ..checks.concerns import beside_promotion, check_concern
 from ..messages import joined, message
 from ..notify.notice import Concern, Severity
 from ..triggers.status import trigger_concern
-from ..usage.alerts import missed_concern, script_concern
+from ..usage.alerts import corrections_concern, missed_concern, script_concern
 from ..versions.concerns import emptied_concern, worse_concern
 from .evidence import Evidence
 
@@ -22,6 +22,7 @@ SkillTopic = Literal[
     "estimate",
     "probe",
     "failing script",
+    "corrections",
     "drift",
     "missed triggers",
     "promote",
@@ -55,7 +56,10 @@ def _concerns(evidence: Evidence) -> Iterator[tuple[SkillTopic, Concern | None]]
         topic = "estimate" if mode == "heuristic" else "probe"
         yield topic, trigger_concern(name, str(folder), mode, status, evidence.judge)
     if failed := evidence.failed_scripts:
-        yield "failing script", script_concern(name, folder, failed)
+        worked = any(use.script_worked for use in evidence.usage.uses)
+        yield "failing script", script_concern(name, folder, failed, ever_worked=worked)
+    if corrected := evidence.corrections:
+        yield "corrections", corrections_concern(name, evidence.address, corrected)
     yield "drift", _drift(evidence)
     if missed := evidence.missed_triggers:
         yield "missed triggers", missed_concern(name, folder, missed)

@@ -9,6 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from ..agents.transcripts.use import Use
+from ..base.times import parse_time
 from ..catalog.catalog import Skill, SkillId
 from ..checks.finding import Checked, Finding
 from ..feedback.evaluation import Evaluation
@@ -16,7 +17,7 @@ from ..feedback.registry import Feedback
 from ..messages import Message
 from ..suites.status import SuiteStatus
 from ..triggers.status import TriggerStatus
-from ..usage.alerts import RECENT_SECONDS, failing_uses
+from ..usage.alerts import RECENT_SECONDS, REPEATED_CORRECTIONS, failing_uses
 from ..usage.skill_usage import SkillUsage
 from ..usage.summary import UseCount
 from ..versions.blame import Blame, blame_of
@@ -100,14 +101,23 @@ class Evidence:
 
     @cached_property
     def failed_scripts(self) -> list[Use]:
-        """The latest uses, if the skill's script has stopped working in them."""
+        """The latest uses, if the skill's script keeps failing in them."""
         failed = failing_uses(self._counted_uses, self.check.code_modified) if self.check else []
         return failed if failed and failed[-1].time >= self.now - RECENT_SECONDS else []
 
     @cached_property
     def missed_triggers(self) -> list[Use]:
-        since = max(self.now - RECENT_SECONDS, self.check.code_modified if self.check else self.now)
-        return [use for use in self._counted_uses if use.missed and use.time > since]
+        return [use for use in self._uses_since_edit if use.missed]
+
+    @cached_property
+    def corrections(self) -> list[Use]:
+        """The corrected uses, if there are several. An `ok` verdict overrules earlier estimates."""
+        found = [use for use in self._uses_since_edit if use.corrected]
+        oks = (each for each in self.verdicts if found and each.verdict == "ok")
+        approved = max((parse_time(each.timestamp) or 0 for each in oks), default=0)
+        # Two loads in one turn share their correction.
+        found = {use.correction or use.key: use for use in found if use.time > approved}
+        return list(found.values()) if len(found) >= REPEATED_CORRECTIONS else []
 
     @cached_property
     def observations(self) -> Observations:
@@ -134,6 +144,11 @@ class Evidence:
         blame = blame_of(self.timeline, self.observations)
         times = [decline.after.last_time for decline in blame.declines] if blame else []
         return blame if max(times, default=0) > self.now - RECENT_SECONDS else None
+
+    @property
+    def _uses_since_edit(self) -> list[Use]:
+        since = max(self.now - RECENT_SECONDS, self.check.code_modified if self.check else self.now)
+        return [use for use in self._counted_uses if use.time > since]
 
     @property
     def _counted_uses(self) -> list[Use]:

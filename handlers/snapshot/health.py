@@ -45,7 +45,8 @@ def assess(evidence: Evidence, concerns: Mapping[SkillTopic, Concern]) -> Health
         return Health("unknown", message("health.unchecked"))
     if reason := _in_favour(evidence):
         return Health("healthy", reason)
-    return Health("unknown", message("health.no_evidence"))
+    why = "health.troubled" if evidence.usage.uses else "health.no_evidence"
+    return Health("unknown", message(why))
 
 
 def count_health(values: Iterable[HealthValue]) -> dict[HealthValue, int]:
@@ -96,6 +97,6 @@ def _in_favour(evidence: Evidence) -> Message | None:
     for name, status in evidence.suites.items():
         if status.result == "PASS" and name not in evidence.stale_suites:
             return message("health.suite_passes", name=one_line(name))
-    if count := len(evidence.usage.uses):
-        return message("health.used", count=count)
+    if (uses := evidence.usage.uses) and not uses[-1].trouble:
+        return message("health.used", count=len(uses))
     return None

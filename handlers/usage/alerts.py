@@ -1,4 +1,4 @@
-"""Finds the faults that a skill's uses show: a script that stopped working, and missed triggers."""
+"""Finds the faults that a skill's uses show: a failing script, corrections, missed triggers."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +9,8 @@ from ..base.times import local_time
 from ..messages import message
 from ..notify.notice import Concern, Severity
 
-FAILURES_IN_A_ROW = 3
+FAILURES_IN_A_ROW = 2
+REPEATED_CORRECTIONS = 2
 # Older evidence is no longer worth anyone's attention.
 RECENT_SECONDS = 30 * 86400
 
@@ -20,18 +21,24 @@ def failing_uses(uses: Sequence[Use], edited_at: float) -> list[Use]:
     `uses` come oldest first. One that ran no script says nothing, and one that failed and then
     succeeded, as when the model mends its arguments, shows that the script works.
     """
-    worked = [use.time for use in uses if use.script_worked]
+    worked = [use.time for use in uses if use.script_worked and not use.ends_in_failure]
     since = max([edited_at, *worked])
-    failed = [use for use in uses if use.trouble == "script_failed" and use.time > since]
-    return failed if worked and len(failed) >= FAILURES_IN_A_ROW else []
+    failed = [use for use in uses if use.ends_in_failure and use.time > since]
+    return failed if len(failed) >= FAILURES_IN_A_ROW else []
 
 
-def script_concern(name: str, folder: Path, failed: Sequence[Use]) -> Concern:
-    path = short_path(folder)
+def last_failure(uses: Sequence[Use]) -> Use | None:
+    """Returns the latest use that ran a script, if the script failed."""
+    ran = next((use for use in reversed(uses) if use.script_worked or use.ends_in_failure), None)
+    return ran if ran and ran.ends_in_failure else None
+
+
+def script_concern(name: str, folder: Path, failed: Sequence[Use], *, ever_worked: bool) -> Concern:
+    path, title = short_path(folder), "alerts.script" if ever_worked else "alerts.script_never"
     return Concern(
         kind="usage",
         severity=Severity.WARNING,
-        title=message("alerts.script", name=one_line(name, 64)),
+        title=message(title, name=one_line(name, 64)),
         reason=message(
             "alerts.script_reason",
             count=len(failed),
@@ -39,6 +46,16 @@ def script_concern(name: str, folder: Path, failed: Sequence[Use]) -> Concern:
             path=one_line(path, 200),
         ),
         command=command_line("usage", "--skill", folder),
+    )
+
+
+def corrections_concern(name: str, address: Sequence[str], corrected: Sequence[Use]) -> Concern:
+    return Concern(
+        kind="usage",
+        severity=Severity.WARNING,
+        title=message("alerts.corrected", name=one_line(name, 64), count=len(corrected)),
+        reason=message("alerts.corrected_reason", time=local_time(corrected[-1].time)),
+        command=command_line("improve", *address, "--body"),
     )
 
 

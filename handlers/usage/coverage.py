@@ -57,14 +57,13 @@ def find_fault(
     telling = (
         (file, cursor)
         for file, cursor in newest_first
-        if cursor.unreadable or cursor.grasp.drifted or cursor.grasp.lines >= _TELLING_LINES
+        if cursor.grasp.drifted or cursor.grasp.lines >= _TELLING_LINES
     )
     recent = list(islice(telling, _RECENT_TRANSCRIPTS))
     faulty = [(file, cursor) for file, cursor in recent if cursor.is_faulty]
     # One odd transcript is no drift, once a later one has been understood.
     if faulty and (faulty[0] == recent[0] or len(faulty) > 1):
-        file, cursor = faulty[0]
-        return "unreadable" if cursor.unreadable else "drifted", file
+        return "drifted", faulty[0][0]
     return None
 
 

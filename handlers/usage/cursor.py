@@ -40,4 +40,4 @@ class TranscriptCursor(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def is_faulty(self) -> bool:
-        return self.unreadable or self.grasp.drifted > 0 or not self.grasp.understood
+        return self.grasp.drifted > 0 or not self.grasp.understood

@@ -17,6 +17,8 @@ class SkillUsage(Struct, frozen=True):
     uses: list[Use]
     # False if there may be uses that were not counted.
     complete: bool
+    # The time of the latest sign of use that is not counted as a load.
+    touched: float | None = None
 
     @property
     def summary(self) -> UsageSummary | None:
@@ -29,4 +31,6 @@ class SkillUsage(Struct, frozen=True):
         return summary and UseCount(summary, self.complete)
 
     def since(self, time: float) -> "SkillUsage":
-        return structs.replace(self, uses=[use for use in self.uses if use.time >= time])
+        uses = [use for use in self.uses if use.time >= time]
+        touched = self.touched if (self.touched or 0) >= time else None
+        return structs.replace(self, uses=uses, touched=touched)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..agents.registry import AGENTS
-from ..agents.transcripts.use import TranscriptFormat
+from ..agents.transcripts.use import TranscriptFormat, UseCounter
 from ..base.files import real_path
 from ..base.text import is_storable
 from ..base.trees import walk_tree
@@ -23,12 +23,15 @@ class TranscriptSource(NamedTuple):
     agent: str
     # Links are resolved, because file events name the real path.
     root: Path
+    # The root as the agent names it, which is how its format knows a transcript.
+    named: Path
 
     def exists(self) -> bool:
         return os.path.isdir(self.root)
 
     def is_transcript(self, path: str) -> bool:
-        return format_of(self.agent).is_transcript(Path(path)) and is_storable(path)
+        named = Path(str(self.named) + path.removeprefix(str(self.root)))
+        return format_of(self.agent).is_transcript(named) and is_storable(path)
 
 
 class TranscriptFiles(NamedTuple):
@@ -37,6 +40,8 @@ class TranscriptFiles(NamedTuple):
     is_wide: bool
     # The folders that are there and cannot be listed.
     unlistable: list[str]
+    # Whether some lie behind a link, where no watch reaches.
+    has_links: bool
 
 
 @cache
@@ -51,26 +56,43 @@ def format_of(agent: str) -> TranscriptFormat:
 
 def sources_in(homes: Iterable[Home]) -> list[TranscriptSource]:
     sources = (
-        TranscriptSource(home.agent, real_path(root))
+        TranscriptSource(home.agent, real_path(root), root)
         for home in homes
         if has_format(home.agent)
         for root in format_of(home.agent).roots(home.path)
     )
-    return [source for source in dict.fromkeys(sources) if is_storable(source.root)]
+    distinct = {(source.agent, source.root): source for source in sources}
+    return [source for source in distinct.values() if is_storable(source.root)]
+
+
+def counted_by_agents(homes: Iterable[Home]) -> list[tuple[str, str, float]]:
+    """Returns the agent, the name and the time of each last use that an agent has counted."""
+    return [
+        (home.agent, name, time)
+        for home in homes
+        if has_format(home.agent) and isinstance(counter := format_of(home.agent), UseCounter)
+        for name, time in counter.last_uses(home.path).items()
+    ]
 
 
 def list_transcripts(source: TranscriptSource) -> TranscriptFiles:
     files: list[str] = []
     errors: list[OSError] = []
     folders = 0
-    for folder, _, names in walk_tree(source.root, on_error=errors.append):
+    tops = [source.root]
+    for folder, inner, names in walk_tree(source.root, follow_links=True, on_error=errors.append):
+        for name in [each for each in inner if os.path.islink(f"{folder}/{each}")]:
+            target = real_path(f"{folder}/{name}")
+            if any(target.is_relative_to(top) or top.is_relative_to(target) for top in tops):
+                inner.remove(name)
+            else:
+                tops.append(target)
         folders += 1
         files += filter(source.is_transcript, (f"{folder}/{name}" for name in names))
     gone = (FileNotFoundError, NotADirectoryError)
     unlistable = [each.filename for each in errors if not isinstance(each, gone)]
-    return TranscriptFiles(
-        files, folders > MOST_WATCHED_FOLDERS, list(filter(is_storable, unlistable))
-    )
+    is_wide = folders > MOST_WATCHED_FOLDERS
+    return TranscriptFiles(files, is_wide, list(filter(is_storable, unlistable)), len(tops) > 1)
 
 
 def projects_with_skills(folders: Iterable[str], homes: Sequence[Home]) -> list[Path]:

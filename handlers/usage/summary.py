@@ -12,6 +12,7 @@ class TroubleCounts(Struct, frozen=True):
     script_failed: int = 0
     interrupted: int = 0
     denied: int = 0
+    corrected: int = 0
 
 
 class UsageSummary(Struct, frozen=True):
@@ -37,11 +38,14 @@ class UseCount(Struct, frozen=True):
 
 def summarise_uses(uses: Sequence[Use]) -> UsageSummary:
     by_model = sum(use.started_by == "model" for use in uses)
+    troubles = Counter[str](use.trouble for use in uses if use.trouble)
+    # A correction often follows other trouble, and is then counted beside it.
+    troubles["corrected"] = sum(use.corrected for use in uses)
     return UsageSummary(
         uses=len(uses),
         by_model=by_model,
         by_user=len(uses) - by_model,
         last_used=max((use.time for use in uses), default=None),
         missed=sum(use.missed for use in uses),
-        trouble=TroubleCounts(**Counter(use.trouble for use in uses if use.trouble)),
+        trouble=TroubleCounts(**troubles),
     )

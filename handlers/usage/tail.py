@@ -8,7 +8,8 @@ from typing import BinaryIO
 
 from msgspec import Struct, structs
 
-from ..agents.transcripts.use import LinePlace, Observed
+from ..agents.transcripts.touches import names_in
+from ..agents.transcripts.use import Observed
 from ..base.errors import MissingFileError
 from ..base.files import file_stamp, open_regular
 from .cursor import ParseStats, TranscriptCursor
@@ -61,20 +62,6 @@ def modified_at(stamp: tuple[int, ...]) -> float:
     return stamp[2] / 1e9
 
 
-def prompt_at(agent: str, place: LinePlace) -> str | None:
-    """Returns the user's prompt at that place, or None if the transcript cannot be read."""
-    path = Path(place.file)
-    try:
-        with open_regular(path) as file:
-            lines = LineSplitter(
-                opened_at(file, path, place.offset), place.offset, place.offset + 1
-            )
-            return next((format_of(agent).prompt_in(line) for _, line in lines), None)
-    except Exception:
-        # As in `read_chunk`. The file may also be a damaged archive.
-        return None
-
-
 def _read(
     agent: str,
     path: Path,
@@ -91,6 +78,12 @@ def _read(
     stop = math.inf if is_compressed else start.offset + most_bytes
     lines = LineSplitter(opened_at(file, path, start.offset), start.offset, stop)
     observed, memory = format_of(agent).read(path, lines, start.memory)
+    if lines.count and (observed.drifted or not (observed.understood or start.grasp.understood)):
+        with open_regular(path) as again:
+            content = opened_at(again, path, start.offset)
+            _salvage(
+                LineSplitter(content, start.offset, lines.offset), observed, modified_at(stamp)
+            )
     stats = ParseStats(lines.count, observed.understood, observed.drifted)
     offset = 0 if is_compressed else lines.offset
     after = TranscriptCursor(
@@ -108,6 +101,16 @@ def _read(
     began = min([after.modified, *times, *(use.time for use in observed.uses.values())])
     size, rewritten = lines.offset - start.offset, before not in (None, start)
     return TranscriptChunk(agent, str(path), before, after, observed, size, began, rewritten)
+
+
+def _salvage(lines: LineSplitter, observed: Observed, time: float) -> None:
+    """Takes each skill that a misunderstood transcript names for touched, as it may have been."""
+    has_json = False
+    for _, line in lines:
+        has_json = has_json or line.lstrip().startswith(b"{")
+        observed.touches |= {(name, time): True for name in names_in(line)}
+    if not has_json:
+        raise ValueError("no line is JSON")
 
 
 def _anchor(file: BinaryIO, offset: int) -> int:

@@ -1,11 +1,13 @@
 """Finds the skills that were offered for long enough and never used."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+import os
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from ..agents.listing import Budget
 from ..catalog.catalog import Skill
 from .coverage import INCOMPLETE, Coverage
 from .skill_usage import SkillUsage
@@ -13,9 +15,11 @@ from .skill_usage import SkillUsage
 DAY = 86400
 LEAST_DAYS = 14
 LEAST_CONVERSATIONS = 5
+# Switching a plugin off takes these away too, and their use is not counted.
+_PLUGIN_PARTS = ("hooks", "commands", "agents", ".mcp.json", ".lsp.json")
 
 # Why a skill with no use is not called unused.
-Doubt = Literal["unknown", "namesake", "never_offered", "too_new", "few_conversations"]
+Doubt = Literal["touched", "unknown", "namesake", "never_offered", "too_new", "few_conversations"]
 
 
 class OfferHistory(Struct, frozen=True):
@@ -34,6 +38,8 @@ class UnusedSkill(Struct, frozen=True):
     # These two are for the agent that has offered the skill for longest.
     days: int
     conversations: int
+    # The agents that could switch the skill off only with a plugin that has more to offer.
+    bound: list[str] = []
 
 
 class UnusedRanking(Struct, frozen=True):
@@ -42,10 +48,23 @@ class UnusedRanking(Struct, frozen=True):
     doubts: dict[Path, Doubt]
     days: int
     coverage: Mapping[str, Coverage]
+    budgets: Mapping[str, Budget] = {}
+
+    def saving(self, agent: str) -> int:
+        """Returns the characters that switching the unused off saves in every conversation."""
+        freed = sum(
+            each.skill.agents[agent].characters
+            for each in self.unused
+            # A project's skills are in no other project's conversations.
+            if agent in each.agents and agent not in each.bound and each.skill.origin != "project"
+        )
+        # In a listing over its budget, the descriptions that were cut take the room first.
+        budget = self.budgets.get(agent)
+        return max(0, freed - max(0, budget.wanted - budget.limit if budget else 0))
 
 
 def rank_unused(
-    skills: Iterable[Skill],
+    skills: Sequence[Skill],
     present: Collection[str],
     usage: Mapping[Path, SkillUsage],
     history: OfferHistory,
@@ -59,7 +78,9 @@ def rank_unused(
         if not agents or usage[skill.path].uses:
             continue
         states = {history.coverage[agent].state for agent in agents}
-        if not usage[skill.path].complete or states & {"unsupported", *INCOMPLETE}:
+        if usage[skill.path].touched:
+            doubts[skill.path] = "touched"
+        elif not usage[skill.path].complete or states & {"unsupported", *INCOMPLETE}:
             doubts[skill.path] = "unknown"
         # The skill may have been moved, and most agents would switch off both copies by that name.
         elif any((agent, skill.agents[agent].name) in used_names for agent in agents):
@@ -68,8 +89,23 @@ def rank_unused(
             unused.append(outcome)
         else:
             doubts[skill.path] = outcome
+    idle = {each.skill.path for each in unused}
+    wanted = {place.plugin for skill in skills if skill.path not in idle for place in skill.places}
+    unused = [structs.replace(each, bound=_bound_agents(each, wanted)) for each in unused]
     unused.sort(key=lambda each: (-each.characters, each.skill.name))
     return UnusedRanking(unused, doubts, days, history.coverage)
+
+
+def _bound_agents(unused: UnusedSkill, wanted_plugins: Collection[str | None]) -> list[str]:
+    skill = unused.skill
+    has_more = any(
+        place.plugin in wanted_plugins
+        or any(os.path.exists(place.folder.parent.parent / part) for part in _PLUGIN_PARTS)
+        for place in skill.places
+        if place.plugin
+    )
+    switches = {agent: skill.agents[agent].switch for agent in unused.agents}
+    return [agent for agent, each in switches.items() if has_more and each and each.whole_plugin]
 
 
 def _unused_or_doubt(

@@ -42,6 +42,7 @@ def read(agent, file, lines=None, cuts=()):
         total.withdrawn |= piece.withdrawn
         uses = total.uses | piece.uses
         total.uses = {key: use for key, use in uses.items() if key not in total.withdrawn}
+        total.touches |= piece.touches
         for name, times in piece.offered.items():
             both = [*times, *total.offered.get(name, ())]
             total.offered[name] = (min(both), max(both))

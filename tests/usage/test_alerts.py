@@ -35,10 +35,10 @@ def run(talk, skill, *statuses):
 
 @pytest.mark.parametrize(
     ("history", "edited_at", "count"),
-    [("wfff", 0, 3), ("wf-f-f-", 0, 3), ("ffff", 0, 0), ("wff", 0, 0), ("wfffw", 0, 0),
-     ("wffbf", 0, 0), ("wfff", 2.5, 0), ("wffff", 2.5, 3)],
+    [("wfff", 0, 3), ("wf-f-f-", 0, 3), ("ff", 0, 2), ("wf", 0, 0), ("wfffw", 0, 0),
+     ("wffbf", 0, 0), ("wfff", 3.5, 0), ("wffff", 2.5, 3)],
 )  # fmt: skip
-def test_a_script_must_have_worked_and_then_failed_three_times(history, edited_at, count):
+def test_a_script_must_have_failed_in_its_last_two_uses(history, edited_at, count):
     """Each letter is a use: worked, failed, both, or no script."""
     common = {"agent": "claude", "name": "a", "folder": "/a", "conversation": "c", "key": "k"}
     uses = [
@@ -87,8 +87,8 @@ def test_the_backfill_is_silent_and_a_live_failure_is_told_once(world):
     run(talk, pdf, 1, 0)
     wait_for(lambda: STOPPED not in for_digest(world))
     assert world.json("list")[0]["health"] == "healthy"
-    run(talk, pdf, 1, 1, 1)
-    assert "last 3 uses" in world.wait_for_notification("usage", 3)["body"]
+    run(talk, pdf, 1, 1)
+    assert "last 2 uses" in world.wait_for_notification("usage", 3)["body"]
     write_skill(world.home.skills, "pdf", "Reads PDF files. Use when asked to read one.")
     wait_for(lambda: for_digest(world) == [])
 

@@ -20,7 +20,8 @@ from skillwarden.daemon.services.usage.writer import UsageWriter
 from skillwarden.daemon.store.state import updating
 from skillwarden.daemon.store.usage import UsageRecords
 from skillwarden.handlers.usage import line_splitter
-from skillwarden.handlers.usage.tail import prompt_at, read_chunk
+from skillwarden.handlers.usage.excerpts import prompt_at
+from skillwarden.handlers.usage.tail import read_chunk
 from support.conversations import Conversation
 from support.homes import write_skill
 from support.transcripts import CASES, all_uses, transcripts_in, unpack

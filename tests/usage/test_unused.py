@@ -6,12 +6,14 @@ from pathlib import Path
 
 import pytest
 import tomli_w
+from msgspec import structs
 
-from skillwarden.handlers.agents.listing import Start, Visibility
+from skillwarden.handlers.agents.listing import Budget, Start, Switch, Visibility
 from skillwarden.handlers.agents.registry import AGENTS
 from skillwarden.handlers.agents.skill_files import SkillFiles
 from skillwarden.handlers.agents.transcripts.use import Use
 from skillwarden.handlers.catalog.catalog import Place, Skill
+from skillwarden.handlers.messages import joined
 from skillwarden.handlers.usage.coverage import Coverage, is_known
 from skillwarden.handlers.usage.skill_usage import SkillUsage
 from skillwarden.handlers.usage.unused import DAY, OfferHistory, rank_unused
@@ -92,7 +94,7 @@ def test_the_unused_are_ranked_by_cost_without_a_daemon(world, talk):
     assert figures == [("dear", 30, 5), ("cheap", 30, 5)]
     assert "1 offered for less than 14 days." in text
     assert "Copilot CLI: 5 conversations" in text
-    assert '{"disabledSkills": ["dear"]}' in text
+    assert "skillwarden disable --unused" in text
     assert world.json("list", "--unused", "--days", 31) == []
 
 
@@ -109,7 +111,7 @@ def test_conversations_elsewhere_say_nothing_of_a_projects_skill(world, talk):
 def test_uses_are_the_same_in_every_command_and_null_when_switched_off(world, talk):
     for command in ("list", "evaluate"):
         found = {each["name"]: (each["uses"], each["health"]) for each in world.json(command)}
-        assert (found["pdf"], found["dear"]) == ((1, "healthy"), (0, "unknown"))
+        assert (found["pdf"], found["dear"]) == ((1, "unknown"), (0, "unknown"))
     brief = world.run("refine", "pdf").stdout
     assert "1 script failed" in brief
     assert "private request" not in brief
@@ -135,7 +137,7 @@ def test_reports_and_pages_follow_uses_and_forgetting(world, talk):
     wait_for(lambda: shows("pdf", 1) and shows("dear", 0))
     talk.use(world.home.skills / "dear")
     wait_for(lambda: shows("dear", 1))
-    assert world.json("status")["health"]["healthy"] == 2
+    assert world.json("status")["health"]["healthy"] == 1
 
     world.run("usage", "--forget", "--yes")
 
@@ -192,3 +194,26 @@ def test_following_the_advice_disables_the_skill(tmp_path, monkeypatch, agent, s
         switch.file.write_text(dumps(merge(loads(before), loads(switch.text))))
         assert seen()[folder].cause == "disabled"
         switch.file.write_text(before)
+
+
+@pytest.mark.parametrize(
+    ("sibling", "part", "wanted", "saving"),
+    [(None, "README.md", 0, 160), (5.0, "README.md", 0, 0), (None, "hooks", 0, 0),
+     (None, "README.md", 1100, 60)],
+)  # fmt: skip
+def test_the_saving_counts_only_what_can_go(tmp_path, sibling, part, wanted, saving):
+    (tmp_path / part).touch()
+    skills, usage, offers = [], {}, {}
+    for name, touched in (("pdf", None), ("csv", sibling)):
+        folder, switch = tmp_path / "skills" / name, Switch(tmp_path, "", whole_plugin=True)
+        seen = {"claude": Visibility(name=name, characters=80, switch=switch)}
+        skills.append(Skill(folder, [Place(folder, "plugin", plugin="kit")], seen))
+        usage[folder] = SkillUsage(name, folder, [], complete=True, touched=touched)
+        offers["claude", name] = (0, 30 * DAY)
+    history = OfferHistory({"claude": Coverage("known")}, offers, lambda *_: 9)
+
+    ranking = rank_unused(skills, ["claude"], usage, history)
+
+    assert len(ranking.unused) == (1 if sibling else 2)
+    budgets = {"claude": Budget(1000, wanted, joined([]))}
+    assert structs.replace(ranking, budgets=budgets).saving("claude") == saving

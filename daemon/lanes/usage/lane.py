@@ -42,6 +42,7 @@ class UsageLane(Lane):
         self._watch = TranscriptWatch(context, lambda: self.wake_within(GATHER_SECONDS))
         self._settings: object = None
         self._swept_at = 0.0
+        self._has_links = False
 
     def configure(self) -> None:
         settings = self.context.config.usage.enabled, self.context.library.homes
@@ -52,7 +53,7 @@ class UsageLane(Lane):
 
     def rescan(self, *, thorough: bool) -> None:
         is_long_ago = time.monotonic() - self._swept_at > PARTIAL_WATCH_SECONDS
-        if thorough or (is_long_ago and self._watch.is_partial):
+        if thorough or (is_long_ago and (self._watch.is_partial or self._has_links)):
             self._sweep_soon()
 
     async def step(self) -> None:
@@ -90,6 +91,7 @@ class UsageLane(Lane):
                 return
             if backlog is None:
                 self._watch.follow(sources, batch.backlog.wide)
+                self._has_links = batch.backlog.has_links
             backlog, size = batch.backlog, size + sum(each.size for each in batch.chunks)
             for new in self._writer.store_batch(batch, config):
                 self._log_uses(new)

@@ -7,7 +7,12 @@ from itertools import groupby
 from pathlib import Path
 
 from ....handlers.base.files import MB, file_stamp
-from ....handlers.usage.sources import list_transcripts, projects_with_skills, sources_in
+from ....handlers.usage.sources import (
+    counted_by_agents,
+    list_transcripts,
+    projects_with_skills,
+    sources_in,
+)
 from ....handlers.usage.tail import TranscriptChunk, modified_at, read_chunk
 from ...config.settings import Config
 from ...store.database import Database
@@ -28,9 +33,13 @@ _Offered = tuple[str, tuple[str, ...]]
 
 def catch_up(config: Config, database: Database) -> None:
     """Reads and stores, for a command, the uses that no daemon has stored yet."""
-    roots = {str(each.root) for each in sources_in(config.library().homes) if each.exists()}
-    is_followed = roots.issubset(UsageRecords(database).progress().backfilled)
-    if not (config.usage.enabled and roots) or (is_followed and running_daemon(config.state_dir)):
+    if not config.usage.enabled:
+        return
+    homes, progress = config.library().homes, UsageRecords(database).progress()
+    UsageWriter(database).store_counted(counted_by_agents(homes))
+    roots = {str(each.root) for each in sources_in(homes) if each.exists()}
+    is_behind = progress.has_links or progress.rereading or roots.difference(progress.backfilled)
+    if not roots or (not is_behind and running_daemon(config.state_dir)):
         return
     backlog = None
     while backlog is None or backlog.files:
@@ -43,7 +52,9 @@ def catch_up(config: Config, database: Database) -> None:
 def read_batch(cancel: threading.Event, config: Config, backlog: Backlog | None) -> Batch:
     """Goes on with the backlog that the last batch left, or else finds out what is unread."""
     with reading(config.state_dir) as database:
-        return _read_batch(cancel, config, UsageRecords(database), backlog)
+        batch = _read_batch(cancel, config, UsageRecords(database), backlog)
+    batch.counted = [] if backlog else counted_by_agents(config.library().homes)
+    return batch
 
 
 def _read_batch(
@@ -60,7 +71,7 @@ def _read_batch(
             files.pop()
         if chunk:
             cursors = {file: chunk.after}
-            items += 2 + len(chunk.observed.uses)
+            items += 2 + len(chunk.observed.uses) + len(chunk.observed.touches)
             _take_offers(chunk, offers)
             batch.chunks.append(chunk)
     batch.offers = _merged(offers)
@@ -104,6 +115,7 @@ def _find_backlog(records: UsageRecords, config: Config) -> Backlog:
                 unread[source.agent, file] = modified_at(stamp)
         if listing.unlistable:
             backlog.unlistable[source.agent] = listing.unlistable[0]
+        backlog.has_links |= listing.has_links
         if listing.is_wide:
             by_time = sorted(found, key=lambda file: modified_at(found[file]))
             backlog.wide[source.root] = by_time[-RECENT_FILES:]

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
+from msgspec import structs
+
 from ....handlers.base.files import real_path
 from ....handlers.catalog.catalog import Skill
 from ....handlers.snapshot.snapshot import Snapshot
@@ -65,4 +67,5 @@ def find_unused(
         return len(ids & ids_in(agent, real_path(project)) if project else ids)
 
     history = OfferHistory(coverage, records.offers(), conversations)
-    return rank_unused(skills, present, usage, history, days)
+    ranking = rank_unused(skills, present, usage, history, days)
+    return structs.replace(ranking, budgets=snapshot.budgets)

@@ -15,6 +15,7 @@ from ...store.collection import encode
 from ...store.database import Database
 from ...store.questions import QuestionRecords
 from ...store.skills import SkillRecords
+from ...store.touches import TouchRecords
 from ...store.usage import Batch, Offers, Progress, UsageRecords, decode_use
 
 _CHUNKS_AT_ONCE = 8
@@ -25,6 +26,7 @@ class UsageWriter:
     def __init__(self, database: Database) -> None:
         self.records = UsageRecords(database)
         self._skills = SkillRecords(database)
+        self._touches = TouchRecords(database)
         self._database = database
         self._execute = database.execute
 
@@ -39,6 +41,7 @@ class UsageWriter:
         backlog = batch.backlog
         with self._database.bookkeeping():
             self._store_offers(batch.offers, self.records.progress().forgotten_at)
+        self.store_counted(batch.counted)
         for start in range(0, len(batch.chunks), _CHUNKS_AT_ONCE):
             yield self.store(batch.chunks[start : start + _CHUNKS_AT_ONCE])
         if backlog.files:
@@ -54,7 +57,14 @@ class UsageWriter:
                 backfilled=[*progress.backfilled, *new],
                 summary_due=progress.summary_due or any(map(os.path.isdir, new)),
                 unlistable=backlog.unlistable,
+                has_links=backlog.has_links,
+                rereading=False,
             )
+
+    def store_counted(self, counted: list[tuple[str, str, float]]) -> None:
+        if counted:
+            with self._database.transaction():
+                self._touches.add_counted(counted, self.records.progress().forgotten_at)
 
     def change_progress(self, **changes: object) -> None:
         with self._database.transaction():
@@ -71,7 +81,8 @@ class UsageWriter:
             for kept in (QuestionRecords(self._database).settled, self._skills.failures_told):
                 for skill in kept.ids():
                     kept.put(skill, None)
-            for topic in ("failing script", "missed triggers"):
+            self._touches.forget()
+            for topic in ("failing script", "corrections", "missed triggers"):
                 self._execute("DELETE FROM concerns WHERE topic = ?", (topic,))
             self.change_progress(forgotten_at=time.time(), summary_due=False, unlistable={})
         self._execute("VACUUM")
@@ -91,8 +102,10 @@ class UsageWriter:
             self._store_cursor(chunk)
             self._store_conversation(chunk, oldest)
             self._store_offers({(agent, n): times for n, times in observed.offered.items()}, oldest)
+        if observed.touches:
+            self._touches.add(observed.touches, self._skills.identities(), oldest)
         if chunk.rewritten:
-            self._drop_requests(chunk.file)
+            self._drop_places(chunk.file)
         live = any(chunk.file.startswith(f"{root}/") for root in progress.backfilled)
         uses = [use for use in observed.uses.values() if use.time > oldest]
         new = [use for use in uses if use.key not in observed.withdrawn and self._put(use, live)]
@@ -137,15 +150,17 @@ class UsageWriter:
             self._skills.mark_outdated([self._write(use, live)])
         return stored is None
 
-    def _drop_requests(self, file: str) -> None:
-        """Forgets where the prompts lay in a file that has been rewritten."""
+    def _drop_places(self, file: str) -> None:
+        """Forgets where the prompts and outputs lay in a file that has been rewritten."""
         for (body,) in self._execute("SELECT body FROM uses WHERE file = ?", (file,)).fetchall():
-            self._write(structs.replace(decode_use(body), request=None), live=False)
+            use = structs.replace(decode_use(body), request=None, failure=None, correction=None)
+            self._write(use, live=False)
 
     def _write(self, use: Use, live: bool) -> SkillId:
         """Stores a use and returns its skill. A use stored earlier keeps its `live` flag."""
         skill = self._skills.identities().resolve(use.folder, use.time)
-        file = use.request.file if use.request else None
+        place = use.request or use.failure or use.correction
+        file = place.file if place else None
         self._execute(
             "INSERT INTO uses VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
             " skill = excluded.skill, time = excluded.time, file = excluded.file,"

@@ -2,26 +2,54 @@
 
 import os
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO, NamedTuple
 
-from msgspec import Raw, Struct, field, json
+from msgspec import field, json
 
 from ...base.errors import WardenError
-from ...base.files import open_regular, read_bytes
-from ..transcripts.lines import LineReader, Typed, line_start, parse, parse_known, parse_or_none
+from ...base.files import MB, open_regular, read_bytes
+from ..transcripts.lines import (
+    LineReader,
+    line_start,
+    parse,
+    parse_known,
+    parse_or_none,
+    strings_in,
+)
 from ..transcripts.shell import effects_of
+from ..transcripts.touches import may_lead_to_skill
 from ..transcripts.tracker import DriftError, Memory, Tracker
 from ..transcripts.use import Observed, Use
+from . import AGENT
+from .rows import (
+    TAGGED_COMMAND,
+    Block,
+    Context,
+    Counter,
+    Input,
+    Row,
+    RowMessage,
+    SkillListing,
+    SkillResult,
+    State,
+    Subagent,
+    output_in,
+    prompt_in,
+    reply_in,
+)
+
+__all__ = ["is_transcript", "last_uses", "output_in", "prompt_in", "read", "reply_in", "roots"]
 
 # Without a group, it matches a line that never matters.
 _KIND = line_start(
     r'\{(?:"type":"(?!user"|assistant"|attachment")'
     r'|"parentUuid":[^,]++,"isSidechain":\w++(?:,"(?:promptId|agentId)":"[^"]*+")*+,"(?:'
-    r'attachment":\{"type":"(?!skill_listing")'
+    r'attachment":\{"type":"(?!(?:skill_listing|hook_\w+|instructions|nested_memory|file)")'
     r'|type":"(?:system|progress)"'
     r'|(?P<reply>message":\{"(?:id|model)")'
     r'|(?P<result>type":"user","message":\{"role":"user","content":\[\{'
@@ -29,73 +57,15 @@ _KIND = line_start(
 ).match
 _LOADED = re.compile(r"Base directory for this skill: ([^\r\n]+)")
 _REPEATED = re.compile(r"Skill /(\S+) is already loaded above")
-_TAGGED_COMMAND = re.compile(r"(?s)\s*(?=<command-).{0,400}?<command-name>/?([^<\s]+)<")
 _PLAIN_COMMAND = re.compile(r"/([\w:.-]+)(?:\s|$)")
 _EXIT_CODE = re.compile(rb'(?:\[[^\]]{0,40}?"text": ?)?"Exit code (\d{1,4})')
 _ROWS = {"user", "assistant", "attachment"}
 _PARENT_LINE_LIMIT = 1 << 20
-
-
-class _Block(Typed):
-    text: str = ""
-    id: str = ""
-    name: str = ""
-    input: Raw = Raw(b"{}")
-    tool_use_id: str = ""
-    is_error: bool | None = None
-    content: Raw = Raw(b'""')
-
-
-class _Message(Struct):
-    content: str | list[_Block]
-    model: str | None = None
-
-    def blocks(self) -> list[_Block]:
-        return [_Block("text", self.content)] if isinstance(self.content, str) else self.content
-
-    def text(self) -> str:
-        return "\n".join(block.text for block in self.blocks() if block.text)
-
-
-class _Decision(Struct):
-    decision: str | None = None
-
-
-class _Row(Typed, rename="camel"):
-    message: _Message | None = None
-    attachment: Raw = Raw(b"null")
-    uuid: str = ""
-    timestamp: str = ""
-    session_id: str | None = None
-    cwd: str | None = None
-    is_meta: bool | None = None
-    is_sidechain: bool | None = None
-    is_compact_summary: bool | None = None
-    turn_origin: str | None = None
-    source_call: str | None = field(default=None, name="sourceToolUseID")
-    tool_use_result: Raw = Raw(b"null")
-    tool_denial_kind: str | None = None
-    tool_denial_by_person: bool | None = None
-    permission_decision: _Decision | None = None
-
-
-class _Listing(Typed):
-    names: list[str] | None = None
-    content: str | None = None
-
-
-class _Input(Struct):
-    skill: str | None = None
-    command: str | None = None
-    run_in_background: Any = None
-
-
-class _SkillResult(Struct):
-    status: str | None = None
-
-
-class _Subagent(Struct, rename="camel"):
-    is_whole_turn: bool = False
+_CHECKPOINT_BYTES = 16 << 10
+_ATTACHMENTS = {
+    *("skill_listing", "hook_success", "hook_additional_context"),
+    *("instructions", "nested_memory", "file"),
+}
 
 
 class _Memory(Memory):
@@ -123,15 +93,14 @@ def read(
     return _Reader(file, json.decode(memory or b"{}", type=_Memory)).read(lines)
 
 
-def prompt_in(line: bytes) -> str | None:
-    row = parse_or_none(_Row, line)
-    if not row or row.type != "user" or row.is_meta or not row.message:
-        return None
-    text = row.message.text()
-    if command := _TAGGED_COMMAND.match(text):
-        arguments = text.partition("<command-args>")[2].partition("</command-args>")[0]
-        return f"/{command[1]} {arguments}".strip()
-    return text or None
+def last_uses(home: Path) -> dict[str, float]:
+    file = (home.parent if home == AGENT.usual_home() else home) / ".claude.json"
+    try:
+        state = parse_or_none(State, read_bytes(file, 128 * MB)) or State()
+    except (OSError, WardenError):
+        return {}
+    counters = {name: parse_or_none(Counter, each) for name, each in state.skill_usage.items()}
+    return {name: each.last_used_at / 1000 for name, each in counters.items() if each}
 
 
 def _parent_of(file: Path) -> Path | None:
@@ -143,6 +112,9 @@ def _parent_of(file: Path) -> Path | None:
 
 
 class _Reader(LineReader):
+    # An untagged "/word" may be the user's own text, which a stored memory must not hold.
+    keeps_plain_commands = False
+
     def __init__(self, file: Path, memory: _Memory) -> None:
         self.file = file
         self.parent = _parent_of(file)
@@ -159,13 +131,15 @@ class _Reader(LineReader):
         if kind == "reply":
             if memory.due or not turn.answered or b'"Skill"' in line:
                 return False
-            return not turn.uses or b'"Bash"' not in line
+            if b'"tool_use"' not in line:
+                return True
+            return not (may_lead_to_skill(line) or (turn.uses and b'"Bash"' in line))
         if memory.skill_calls or turn.running:
             return False
         return not turn.uses or b'"is_error"' not in line
 
     def parse_line(self, offset: int, line: bytes) -> bool:
-        if not (row := parse_known(_Row, line, _ROWS)):
+        if not (row := parse_known(Row, line, _ROWS)):
             return False
         if row.type == "attachment":
             return self._attachment(row)
@@ -185,21 +159,35 @@ class _Reader(LineReader):
             self._prompt(offset, row, row.message.text())
         return True
 
-    def _attachment(self, row: _Row) -> bool:
-        if not (listing := parse_known(_Listing, row.attachment, {"skill_listing"})):
+    def _attachment(self, row: Row) -> bool:
+        if not (found := parse_known(Context, row.attachment, _ATTACHMENTS)):
             return False
+        if found.type != "skill_listing":
+            self.memory.project = self.memory.project or row.cwd
+            self._context(found, row.timestamp)
+            return True
+        listing = parse(SkillListing, row.attachment)
         names = listing.names or re.findall(r"(?m)^- (\S+?)(?:: |$)", listing.content or "")
         if listing.names is None and not names:
             raise DriftError
         self.tracker.offer(tuple(names), row.timestamp)
         return True
 
-    def _prompt(self, offset: int, row: _Row, text: str) -> None:
+    def _context(self, context: Context, timestamp: str) -> None:
+        if context.filename:
+            self.tracker.opened(context.filename, timestamp)
+            return
+        paths = filter(None, [context.path, *(file.get("path") for file in context.files)])
+        parts = [*(f'@"{path}"' for path in paths), *strings_in([context.content, context.files])]
+        if parts := list(filter(None, parts)):
+            self.tracker.context("\n".join(parts), timestamp)
+
+    def _prompt(self, offset: int, row: Row, text: str) -> None:
         memory = self.memory
         if text.startswith("[Request interrupted by user"):
             self.tracker.trouble("interrupted")
             return
-        tagged = _TAGGED_COMMAND.match(text)
+        tagged = TAGGED_COMMAND.match(text)
         command = tagged or _PLAIN_COMMAND.match(text)
         if row.turn_origin is None:
             # Older versions mark no prompt. What the CLI itself writes begins with a tag.
@@ -208,29 +196,42 @@ class _Reader(LineReader):
             is_prompt = row.turn_origin in ("human", "sdk")
         if self.parent or row.is_sidechain or not is_prompt:
             memory.prompted = True
-            return
-        self.tracker.prompt(offset, "" if command else text)
-        memory.command = command[1] if command else None
-        memory.skill_calls, memory.due = {}, [tagged[1]] if tagged else []
+        else:
+            self.tracker.prompt(offset, "" if command else text)
+            name = command if self.keeps_plain_commands else tagged
+            memory.command = name[1] if name else None
+            memory.skill_calls, memory.due = {}, [tagged[1]] if tagged else []
+        if text.startswith("<bash-input>"):
+            typed = text.removeprefix("<bash-input>").partition("</bash-input>")[0]
+            self.tracker.command(effects_of(typed, row.cwd or "/"), row.timestamp)
+        elif is_prompt:
+            self.tracker.context(text, row.timestamp, by_hand=True)
 
-    def _reply(self, row: _Row, message: _Message) -> None:
+    def _reply(self, row: Row, message: RowMessage) -> None:
         if message.model == "<synthetic>":
             return  # The CLI's own report of an error.
         memory = self.memory
         overdue, memory.due, memory.command = memory.due, [], None
         for block in message.blocks():
             if block.type == "tool_use" and block.name == "Skill":
-                if not (name := parse(_Input, block.input).skill):
+                if not (name := parse(Input, block.input).skill):
                     raise DriftError
                 memory.skill_calls[block.id] = name.strip().removeprefix("/")[:200]
-            elif block.type == "tool_use" and block.name == "Bash" and memory.turn.uses:
-                call = parse_or_none(_Input, block.input)
-                if call and call.command and not call.run_in_background:
-                    self.tracker.start_command(block.id, effects_of(call.command, row.cwd or "/"))
+            elif block.type == "tool_use":
+                self._call(block, row.cwd or "/", row.timestamp)
         if not memory.turn.answered:
             self.tracker.reply(message.model)
         if any(map(self._has_folder, overdue)):
             raise DriftError
+
+    def _call(self, block: Block, cwd: str, timestamp: str) -> None:
+        if block.name != "Bash":
+            self.tracker.file_tool(block.name, parse_or_none(dict, block.input), cwd, timestamp)
+        elif (call := parse_or_none(Input, block.input)) and call.command:
+            effects = effects_of(call.command, cwd)
+            self.tracker.command(effects, timestamp)
+            if not call.run_in_background:
+                self.tracker.start_command(block.id, effects)
 
     def _has_folder(self, name: str) -> bool:
         """Returns whether the name is a skill on disk, unlike a built-in skill or a command."""
@@ -238,7 +239,7 @@ class _Reader(LineReader):
         homes = (str(home), f"{self.memory.project}/.claude")
         return any(os.path.isfile(f"{each}/skills/{name}/SKILL.md") for each in homes)
 
-    def _result(self, row: _Row, result: _Block) -> None:
+    def _result(self, row: Row, result: Block) -> None:
         memory, call, status = self.memory, result.tool_use_id, None
         decision = row.permission_decision and row.permission_decision.decision
         if not result.is_error:
@@ -251,7 +252,7 @@ class _Reader(LineReader):
             status = int(exited[1])
         self.tracker.end_command(call, status)
         if call in memory.skill_calls:
-            outcome = parse_or_none(_SkillResult, row.tool_use_result)
+            outcome = parse_or_none(SkillResult, row.tool_use_result)
             if result.is_error:
                 del memory.skill_calls[call]
             elif outcome and outcome.status == "forked":
@@ -261,7 +262,7 @@ class _Reader(LineReader):
             else:
                 memory.due.append(memory.skill_calls[call])
 
-    def _injected(self, row: _Row, blocks: list[_Block]) -> None:
+    def _injected(self, row: Row, blocks: list[Block]) -> None:
         memory = self.memory
         is_first, memory.prompted = not memory.prompted, True
         texts = [block.text for block in blocks[:2]]
@@ -270,11 +271,13 @@ class _Reader(LineReader):
         elif repeated := next(filter(None, map(_REPEATED.match, texts)), None):
             folder = memory.loaded.get(repeated[1], "")
         else:
+            # A command of the user's own may bring a skill's text with it.
+            self.tracker.context("\n".join(texts), row.timestamp)
             return
         by = "model"
         if row.source_call:
             name = memory.skill_calls.pop(row.source_call, None)
-        elif preloaded := _TAGGED_COMMAND.match(texts[0]):
+        elif preloaded := TAGGED_COMMAND.match(texts[0]):
             name = preloaded[1]
         elif self.parent and is_first:
             self.tracker.add(self._forked_use(row, folder, self.parent))
@@ -285,11 +288,11 @@ class _Reader(LineReader):
         if folder:
             self.tracker.load(row.uuid, row.timestamp, name or os.path.basename(folder), folder, by)
 
-    def _forked_use(self, row: _Row, folder: str, parent: Path) -> Use:
+    def _forked_use(self, row: Row, folder: str, parent: Path) -> Use:
         """Returns the use of a `context: fork` skill. The parent's transcript says who began it."""
         reader = _ParentReader(parent, until=row.timestamp)
         with suppress(OSError, WardenError):
-            reader.read(reader.lines())
+            reader.catch_up()
         state, name = reader.memory, os.path.basename(folder)
         called = [each for each in state.skill_calls.values() if each.split(":")[-1] == name]
         by = "model"
@@ -309,27 +312,53 @@ class _Reader(LineReader):
             content = read_bytes(self.file.with_suffix(".meta.json"), _PARENT_LINE_LIMIT)
         except (OSError, WardenError):
             return False
-        subagent = parse_or_none(_Subagent, content)
+        subagent = parse_or_none(Subagent, content)
         return bool(subagent and subagent.is_whole_turn)
+
+
+class _Checkpoint(NamedTuple):
+    latest: str  # the greatest timestamp before the offset
+    offset: int
+    memory: bytes
+
+
+@lru_cache(maxsize=16)
+def _checkpoints(file: Path, inode: int, start: bytes) -> list[_Checkpoint]:
+    """Returns the list that a session's readers share, so that not each of them reads it all."""
+    return [_Checkpoint("", 0, b"{}")]
 
 
 class _ParentReader(_Reader):
     """Reads a session's transcript as far as the moment at which it started a subagent."""
 
+    keeps_plain_commands = True
+
     def __init__(self, file: Path, until: str) -> None:
         super().__init__(file, _Memory())
         self.until = until
-        self.is_done = False
+        self.latest = ""
 
-    def lines(self) -> Iterator[tuple[int, bytes]]:
-        # The pieces of a longer line are not JSON, and so are skipped.
+    def catch_up(self) -> None:
         with open_regular(self.file) as stream:
-            for line in iter(partial(stream.readline, _PARENT_LINE_LIMIT), b""):
-                if self.is_done:
-                    return
-                yield stream.tell() - len(line), line
+            known = _checkpoints(self.file, os.fstat(stream.fileno()).st_ino, stream.read(512))
+            start = known[bisect_right(known, self.until, key=lambda each: each.latest) - 1]
+            super().__init__(self.file, json.decode(start.memory, type=_Memory))
+            self.latest = start.latest
+            stream.seek(start.offset)
+            self.read(self._lines(stream, known))
+
+    def _lines(self, stream: BinaryIO, known: list[_Checkpoint]) -> Iterator[tuple[int, bytes]]:
+        offset = stream.tell()
+        # The pieces of a longer line are not JSON, and so are skipped.
+        for line in iter(partial(stream.readline, _PARENT_LINE_LIMIT), b""):
+            if offset >= known[-1].offset + _CHECKPOINT_BYTES:
+                known.append(_Checkpoint(self.latest, offset, json.encode(self.memory)))
+            yield offset, line
+            if self.latest > self.until:
+                return
+            offset += len(line)
 
     def parse_line(self, offset: int, line: bytes) -> bool:
-        row = parse_known(_Row, line, _ROWS)
-        self.is_done = bool(row and not row.is_meta and row.timestamp > self.until)
-        return not self.is_done and super().parse_line(offset, line)
+        if (row := parse_known(Row, line, _ROWS)) and not row.is_meta:
+            self.latest = max(self.latest, row.timestamp)
+        return self.latest <= self.until and super().parse_line(offset, line)

@@ -9,13 +9,23 @@ from typing import Any, Literal
 
 from msgspec import Raw, Struct, json
 
-from ..transcripts.lines import LineReader, Typed, line_start, parse, parse_known, parse_or_none
+from ..transcripts.lines import (
+    LineReader,
+    Typed,
+    line_start,
+    parse,
+    parse_known,
+    parse_or_none,
+    strings_in,
+)
 from ..transcripts.shell import effects_of
+from ..transcripts.touches import may_lead_to_skill
 from ..transcripts.tracker import DriftError, Memory, Tracker
 from ..transcripts.use import Observed
 
 _TYPE = line_start(r'\{"type":"([\w.]+)"').match
 _LISTED = re.compile(r"<skill>\s*<name>([^<]+)</name>")
+_INSTRUCTIONS = re.compile(r"(?s)<custom_instruction>(.*?)</custom_instruction>")
 
 
 class _Event(Typed, rename="camel"):
@@ -37,6 +47,11 @@ class _Session(Struct, rename="camel"):
 
 class _Message(Struct):
     content: str
+    attachments: Any = None
+
+
+class _Hook(Struct):
+    output: Any = None
 
 
 class _Reply(Struct):
@@ -61,6 +76,10 @@ class _Error(Struct):
 
 class _Execution(Struct, rename="camel"):
     exit_code: int | None = None
+
+
+class _Output(Struct):
+    result: _Message
 
 
 class _Result(Struct, rename="camel"):
@@ -93,6 +112,7 @@ _DATA: dict[str, type[Struct]] = {
     "skill.invoked_ref": _Skill,
     "tool.execution_start": _Call,
     "tool.execution_complete": _Result,
+    "hook.end": _Hook,
     "abort": _Abort,
 }
 _KNOWN = {kind.encode() for kind in _DATA}
@@ -113,8 +133,22 @@ def read(
 
 
 def prompt_in(line: bytes) -> str | None:
+    return _words_in(line, "user.message")
+
+
+def reply_in(line: bytes) -> str | None:
+    return _words_in(line, "assistant.message")
+
+
+def output_in(line: bytes) -> str | None:
     event = parse_or_none(_Event, line)
-    if not event or event.type != "user.message":
+    output = parse_or_none(_Output, event.data) if event else None
+    return output.result.content if output else None
+
+
+def _words_in(line: bytes, kind: str) -> str | None:
+    event = parse_or_none(_Event, line)
+    if not event or event.type != kind or event.agent_id:
         return None
     message = parse_or_none(_Message, event.data)
     return message.content if message else None
@@ -135,7 +169,7 @@ class _Reader(LineReader):
         if kind == b"assistant.message":
             return turn.answered and not self.memory.skill_due
         if kind == b"tool.execution_start":
-            return not turn.uses and line.find(b'"skill"', 0, 300) < 0
+            return not (turn.uses or line.find(b'"skill"', 0, 300) >= 0 or may_lead_to_skill(line))
         if kind == b"tool.execution_complete":
             if turn.running or self.memory.skill_call:
                 return False
@@ -150,14 +184,21 @@ class _Reader(LineReader):
                 self._session(data)
             case _Message() if event.type == "system.message":
                 self._listing(data.content, event.timestamp)
+                for instructions in _INSTRUCTIONS.findall(data.content):
+                    self.tracker.context(instructions, event.timestamp)
             case _Message() if not event.agent_id:
                 self._prompt(offset, data.content)
+                self.tracker.context(data.content, event.timestamp, by_hand=True)
+                for path in filter(os.path.isabs, strings_in(data.attachments)):
+                    self.tracker.opened(path, event.timestamp)
+            case _Hook() if data.output:
+                self.tracker.context("\n".join(strings_in(data.output)), event.timestamp)
             case _Reply():
                 self._reply(data)
             case _Skill():
                 self._skill(event, data)
             case _Call():
-                self._call(data)
+                self._call(data, event.timestamp)
             case _Result():
                 self._result(data)
             case _Abort() if data.reason.startswith("user"):
@@ -202,14 +243,18 @@ class _Reader(LineReader):
             folder = os.path.join(memory.cwd or "", os.path.dirname(skill.path))
             self.tracker.load(event.id, event.timestamp, skill.name, folder, by)
 
-    def _call(self, call: _Call) -> None:
+    def _call(self, call: _Call, timestamp: str) -> None:
+        cwd = self.memory.cwd or "/"
         if call.tool_name == "skill":
             self.memory.skill_call = call.tool_call_id
         elif call.tool_name == "bash" and isinstance(call.arguments, dict):
             command = call.arguments.get("command")
             if isinstance(command, str):
-                effects = effects_of(command, self.memory.cwd or "/")
+                effects = effects_of(command, cwd)
+                self.tracker.command(effects, timestamp)
                 self.tracker.start_command(call.tool_call_id, effects)
+        else:
+            self.tracker.file_tool(call.tool_name, call.arguments, cwd, timestamp)
 
     def _result(self, result: _Result) -> None:
         if result.tool_call_id == self.memory.skill_call:

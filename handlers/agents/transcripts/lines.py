@@ -40,6 +40,7 @@ class LineReader(ABC):
         for offset, line in lines:
             if can_skip(line):
                 continue
+            self.tracker.offset = offset
             try:
                 observed.understood += self.parse_line(offset, line)
             except (ValidationError, DriftError):
@@ -81,6 +82,17 @@ def parse_known(shape: type[TypedT], data: bytes | Raw, known: Container[str]) -
             raise
         return None
     return parsed if parsed.type in known else None
+
+
+def strings_in(value: object) -> list[str]:
+    """Returns the strings at any depth of decoded JSON."""
+    found, waiting = [], [value]
+    while waiting:
+        if isinstance(each := waiting.pop(), str):
+            found.append(each)
+        elif isinstance(each, list | dict):
+            waiting += reversed(each.values() if isinstance(each, dict) else each)
+    return found
 
 
 def type_of(data: bytes | Raw) -> str:

@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from .touches import expanded, paths_in_code
+
 _HERE_DOCUMENT = re.compile(r"(?<!<)<<-?[ \t]*\\?['\"]?(\w+)['\"]?([^\n]*)\n")
 _QUOTED = r"""'[^']*+'|"(?:[^"\\]|\\.)*+"|\\."""
 _TOKEN = re.compile(
@@ -35,6 +37,14 @@ _RUNNERS = {"uv", "poetry", "pipenv", "pdm", "deno", "bun", "go"}  # each follow
 _OPTIONS_WITH_VALUE = {"--with", "--python", "--project", "--with-requirements", "-W", "-X"}
 # These prepare or report, and are not suspected when a chain of commands fails.
 _HARMLESS = {"cd", "pushd", "export", "set", "echo", "printf", "pwd", "true", "mkdir", "chmod"}
+_SEARCHERS = {"rg", "grep", "egrep", "fgrep", "ag", "find"}
+# These look after a file, and make no use of what it says.
+_CARETAKER = re.compile(
+    r"ls|tree|stat|wc|file|du|fd|test|\[\[?|git|rm|rmdir|ln|touch|diff|cmp|realpath|readlink|dirname"
+    r"|basename|tar|zip|rsync|\w+sum|skillwarden|ruff|shellcheck|prettier|markdownlint\S*|pytest"
+)
+_SUBSTITUTION = re.compile(r"\$\(([^()]+)\)")
+_CODE_WRITES = re.compile(r"""write_(text|bytes)|(write|append)File|open\(.*, *['"][wa]b?['"]""")
 
 
 @dataclass
@@ -45,24 +55,46 @@ class Effects:
     written: list[str] = field(default_factory=list)
     # The programs that decide its exit status: a file, or "" for one that is found on PATH.
     deciding: list[str] = field(default_factory=list)
+    # Every file whose content it takes in, and every program that it runs from a file.
+    opened: list[str] = field(default_factory=list)
+    ran: list[str] = field(default_factory=list)
 
 
 def effects_of(command: str | list[str], cwd: str, home: str | None = None) -> Effects:
     """Returns the effects of a command line, or of a program's arguments, started in `cwd`."""
-    shell = _Shell(cwd, {"HOME": home or os.path.expanduser("~")})
+    text = (command if isinstance(command, str) else " ".join(command))[:_LONGEST_COMMAND]
+    shell = _Shell(cwd, {"HOME": home or os.path.expanduser("~")}, text)
     if isinstance(command, str):
         shell.run_line(command)
     else:
         shell.effects.deciding = shell.run(command)
-    return shell.effects
+    return shell.result()
+
+
+def effects_of_code(code: str, cwd: str) -> Effects:
+    """Returns what the paths in a short program, such as one in JavaScript, say of its effects."""
+    shell = _Shell(cwd, {"HOME": os.path.expanduser("~")}, code[:_LONGEST_COMMAND])
+    shell.run_code()
+    return shell.result()
 
 
 @dataclass
 class _Shell:
     cwd: str
     variables: dict[str, str]
+    text: str  # the whole command, with its here documents
     depth: int = 0
     effects: Effects = field(default_factory=Effects)
+
+    def result(self) -> Effects:
+        effects = self.effects
+        for paths in (effects.opened, effects.ran, effects.written):
+            paths[:] = expanded(paths, self.text)
+        return effects
+
+    def run_code(self) -> None:
+        files = self.effects.written if _CODE_WRITES.search(self.text) else self.effects.opened
+        files += (self._path(self._expand(path)) for path in paths_in_code(self.text))
 
     def run_line(self, line: str) -> None:
         chain: list[str] = []
@@ -96,6 +128,10 @@ class _Shell:
         operands = [word for word in arguments if not word.startswith("-")]
         if name in ("cd", "pushd"):
             self.cwd = self._path(operands[0] if operands else self.variables["HOME"])
+        elif name == "for" and arguments[2:]:
+            # As braces, which `expanded` opens. They need a comma, also around one value.
+            values = ",".join([*arguments[2:], arguments[2]])
+            self.variables[arguments[0]] = f"{{{values}}}"[:_LONGEST_PATH]
         elif name == "export":
             self._without_prefixes(operands)
         elif name == "tee" or (name in ("sed", "perl") and any(map(_is_in_place, arguments))):
@@ -103,14 +139,23 @@ class _Shell:
         elif name in ("cp", "mv"):
             self.effects.written += map(self._path, operands[-1:])
         elif name in _READERS:
+            self.effects.opened += map(self._path, operands)
             files = [self._path(word) for word in operands if os.path.basename(word) == "SKILL.md"]
             self.effects.read += [
-                os.path.dirname(file) for file in files if not re.search(r"[*?$`]", file)
+                os.path.dirname(file) for file in files if not re.search(r"[*?$`{]", file)
             ]
             if files:
                 return []  # Loading the skill is as harmless as moving to its folder.
         elif _INTERPRETER.fullmatch(name):
-            return self._interpret(name, arguments)
+            programs = self._interpret(name, arguments)
+            self.effects.ran += filter(None, programs)
+            return programs
+        elif name in _SEARCHERS:
+            if "--files" not in arguments and (name != "find" or "-exec" in arguments):
+                self.effects.opened += map(self._path, operands)
+        elif name not in _HARMLESS and not _CARETAKER.fullmatch(name):
+            self.effects.opened += (self._path(word) for word in operands if word.endswith(".md"))
+            self.effects.ran += [self._path(program)] if re.search(r"[/.]", program) else []
         if name in _HARMLESS:
             return []
         return [self._path(program) if "/" in program else ""]
@@ -119,9 +164,10 @@ class _Shell:
         rest = _after_options(arguments)
         options = arguments[: len(arguments) - len(rest)]
         if not rest:
+            self.run_code()
             return [""]
         if name in _SHELLS and self.depth < 3 and any(re.fullmatch(r"-\w*c", o) for o in options):
-            inner = _Shell(self.cwd, dict(self.variables), self.depth + 1, self.effects)
+            inner = _Shell(self.cwd, dict(self.variables), self.text, self.depth + 1, self.effects)
             inner.run_line(rest[0])
             return self.effects.deciding
         if name.startswith("python") and "-m" in options:
@@ -129,6 +175,8 @@ class _Shell:
             return [module if os.path.isfile(module) else ""]
         # Code in the command itself, on its input, or a mere check of syntax.
         if {"-c", "-", "--check", "-n" if name in _SHELLS else "-e"} & set(options):
+            if name not in _SHELLS and "--check" not in options:
+                self.run_code()
             return [""]
         if name in ("source", ".") and rest[0].endswith("/activate"):
             return []
@@ -164,12 +212,19 @@ class _Shell:
                 redirect = token[0]
             elif token.lastgroup == "word":
                 word = self._expand(token[0])
+                if "$(" in token[0] and not token[0].startswith("'") and self.depth < 3:
+                    self._substitute(token[0])
                 if redirect in ("", "<"):
                     words.append(word)
                 elif ">" in redirect and not redirect.endswith("&"):
                     self.effects.written.append(self._path(word))
                 redirect = ""
         yield words, ";"
+
+    def _substitute(self, word: str) -> None:
+        shared = Effects(opened=self.effects.opened, ran=self.effects.ran)
+        for line in _SUBSTITUTION.findall(word):
+            _Shell(self.cwd, dict(self.variables), self.text, self.depth + 1, shared).run_line(line)
 
     def _expand(self, word: str) -> str:
         if not _SPECIAL.search(word):
@@ -198,6 +253,10 @@ class _Shell:
     def _path(self, word: str) -> str:
         # A variable that is not known may stand for any folder.
         start = "/" if word.startswith("$") else self.cwd
+        if word.startswith("{") and "," in word and "}" in word:
+            choices, _, rest = word[1:].partition("}")
+            paths = (os.path.join(start, choice) for choice in choices.split(","))
+            return f"{{{','.join(paths)}}}{rest}"[:_LONGEST_PATH]
         return os.path.normpath(os.path.join(start, word))[:_LONGEST_PATH]
 
 

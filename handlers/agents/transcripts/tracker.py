@@ -13,7 +13,9 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from ...base.times import parse_time
+from .corrections import is_correction
 from .shell import Effects
+from .touches import mentioned_paths, skill_holding, skills_quoted
 from .use import LinePlace, Observed, Trouble, Use, worst
 
 # The working folder of one of skillwarden's own runs.
@@ -23,6 +25,10 @@ _ASKS_NOTHING = re.compile(
     r"|ありがとう(ございます)?|はい|いいえ|了解(です)?|こんにちは))+\W*",
     re.IGNORECASE,
 )
+# The agents' tools for files, in lower case.
+_READING_TOOLS = {"read", "view", "read_file", "grep", "rg", "grep_search"}
+_EDITING_TOOLS = {"edit", "multiedit", "write", "create", "write_file", "replace", "apply_patch"}
+_PATCHED = re.compile(r"\*\*\* (?:Update|Add|Delete) File: (.+?)(?:\\n|$)", re.MULTILINE)
 
 
 class DriftError(Exception):
@@ -38,7 +44,12 @@ class Turn(Struct, omit_defaults=True):
     # The offset of the request before this one, if the model answered it.
     earlier_request: int | None = None
     uses: dict[str, Use] = {}  # the latest of each folder
+    # The uses of the turn before, as long as the next request may still be about them.
+    earlier_uses: list[Use] = []
     edited: list[str] = []  # folders
+    # The skills in which any file was changed, and when each other one was last looked into.
+    changed: list[str] = []
+    opened: dict[str, float] = {}
     # By the id of a call that has not ended: for each program that decides its exit status,
     # the folder of the skill that holds it, or "".
     running: dict[str, list[str]] = {}
@@ -51,6 +62,8 @@ class Memory(Struct, omit_defaults=True):
     project: str | None = None
     model: str | None = None
     prompted: bool = False
+    # Whether the prompts come from another agent, and not from the user.
+    delegated: bool = False
     turn: Turn = field(default_factory=Turn)
     loaded: dict[str, str] = {}  # the folder of each skill so far, by name
     # The names and folders that the model was offered, as checksums to keep this small.
@@ -58,8 +71,12 @@ class Memory(Struct, omit_defaults=True):
 
 
 class Tracker:
-    def __init__(self, agent: str, file: Path, memory: Memory) -> None:
+    def __init__(self, agent: str, file: Path, memory: Memory, *, by_reading: bool = False) -> None:
+        """`by_reading` is for an agent that has no other way to load a skill than to read it."""
         self.agent = agent
+        self.by_reading = by_reading
+        # Of the line that is being read.
+        self.offset = 0
         self.file = str(file)
         self.memory = memory
         self.turn = memory.turn
@@ -91,7 +108,16 @@ class Tracker:
             # A command that never reaches the model, such as /skills, does not come between.
             earlier = None if last.answered or last.uses else last.earlier_request
         asks = bool(request) and not (len(request) < 40 and _ASKS_NOTHING.fullmatch(request))
-        self.turn = self.memory.turn = Turn(offset, asks, earlier_request=earlier)
+        uses = list(last.uses.values()) or ([] if last.answered else last.earlier_uses)
+        if uses and asks and not self.memory.delegated and is_correction(request):
+            place = None if offset is None else LinePlace(self.file, offset)
+            for use in uses:
+                trouble = worst(use.trouble, "corrected")
+                self._amend(use, trouble=trouble, corrected=True, correction=place)
+        waiting = [] if request else uses
+        self.turn = self.memory.turn = Turn(
+            offset, asks, earlier_request=earlier, earlier_uses=waiting
+        )
         self.memory.prompted = True
 
     def late_prompt(self, offset: int) -> None:
@@ -156,19 +182,70 @@ class Tracker:
             self.load(key, timestamp, name, folder, "model")
 
     def edit(self, file: str) -> None:
-        """Records a changed file. A skill that was read only to be edited loses that use."""
+        """Records a changed file. A skill that was read only to be edited was not used."""
+        if skill := self._skill_at(file):
+            self._take_back(skill)
+            self.turn.changed = sorted({*self.turn.changed, skill})
         if not (part := re.fullmatch(r"(.+)/(SKILL\.md|(scripts|references)/.+)", file)):
             return
         folder = self.real_path(part[1])
         if part[2] == "SKILL.md" and folder not in self.turn.edited:
             self.turn.edited.append(folder)
-        use = self.turn.uses.get(folder)
+        use = self.turn.uses.get(folder) if self.by_reading else None
         # A skill that was run first and mended afterwards was used.
         if use and use.started_by == "model" and not use.script_worked and not use.trouble:
             del self.turn.uses[folder]
             self.observed.uses.pop(use.key, None)
             self.observed.withdrawn.add(use.key)
             self.turn.edited.append(folder)
+
+    def opened(self, file: str, timestamp: str) -> None:
+        """Records a look into a file or a folder, which touches the skill that holds it."""
+        if skill := self._touch(self._skill_at(file), timestamp):
+            if self.turn.opened.get(skill) != (time := _time(timestamp)):
+                self._take_back(skill)
+            self.turn.opened[skill] = time
+
+    def command(self, effects: Effects, timestamp: str) -> None:
+        """Records what a command does to the files of skills."""
+        for file in effects.ran:
+            # A script that is mended afterwards was still run.
+            self.turn.opened.pop(self._touch(self._skill_at(file), timestamp) or "", None)
+        for file in effects.opened:
+            self.opened(file, timestamp)
+        for file in effects.written:
+            if _is_source(file):
+                self.edit(file)
+
+    def file_tool(self, tool: str, arguments: object, cwd: str, timestamp: str) -> None:
+        """Records a call of one of the agent's own tools, if that reads or changes a file."""
+        named = arguments if isinstance(arguments, dict) else {"input": arguments}
+        found = [named.get(key) for key in ("file_path", "filePath", "path", "paths")]
+        paths = [path for each in found for path in (each if isinstance(each, list) else [each])]
+        if tool == "apply_patch":
+            paths += _PATCHED.findall("\n".join(map(str, named.values())))
+        for file in (_absolute(path, cwd) for path in paths if isinstance(path, str)):
+            if tool.lower() in _READING_TOOLS:
+                self.opened(file, timestamp)
+            elif tool.lower() in _EDITING_TOOLS:
+                self.edit(file)
+
+    def context(self, text: str, timestamp: str, *, by_hand: bool = False) -> None:
+        """Records text for the model that may hold a skill or point to one with `@`.
+
+        It comes from a hook or a file of instructions, or `by_hand` from the user, who may be
+        asking for an edit.
+        """
+        project = self.memory.project or "/"
+        files = [_absolute(path, project) for path in mentioned_paths(text)]
+        if by_hand:
+            for file in files:
+                self.opened(file, timestamp)
+        skills = [] if by_hand else list(map(self._skill_at, files))
+        if "\n" in text or not by_hand:
+            skills += map(self._resolved, skills_quoted(text, self._homes(project)))
+        for skill in skills:
+            self._touch(skill, timestamp)
 
     def trouble(self, trouble: Trouble) -> None:
         for use in list(self.turn.uses.values()):
@@ -186,14 +263,38 @@ class Tracker:
         for folder in owners & self.turn.uses.keys():
             use = self.turn.uses[folder]
             if status == 0:
-                self._amend(use, script_worked=True)
+                self._amend(use, script_worked=True, failure=None)
             elif status is not None and status > 0 and len(owners) == 1:
-                self._amend(use, trouble=worst(use.trouble, "script_failed"))
+                failure = LinePlace(self.file, self.offset)
+                self._amend(use, trouble=worst(use.trouble, "script_failed"), failure=failure)
 
     def real_path(self, path: str) -> str:
         if path not in self._real_paths:
             self._real_paths[path] = path if "\0" in path else _storable_real_path(path)
         return self._real_paths[path]
+
+    def _skill_at(self, path: str) -> str | None:
+        return (skill := skill_holding(path)) and self._resolved(skill)
+
+    def _resolved(self, skill: str) -> str:
+        return self.real_path(skill) if os.path.isabs(skill) else skill
+
+    def _touch(self, skill: str | None, timestamp: str) -> str | None:
+        """Records a touch and returns its skill, unless the turn has loaded or changed that."""
+        if not skill or skill in self.turn.uses or skill in self.turn.changed:
+            return None
+        self.observed.touches[skill, _time(timestamp)] = True
+        return skill
+
+    def _take_back(self, skill: str) -> None:
+        if time := self.turn.opened.pop(skill, None):
+            self.observed.touches[skill, time] = False
+
+    def _homes(self, project: str) -> tuple[str, ...]:
+        """Returns the folders whose skills and plugins the conversation may have had."""
+        above = [str(each) for each in Path(self.file).parents if self.agent in each.name.lower()]
+        names = {f".{self.agent}", ".agents", ".claude", ".github"}
+        return (*above, *(f"{top}/{name}" for top in (Path.home(), project) for name in names))
 
     def _owner(self, program: str) -> str:
         """Returns the folder of the skill in use that holds the program, or ""."""
@@ -212,6 +313,16 @@ class Tracker:
 
 def checksum(text: str) -> int:
     return zlib.crc32(text.encode())
+
+
+def _absolute(path: str, cwd: str) -> str:
+    in_home = f"{Path.home()}{path[1:]}" if path.startswith("~/") else path
+    return os.path.normpath(os.path.join(cwd, in_home))
+
+
+def _is_source(file: str) -> bool:
+    """Returns whether a file in a skill's folder is part of the skill, unlike a script's output."""
+    return bool(re.search(r"/(SKILL\.md$|scripts/|references/)|\.(py|sh|js|ts)$", file))
 
 
 def _storable_real_path(path: str) -> str:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 from msgspec import Struct, field, structs
 
-Trouble = Literal["denied", "interrupted", "script_failed"]
+Trouble = Literal["denied", "interrupted", "script_failed", "corrected"]
 # A refusal also leaves the marks of an interruption, and an interruption those of a failure.
-_WORST_FIRST: tuple[Trouble, ...] = ("denied", "interrupted", "script_failed")
+_WORST_FIRST: tuple[Trouble, ...] = ("denied", "interrupted", "script_failed", "corrected")
+# A skill's folder or else its name, and the time of a sign of use that is not counted as a load.
+Touch = tuple[str, float]
 
 
 class LinePlace(Struct, frozen=True):
@@ -30,7 +32,7 @@ class Use(Struct, frozen=True, kw_only=True):
     conversation: str
     model: str | None = None
     project: str | None = None
-    # The worst that happened before the next prompt.
+    # The worst that happened up to the next prompt.
     trouble: Trouble | None = None
     # Whether one of the skill's own scripts ran without failing.
     script_worked: bool = False
@@ -38,6 +40,16 @@ class Use(Struct, frozen=True, kw_only=True):
     missed: bool = False
     # The prompt that led to it. For a missed trigger, the one that the model passed over.
     request: LinePlace | None = None
+    # The output of the last run of the skill's scripts, if that run failed.
+    failure: LinePlace | None = None
+    # Whether the next prompt seems to say that the job was done wrongly, and that prompt.
+    corrected: bool = False
+    correction: LinePlace | None = None
+
+    @property
+    def ends_in_failure(self) -> bool:
+        """Whether the last run of the skill's scripts failed."""
+        return bool(self.failure) or (self.trouble == "script_failed" and not self.script_worked)
 
 
 def reconcile(stored: Use, seen: Use) -> Use:
@@ -53,6 +65,8 @@ def reconcile(stored: Use, seen: Use) -> Use:
         trouble=worst(stored.trouble, seen.trouble),
         script_worked=stored.script_worked or seen.script_worked,
         request=original.request or other.request,
+        corrected=stored.corrected or seen.corrected,
+        correction=original.correction or other.correction,
     )
 
 
@@ -67,6 +81,8 @@ class Observed(Struct):
     uses: dict[str, Use] = field(default_factory=dict)
     # The keys of what had looked like a use, and turned out to be an edit.
     withdrawn: set[str] = field(default_factory=set)
+    # True for a touch, and False for one that turned out to be part of an edit.
+    touches: dict[Touch, bool] = field(default_factory=dict)
     # For each skill that the model was offered, by the agent's name for it: when, first and last.
     offered: dict[str, tuple[float, float]] = field(default_factory=dict)
     # The folder in which the conversation ran, and its id.
@@ -95,4 +111,21 @@ class TranscriptFormat(Protocol):
 
     def prompt_in(self, line: bytes) -> str | None:
         """Returns the user's words in the line that a use's `request` points to."""
+        ...
+
+    def reply_in(self, line: bytes) -> str | None:
+        """Returns the model's words to the user, if the line holds some."""
+        ...
+
+    def output_in(self, line: bytes) -> str | None:
+        """Returns the command's output in the line that a use's `failure` points to."""
+        ...
+
+
+@runtime_checkable
+class UseCounter(Protocol):
+    """What the transcripts.py of an agent that counts uses by itself also provides."""
+
+    def last_uses(self, home: Path) -> dict[str, float]:
+        """Returns when each skill was last used, by the agent's name for the skill."""
         ...

@@ -70,12 +70,8 @@ class LibraryView:
 
     @property
     def unused_cost(self) -> int:
-        """Returns the tokens that unused skills outside projects cost in the costliest agent."""
-        costs: Counter[str] = Counter()
-        for each in self.ranking.unused:
-            if each.skill.origin != "project":
-                costs.update({agent: each.skill.agents[agent].characters for agent in each.agents})
-        return tokens(max(costs.values(), default=0))
+        """Returns the tokens that switching the unused skills off saves in the costliest agent."""
+        return tokens(max(map(self.ranking.saving, self.ranking.coverage), default=0))
 
     @property
     def doubts(self) -> list[Message]:
