@@ -55,7 +55,7 @@ def corrections_concern(name: str, address: Sequence[str], corrected: Sequence[U
         severity=Severity.WARNING,
         title=message("alerts.corrected", name=one_line(name, 64), count=len(corrected)),
         reason=message("alerts.corrected_reason", time=local_time(corrected[-1].time)),
-        command=command_line("improve", *address, "--body"),
+        command=command_line("improve", address[0], "--body", *address[1:]),
     )
 
 

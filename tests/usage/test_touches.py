@@ -110,7 +110,8 @@ def test_a_mention_or_a_hook_touches_and_an_edit_does_not(kind, steps, names, li
 
 def test_code_mode_may_build_its_commands(library):
     talk = play(CodeModeCodex, "ask Merge")
-    code = f"for (const s of ['pdf']) await tools.exec_command({{cmd: `cat {library}/${{s}}/SKILL.md`}})"
+    call = f"tools.exec_command({{cmd: `cat {library}/${{s}}/SKILL.md`}})"
+    code = f"for (const s of ['pdf']) await {call}"
 
     talk.line("response_item", type="custom_tool_call", call_id="c", input=code)
 
@@ -129,7 +130,7 @@ def test_an_edit_takes_back_a_touch_that_was_already_stored(world, library):
 
 
 def test_a_verdict_is_a_sign_of_use(world, library):
-    world.run("record", "pdf", "ok")
+    world.run("record", "pdf", "--verdict", "ok")
 
     assert [name for name, each in usage().items() if each["touched"]] == ["pdf"]
 

@@ -122,7 +122,7 @@ def test_a_script_that_never_worked_needs_attention_and_its_words_are_not_kept(w
 def test_repeated_corrections_are_a_thing_to_do_and_no_verdict(world, pdf, talk):
     def commands():
         with evidence_of(world) as evidence:
-            return [each.command for each in evidence.snapshot().todo]
+            return [each.command.partition(" --home")[0] for each in evidence.snapshot().todo]
 
     talk.use(pdf)
     talk.ask(WRONG)
