@@ -20,6 +20,7 @@ from ...handlers.checks.placement import Placements
 from ...handlers.messages import message, t
 from ...handlers.reports.findings_text import render_findings
 from ...handlers.reports.sarif import sarif_log
+from ..services.references import reference_memory
 from ..services.scope import Scope
 from .options import ExistingPath, json_option, scope_options, skill_option
 from .output import FAILED, print_json, warn
@@ -59,9 +60,11 @@ def command(
 ) -> None:
     if paths or required:
         selection = _select(scope, paths, required, name)
-        results, waivers = check_selection(
-            selection, scope.config.checks, profile, by_projects=not no_project_settings
-        )
+        skills = (skill for skill, _ in selection.skills.values())
+        with reference_memory(scope.config.state_dir, skills) as memory:
+            results, waivers = check_selection(
+                selection, scope.config.checks, profile, memory, by_projects=not no_project_settings
+            )
         for each in waivers:
             source, finding = short_path(each.source), describe_finding(each.finding)
             warn(t("check.waived", path=source, name=one_line(each.skill), finding=finding))
@@ -99,7 +102,8 @@ def _check_installed(
         warn(str(settings_fault(cause)))
     for cause in placer.faults.values():
         warn(str(project_fault(cause)))
-    return check_skills(skills, placements, settings)
+    with reference_memory(scope.config.state_dir, skills) as memory:
+        return check_skills(skills, placements, settings, memory)
 
 
 def _installed(scope: Scope, name: str | None) -> tuple[Catalog, list[Skill]]:

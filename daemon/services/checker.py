@@ -1,7 +1,8 @@
 """Checks the skills whose stored results no longer hold.
 
 A result depends on the skill's entry and placement in the catalog, its files, the paths that the
-rules looked for, the settings and the program's version. Its stamp is a digest of them all.
+rules looked for, the settings and the program's version. Its stamp is a digest of them all. It also
+depends on the memory of where the skill's references have resolved.
 """
 
 import os
@@ -32,8 +33,15 @@ EDITS_REMEMBERED = 200
 
 
 class SkillChecker:
-    def __init__(self, skill: Skill, placement: Placement, settings: CheckSettings) -> None:
+    def __init__(
+        self,
+        skill: Skill,
+        placement: Placement,
+        settings: CheckSettings,
+        resolved: dict[str, str] | None = None,
+    ) -> None:
         self.skill = skill
+        self._resolved = resolved or {}
         self._placement = placement
         self._settings = settings
         # The stamp is taken first, so that an edit during the check leaves the result outdated.
@@ -43,13 +51,14 @@ class SkillChecker:
 
     def confirms(self, record: CheckRecord) -> bool:
         around = {path: state_of(path) for path in record.looked_for}
-        return content_hash(self._states | around) == record.stamp
+        is_same = content_hash(self._states | around) == record.stamp
+        return is_same and record.resolved == self._resolved
 
     def check(self, before: CheckRecord | None) -> CheckRecord:
         from ...handlers.checks.checker import check_in_place
         from ...handlers.triggers.inputs import trigger_inputs
 
-        folder, lookups, now = self.skill.folder, Lookups(), time.time()
+        folder, lookups, now = self.skill.folder, Lookups(self._resolved), time.time()
         times = _modification_times(folder)
         content = content_hash(file_digests(folder) if times else {})
         checked = check_in_place(self.skill, self._placement, self._settings, lookups)
@@ -66,6 +75,8 @@ class SkillChecker:
             files_stamp=self._files_stamp,
             checked_at=now,
             looked_for=list(filter(is_storable, lookups.states)),
+            watched={path: state for path, state in lookups.watched.items() if is_storable(path)},
+            resolved=lookups.resolved,
             linked_folders=_linked_folders(folder, list(times)),
             trigger_inputs=inputs,
             has_trigger_set=has_trigger_set,
@@ -77,6 +88,9 @@ def check_all(due: Sequence[tuple[SkillChecker, CheckRecord | None]]) -> Iterato
     if due:
         # The rules are loaded before the fork, or each process would load them again.
         from ...handlers.checks import checker  # noqa: F401
+        from ...handlers.checks.project.tree import tree_at
+
+        tree_at.cache_clear()
     return map_in_processes(SkillChecker.check, due)
 
 

@@ -122,8 +122,10 @@ class CurrentEvidence(StoredEvidence):
         """Checks the skills whose stored results no longer hold, and keeps their versions."""
         checks, due = self._checks, []
         skills = [self._by_id[skill.id] for skill in skills if skill.id not in self._records]
+        memory = checks.resolved.all() if skills else {}
         for skill in skills:
-            checker = SkillChecker(skill, self._placements.of(skill), self.config.checks)
+            placement = self._placements.of(skill)
+            checker = SkillChecker(skill, placement, self.config.checks, memory.get(skill.id))
             stored = list(
                 filter(None, (c.get(skill.id) for c in (checks.by_daemon, checks.by_commands)))
             )
@@ -140,6 +142,7 @@ class CurrentEvidence(StoredEvidence):
             with self.database.transaction():
                 for skill_id, record in fresh.items():
                     checks.by_commands.put(skill_id, record)
+                checks.remember({skill_id: each.resolved for skill_id, each in fresh.items()})
         # The state folder may be read-only, and no answer depends on a first version.
         with suppress(OSError):
             records = {skill.id: self._records[skill.id] for skill in skills}

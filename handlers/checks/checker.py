@@ -11,18 +11,19 @@ from ..base.parallel import map_in_processes
 from ..catalog.catalog import Catalog, Skill
 from ..messages import t
 from ..skills.content import encodable
-from .contents import Lookups
+from .contents import Lookups, Memory
 from .finding import WORST_FIRST, Checked, Finding, Profile
 from .finding_builder import FindingBuilder
 from .placement import NOWHERE, Placement, Placements
+from .project.tree import tree_at
 from .rule import Rule, SkillSource
-from .rules import body, description, files, keys, name, references, visibility
+from .rules import body, description, files, keys, name, references, stale, visibility
 from .rules.visibility import agent_titles
 from .security import adversarial, credentials, exfiltration, hidden, network, reach
 from .settings import CheckSettings
 
 _RULE_MODULES = (
-    *(files, keys, name, description, body, references, visibility),
+    *(files, keys, name, description, body, references, stale, visibility),
     *(credentials, adversarial, exfiltration, hidden, network, reach),
 )
 RULES = [
@@ -59,7 +60,7 @@ def check_skill(
         else RULES
     )
     findings = [found for rule in rules for found in builder.findings(rule, rule.check(skill))]
-    findings = _merge_load_failures(findings, skill)
+    findings = _merge_load_failures(stale.without_repeats(findings), skill)
     if placement.is_inner:
         findings = [_as_sample(each) for each in findings if each.code != "LOAD_MISPLACED"]
     findings.sort(key=lambda found: (WORST_FIRST.index(found.severity), found.file, found.line))
@@ -94,10 +95,26 @@ def check_folder(folder: Path, catalog: Catalog, settings: CheckSettings) -> Che
 
 
 def check_skills(
-    skills: Sequence[Skill], placements: Sequence[Placement], settings: CheckSettings
+    skills: Sequence[Skill],
+    placements: Sequence[Placement],
+    settings: CheckSettings,
+    memory: Memory,
 ) -> list[Checked]:
-    jobs = [(*each, settings) for each in zip(skills, placements, strict=True)]
-    return list(map_in_processes(check_in_place, jobs))
+    """Checks the skills, and adds the references that resolve to the memory."""
+    tree_at.cache_clear()
+    jobs = [
+        (skill, placement, settings, Lookups(memory.get(skill.id)))
+        for skill, placement in zip(skills, placements, strict=True)
+    ]
+    results = list(map_in_processes(_check_and_remember, jobs))
+    memory |= {skill.id: seen for skill, (_, seen) in zip(skills, results, strict=True) if seen}
+    return [checked for checked, _ in results]
+
+
+def _check_and_remember(
+    skill: Skill, placement: Placement, settings: CheckSettings, lookups: Lookups
+) -> tuple[Checked, dict[str, str]]:
+    return check_in_place(skill, placement, settings, lookups), lookups.resolved
 
 
 def _as_sample(finding: Finding) -> Finding:

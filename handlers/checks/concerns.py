@@ -41,8 +41,9 @@ def project_fault(cause: Message) -> Message:
 
 
 def newly_urgent(now: Checked, told: Sequence[Finding]) -> list[Finding]:
-    known = {each.identity for each in told if each.is_urgent}
-    return [each for each in now.findings if each.is_urgent and each.identity not in known]
+    # A broken reference is no news again when git comes to show where it went.
+    known = {each.reference or each.identity for each in told if each.is_urgent}
+    return [f for f in now.findings if f.is_urgent and (f.reference or f.identity) not in known]
 
 
 def check_concern(checked: Checked, new: Sequence[Finding] = ()) -> Concern | None:
@@ -53,7 +54,9 @@ def check_concern(checked: Checked, new: Sequence[Finding] = ()) -> Concern | No
         return None
     harmful = any(finding.severity == "high" for finding in serious)
     title = "title"
-    if serious[0].is_urgent and not harmful:
+    if serious[0].is_stale and not harmful:
+        title = "names_what_is_gone"
+    elif serious[0].is_urgent and not harmful:
         title = "does_not_load" if serious[0].stops_loading else "does_not_work"
     # A dead link does not exist, which --path requires.
     how = [] if any(finding.is_stray for finding in serious) else ["--path"]

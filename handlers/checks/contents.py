@@ -3,13 +3,14 @@
 import os
 import stat
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
 from ..base.files import MB, signature_of
+from ..catalog.catalog import SkillId
 from ..skills.content import list_tree
 
 FILE_SIZE_LIMIT = MB
@@ -21,6 +22,12 @@ _REPLACEMENT = "\ufffd"
 _SOURCE_SUFFIXES = (".md", ".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".ps1", ".rb")
 _FOLDER = "folder"
 _ABSENT = "absent"
+_PRESENT = "present"
+# Before a path, it asks only whether the path is there.
+PRESENCE = "?"
+
+# For each skill, where each of its references to its project last resolved.
+Memory = dict[SkillId, dict[str, str]]
 
 
 @dataclass(frozen=True)
@@ -120,8 +127,21 @@ def _is_binary(path: str, data: bytes) -> bool:
 class Lookups:
     """Looks up paths for the rules and records their states, so that a stale check can be told."""
 
-    def __init__(self) -> None:
+    def __init__(self, resolved: Mapping[str, str] | None = None) -> None:
         self.states: dict[str, str] = {}
+        # The part of `states` whose change the daemon must notice at once.
+        self.watched: dict[str, str] = {}
+        # Where each reference to the project last resolved, in this check or an earlier one.
+        self.resolved = dict(resolved or {})
+
+    def is_present(self, path: Path) -> bool:
+        """Unlike `exists`, leaves the result standing when the file is only edited."""
+        return self.follow(f"{PRESENCE}{path}") == _PRESENT
+
+    def follow(self, path: str | Path) -> str:
+        if (key := str(path)) not in self.watched:
+            self.watched[key] = self.states.setdefault(key, state_of(key))
+        return self.watched[key]
 
     def exists(self, path: str) -> bool:
         return not self.states.setdefault(path, state_of(path)).startswith(_ABSENT)
@@ -132,6 +152,8 @@ class Lookups:
 
 def state_of(path: str) -> str:
     """Returns a text that differs once the path appears, goes, or changes content or mode."""
+    if path.startswith(PRESENCE):
+        return _PRESENT if os.path.exists(path[1:]) else _ABSENT
     try:
         status = os.stat(path)
     except OSError as error:

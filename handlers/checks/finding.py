@@ -29,6 +29,8 @@ class Hit(Struct, frozen=True):
     subject: str | None = None
     # For a rule of which only some hits keep the skill from working.
     stops_working: bool = False
+    # The key of a reference to the project that was seen to resolve, and no longer does.
+    reference: str = ""
 
 
 class Finding(Struct, frozen=True, kw_only=True):
@@ -51,6 +53,12 @@ class Finding(Struct, frozen=True, kw_only=True):
     stops_working: bool = False
     # Whether it is a breach of the specification that no agent of the person's minds.
     is_tolerated: bool = False
+    reference: str = ""  # as in its hit
+
+    @property
+    def is_stale(self) -> bool:
+        """Returns whether the skill names something that is gone from its project."""
+        return self.code.startswith("STALE_")
 
     @property
     def is_serious(self) -> bool:
@@ -64,12 +72,13 @@ class Finding(Struct, frozen=True, kw_only=True):
     @property
     def is_urgent(self) -> bool:
         """Returns whether a person must act on the finding, which earns it a popup."""
-        return self.stops_loading or self.stops_working or self.severity == "high"
+        is_broken = self.stops_loading or self.stops_working or bool(self.reference)
+        return is_broken or self.severity == "high"
 
     @property
     def needs_attention(self) -> bool:
         """Returns whether the finding counts against the skill's health."""
-        return self.is_urgent or (self.is_serious and not self.is_tolerated)
+        return self.is_urgent or self.is_stale or (self.is_serious and not self.is_tolerated)
 
     @property
     def is_protected(self) -> bool:

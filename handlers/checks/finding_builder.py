@@ -75,6 +75,7 @@ class FindingBuilder:
             width=width,
             identity=self._identity(key, hit.file, subject),
             stops_working=(rule.stops_working or hit.stops_working) and severity != "info",
+            reference=hit.reference,
         )
 
     def _masked_line(self, hit: Hit) -> str:

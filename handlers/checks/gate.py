@@ -1,8 +1,6 @@
 """Checks the skills that some paths belong to, by the settings of their repositories."""
 
 import os
-import shutil
-import subprocess
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -12,6 +10,7 @@ from pathlib import Path
 from msgspec import structs
 
 from ..base.errors import MissingFileError
+from ..base.git import git
 from ..base.text import short_path
 from ..catalog.catalog import Catalog, Skill
 from ..catalog.library import Library
@@ -21,6 +20,7 @@ from ..messages import message
 from ..skills.discovery import enclosing_skill, find_skill_folders
 from ..skills.folders import is_skill
 from .checker import check_skills
+from .contents import Memory
 from .finding import Checked, Finding, Profile
 from .placement import Placements
 from .settings import (
@@ -81,6 +81,7 @@ def check_selection(
     selection: Selection,
     own: CheckSettings,
     profile: Profile | None,
+    memory: Memory,
     *,
     by_projects: bool,
 ) -> tuple[list[Checked], list[Waiver]]:
@@ -99,7 +100,7 @@ def check_selection(
             structs.replace(each, is_plugin=False, project_ignores=[])
             for each in map(Placements(selection.catalogs[project], settings.agents).of, skills)
         ]
-        for checked in check_skills(skills, placements, settings):
+        for checked in check_skills(skills, placements, settings, memory):
             kept = shared.checks.without_ignored(checked)
             results.append(kept)
             waivers += [
@@ -134,9 +135,5 @@ def _skill_folders(path: Path, owner: Path | None, catalog: Catalog) -> list[Pat
 
 def _was_committed(path: Path) -> bool:
     """Returns whether git has known the path, which tells a deleted path from a mistyped one."""
-    if not shutil.which("git"):
-        return False
     folder = next(filter(os.path.isdir, path.parents))
-    history = ["git", "--literal-pathspecs", "rev-list", "-1", "--all", "--"]
-    found = subprocess.run([*history, path.relative_to(folder)], cwd=folder, capture_output=True)
-    return bool(found.stdout)
+    return bool(git(folder, "rev-list", "-1", "--all", "--", str(path.relative_to(folder))))

@@ -10,6 +10,7 @@ from ..agents.registry import AGENTS
 from ..agents.skill_files import SkillFiles
 from ..base.errors import WardenError
 from ..catalog.catalog import Catalog, Skill
+from ..catalog.projects import project_root_of
 from ..catalog.views import refusals_of
 from ..messages import Message
 from ..skills.content import file_digests
@@ -46,6 +47,8 @@ class Placement(Struct, frozen=True, kw_only=True):
     overflows: dict[str, Overflow] = {}
     # The codes that its project's settings file ignores.
     project_ignores: list[str] = []
+    # The project, or the package of a monorepo, whose own skill it is.
+    project: Path | None = None
 
     def having(self, *causes: Cause | None) -> dict[str, Visibility]:
         return {agent: view for agent, view in self.agents.items() if view.cause in causes}
@@ -117,6 +120,7 @@ class Placements:
             inner=self._inner.get(skill.path, {}),
             overflows=self._overflows.get(skill.path, {}),
             project_ignores=ignores,
+            project=project_of(skill),
         )
 
     def _counted(self, skill: Skill, views: dict[str, Visibility]) -> dict[str, Visibility]:
@@ -172,6 +176,12 @@ class Placements:
                 key=lambda skill: (skill.origin != "plugin", skill.listing_characters),
             )
             self._overflows[longest.path][agent] = Overflow(budget, cut)
+
+
+def project_of(skill: Skill) -> Path | None:
+    own = (place.folder for place in skill.places if place.origin == "project")
+    root = next(filter(None, map(project_root_of, own)), None)
+    return root.parent.parent if root and not skill.is_from_plugin else None
 
 
 def _enclosing(folder: str, skills: dict[str, Skill]) -> str:

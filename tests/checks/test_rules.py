@@ -9,6 +9,8 @@ GOOD = "Reads tide tables. Use when the user asks about tides."
 MB = 1 << 20
 # These need a catalog, and their examples are in test_loading.py.
 IN_PLACE = {"LISTING_BUDGET", "FM_MANUAL_IGNORED"} | {r.code for r in RULES if "LOAD_" in r.code}
+# These need a project, and their examples are in test_stale_references.py.
+IN_PLACE |= {"STALE_PATH", "STALE_TASK"}
 
 
 def page(body="Read the table.\n", name="tides", description=GOOD, extra=""):

@@ -29,6 +29,8 @@ class Recheck:
     record: CheckRecord
     # The urgent findings that the skill did not have before.
     new_findings: list[Finding]
+    # Those of them that a change around the skill has caused, such as a switch of branch.
+    breaks: list[Finding]
     is_new: bool
 
 
@@ -46,6 +48,8 @@ class Inspection:
     # The folders and files whose change calls for another inspection.
     trees: list[Path]
     files: list[Path]
+    # What the skills depend on in their projects, with the state in which the checks found it.
+    dependencies: dict[str, str]
 
 
 def inspect_library(cancel: threading.Event, config: Config) -> Inspection:
@@ -58,13 +62,14 @@ def inspect_library(cancel: threading.Event, config: Config) -> Inspection:
         SkillRecords(database).follow(catalog.skills, catalog.roots)
         records = CheckRecords(database)
         known, stored = records.catalog.within(), records.by_daemon.all()
+        memory = records.resolved.all()
         accounts = open_ledger(library, database, FilesOnDisk()).accounts()
         drifts = find_drifts(accounts)
         sources = [copies.source for copies in map(copies_in, accounts) if copies]
 
     placements, due = Placements(catalog, config.checks.agents), []
     for skill in catalog.skills:
-        checker = SkillChecker(skill, placements.of(skill), config.checks)
+        checker = SkillChecker(skill, placements.of(skill), config.checks, memory.get(skill.id))
         record = stored.get(skill.id)
         if not (record and skill.id in known and checker.confirms(record)):
             due.append((checker, record))
@@ -73,7 +78,9 @@ def inspect_library(cancel: threading.Event, config: Config) -> Inspection:
         if cancel.is_set():
             break
         new = newly_urgent(record.checked, before.checked.findings if before else [])
-        rechecks.append(Recheck(checker.skill, record, new, is_new=before is None))
+        is_unedited = before is not None and before.content == record.content
+        breaks = [each for each in new if each.reference or (each.stops_working and is_unedited)]
+        rechecks.append(Recheck(checker.skill, record, new, breaks, is_new=before is None))
         stored[checker.skill.id] = record
 
     faults = library_faults(catalog, placements)
@@ -81,7 +88,8 @@ def inspect_library(cancel: threading.Event, config: Config) -> Inspection:
     unlistable = {Path(key.subject) for key in faults if key.topic == UNLISTABLE.name}
     gone = known.keys() - {skill.id for skill in catalog.skills}
     departed = [SkillId(each) for each in gone if unlistable.isdisjoint(known[each].folder.parents)]
-    linked = (stored[skill.id].linked_folders for skill in catalog.skills if skill.id in stored)
+    current = [stored[skill.id] for skill in catalog.skills if skill.id in stored]
+    linked = (record.linked_folders for record in current)
     trees = dict.fromkeys([*catalog.roots, *(Path(each) for paths in linked for each in paths)])
     # What a dead link leads to may come back, as when a drive is mounted.
     trees |= {real_path(link): None for root in catalog.roots for link in dangling_links(root)}
@@ -97,4 +105,5 @@ def inspect_library(cancel: threading.Event, config: Config) -> Inspection:
         drifts,
         list(trees),
         list(files),
+        {path: state for record in current for path, state in record.watched.items()},
     )

@@ -1,12 +1,15 @@
 """Has the worker rebuild the catalog and check what changed, and stores what it finds."""
 
 import asyncio
+import time
 from pathlib import Path
 
 from ....handlers.catalog.catalog import SkillId
 from ....handlers.checks.concerns import check_concern, tally
+from ....handlers.checks.finding import Finding
 from ....handlers.messages import message
 from ....handlers.notify.notice import Concern, summarise
+from ....handlers.skills.content import content_hash
 from ....handlers.skills.folders import listing_error, subfolders
 from ....handlers.snapshot.concerns import about
 from ...loop.logs import log
@@ -16,8 +19,11 @@ from ...store.concerns import ConcernKey
 from ...store.skills import SkillRecords
 from ..context import Context
 from ..lane import Lane, Step
+from .dependencies import DependencyWatch
 from .jobs import Inspection, Recheck, inspect_library
 from .watch import CatalogWatch
+
+BREAK_MEMORY_SECONDS = 30 * 24 * 3600
 
 
 class CheckLane(Lane):
@@ -30,6 +36,7 @@ class CheckLane(Lane):
         self._records = CheckRecords(context.database)
         self._skills = SkillRecords(context.database)
         self._watch = CatalogWatch(self)
+        self._dependencies = DependencyWatch(self, self._watch.changed)
         self._unseen_roots: set[Path] = set()
         self._unlistable: list[Path] = []
         self._news_put_off = False
@@ -52,6 +59,7 @@ class CheckLane(Lane):
     def rescan(self, *, thorough: bool) -> None:
         if thorough or not all(map(listing_error, self._unlistable)):
             self.wake()
+        self._dependencies.compare()
 
     async def step(self) -> None:
         config, unseen = self.context.config, set(self._unseen_roots)
@@ -60,6 +68,7 @@ class CheckLane(Lane):
         if config != self.context.config:
             return
         self._watch.follow(found.trees, found.files)
+        self._dependencies.follow(found.dependencies)
         is_first, news = not self._records.catalog.names(), []
         with self.context.database.transaction():
             self._store_faults(found)
@@ -118,11 +127,24 @@ class CheckLane(Lane):
                 self._skills.mark_outdated(publisher.evidence.related(skill.id))
             self._records.catalog.put(skill, name=skill.id)
             self._records.by_daemon.put(skill.id, recheck.record)
+            self._records.remember({skill.id: recheck.record.resolved})
+            repeats = self._repeats(skill.id, recheck.breaks)
             state = publisher.publish(skill.id)
-        concern = check_concern(checked, recheck.new_findings)
+        new = [each for each in recheck.new_findings if each not in repeats]
+        concern = check_concern(checked, new)
         found, routine = str(tally(checked.findings)), recheck.is_new and not concern
         log.info("checked", skill=skill.name, path=str(skill.folder), found=found, routine=routine)
-        return about(state, concern) if state and concern and recheck.new_findings else None
+        return about(state, concern) if state and concern and new else None
+
+    def _repeats(self, skill: SkillId, breaks: list[Finding]) -> list[Finding]:
+        """Records the breaks, and returns those that were announced when they last occurred."""
+        if not breaks:
+            return []
+        now, known = time.time(), self._records.breaks.get(skill) or {}
+        known = {key: at for key, at in known.items() if at > now - BREAK_MEMORY_SECONDS}
+        keys = {each: content_hash({each.code: each.message}) for each in breaks}
+        self._records.breaks.put(skill, known | dict.fromkeys(keys.values(), now))
+        return [each for each, key in keys.items() if key in known]
 
     def _mark_departed(self, departed: list[SkillId]) -> None:
         evidence = self.context.evidence()

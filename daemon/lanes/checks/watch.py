@@ -33,12 +33,12 @@ class CatalogWatch:
         watched = _fewer({tree for tree in {*trees, *manifests} if os.path.isdir(tree)})
         watched |= {tree for tree in trees if not (os.path.isdir(tree) or _is_in(tree, watched))}
         targets = [Target(tree, partial(self._under_tree, tree), "tree") for tree in watched]
-        targets += [Target(file, self._changed) for file in files if not _is_in(file, watched)]
+        targets += [Target(file, self.changed) for file in files if not _is_in(file, watched)]
         self._lane.context.watcher.follow(self, targets)
 
     def _under_tree(self, tree: Path, hint: Hint) -> None:
         if hint.path is None or self._matters(hint.path, os.path.realpath(tree)):
-            self._changed(hint)
+            self.changed(hint)
 
     def _matters(self, path: str, watched: str) -> bool:
         """Whether the path is wanted, in a wanted tree or above one, and is not noise."""
@@ -52,7 +52,7 @@ class CatalogWatch:
                 return False
         return True
 
-    def _changed(self, hint: Hint) -> None:
+    def changed(self, hint: Hint) -> None:
         if not hint.initial:
             self.disturbed = True
             self._lane.debounce(QUIET_SECONDS)

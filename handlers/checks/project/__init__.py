@@ -1,0 +1,1 @@
+"""What a skill names in its project, and what has become of it."""

@@ -1,0 +1,114 @@
+"""Finds the paths that instructions name, and reads what the words around a name say of it."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from ..document import Document
+
+# Why a name may be absent and still be right: it is history, it is to be made, or it is a sample.
+Cue = Literal["past", "made", "example", ""]
+
+_MOST_PATHS = 1000
+_ROOT = (
+    r"(?:\$\{?(?:CLAUDE_PROJECT_DIR|(?:REPO|PROJECT)_ROOT)\}?|\$\(git rev-parse --show-toplevel\))"
+)
+_PART = r"(?:[\w.@+-]++|(?<=/)\[{1,2}[\w.]++\]{1,2}|(?<=/)\([\w-]++\)(?=/))"
+_PATH = re.compile(
+    rf"(?:(?<![^\s`\"'(\[*=|,、。（「：])(?<![/\w]\*)(?<!/\*\*)@?|{_ROOT}\"?/)"
+    rf"((?:{_PART}++/)++{_PART}*+|[\w-]*+\.[\w.-]++)(?![<{{$…%/\\]|\*(?!\*(?:\s|:|$)))"
+)
+_SUFFIX = re.compile(r"[^./]\.[a-z][a-z0-9]{0,9}$|(?:^|/)(?:Docker|Make|[jJ]ust)file$")
+_STAND_IN = re.compile(
+    r"\.\.\.|path/to/|YYYY|NNN|X{2,}"
+    r"|(?:^|[/_.-])(?:[Mm]y|[Yy]our|foo|bar|baz|[Xx]xx|xyz|some)(?![a-z])"
+    r"|(?:^|/)(?:[Ee]xample|(?:file|skill|feature|package|component|module)?[_-]?name|file|X)[./]"
+)
+_CUES: dict[Cue, re.Pattern[str]] = {
+    "past": re.compile(
+        r"\b(?:former(?:ly)?|previously|no longer|used to|legacy|old|deprecated|obsolete|retired|"
+        r"(?:re)?moved|deleted|renamed|replace[sd]|superseded|gone|there is no|"
+        r"(?:does|do|did|may)(?: not|n't) exist)\b|以前|旧|廃止|削除済",
+        re.I,
+    ),
+    "made": re.compile(
+        r"(?:\b(?:creat(?:e|es|ed|ing)|generat(?:e|es|ed)|(?:writ(?:e|es|ten)|sav(?:e|es|ed))|"
+        r"outputs?|produces?|emits?|scaffold|new|mkdir|touch|tee|rm|delete|remove)\b|\s-o|\s>>?)"
+        r"(?:(?!\b(?:with|using|via|by|from|per|see|run\w*|follow\w*|use)\b)[^.;,`\0]){0,40}`?\0|"
+        r"\bif\b[^.;]{0,80}\b(?:exists?|present|missing|absent)\b|"
+        r"\0[^.;`]?[^.;`]{0,20}\b(?:creat(?:e|ed|ing)|optional|if any)\b|"
+        r"\0.{0,12}(?:作成|生成|保存|出力|があれば)",
+        re.I,
+    ),
+    "example": re.compile(
+        r"(?:\be\.g\b|\b(?:examples?|such as|for instance|like|say|suppose|imagine)\b|例)"
+        r"[^|;\0]{0,160}\0|\b(?:not|never|no|don't|avoid|instead of|rather than|"
+        r"template|upstream|another|their|similar to)\b"
+        r"[^.;|\0]{0,30}\0|❌|✅|\b(?:bad|good|wrong)\b\W{0,3}:",
+        re.I,
+    ),
+}
+_FORMERLY = re.compile(r"(?:ormerly|reviously|used to be|(?:moved|renamed) from)[\w :]{0,12}`?$")
+_EXAMPLE_LEAD = re.compile(r"\b(?:examples?|e\.g|sample|template|bad|good|wrong)\b|例", re.I)
+_RUNNER = re.compile(
+    r"(?:^|[;&|(`$] ?)\s*+(?:(?:python[\d.]*|node|(?:ba|z)?sh|pwsh|ruby|perl|bun|deno|tsx|ts-node|"
+    r"npx|pnpm|yarn|uv|poetry|go|run|exec|source|cat|-[\w-]+) +\"?)*+$"
+)
+
+
+class PathMention(NamedTuple):
+    start: int
+    text: str
+    # In a code block, a path is often invented, unless it is the script that a command runs.
+    setting: Literal["prose", "link", "command", "sample"]
+
+    @property
+    def is_file(self) -> bool:
+        return bool(_SUFFIX.search(self.text))
+
+    @property
+    def is_stand_in(self) -> bool:
+        return bool(_STAND_IN.search(self.text))
+
+
+def path_mentions(document: Document) -> Iterator[PathMention]:
+    for match in islice(_PATH.finditer(document.text), _MOST_PATHS):
+        text = match[1] if match[1].endswith("..") else match[1].rstrip(".")
+        if not text.strip("./") or ("/" not in text and not _SUFFIX.search(text)):
+            continue
+        before = document.around(match.start(), match.end())[0]
+        if _FORMERLY.search(before):
+            continue
+        if not document.fence_at(match.start()):
+            setting = "link" if before.endswith("](") else "prose"
+        elif (before.strip() or text.startswith(".")) and _RUNNER.search(before):
+            setting = "command"
+        else:
+            setting = "sample"
+        yield PathMention(match.start(1), text, setting)
+
+
+def cue_at(document: Document, start: int, text: str) -> Cue:
+    before, after = document.around(start, start + len(text))
+    # The words inside other names say nothing about this one.
+    line = re.sub(r"[\w.-]*+/[\w./-]*+", "_", f"{before}\0{after}")
+    line = next(
+        each for each in re.split(r"(?<!e\.g)(?<!i\.e)[.?]\** +(?=[A-Z])|。", line) if "\0" in each
+    )
+    for cue, words in _CUES.items():
+        if words.search(line):
+            return cue
+    return "example" if _EXAMPLE_LEAD.search(_lead(document, start)) else ""
+
+
+def _lead(document: Document, offset: int) -> str:
+    """Returns the heading above the offset, and the line that introduces its code block."""
+    fence = document.fence_at(offset)
+    end = document.line_at(fence.start - 1).start if fence else offset
+    introduction = document.text[max(end - 300, 0) : end].rstrip().rpartition("\n")[2]
+    heading = end
+    while (heading := document.text.rfind("\n#", max(end - 4000, 0), heading)) >= 0:
+        if not document.fence_at(heading + 1):
+            return f"{document.line_at(heading + 1).text} {introduction if fence else ''}"
+    return introduction if fence else ""
