@@ -3,6 +3,7 @@ import os
 import pytest
 
 from skillwarden.handlers.messages import PROGRAM, set_language, set_program
+from support.commands import Commands
 from support.desktop import PrivateDesktop
 from support.model_api import ModelApi
 from support.network import go_offline
@@ -46,3 +47,9 @@ def screen(tmp_path_factory, world):
 def api():
     with ModelApi() as api:
         yield api
+
+
+@pytest.fixture
+def commands(world, monkeypatch):
+    monkeypatch.chdir(world.user)
+    return Commands()

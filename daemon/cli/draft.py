@@ -9,7 +9,8 @@ from ...handlers.agents.transcripts.use import Use
 from ...handlers.base.errors import RefusalError, WardenError
 from ...handlers.base.text import command_line, one_line, short_path
 from ...handlers.catalog.catalog import Skill
-from ...handlers.changes.trigger_set import add_queries, file_for_draft
+from ...handlers.changes.journal import Journal
+from ...handlers.changes.trigger_set import file_for_draft, plan_queries
 from ...handlers.improving.draft import (
     DraftedCase,
     draft_question,
@@ -24,6 +25,7 @@ from ...handlers.triggers.trigger_set import TriggerCase, own_cases
 from ..config.settings import Config
 from ..services.judges import chosen_judge, judge_for_person
 from ..services.scope import Scope
+from .changing import confirm_and_apply, undo_hint
 from .options import scope_options, skill_argument, yes_option
 from .output import confirm, say, warn
 from .progress import interruptible
@@ -40,6 +42,7 @@ def command(scope: Scope, name: str, judge: JudgeName | None, model: str | None,
     config, skill = scope.config, scope.skill_or_folder(name)
     if skill.is_from_plugin:
         raise RefusalError(message("draft.of_plugin", name=one_line(skill.name)))
+    Journal(config.journal_dir).require_writable()
     subject = TargetSkill(scope.library, skill.folder, config.checks, config.triggers.agent)
     known, path = own_cases(skill.folder), file_for_draft(skill.folder)
     from_evals = without_repeats(eval_prompts(skill.folder), known)
@@ -59,8 +62,10 @@ def command(scope: Scope, name: str, judge: JudgeName | None, model: str | None,
     for each in queries:
         say(f"{'+' if each.should_trigger else '-'} {one_line(each.query)}  ({each.source})")
     say(f"\n{t('draft.legend')}")
-    confirm(t("draft.ask_write", count=len(queries), path=short_path(path)), yes)
-    add_queries(skill.folder, path, queries)
+    question = t("draft.ask_write", count=len(queries), path=short_path(path))
+    change = plan_queries(skill.folder, path, queries)
+    if change_id := confirm_and_apply(config, change, question, yes=yes):
+        say(undo_hint(change_id))
     mode = ["--judge", judge] if judge else ["--heuristic"]
     test = command_line("trigger", "--skill-path", skill.folder, *mode)
     say(t("draft.written", path=short_path(path), command=test))

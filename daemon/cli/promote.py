@@ -2,39 +2,47 @@
 
 import click
 
-from ...handlers.base.text import short_path
+from ...handlers.base.text import one_line, short_path
 from ...handlers.catalog.catalog import Skill
-from ...handlers.changes.promote import plan_promotion
+from ...handlers.changes.promote import plan_promotion, plan_staying
 from ...handlers.messages import t
-from ..services.actions import (
-    promote_skill,
-    recover_promotions,
-    refuse_if_unready,
-    skill_to_promote,
-)
+from ..services.actions import describe_promotion, prepare_promotion, skill_to_promote
+from ..services.changes import apply_change
 from ..services.current import CurrentEvidence
 from ..services.scope import Scope
+from .changing import confirm_and_apply, undo_hint
 from .options import scope_options, skill_argument, yes_option
-from .output import confirm, say
+from .output import say
 from .scope import evidence_in
 
 
 @click.command("promote", help=t("cli.promote"))
 @skill_argument
 @click.option("--force", is_flag=True, help=t("cli.force"))
+@click.option("--never", is_flag=True, help=t("actions.never_option"))
 @yes_option
 @scope_options
-def command(scope: Scope, name: str, force: bool, yes: bool) -> None:
+def command(scope: Scope, name: str, force: bool, never: bool, yes: bool) -> None:
+    if force and never:
+        raise click.UsageError(t("actions.force_or_never"))
     with evidence_in(scope) as evidence:
-        confirm_and_promote(evidence, skill_to_promote(evidence, name), force=force, yes=yes)
+        skill = skill_to_promote(evidence, name)
+        if not never:
+            confirm_and_promote(evidence, skill, force=force, yes=yes)
+            return
+        change_id = apply_change(scope.config, plan_staying(evidence.ledger.history(skill)))
+    say(t("actions.stays", name=one_line(skill.name)))
+    if change_id:
+        say(undo_hint(change_id))
 
 
 def confirm_and_promote(evidence: CurrentEvidence, skill: Skill, *, force: bool, yes: bool) -> None:
-    for line in recover_promotions(evidence.library):
-        say(line)
     copies = plan_promotion(evidence.library, evidence.ledger.history(skill))
-    if copies.is_in_the_way and not (yes or force):
-        # Refuse first, so as not to ask a question whose answer cannot matter.
-        refuse_if_unready(evidence.state(skill))
-        confirm(t("actions.replace", path=short_path(copies.installed)), yes)
-    say(promote_skill(evidence, skill, copies, force=force))
+    promotion = prepare_promotion(evidence, copies, force=force)
+    # Naming the skill is consent to a new copy, but not to replacing one.
+    if copies.is_in_the_way:
+        question = t("actions.replace", path=short_path(copies.installed))
+        change_id = confirm_and_apply(evidence.config, promotion.change, question, yes=yes or force)
+    else:
+        change_id = apply_change(evidence.config, promotion.change)
+    say(describe_promotion(evidence, promotion, change_id))

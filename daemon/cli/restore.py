@@ -1,26 +1,20 @@
 """Brings a kept version of a skill back."""
 
-from collections.abc import Iterator
-
 import click
 
 from ...handlers.base.errors import RefusalError, WardenError
-from ...handlers.base.files import real_path
 from ...handlers.base.text import command_line, one_line, short_path
-from ...handlers.changes.refinement import settle_problems
+from ...handlers.changes.journal import Journal
+from ...handlers.changes.refinement import plan_settling
 from ...handlers.messages import message, t
+from ...handlers.versions.capture import read_folder
 from ..services.current import CurrentEvidence
-from ..services.restore import (
-    RestorePlan,
-    clear_leftovers,
-    plan_restore,
-    problems_to_settle,
-    restore_version,
-)
+from ..services.restore import plan_restore, problems_to_settle
 from ..services.scope import Scope
 from ..services.versions import VersionedSkill, find_versions, refuse_plugin
+from .changing import confirm_and_apply, undo_hint
 from .options import scope_options, skill_argument, yes_option
-from .output import confirm, say, warn
+from .output import say, warn
 from .scope import evidence_in
 
 
@@ -30,6 +24,7 @@ from .scope import evidence_in
 @yes_option
 @scope_options
 def command(scope: Scope, name: str, version: str | None, yes: bool) -> None:
+    Journal(scope.config.journal_dir).require_writable()
     with evidence_in(scope) as evidence:
         _restore(evidence, find_versions(evidence, evidence.scope, name), version, yes)
 
@@ -40,35 +35,42 @@ def _restore(
     refuse_plugin(target.skill)
     if version is None:
         raise _which_version(target)
-    plan = plan_restore(target, target.version_called(version))
-    history = evidence.ledger.history(target.skill)
-    closed, reopened = problems_to_settle(history, evidence.usage(target.skill).uses, plan)
+    skill, version = target.skill, target.version_called(version)
+    change, left_alone = plan_restore(target, version)
+    history, uses = evidence.ledger.history(skill), evidence.usage(skill).uses
+    closed, reopened = problems_to_settle(history, uses, target.timeline, version)
     for error in evidence.files.unreadable_registries.values():
         closed, reopened = [], []
         warn(t("versions.problems_stay", cause=error))
-    for backup in clear_leftovers(evidence.library, target):
-        say(t("versions.recovered", path=short_path(backup)))
-    for line in _describe(plan):
-        say(line)
+    for path, why in left_alone.items():
+        cause = t(f"versions.{why}")
+        cause = cause if why == "mounted" else t("versions.not_kept", why=cause)
+        say(t("versions.will_leave", path=one_line(path), why=cause))
+    if left_alone and not change:
+        raise RefusalError(message("versions.nothing_restorable"))
+    has_way_back = target.has_folder and bool(change)
+    plan_settling(change, history, closed, reopened)
     for key, problems in (("will_close", closed), ("will_reopen", reopened)):
         if problems:
             say(t(f"versions.{key}", count=len(problems)))
-    if plan.is_empty and plan.files.left_alone:
-        raise RefusalError(message("versions.nothing_restorable"))
-    # With the files in place, the problems are still to settle if the last try was killed.
-    if plan.is_empty and not (closed or reopened):
-        say(t("versions.in_place", version=plan.version))
+    question = t("versions.ask", version=version, path=one_line(short_path(skill.path)))
+    change_id = confirm_and_apply(
+        evidence.config, change, question, yes=yes, skills=[skill], cause="restore"
+    )
+    if not change_id:
+        say(t("versions.in_place", version=version))
         return
-    place = one_line(short_path(target.skill.path))
-    confirm(t("versions.ask", version=plan.version, path=place), yes)
-    now = restore_version(evidence.config, plan)
-    key = "restored" if now == plan.version else "restored_in_part"
-    say(t(f"versions.{key}", version=plan.version, now=now))
-    if target.has_folder and not plan.files.is_empty:
-        undo = command_line("restore", *target.address, target.timeline.latest.version)
-        say(t("versions.undo", command=undo))
-    if closed or reopened:
-        settle_problems(history, closed, reopened, by_restore=True)
+    now, replaced = read_folder(skill.path).content.version, target.timeline.latest.version
+    say(
+        t(
+            f"versions.{'restored' if now == version else 'restored_in_part'}",
+            version=version,
+            now=now,
+        )
+    )
+    say(undo_hint(change_id))
+    if has_way_back and target.archive.content(replaced).left_out.keys() <= left_alone.keys():
+        say(t("versions.replaced", command=command_line("restore", *target.address, replaced)))
 
 
 def _which_version(target: VersionedSkill) -> WardenError:
@@ -82,17 +84,3 @@ def _which_version(target: VersionedSkill) -> WardenError:
         command_line("history", *target.address),
     )
     return WardenError(message("versions.which", restore=restore, history=history))
-
-
-def _describe(plan: RestorePlan) -> Iterator[str]:
-    files, linked = plan.files, plan.files.linked
-    for path in files.written:
-        key = "will_change" if path in files.present.files else "will_add"
-        place = short_path(real_path(files.folder / path)) if path in linked else path
-        yield t(f"versions.{key}", path=one_line(place))
-    for path in files.removed:
-        yield t("versions.will_remove", path=one_line(path))
-    if plan.missing_link:
-        yield t("versions.will_link", path=one_line(short_path(plan.missing_link)))
-    for path, why in files.left_alone.items():
-        yield t("versions.will_leave", path=one_line(path), why=t(f"versions.{why}"))

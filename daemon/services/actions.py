@@ -1,19 +1,20 @@
 """Promoting and refining, for commands and buttons alike. Each looks at the files as they are."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from ...handlers.base.errors import RefusalError, WardenError
 from ...handlers.base.files import write_atomically
 from ...handlers.base.text import command_line, one_line, short_path
 from ...handlers.catalog.catalog import Skill
-from ...handlers.catalog.library import Library
 from ...handlers.catalog.names import choose, lies_in_project
+from ...handlers.changes.change import Change
 from ...handlers.changes.copies import Copies, copies_of, loaders_of
-from ...handlers.changes.destination import possible_roots
-from ...handlers.changes.installation import clear_interrupted
-from ...handlers.changes.promote import plan_promotion, promote
+from ...handlers.changes.promote import plan_copy, plan_promotion, plan_registration
 from ...handlers.checks.concerns import beside_promotion, describe_finding
-from ...handlers.messages import joined, message, t
+from ...handlers.feedback.evaluation import hiding_reason
+from ...handlers.feedback.shadowing import hidden_by_copy
+from ...handlers.messages import Message, joined, message, t
 from ...handlers.reports.brief import render_brief
 from ...handlers.reports.ownership import MARK
 from ...handlers.reports.paths import brief_beside
@@ -21,6 +22,7 @@ from ...handlers.snapshot.snapshot import SkillState
 from ...handlers.versions.results import verdict_times
 from ...handlers.versions.store import VersionStore
 from ...handlers.versions.suspect import Suspect, suspect_of
+from .changes import apply_change
 from .current import CurrentEvidence
 
 
@@ -40,37 +42,56 @@ def skill_to_promote(evidence: CurrentEvidence, name: str) -> Skill:
     )
 
 
-def promote_skill(evidence: CurrentEvidence, skill: Skill, copies: Copies, *, force: bool) -> str:
-    """Promotes the skill if it is ready or forced, and returns what was done, in words."""
-    # It is judged again, because the person may have taken a while to answer.
+@dataclass(frozen=True)
+class Promotion:
+    name: str
+    copies: Copies
+    change: Change
+    # What the person should know once it is done.
+    notes: list[Message]
+
+
+def prepare_promotion(evidence: CurrentEvidence, copies: Copies, *, force: bool) -> Promotion:
+    """Plans the change, and refuses a skill that is neither ready nor forced."""
+    # It is judged afresh, because the person may have taken a while to choose it.
     fresh = evidence.anew(evidence.scope.including(copies.source))
     source = fresh.state(fresh.catalog.at([copies.source])[0])
-    history = fresh.ledger.history(source.skill)
+    history, change = fresh.ledger.history(source.skill), Change("promote")
+    homes = [home for home in fresh.library.homes if home.skills == copies.installed.parent]
+    hidden = hidden_by_copy(source.skill, homes, fresh.ledger.namesakes(source.name))
     if not force:
+        reasons = [hiding_reason(hidden)] if hidden and not history.entry.would_hide else []
+        if history.stays_in_project:
+            reasons.append(message("actions.stays", name=one_line(source.name)))
         # An earlier promotion handed the verdicts on to the installed copy.
         earlier = (each.account for each in history.registered)
         installed = [a.skill_with(a.installed) for a in earlier if a.was_promoted(source.skill)]
-        refuse_if_unready(source, *fresh.states(installed))
-    done = promote(history, copies)
-    path = short_path(copies.installed)
-    lines = [t("actions.promoted", name=one_line(skill.name), path=path)]
-    lines += map(str, loaders_of(evidence.library, copies).lines())
-    if done.backup:
-        lines.append(t("actions.backup", path=short_path(done.backup)))
-    if done.left_out:
-        names = one_line(", ".join(path.name for path in done.left_out), 300)
-        lines.append(t("actions.left_out", names=names))
-    return str(joined(filter(None, [*lines, beside_promotion(source.findings)])))
+        _refuse_if_unready(source, fresh.states(installed), reasons)
+    uncopied = {} if copies.is_in_place else plan_copy(change, copies)
+    plan_registration(change, history, copies)
+    notes = [message("actions.hides", path=short_path(folder)) for folder in hidden]
+    for path, target in uncopied.items():
+        if target:
+            notes.append(message("actions.linked", name=path, target=short_path(target)))
+    if left_out := [str(path) for path, target in uncopied.items() if not target]:
+        notes.append(message("actions.left_out", names=one_line(", ".join(left_out), 300)))
+    notes += filter(None, [beside_promotion(source.findings)])
+    return Promotion(source.name, copies, change, notes)
 
 
-def recover_promotions(library: Library) -> list[str]:
-    """Clears what killed promotions left, and says where the copies that they replaced are."""
-    backups = [b for root, home in possible_roots(library) for b in clear_interrupted(root, home)]
-    return [t("actions.recovered", path=short_path(backup)) for backup in backups]
+def describe_promotion(evidence: CurrentEvidence, done: Promotion, change_id: str | None) -> str:
+    path = short_path(done.copies.installed)
+    lines = [message("actions.promoted", name=one_line(done.name), path=path)]
+    lines += [*loaders_of(evidence.library, done.copies).lines(), *done.notes]
+    if change_id:
+        lines.append(message("change.undo_hint", command=command_line("undo", change_id)))
+    return str(joined(lines))
 
 
-def refuse_if_unready(source: SkillState, *installed: SkillState) -> None:
-    reasons = [describe_finding(each) for each in source.findings if each.is_serious]
+def _refuse_if_unready(
+    source: SkillState, installed: list[SkillState], others: list[Message]
+) -> None:
+    reasons = [*others, *(describe_finding(each) for each in source.findings if each.is_serious)]
     failed = (name for name, suite in source.suites.items() if suite.result == "FAIL")
     reasons += [t("actions.suite_fails", name=one_line(name)) for name in failed]
     # A skill that is promoted again needs only to have no open problem.
@@ -113,8 +134,9 @@ def press(evidence: CurrentEvidence, action: str, skill: Skill) -> tuple[str, Pa
             command = command_line("promote", *evidence.address(skill))
             place = short_path(copies.installed)
             raise WardenError(message("actions.in_the_way", path=place, command=command))
-        recovered = recover_promotions(evidence.library)
-        return "\n".join([promote_skill(evidence, skill, copies, force=False), *recovered]), None
+        promotion = prepare_promotion(evidence, copies, force=False)
+        change_id = apply_change(evidence.config, promotion.change)
+        return describe_promotion(evidence, promotion, change_id), None
     if evidence.state(skill).evaluation.recommendation != "refine":
         raise WardenError(message("actions.nothing_open", name=one_line(skill.name)))
     return brief_written(evidence, skill)

@@ -11,13 +11,12 @@ from ...handlers.base.errors import RefusalError, WardenError
 from ...handlers.base.text import command_line, one_line
 from ...handlers.catalog.catalog import Place, Skill, SkillId
 from ...handlers.catalog.names import ambiguous, skills_called
-from ...handlers.changes.restore import replace_file
 from ...handlers.messages import message
 from ...handlers.skills.content import is_source
 from ...handlers.versions.archive import Archive
 from ...handlers.versions.capture import StillChangingError, read_folder
 from ...handlers.versions.store import VersionStore
-from ...handlers.versions.timeline import Cause, Timeline
+from ...handlers.versions.timeline import Timeline
 from ..config.settings import Config
 from ..store.checks import CheckRecord
 from ..store.database import Database
@@ -165,26 +164,6 @@ def _as_skill(timeline: Timeline) -> Skill:
     origin = "plugin" if timeline.is_plugin else "personal"
     place = Place(timeline.link or timeline.path, origin, plugin=plugin or None, called=own)
     return Skill(timeline.path, [place])
-
-
-def rewrite_file(
-    config: Config, skill: Skill, file: str, old: bytes, new: bytes, cause: Cause
-) -> str:
-    """Replaces a file that still holds `old`, and returns the version that undoes that."""
-    refuse_plugin(skill)
-    store = VersionStore(config.versions_dir)
-    with store.locked():
-        present = read_folder(skill.path)
-        kept = present.content.files.get(file)
-        if kept and kept.omitted:
-            why = message(f"versions.{kept.omitted}")
-            raise RefusalError(message("versions.no_way_back", path=skill.path / file, why=why))
-        if (skill.path / file).read_bytes() != old:
-            raise WardenError(message("versions.changed_meanwhile", path=skill.path / file))
-        store.keep(skill, present).save()
-        replace_file(skill.path / file, new)
-        store.keep(skill, read_folder(skill.path), cause)
-    return present.content.version
 
 
 def refuse_plugin(skill: Skill) -> None:

@@ -1,4 +1,4 @@
-"""Where what is replaced is kept."""
+"""Says where a repair keeps the registry that it replaces."""
 
 from datetime import datetime
 from pathlib import Path

@@ -14,7 +14,7 @@ from ..catalog.library import Library
 from ..catalog.projects import project_root_of
 from ..feedback.ledger import Account, History
 from ..messages import Message, message
-from ..skills.content import differences, file_digests
+from ..skills.content import FileDigests, differences, file_digests
 from ..skills.folders import is_skill
 
 # A skill that is hidden from the model, or past the budget, is loaded all the same.
@@ -45,14 +45,22 @@ class Copies:
         """Returns the files in which the copies differ, apart from what promotion leaves out."""
         inside = real_path(self.source)
 
-        def left_out(path: Path) -> bool:
-            return not (
-                real_path(path).is_relative_to(inside) and (path.is_file() or path.is_dir())
-            )
+        def is_no_copy(path: Path) -> bool:
+            real, twin = real_path(self.source / path), real_path(self.installed / path)
+            is_shared = real == twin and not real.is_relative_to(inside)
+            return is_shared or is_left_out(self.source / path, inside)
 
-        return sorted(
-            differences(file_digests(self.source, left_out), file_digests(self.installed))
-        )
+        def digests(folder: Path) -> FileDigests:
+            return file_digests(folder, lambda path: is_no_copy(path.relative_to(folder)))
+
+        return sorted(differences(digests(self.source), digests(self.installed)))
+
+
+def is_left_out(path: Path, skill: Path) -> bool:
+    """Returns whether the path is a pipe, a device, a dead link or a link to a folder above."""
+    real = real_path(path)
+    is_above = real != skill and skill.is_relative_to(real)
+    return os.path.lexists(path) and (is_above or not (os.path.isfile(real) or os.path.isdir(real)))
 
 
 def copies_in(account: Account) -> Copies | None:

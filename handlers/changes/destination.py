@@ -11,12 +11,6 @@ from ..catalog.library import Library
 from ..catalog.projects import project_root_of
 
 
-def possible_roots(library: Library) -> list[tuple[Path, Home]]:
-    """Returns every folder that a promotion may install into, with a home for its backups."""
-    homes = library.homes
-    return [*((home.skills, home) for home in homes), *((shared_root(), h) for h in homes[:1])]
-
-
 def installation_root(library: Library, source: Path, keeper: Home) -> Path:
     """Returns the folder to install into. `keeper` is the home that keeps the verdicts."""
     root = project_root_of(source)

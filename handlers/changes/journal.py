@@ -106,14 +106,16 @@ class Journal:
                 verify(change)
                 is_begun = True
                 commit(edits, staged)
+                self._pending.replace(file)
             except BaseException as error:
-                self._roll_back(receipt, is_begun=is_begun)
+                # An interruption just after the last step finds the change complete.
+                if self._pending.exists():
+                    self._roll_back(receipt, is_begun=is_begun)
                 if isinstance(error, OSError):
                     path = os.fsdecode(error.filename2 or error.filename or "-")
                     failure = message("change.failed", path=path, cause=error.strerror)
                     raise WardenError(failure) from error
                 raise
-            self._pending.replace(file)
             sync_folder(self.folder)
 
     def _roll_back_pending(self) -> Receipt | None:

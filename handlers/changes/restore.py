@@ -1,134 +1,75 @@
-"""Puts a version's files back in one step, so that a kill leaves the old skill or the new one."""
+"""Plans the edits that put a kept version's files back."""
 
 import os
-import shutil
-from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import Literal
 
-from ..base.errors import WardenError
-from ..base.files import write_atomically
-from ..base.temporary import abandoned_in, temporary_in
-from ..base.trees import remove_tree
-from ..messages import message
-from ..platform.exchange import exchange
-from ..versions.capture import is_linked_from_outside, read_folder
+from ..base.trees import Mounts
 from ..versions.content import Content, File, Omission, changed_paths
-from .installation import UNFINISHED
+from .change import Change, Node, is_folder
+
+Obstacle = Omission | Literal["mounted"]
 
 
-@dataclass(frozen=True)
-class Restoration:
-    # With links resolved.
-    folder: Path
-    present: Content
-    wanted: Content
-    written: dict[str, File]
-    removed: list[str]
-    # The files that differ and that one of the versions lacks. A change to them has no way back.
-    left_alone: dict[str, Omission]
+def plan_restoration(
+    change: Change, folder: Path, present: Content, wanted: Content
+) -> dict[str, Obstacle]:
+    """Returns the files that differ and are left alone. `folder` has its links resolved."""
+    changed, mounts = changed_paths(present, wanted), Mounts()
 
-    @property
-    def is_empty(self) -> bool:
-        return not (self.written or self.removed)
+    def is_mounted(path: str) -> bool:
+        return any(folder / each in mounts for each in _with_parents(path))
 
-    @property
-    def linked(self) -> list[str]:
-        """The written files that really lie elsewhere."""
-        regular = (path for path, file in self.written.items() if not file.is_link)
-        known = (path for path in regular if path in self.present.files)
-        return [path for path in known if is_linked_from_outside(self.folder / path, self.folder)]
+    left_alone: dict[str, Obstacle] = {}
+    for path in changed:
+        if why := "mounted" if is_mounted(path) else _omission(path, present, wanted):
+            left_alone[path] = why
+    above = {each: why for path, why in left_alone.items() for each in _with_parents(path)}
+    for path in changed:
+        # A file cannot take the place of a folder that stays, nor lie below a file that stays.
+        if why := above.get(path) or next(
+            filter(None, map(left_alone.get, _with_parents(path))), None
+        ):
+            left_alone[path] = why
+    free = [path for path in changed if path not in left_alone]
 
-
-def plan_restoration(folder: Path, present: Content, wanted: Content) -> Restoration:
-    changed, lacking = changed_paths(present, wanted), present.left_out | wanted.left_out
-    free = [path for path in changed if path not in lacking]
-    return Restoration(
-        folder,
-        present,
-        wanted,
-        written={path: wanted.files[path] for path in free if path in wanted.files},
-        removed=[path for path in free if path not in wanted.files],
-        left_alone={path: lacking[path] for path in changed if path in lacking},
-    )
-
-
-def restore(plan: Restoration) -> None:
-    """The caller has kept the present version."""
-    singly = plan.linked
-    inside = {path: file for path, file in plan.written.items() if path not in singly}
-    if len(inside) == 1 and not plan.removed and _is_plain_rewrite(plan, *inside):
-        # The folder stays the same one, for a shell or an editor that has it open.
-        singly = [*inside, *singly]
-    elif inside or plan.removed:
-        _swap_folder(plan, inside)
-    for path in singly:
-        replace_file(plan.folder / path, plan.written[path].data, plan.written[path].mode)
-
-
-def replace_file(path: Path, data: bytes, mode: int | None = None) -> None:
-    """It also clears what a killed writer left beside the file."""
-    with abandoned_in(Path(os.path.realpath(path)).parent) as leftovers:
-        for leftover in filter(Path.is_file, leftovers):
-            leftover.unlink()
-    write_atomically(path, data, durable=True, mode=mode)
-
-
-def _is_plain_rewrite(plan: Restoration, path: str) -> bool:
-    old = plan.present.files.get(path)
-    return old is not None and not (old.is_link or plan.written[path].is_link)
-
-
-def _swap_folder(plan: Restoration, written: dict[str, File]) -> None:
-    folder = plan.folder
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with temporary_in(folder.parent) as stage:
-        stage.mkdir()
-        spare, exists = stage / UNFINISHED, folder.exists()
-        try:
-            if exists:
-                _link_tree(folder, spare)
-            _apply(plan, written, spare)
-            if exists and read_folder(folder).content != plan.present:
-                raise WardenError(message("versions.changed_meanwhile", path=folder))
-            (exchange if exists else os.rename)(spare, folder)
-        finally:
-            remove_tree(stage)
-
-
-def _link_tree(folder: Path, to: Path) -> None:
-    """With hard links, so that all that is in no version, such as .git, stays as it is."""
-    try:
-        shutil.copytree(folder, to, symlinks=True, copy_function=_link_or_copy)
-    except shutil.Error as error:
-        path, _, cause = error.args[0][0]
-        raise WardenError(message("files.os_error", path=path, cause=cause)) from error
-
-
-def _link_or_copy(source: str, to: str) -> None:
-    try:
-        os.link(source, to)
-    except OSError:
-        # Some file systems have no hard links, and Linux allows none to another user's file.
-        shutil.copy2(source, to)
-
-
-def _apply(plan: Restoration, written: dict[str, File], spare: Path) -> None:
-    # Each is removed before it is written, as it is still the same file as the skill's own.
-    for path in (*plan.removed, *written.keys() & plan.present.files.keys()):
-        (spare / path).unlink()
-    old_folders, new_folders = plan.present.folder_modes, plan.wanted.folder_modes
+    for path in free:
+        if path not in wanted.files:
+            change.remove(folder / path)
+    old_folders, new_folders = present.folder_modes, wanted.folder_modes
     for path in sorted(old_folders.keys() - new_folders.keys(), reverse=True):
-        # One that is not empty holds files that are left alone.
-        with suppress(OSError):
-            (spare / path).rmdir()
-    created = sorted(new_folders.keys() - old_folders.keys())
-    for path in created:
-        (spare / path).mkdir(parents=True, exist_ok=True)
-    for path, file in written.items():
-        if file.is_link:
-            (spare / path).symlink_to(os.fsdecode(file.data))
-        else:
-            write_atomically(spare / path, file.data, durable=True, mode=file.mode)
-    for path in reversed(created):
-        (spare / path).chmod(new_folders[path])
+        if not (is_mounted(path) or change.children(folder / path)):
+            change.remove(folder / path)
+    for path in sorted(new_folders.keys() - old_folders.keys()):
+        is_free = not is_mounted(path) and left_alone.keys().isdisjoint(_with_parents(path))
+        if is_free and not is_folder(change.node(folder / path)):
+            change.put(folder / path, Node("folder", mode=new_folders[path] | 0o700))
+    for path in free:
+        if path in wanted.files:
+            _put_back(change, folder / path, present.files.get(path), wanted.files[path])
+    return left_alone
+
+
+def _omission(path: str, present: Content, wanted: Content) -> Omission | None:
+    old, new = present.files.get(path), wanted.files.get(path)
+    if new and new.omitted:
+        return new.omitted
+    # A secret that was pasted into a file is a reason to restore that file. A whole file that
+    # no version has, such as .env, stays.
+    return old.omitted if old and not (new and old.omitted == "secret") else None
+
+
+def _put_back(change: Change, path: Path, old: File | None, new: File) -> None:
+    if new.is_link:
+        change.put(path, Node("link", new.data))
+    elif new.link and old and old.link == new.link:
+        # Only here is the text known to have come from the file that the link leads to.
+        change.write(path, new.data, mode=new.mode)
+    elif new.link and os.path.isfile(os.path.realpath(path.parent / os.fsdecode(new.link))):
+        change.put(path, Node("link", new.link))
+    else:
+        change.put(path, Node("file", new.data, new.mode))
+
+
+def _with_parents(path: str) -> list[str]:
+    return [path, *map(str, PurePosixPath(path).parents[:-1])] if path != "." else []

@@ -12,6 +12,7 @@ from ..messages import message, t
 from ..skills.frontmatter import read_description
 from ..suites.places import FIXTURES, HOLDERS, TRUTHS, fixtures_inside
 from ..triggers.trigger_set import own_cases
+from .change import Change, ChangedError
 
 Kind = Literal["evals", "fixtures"]
 
@@ -40,11 +41,13 @@ def scaffold(skill: Path, kind: Kind) -> dict[Path, str]:
     }
 
 
-def write_scaffold(files: dict[Path, str]) -> None:
+def plan_scaffold(files: dict[Path, str]) -> Change:
+    change = Change("suite new")
     for path, text in files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("x", encoding="utf-8", errors="replace") as file:
-            file.write(text)
+        if change.node(path):
+            raise ChangedError(path)
+        change.write(path, text.encode(errors="replace"))
+    return change
 
 
 def _task_evals(skill: Path, name: str, description: str) -> str:

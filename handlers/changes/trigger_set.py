@@ -11,11 +11,12 @@ from typing import Any
 import msgspec
 
 from ..base.errors import WardenError
-from ..base.files import read_text, write_atomically
+from ..base.files import read_text
 from ..improving.draft import DraftedCase
 from ..messages import message
 from ..skills.folders import SKILL_FILE
 from ..triggers.trigger_set import CASE_LIMIT, SIZE_LIMIT
+from .change import Change, ChangedError
 
 _NAMES = ("trigger-eval.json", "trigger-queries.json", "eval_queries.json")
 
@@ -28,15 +29,17 @@ def file_for_draft(skill: Path) -> Path:
     raise WardenError(message("draft.no_free_name", path=skill / "evals", names=", ".join(_NAMES)))
 
 
-def add_queries(skill: Path, path: Path, queries: Sequence[DraftedCase]) -> None:
+def plan_queries(skill: Path, path: Path, queries: Sequence[DraftedCase]) -> Change:
+    change = Change("draft")
+    is_new = change.read(path) is None
     if (entries := _drafted_entries(path)) is None:
-        raise WardenError(message("draft.changed", path=path))
+        raise ChangedError(path)
     # One entry on each line, which is easy to strike out and to review.
     lines = [json.dumps(e, ensure_ascii=False) for e in (*entries, *msgspec.to_builtins(queries))]
-    path.parent.mkdir(exist_ok=True)
-    write_atomically(path, "[\n  " + ",\n  ".join(lines) + "\n]\n", durable=True)
-    if not entries:
-        path.chmod(stat.S_IMODE((skill / SKILL_FILE).stat().st_mode) & 0o666)
+    text = "[\n  " + ",\n  ".join(lines) + "\n]\n"
+    mode = (skill / SKILL_FILE).stat().st_mode & 0o666 | stat.S_IWUSR if is_new else None
+    change.write(path, text.encode(errors="replace"), mode=mode)
+    return change
 
 
 def _drafted_entries(path: Path) -> list[dict[str, Any]] | None:

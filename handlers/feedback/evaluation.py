@@ -1,6 +1,7 @@
 """One skill's evaluation by its verdicts, and the concerns about a home's verdicts."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Literal
 
 import msgspec
@@ -150,8 +151,15 @@ def losses_concern(home: Home, lost_by_skill: dict[str, int]) -> Concern:
     )
 
 
+def hiding_reason(folders: Sequence[str | Path]) -> Message:
+    paths = one_line(", ".join(map(short_path, folders)), 600)
+    return message("feedback.reason_would_hide", paths=paths)
+
+
 def _reason(entry: Entry, recommendation: rules.Recommendation) -> Message:
     oks, problems = rules.ok_count(entry), rules.open_problems(entry)
+    if recommendation == "continue" and entry.would_hide:
+        return hiding_reason(entry.would_hide)
     if recommendation != "refine":
         key = f"reason_{recommendation}" if entry.history else "reason_no_verdicts"
         return message(f"feedback.{key}", count=oks, needed=rules.OKS_TO_PROMOTE)

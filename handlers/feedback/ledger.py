@@ -30,6 +30,7 @@ from .events import Event
 from .files import VerdictFiles
 from .pairing import Unpaired, find_unpaired
 from .registry import LOCAL, WORKSPACE, Entry, Feedback
+from .shadowing import hidden_by_copy, native_homes
 
 UNPLACED = SkillId("?")
 # The person said that the verdicts are about none of the copies.
@@ -188,6 +189,13 @@ class Account:
         is_source = source and self._resolve(source.path, self._installed_at) == skill.id
         return bool(is_source) and is_skill(self.skill_with(self.installed).path)
 
+    def stays_in_project(self, skill: Skill) -> bool:
+        folders = (Path.home() / each.removeprefix("~/") for each in self.entry.project_only or ())
+        return any(self._resolve(folder, 0) == skill.id for folder in folders)
+
+    def hidden_by_promoting(self, skill: Skill) -> list[Path]:
+        return hidden_by_copy(skill, native_homes(skill, self._ledger.layout.homes), self.namesakes)
+
     def _owner(self, label: str | None, time: float) -> SkillId:
         if label in self._by_label:
             return self._by_label[label]
@@ -283,12 +291,15 @@ class Share:
         is_linked = any(place.project for place in self.skill.places)
         has_left_project = not is_linked and any(map(_in_project, account.namesakes))
         if self.skill.origin == "project":
-            source = LOCAL if account.was_promoted(self.skill) else WORKSPACE
+            is_settled = account.was_promoted(self.skill) or account.stays_in_project(self.skill)
+            source = LOCAL if is_settled else WORKSPACE
         elif source == WORKSPACE and has_left_project:
             source = LOCAL
         entry = structs.replace(account.entry, source_repo=source, feedback_history=self.verdicts)
         if len(account.owners) > 1 or len(self.verdicts) < len(account.entry.history):
             entry.pending_refinement, entry.metrics = rules.has_reached_threshold(entry), None
+        if rules.recommend(entry) == "promote":
+            entry.would_hide = list(map(str, account.hidden_by_promoting(self.skill)))
         return entry
 
 
@@ -325,6 +336,10 @@ class History:
             is_pending = any(each.entry.pending_refinement for each in shares)
             entry.pending_refinement = is_pending or rules.has_reached_threshold(entry)
         return entry
+
+    @property
+    def stays_in_project(self) -> bool:
+        return any(each.account.stays_in_project(self.skill) for each in self.registered)
 
     @property
     def latest_time(self) -> float:

@@ -61,6 +61,10 @@ class Entry(msgspec.Struct):
     installed_at: str | None = None
     # skillwarden's own key, for a folder that is not in the `skills` beside this registry.
     installed_path: str | None = None
+    # skillwarden's own key: the skills of this name that the person said belong to their projects.
+    project_only: list[str] | None = None
+    # Only the ledger sets this: other projects' skills that a promotion would hide.
+    would_hide: list[str] | None = None
     pending_refinement: bool | None = False
     refine_threshold: int | None = None
     metrics: dict[str, Any] | None = None

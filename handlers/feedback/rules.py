@@ -35,7 +35,7 @@ def recommend(entry: Entry) -> Recommendation:
         return "refine"
     if not entry.on_trial:
         return "ok"
-    return "promote" if ok_count(entry) >= OKS_TO_PROMOTE else "continue"
+    return "promote" if ok_count(entry) >= OKS_TO_PROMOTE and not entry.would_hide else "continue"
 
 
 def marker(entry: Entry) -> Recommendation | None:

@@ -52,3 +52,4 @@ class Improvement(Struct, frozen=True, kw_only=True):
     notes: list[Message] = []
     # The version to restore, once the description has been written.
     undo_version: str | None = None
+    change: str | None = None

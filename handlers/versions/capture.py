@@ -4,6 +4,8 @@ import os
 import stat
 from pathlib import Path
 
+from msgspec import structs
+
 from ..base.errors import WardenError
 from ..base.files import MB, read_bytes
 from ..base.text import is_storable
@@ -25,13 +27,15 @@ class StillChangingError(WardenError):
 
 def read_folder(folder: Path) -> Capture:
     """Returns the present version of a skill. `folder` must have its links resolved."""
-    folders, statuses = _stat_tree(folder)
+    folders, statuses, linked = _stat_tree(folder)
     files: dict[str, File] = {}
     room = VERSION_SIZE_LIMIT
     # The small ones first, so that the limit leaves out as few as possible.
     for path in sorted(statuses, key=lambda p: (p != SKILL_FILE, statuses[p].st_size, p)):
         file = _read_file(folder / path, statuses[path], min(room, FILE_SIZE_LIMIT))
         room -= len(file.data)
+        if path in linked:
+            file = structs.replace(file, link=linked[path])
         files[path] = without_secret(path, file)
     if _sizes_and_times(statuses) != _sizes_and_times(_stat_tree(folder)[1]):
         raise StillChangingError(message("versions.still_changing", path=folder))
@@ -44,27 +48,30 @@ def without_secret(path: str, file: File) -> File:
     """Returns the file, or only a note of the file if it holds a secret."""
     # The rule itself is asked, because the stored findings lack what the config ignores.
     is_secret = file.data and not file.is_link and holds_secret(path, file.data)
-    return File(file.digest, file.mode, omitted="secret") if is_secret else file
+    return structs.replace(file, data=b"", omitted="secret") if is_secret else file
 
 
-def is_linked_from_outside(path: Path, folder: Path) -> bool:
+def _is_linked_from_outside(path: Path, folder: Path) -> bool:
     """Returns whether the path links to a file outside the folder, and so counts as that file."""
     return path.is_symlink() and path.is_file() and not holds(str(folder), os.path.realpath(path))
 
 
-def _stat_tree(folder: Path) -> tuple[_Statuses, _Statuses]:
-    """Returns the status of each folder and of each file."""
+def _stat_tree(folder: Path) -> tuple[_Statuses, _Statuses, dict[str, bytes]]:
+    """Returns the status of each folder and of each file, and the links that count as files."""
     tree = list_tree(folder, "none", skip=lambda path: not is_storable(path))
     if tree.is_cut_short:
         raise WardenError(message("files.too_many", path=folder, limit=FILE_COUNT_LIMIT))
     for error in tree.unlistable.values():
         raise _unreadable(error)
     files: _Statuses = {}
+    linked: dict[str, bytes] = {}
     try:
         for path, entry in tree.files.items():
-            follows = entry.is_symlink() and is_linked_from_outside(Path(entry), folder)
+            follows = entry.is_symlink() and _is_linked_from_outside(Path(entry), folder)
             files[path] = entry.stat(follow_symlinks=follows)
-        return {path: os.stat(real) for path, real in tree.folders.items()}, files
+            if follows:
+                linked[path] = os.fsencode(os.readlink(entry))
+        return {path: os.stat(real) for path, real in tree.folders.items()}, files, linked
     except FileNotFoundError as error:
         raise StillChangingError(message("versions.still_changing", path=folder)) from error
     except OSError as error:

@@ -19,6 +19,8 @@ class File(Struct, frozen=True, array_like=True):
     data: bytes = b""
     is_link: bool = False
     omitted: Omission | None = None
+    # For a file that is reached by a link out of the skill, the path that the link holds.
+    link: bytes = b""
 
 
 class Content(Struct, frozen=True, array_like=True):

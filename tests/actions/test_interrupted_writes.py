@@ -12,6 +12,7 @@ from skillwarden.handlers.changes import registry_edit
 from skillwarden.handlers.changes.record import Verdict
 from support.evidence import record_here
 from support.homes import write_skill
+from support.trees import tree
 
 # The real command, killed just before the audited call whose arguments hold the given text.
 KILLED_AT = """
@@ -29,50 +30,27 @@ def run_killed(world, event, text, *arguments):
     world.command = usual
 
 
-def backed_up(world):
-    return [p.read_text() for p in world.home.path.glob("skillwarden-backups/*/SKILL.md")]
-
-
 def leftovers(world):
-    return list(world.user.rglob(".skillwarden-*"))
+    return list(world.user.rglob(".skillwarden*"))
 
 
 def record_in_process(world, note=""):
     record_here(world, "pdf", Verdict("ok", note))
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("event", "text", "status"),
-    [
-        ("os.chmod", ".unfinished", 0),
-        ("os.rename", "skill-registry.json", 0),
-        ("shutil.move", "skillwarden-backups", 2),
-    ],
-    ids=["while copying", "while saving the registry", "before the backup"],
-)
-def test_the_next_promotion_recovers_from_a_kill(world, trial, event, text, status):
+def test_the_next_command_rolls_a_killed_promotion_back(world, trial, commands):
     installed = write_skill(world.home.skills, "pdf", "The old one.") / "SKILL.md"
-    old = installed.read_text()
-    run_killed(world, event, text, "promote", "pdf", "--yes")
-    assert leftovers(world)
-    assert list(world.home.skills.glob("*/SKILL.md")) == [installed]
-
-    world.run("promote", "pdf", "--yes", status=status)
-
-    assert backed_up(world) == [old]
-    assert installed.read_text() == (trial / "SKILL.md").read_text()
+    (trial / "notes.md").write_text("New")
+    old = tree(world.home.skills)
+    run_killed(world, "os.rename", str(installed), "promote", "pdf", "--yes")
     assert world.home.entry("pdf")["source_repo"] == "local"
-    assert leftovers(world) == []
+    world.home.record("pdf")
 
+    assert "`promote` was interrupted" in commands.run("status")
 
-def test_a_copy_that_the_first_release_stranded_is_kept(world, trial):
-    write_skill(world.home.skills, ".skillwarden-0123456789ab.tmp", "The old one.")
-
-    assert "was interrupted" in world.run("promote", "pdf").stdout
-
-    assert ["The old one" in text for text in backed_up(world)] == [True]
-    assert leftovers(world) == []
+    entry = world.home.entry("pdf")
+    assert (entry["source_repo"], len(entry["feedback_history"])) == ("workspace", 3)
+    assert (tree(world.home.skills), leftovers(world)) == (old, [])
 
 
 def test_a_temporary_file_is_cleared_only_once_its_writer_is_gone(world, trial):

@@ -1,3 +1,4 @@
+import json
 import os
 import threading
 
@@ -5,16 +6,10 @@ import pytest
 
 from skillwarden.daemon.lanes.channels.jobs import press_button
 from skillwarden.handlers.base.errors import WardenError
-from skillwarden.handlers.changes import registry_edit
-from skillwarden.handlers.changes.copies import Copies
-from skillwarden.handlers.changes.promote import promote
-from support.evidence import evidence_of, scope_of
+from support.evidence import scope_of
 from support.homes import event, line, write_skill
 from support.suites import SampleSuite
-
-
-def backups(world):
-    return list((world.home.path / "skillwarden-backups").glob("*"))
+from support.trees import tree
 
 
 def test_the_folder_is_copied_and_the_entry_keeps_its_history(world, trial):
@@ -34,18 +29,22 @@ def test_the_folder_is_copied_and_the_entry_keeps_its_history(world, trial):
     assert "already installed" in world.run("promote", "pdf", status=2).stderr
 
 
-def test_what_a_link_points_to_outside_stays_outside(world, trial):
-    (world.root / "secret").write_text("key")
-    (trial / "key").symlink_to(world.root / "secret")
+def test_a_link_out_of_the_skill_still_leads_to_its_files(world, trial):
+    (world.project / "tools").mkdir()
+    (world.project / "tools/run.sh").write_text("echo")
+    (trial / "scripts").symlink_to("../../../tools")
     (trial / "up").symlink_to("..")
     (trial / "same.md").symlink_to(trial / "SKILL.md")
 
     shown = world.run("promote", "pdf", "--force").stdout
 
     installed = world.home.skills / "pdf"
-    assert sorted(os.listdir(installed)) == ["SKILL.md", "same.md"]
+    assert sorted(os.listdir(installed)) == ["SKILL.md", "same.md", "scripts"]
+    assert (installed / "scripts").readlink() == world.project / "tools"
     assert (installed / "same.md").resolve() == installed / "SKILL.md"
     assert "Not copied" in shown
+    assert f"links to {world.project}/tools" in shown
+    assert "is the same" in world.run("promote", "pdf", status=2).stderr
 
 
 def test_a_copy_is_replaced_only_after_asking_and_is_kept(world, trial):
@@ -56,9 +55,9 @@ def test_a_copy_is_replaced_only_after_asking_and_is_kept(world, trial):
     assert "The old one" in (old / "SKILL.md").read_text()
     world.run("promote", "pdf", typed="y\n")
 
-    [backup] = backups(world)
-    assert "The old one" in (backup / "SKILL.md").read_text()
     assert "The old one" not in (old / "SKILL.md").read_text()
+    world.run("undo", "--yes")
+    assert "The old one" in (old / "SKILL.md").read_text()
 
 
 def test_a_link_to_the_trial_itself_is_replaced_and_the_trial_survives(world, trial):
@@ -69,21 +68,78 @@ def test_a_link_to_the_trial_itself_is_replaced_and_the_trial_survives(world, tr
 
     assert not (world.home.skills / "pdf").is_symlink()
     assert (trial / "SKILL.md").exists()
-    assert backups(world)[0].resolve() == trial
+    world.run("undo", "--yes")
+    assert (world.home.skills / "pdf").resolve() == trial
 
 
-def test_a_registry_that_cannot_be_saved_undoes_the_copy(world, trial, monkeypatch):
-    old = write_skill(world.home.skills, "pdf", "The old one.")
+def test_undo_gives_back_the_home_as_it_was(world, trial, commands):
+    (world.home.path / ".skill-registry.lock").touch()
+    before = tree(world.home.path)
+    commands.run("promote", "pdf")
 
-    def full_disk(*_, **__):
-        raise OSError(28, "No space left on device")
+    commands.run("undo", "--yes")
 
-    monkeypatch.setattr(registry_edit, "write_atomically", full_disk)
-    with evidence_of(world) as evidence, pytest.raises(OSError, match="No space"):
-        promote(evidence.ledger.history(evidence.find(str(trial))), Copies(trial, old))
+    assert tree(world.home.path) == before
 
-    assert "The old one" in (old / "SKILL.md").read_text()
-    assert os.listdir(world.home.skills) == ["pdf"]
+
+@pytest.mark.parametrize("is_registered", [True, False])
+def test_verdicts_since_a_promotion_outlive_its_undo(world, trial, commands, is_registered):
+    if not is_registered:
+        world.home.registry.unlink()
+        world.home.log.unlink()
+    commands.run("promote", "pdf", "--force")
+    commands.run("record", "pdf", "--verdict", "broken", "--note", "since")
+
+    commands.run("undo", "--yes")
+
+    [entry] = json.loads(commands.run("evaluate", "--json"))
+    assert (entry["path"], entry["source_repo"]) == (str(trial), "workspace")
+    assert (entry["ok_count"], entry["open_notes"][0]["note"]) == (2 * is_registered, "since")
+    assert (entry["pending_refinement"], entry["lost_verdicts"]) == (True, 0)
+    assert not (world.home.skills / "pdf").exists()
+
+
+@pytest.fixture
+def deploys(world, commands):
+    """Two projects' skills of one name for Claude Code. The first is ready to promote."""
+    projects = [world.root / "shop", world.root / "blog"]
+    world.configure(watch={"workspaces": projects})
+    (world.user / ".claude").mkdir()
+    folders = [write_skill(each / ".claude/skills", "deploy") for each in projects]
+    for _ in range(2):
+        commands.run("record", str(folders[0]), "--verdict", "ok")
+    return folders
+
+
+def advice(commands):
+    return {each["recommendation"] for each in json.loads(commands.run("evaluate", "--json"))}
+
+
+def test_it_hides_no_different_skill_of_another_project(world, commands, deploys):
+    ready, other = deploys
+    assert "promote" in advice(commands)
+    write_skill(other.parent, "deploy", "Publishes the blog. Use when asked to publish.")
+
+    assert "promote" not in advice(commands)
+    assert "skillwarden promote" not in commands.run("status")
+    assert "EVAL_RECOMMEND: continue" in commands.run("record", str(ready), "--verdict", "ok")
+    assert str(other) in commands.run("promote", str(ready), "--yes", status=1)
+    assert not (world.user / ".claude/skills").exists()
+    assert f"hides {other}" in commands.run("promote", str(ready), "--force")
+
+
+def test_a_skill_that_belongs_to_its_project_is_not_recommended_again(commands, deploys):
+    ready, other = map(str, deploys)
+    commands.run("promote", ready, "--never")
+
+    assert "EVAL_RECOMMEND" not in commands.run("record", ready, "--verdict", "ok")
+    assert "promote" not in advice(commands)
+    assert "belonging to its project" in commands.run("promote", ready, status=1)
+    commands.run("record", other, "--verdict", "ok")
+    assert "EVAL_RECOMMEND: promote" in commands.run("record", other, "--verdict", "ok")
+
+    commands.run("undo", "--yes")
+    assert "EVAL_RECOMMEND: promote" in commands.run("record", ready, "--verdict", "ok")
 
 
 def open_problem(world, trial):
@@ -137,7 +193,7 @@ def test_a_home_that_links_to_the_project_needs_no_copy(world, trial):
 
     world.run("promote", "pdf")
 
-    assert ((trial / ".git").exists(), backups(world)) == (True, [])
+    assert (trial / ".git").exists()
     assert world.home.entry("pdf")["source_repo"] == "local"
 
 

@@ -5,14 +5,13 @@ import time
 
 import pytest
 
-from skillwarden.handlers.changes.scaffold import scaffold, write_scaffold
 from skillwarden.handlers.reports.html.pages import render_suite
 from skillwarden.handlers.reports.html.views import SuiteView
 from skillwarden.handlers.suites.status import FixtureStatus, SuiteStatus
 from support.agents import connect_world
 from support.homes import write_skill
 from support.model_api import write_file
-from support.suites import ISSUES, SampleSuite
+from support.suites import ISSUES, SampleSuite, start_suite
 
 TERMS = ["addItem", "cart_v1.ts", *(f"export{word}" for word in ("Csv", "Pdf", "Xml", "Zip"))]
 
@@ -94,7 +93,7 @@ def test_suites_that_lie_with_their_skill_are_shown_before_and_after_a_run(brows
     connect_world(world, "claude", api)
     skill = write_skill(world.home.skills, "review")
     for kind in ("evals", "fixtures"):
-        write_scaffold(scaffold(skill, kind))
+        start_suite(skill, kind)
     page = world.reports / "skills/copilot/review.html"
     world.run("report")
     browser.open(page)

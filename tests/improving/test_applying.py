@@ -1,19 +1,10 @@
-import itertools
-import os
-import shutil
-import signal
-import sys
-
 import pytest
 
-from skillwarden.daemon.cli import improve, skillwarden
 from skillwarden.handlers.versions.store import VersionStore
 
 OLD = b"\xef\xbb\xbf---\r\nname: pdf\r\ndescription: 'Use when needed.' # vague\r\n---\r\nBody \r\n"
 GOOD = "Use when asked to merge PDF files."
 NEW = OLD.replace(b"Use when needed.", GOOD.encode())
-# A kill before each of these leaves every state that the disk passes through.
-STEPS = {"write", "replace", "unlink"}
 
 
 @pytest.fixture
@@ -54,39 +45,12 @@ def test_an_edit_made_while_it_measures_is_kept(world, page, judge):
     assert page.read_bytes().startswith(OLD + b"Edited.")
 
 
-def apply_and_die_at(step, world):
-    """Runs the command in a fork, which spares its imports, and says whether it was killed."""
-    if child := os.fork():
-        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
-    count = itertools.count()
+def test_a_page_with_a_secret_can_be_improved_and_undone(world, page):
+    secret = b"Token: ghp_" + b"x7Kq9Lm2Zp4Rt8Vw1Yb5Nc3Hd6Fj0GsUeAoI"
+    page.write_bytes(OLD + secret)
 
-    def die(_frame, event, called):
-        if event == "c_call" and called.__name__ in STEPS and next(count) == step:
-            os.kill(os.getpid(), signal.SIGKILL)
+    result = world.json("improve", "pdf", "--apply", "--yes")
 
-    def once_confirmed(*_):
-        sys.setprofile(die)
-
-    try:
-        os.environ.clear()
-        os.environ.update(world.env)
-        os.chdir(world.user)
-        improve.confirm = once_confirmed
-        skillwarden(["improve", "pdf", "--apply"])
-    finally:
-        os._exit(0)
-
-
-def test_a_kill_at_any_step_of_apply_loses_nothing(world, page):
-    store, outcomes = VersionStore(world.state / "versions"), []
-    while apply_and_die_at(len(outcomes), world):
-        outcomes.append(page.read_bytes())
-        archive = store.get(page.parent)
-        if page.read_bytes() != OLD:
-            first = archive.content(archive.timeline.periods[0].version)
-            assert first.files["SKILL.md"].data == OLD
-        page.write_bytes(OLD)
-        shutil.rmtree(store.folder, ignore_errors=True)
-
-    assert set(outcomes) == {OLD, NEW}
-    assert page.read_bytes() == NEW
+    assert (page.read_bytes(), result["undo_version"]) == (NEW + secret, None)
+    world.run("undo", result["change"], "--yes")
+    assert page.read_bytes() == OLD + secret

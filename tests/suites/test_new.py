@@ -9,12 +9,11 @@ from skillwarden.daemon.config.settings import ConfigSource
 from skillwarden.daemon.services.suites.runner import plan_for
 from skillwarden.daemon.services.suites.selection import choose_suites
 from skillwarden.handlers.base.errors import WardenError
-from skillwarden.handlers.changes.scaffold import scaffold, write_scaffold
 from skillwarden.handlers.checks.checker import check_skill
 from support.agents import connect_world
 from support.homes import write_skill
 from support.model_api import write_file
-from support.suites import SampleSuite
+from support.suites import SampleSuite, start_suite
 
 
 @pytest.fixture
@@ -43,7 +42,7 @@ def test_both_kinds_are_ready_to_run_and_add_no_finding(skill):
     before = check_skill(skill, "default").findings
 
     for kind in ("evals", "fixtures"):
-        write_scaffold(scaffold(skill, kind))
+        start_suite(skill, kind)
 
     evals, fixtures = suites_of(skill)
     assert 'Reviews "{code}"' in evals.cases[0].case.prompt
@@ -55,7 +54,7 @@ def test_the_requests_of_a_trigger_test_become_cases(skill):
     queries = {"should_trigger": ["Review my patch"], "should_not_trigger": ["Draw a chart"]}
     (skill / "triggers.json").write_text(json.dumps(queries))
 
-    write_scaffold(scaffold(skill, "evals"))
+    start_suite(skill, "evals")
 
     assert [each.case.prompt for each in suites_of(skill)[0].cases] == ["Review my patch"]
 
@@ -63,7 +62,7 @@ def test_the_requests_of_a_trigger_test_become_cases(skill):
 @pytest.mark.slow
 def test_new_fixtures_run_through_an_agent_with_no_config(world, skill, api):
     connect_world(world, "claude", api)
-    write_scaffold(scaffold(skill, "fixtures"))
+    start_suite(skill, "fixtures")
     (skill / "tests").mkdir()
     (skill / "tests/run-tests.sh").write_text(f"touch {world.root}/ran\n")
     api.script(write_file("project/skill-report.md", "## BUG\n- `average` in stats.py is off\n"))
@@ -86,7 +85,7 @@ def test_new_fixtures_run_through_an_agent_with_no_config(world, skill, api):
 
 def test_the_list_has_each_suite_of_a_skill_once_and_survives_a_broken_one(world, skill):
     for kind in ("evals", "fixtures"):
-        write_scaffold(scaffold(skill, kind))
+        start_suite(skill, kind)
     broken = write_skill(world.home.skills, "broken")
     (broken / "evals").mkdir()
     (broken / "evals/evals.json").write_text("[{}]")
@@ -101,7 +100,7 @@ def test_the_list_has_each_suite_of_a_skill_once_and_survives_a_broken_one(world
 
 
 def test_an_entry_in_the_config_needs_only_a_name_and_the_skill(world, skill):
-    write_scaffold(scaffold(skill, "fixtures"))
+    start_suite(skill, "fixtures")
     world.configure(suite=[{"name": "nightly", "skill": skill}])
 
     [plan] = suites_of(skill)

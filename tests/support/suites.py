@@ -4,6 +4,8 @@ import json
 import shutil
 from pathlib import Path
 
+from skillwarden.handlers.changes.journal import Journal
+from skillwarden.handlers.changes.scaffold import plan_scaffold, scaffold
 from support.homes import write_skill
 
 EXAMPLE = Path(__file__).parents[2] / "examples/suite"
@@ -66,3 +68,7 @@ def processes_with(text):
         except OSError:
             continue
     return found
+
+
+def start_suite(skill, kind):
+    Journal(Path.home() / "journal").apply(plan_scaffold(scaffold(skill, kind)))

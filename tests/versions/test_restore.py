@@ -1,31 +1,16 @@
 """`restore` and `diff`, on real folders."""
 
-import itertools
 import json
-import os
 import shutil
-import signal
-import sys
 
 import pytest
 
 from skillwarden.handlers.versions.store import VersionStore
 from support.homes import write_skill
+from support.programs import require
+from support.trees import tree
 
 TOKEN = "ghp_" + "x7Kq9Lm2Zp4Rt8Vw1Yb5Nc3Hd6Fj0GsUeAoI"
-WRITES = ("os.rename", "os.remove", "os.link", "os.mkdir", "os.chmod", "os.rmdir", "os.symlink")
-
-
-def tree(folder):
-    """Every path with its mode and content, but for what a killed writer left."""
-    return {
-        str(path.relative_to(folder)): (
-            path.lstat().st_mode,
-            os.readlink(path) if path.is_symlink() else path.is_file() and path.read_bytes(),
-        )
-        for path in folder.rglob("*")
-        if not path.name.startswith(".skillwarden-")
-    }
 
 
 def edit_one_file(folder):
@@ -71,7 +56,9 @@ def test_it_asks_first(commands, pdf):
     edit_everything(pdf)
     edited = tree(pdf)
 
-    assert "remove  run/new.bin" in commands.run("restore", "pdf", old, typed="n\n", status=1)
+    assert "remove  ~/.copilot/skills/pdf/run/new.bin" in commands.run(
+        "restore", "pdf", old, typed="n\n", status=1
+    )
     assert tree(pdf) == edited
 
 
@@ -84,73 +71,68 @@ def test_an_edit_while_it_asks_is_not_overwritten(commands, pdf, monkeypatch):
     assert (pdf / "SKILL.md").read_text() == "Mine"
 
 
-def killed_at(step, action):
-    """Runs it in a child that dies before that many writes. False if it ended first."""
-    if (pid := os.fork()) == 0:
-        count = itertools.count()
-
-        def hook(event, arguments):
-            opens = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
-            if (opens or event in (*WRITES, "ctypes.dlsym")) and next(count) == step:
-                os.kill(os.getpid(), signal.SIGKILL)
-
-        try:
-            sys.addaudithook(hook)
-            action()
-            os._exit(0)
-        finally:
-            os._exit(1)
-    status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-    assert status in (0, -signal.SIGKILL)
-    return status != 0
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("edit", [edit_one_file, edit_everything])
-def test_killing_a_restore_at_any_step_loses_nothing(world, commands, pdf, edit):
-    (pdf / "large.bin").write_bytes(bytes(2 << 20))
+def test_undo_reopens_the_problems_that_a_restore_closed(world, commands, pdf):
     world.home.register("pdf", "local")
-    before, old = tree(pdf), commands.keep()
-    edit(pdf)
-    after = tree(pdf)
-    new = commands.keep()
+    old = commands.keep()
+    edit_everything(pdf)
+    edited, _ = tree(pdf), commands.keep()
     world.home.record("pdf", "broken")
-    start = shutil.copytree(world.user, world.root / "start", symlinks=True)
-    seen = []
+    commands.run("restore", "pdf", old, "--yes")
+    assert world.home.entry("pdf")["feedback_history"][0]["refined"]
+    world.home.record("pdf", "ok")
 
-    for step in itertools.count():
-        for name in (".copilot", ".local"):
-            shutil.rmtree(world.user / name)
-            shutil.copytree(start / name, world.user / name, symlinks=True)
-        if not killed_at(step, lambda: commands.run("restore", "pdf", old, "--yes")):
-            break
-        seen.append([after, before].index(tree(pdf)))
-        assert list(world.home.skills.glob("*/SKILL.md")) == [pdf / "SKILL.md"]
+    commands.run("undo", "--yes")
+
+    assert tree(pdf) == edited
+    verdicts = world.home.entry("pdf")["feedback_history"]
+    assert [(v["verdict"], v["refined"]) for v in verdicts] == [("broken", False), ("ok", False)]
+
+
+def test_a_folder_that_is_mounted_in_the_skill_keeps_its_files(world, commands, pdf):
+    require("bwrap")
+    old = commands.keep()
+    edit_one_file(pdf)
+    (pdf / "team data").mkdir()
+    team = write_skill(world.root, "team")
+    before = tree(team)
+    mount = ["bwrap", "--dev-bind", "/", "/", "--bind", team, pdf / "team data"]
+
+    said = world.run("restore", "pdf", old, "--yes", under=mount).stdout
+
+    assert "leave   team data/SKILL.md (it lies in a mount)" in said
+    assert tree(team) == before
+    assert b"More." not in (pdf / "SKILL.md").read_bytes()
+
+
+@pytest.mark.parametrize("linked", ["scripts/run.sh", "scripts"])
+def test_private_text_never_reaches_the_file_of_a_link_made_since(world, commands, pdf, linked):
+    private, old = tree(pdf), commands.keep()
+    team = world.root / "team"
+    (team / "scripts").mkdir(parents=True)
+    (team / "scripts/run.sh").write_text("The team's.")
+    (pdf / linked).rename(world.root / "aside")
+    (pdf / linked).symlink_to(team / linked)
+    theirs, shared, new = tree(team), tree(pdf), commands.keep()
+
+    for way_back in (["undo"], ["restore", "pdf", new]):
         commands.run("restore", "pdf", old, "--yes")
-        assert tree(pdf) == before
-        assert world.home.entry("pdf")["feedback_history"][0]["refined"]
-        assert list(world.home.path.rglob(".skillwarden-*")) == []
-        commands.run("restore", "pdf", new, "--yes")
-        assert tree(pdf) == after
-
-    assert set(seen) == {0, 1}
+        assert (tree(pdf), tree(team)) == (private, theirs)
+        commands.run(*way_back, "--yes")
+        assert (tree(pdf), tree(team)) == (shared, theirs)
 
 
-def test_a_killed_restore_leaves_a_deleted_skill_whole_or_absent(world, commands, pdf):
-    before, version = tree(pdf), commands.keep()
-    seen = set()
+def test_a_pasted_token_is_restored_away(world, commands, pdf):
+    clean, old = tree(pdf), commands.keep()
+    with (pdf / "SKILL.md").open("a") as page:
+        page.write(f"Use {TOKEN}.\n")
+    pasted = tree(pdf)
 
-    for step in itertools.count():
-        shutil.rmtree(pdf)
-        if not killed_at(step, lambda: commands.run("restore", "pdf", version, "--yes")):
-            break
-        seen.add(pdf.exists())
-        if not pdf.exists():
-            assert list(world.home.skills.glob("*/SKILL.md")) == []
-            commands.run("restore", "pdf", version, "--yes")
-        assert tree(pdf) == before
+    said = commands.run("restore", "pdf", old, "--yes")
 
-    assert seen == {False, True}
+    assert tree(pdf) == clean
+    assert TOKEN not in said + repr(tree(world.state))
+    commands.run("undo", "--yes")
+    assert tree(pdf) == pasted
 
 
 @pytest.mark.parametrize("deleted", ["folder", "link", "both"])
@@ -189,7 +171,7 @@ def test_secrets_and_large_files_are_noted_and_left_alone(world, commands, pdf):
     edit_one_file(pdf)
     (pdf / "key.env").write_text("Nothing secret.")
     (pdf / "large.txt").write_text("y" * (2 << 20))
-    (pdf / "scripts/run.sh").write_text(f"export TOKEN={TOKEN}\n")
+    (pdf / "scripts/new.sh").write_text(f"export TOKEN={TOKEN}\n")
     untouched = {path: each for path, each in tree(pdf).items() if path != "SKILL.md"}
 
     assert commands.history()[1]["left_out"] == {"key.env": "secret", "large.txt": "large"}
@@ -198,7 +180,7 @@ def test_secrets_and_large_files_are_noted_and_left_alone(world, commands, pdf):
     assert "It was not kept: holds a secret." in commands.run("diff", "pdf")
     said = commands.run("restore", "pdf", old, "--yes")
 
-    assert "leave   scripts/run.sh (not kept: holds a secret)" in said
+    assert "leave   scripts/new.sh (not kept: holds a secret)" in said
     assert (pdf / "SKILL.md").read_text() == page
     assert untouched.items() < tree(pdf).items()
     commands.run("restore", "pdf", old, "--yes", status=1)

@@ -6,13 +6,14 @@ from typing import get_args
 import click
 
 from ....handlers.base.errors import WardenError
-from ....handlers.base.text import command_line, one_line, short_path
-from ....handlers.changes.scaffold import Kind, scaffold, write_scaffold
+from ....handlers.base.text import command_line, one_line
+from ....handlers.changes.scaffold import Kind, plan_scaffold, scaffold
 from ....handlers.messages import message, t
 from ...services.scope import Scope
 from ...services.suites.selection import skill_folder_at
+from ..changing import confirm_and_apply
 from ..options import json_option, scope_options, skill_argument, yes_option
-from ..output import confirm, print_json, say, warn
+from ..output import print_json, say
 
 
 @click.command("new", help=t("cli.suite_new"))
@@ -24,14 +25,19 @@ from ..output import confirm, print_json, say, warn
 def command(scope: Scope, name: str, kind: Kind, yes: bool, as_json: bool) -> None:
     skill = skill_folder_at(name) or _installed(scope, name)
     files = scaffold(skill, kind)
-    warn(t("scaffold.files", skill=short_path(skill)))
-    for path in files:
-        warn(f"  {path.relative_to(skill)}")
-    confirm(t("scaffold.confirm"), yes)
-    write_scaffold(files)
+    change, question = plan_scaffold(files), t("scaffold.confirm")
+    change_id = confirm_and_apply(scope.config, change, question, yes=yes, as_json=as_json)
     run = command_line("suite", "run", skill)
     if as_json:
-        print_json({"skill": skill, "kind": kind, "files": list(files), "command": run})
+        print_json(
+            {
+                "skill": skill,
+                "kind": kind,
+                "files": list(files),
+                "command": run,
+                "change": change_id,
+            }
+        )
     else:
         say(f"{t(f'scaffold.written_{kind}')}\n\n{t('scaffold.next', command=run)}")
 

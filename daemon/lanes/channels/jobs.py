@@ -15,9 +15,11 @@ from ...store.state import reading
 def press_button(
     _: threading.Event, config: Config, action: str, skill: SkillId, name: str
 ) -> tuple[str, Path | None]:
+    from ....handlers.changes.journal import Journal
     from ...services.actions import press
     from ...services.current import current_evidence
 
+    Journal(config.journal_dir).recover()
     with current_evidence(Scope(config, name=skill)) as evidence:
         return press(evidence, action, evidence.skill(skill, [name]) or evidence.find(name))
 

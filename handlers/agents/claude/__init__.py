@@ -23,7 +23,7 @@ AGENT = Agent(
     ),
     file_variables=("CLAUDE_CODE_CLIENT_*",),
     login_path=".claude/.credentials",
-    quirks=("cuts_at_dashes", "runs_commands"),
+    quirks=("cuts_at_dashes", "runs_commands", "prefers_personal"),
     is_default_runner=True,
     is_assumed=True,
 )
