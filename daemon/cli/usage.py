@@ -15,7 +15,7 @@ from ...handlers.base.times import format_time
 from ...handlers.catalog.catalog import Skill
 from ...handlers.catalog.names import skills_called
 from ...handlers.messages import message, t
-from ...handlers.reports.ownership import is_generated
+from ...handlers.reports.ownership import is_foreign, is_generated
 from ...handlers.reports.paths import dashboard_index
 from ...handlers.reports.usage_text import render_missed, render_usage, usage_as_json
 from ...handlers.usage.excerpts import prompt_at
@@ -116,7 +116,8 @@ def _forget(config: Config, yes: bool) -> None:
     confirm(t("usage.ask_forget"), yes)
     with updating(config.state_dir) as database:
         UsageWriter(database).forget()
-    projects_file(config.state_dir).unlink(missing_ok=True)
+    if not is_foreign(projects := projects_file(config.state_dir)):
+        projects.unlink(missing_ok=True)
     _rewrite_reports(config)
     say(t("usage.forgotten"))
 

@@ -1,6 +1,7 @@
 """The settings, and where they come from. config.toml explains each one."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,6 +11,7 @@ from ...handlers.base.errors import MissingFileError, WardenError
 from ...handlers.base.files import real_path
 from ...handlers.base.schedule import check_schedule
 from ...handlers.base.schema import convert_table, read_toml
+from ...handlers.base.text import short_path
 from ...handlers.catalog.homes import default_homes, homes_at, with_later_homes
 from ...handlers.catalog.library import Library
 from ...handlers.checks.settings import CheckSettings
@@ -88,6 +90,15 @@ class Settings(Struct, frozen=True):
     retention: Retention = field(default_factory=Retention)
     # Read one by one later, so that a broken suite does not stop the others.
     suite: list[dict[str, Any]] = []
+
+
+def first_settings(projects: Sequence[Path]) -> str:
+    """Returns the TOML that `init` writes."""
+    import tomli_w
+
+    watch = {"workspaces": list(map(short_path, projects)), "feedback_files": []}
+    notify = {"desktop": Notify().desktop, "command": Notify().command}
+    return tomli_w.dumps({"watch": watch, "notify": notify})
 
 
 class Config(Settings, frozen=True, kw_only=True):

@@ -18,6 +18,7 @@ from ...handlers.base.files import (
 from ...handlers.base.locks import acquire
 from ...handlers.base.schema import convert_table, read_toml
 from ...handlers.messages import message, t
+from ...handlers.reports.ownership import is_foreign
 
 _LOCK_SECONDS = 10
 
@@ -75,5 +76,6 @@ def seen_projects(state_dir: Path) -> list[Path]:
 
 def remember_projects(state_dir: Path, projects: list[Path]) -> None:
     known = seen_projects(state_dir)
-    if new := [each for each in projects if each not in known]:
+    new = [each for each in projects if each not in known]
+    if new and not is_foreign(projects_file(state_dir)):
         write_atomically(projects_file(state_dir), json.encode(list(map(str, known + new))))

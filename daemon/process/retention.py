@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...handlers.notify.file import trim_notices
-from ...handlers.reports.ownership import is_generated
+from ...handlers.reports.ownership import is_foreign, is_generated, stored_in
 from ..lanes.context import Context
 from ..lanes.lane import Lane
 from ..store.placement import DATABASE_FILE
@@ -18,14 +18,15 @@ def prune(context: Context, lanes: Sequence[Lane]) -> None:
     config = context.config
     oldest = time.time() - config.retention.days * DAY_SECONDS
     with suppress(OSError):
-        trim_notices(config.notifications_file, oldest, config.retention.notifications)
+        if not is_foreign(config.notifications_file):
+            trim_notices(config.notifications_file, oldest, config.retention.notifications)
     with context.database.transaction():
         context.attention.outbox.trim(config.retention.notifications)
         for lane in lanes:
             lane.prune(oldest)
     _delete_older(config.state_dir.glob(f"{DATABASE_FILE}.damaged-*"), oldest)
-    _delete_older(config.answers_dir.glob("*.json"), oldest)
-    _delete_older(config.baselines_dir.glob("*.json"), oldest)
+    _delete_older(stored_in(config.answers_dir), oldest)
+    _delete_older(stored_in(config.baselines_dir), oldest)
     _delete_older(_spent_reports(context), oldest)
 
 

@@ -16,7 +16,6 @@ from ...handlers.feedback.evaluation import hiding_reason
 from ...handlers.feedback.shadowing import hidden_by_copy
 from ...handlers.messages import Message, joined, message, t
 from ...handlers.reports.brief import render_brief
-from ...handlers.reports.ownership import MARK
 from ...handlers.reports.paths import brief_beside
 from ...handlers.snapshot.snapshot import SkillState
 from ...handlers.versions.results import verdict_times

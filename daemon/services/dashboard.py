@@ -19,7 +19,7 @@ from ...handlers.reports.html.freshness import PAGES_SHEET, pages_sheet
 from ...handlers.reports.html.pages import INDEX_DAYS, render_index, render_skill, render_suite
 from ...handlers.reports.html.renderer import RenderedPage
 from ...handlers.reports.html.time_series import DAY, VerdictCount, count_verdicts, wall_seconds
-from ...handlers.reports.ownership import MARK, is_generated
+from ...handlers.reports.ownership import is_foreign, is_generated, write_generated
 from ...handlers.reports.paths import dashboard_index
 from ...handlers.snapshot.snapshot import SkillState
 from ...handlers.versions.store import VersionStore
@@ -74,6 +74,7 @@ def write_dashboard(
     cache, appearance = config.state_dir / CACHE_FILE, _appearance()
     before, versions = _read_cache(cache), VersionStore(config.versions_dir)
     drawn: dict[str, DrawnPage] = {}
+    in_the_way = None
     for skill in content.skills:
         if cancel.is_set():
             return
@@ -82,7 +83,11 @@ def write_dashboard(
         is_current = page and page.is_current(path, inputs)
         # The daemon's event loop writes these itself, from newer evidence than its worker has.
         if with_reports or not os.path.lexists(state.report):
-            write_report(state)
+            try:
+                write_report(state)
+            except WardenError as error:
+                # A person's file in the place of one report holds no page back.
+                in_the_way = error
         if not (page and is_current):
             events = evidence.ledger.history(state.skill).events()
             page = _write(path, render_skill(skill, events, versions, now), inputs)
@@ -111,8 +116,10 @@ def write_dashboard(
             and path.stat().st_mtime < now - _CLOCK_TICK_SECONDS
         ):
             path.unlink(missing_ok=True)
-    if drawn != before:
+    if drawn != before and not is_foreign(cache):
         write_atomically(cache, msgspec.json.encode(drawn))
+    if in_the_way:
+        raise in_the_way
 
 
 def _read_cache(path: Path) -> dict[str, DrawnPage]:
@@ -136,7 +143,7 @@ def _hash(*values: object) -> str:
 
 
 def _write(path: Path, page: RenderedPage, inputs: str = "") -> DrawnPage:
-    write_atomically(path, f"{page.html}\n{MARK}")
+    write_generated(path, page.html)
     return DrawnPage(inputs, signature(path), page.stamp)
 
 

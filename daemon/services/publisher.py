@@ -5,14 +5,13 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from ...handlers.base.errors import describe_os_error
-from ...handlers.base.files import write_atomically
+from ...handlers.base.errors import WardenError, describe_os_error
 from ...handlers.catalog.catalog import SkillId
 from ...handlers.feedback.evaluation import unplaced_concern
 from ...handlers.feedback.ledger import Account
 from ...handlers.feedback.news import decide, observe
 from ...handlers.messages import message
-from ...handlers.reports.ownership import MARK
+from ...handlers.reports.ownership import write_generated
 from ...handlers.reports.skill_markdown import render_skill_report
 from ...handlers.skills.content import folder_stamp
 from ...handlers.snapshot.concerns import SKILL_TOPICS, SkillTopic
@@ -31,7 +30,7 @@ _LATE_SECONDS = 300
 
 
 def write_report(state: SkillState) -> None:
-    write_atomically(state.report, f"{render_skill_report(state)}\n{MARK}")
+    write_generated(state.report, render_skill_report(state))
 
 
 class Publisher:
@@ -150,9 +149,10 @@ class Publisher:
     def _write(self, state: SkillState) -> None:
         try:
             write_report(state)
-        except OSError as error:
+        except (OSError, WardenError) as error:
             # A failure here never holds back a notification.
             title = message("daemon.reports_failed")
-            self._attention.raise_trouble(WRITING_FAILED, title, describe_os_error(error))
+            cause = describe_os_error(error) if isinstance(error, OSError) else error.message
+            self._attention.raise_trouble(WRITING_FAILED, title, cause)
         else:
             self._attention.clear(WRITING_FAILED)

@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -71,6 +71,21 @@ def remove_tree(root: Path) -> None:
     for folder in reversed(folders):
         with suppress(OSError):
             os.rmdir(folder)
+
+
+def remove_paths(paths: Iterable[Path], roots: Sequence[Path]) -> None:
+    """Removes files and trees, and then the folders within `roots` that this has emptied."""
+    parents: set[Path] = set()
+    for path in paths:
+        if path.is_dir() and not path.is_symlink():
+            remove_tree(path)
+        else:
+            with suppress(OSError):
+                path.unlink()
+        parents.update(each for each in path.parents if any(map(each.is_relative_to, roots)))
+    for folder in sorted(parents, reverse=True):
+        with suppress(OSError):
+            folder.rmdir()
 
 
 def _within_reach(folder: str, root: Path) -> str:

@@ -29,7 +29,8 @@ def write_workspace(
     outputs: Mapping[tuple[str, Arm, int], Output],
 ) -> None:
     # Under runs/, as skill-creator's aggregator would take eval-report.md for a case.
-    remove_tree(folder / "runs")
+    for earlier in list(folder.glob("runs/eval-*/eval_metadata.json")):
+        remove_tree(earlier.parent)
     # The viewer sorts by id, so numbers and text must not mix.
     numeric = all(c.id.isdecimal() and len(c.id) < 16 and c.id == str(int(c.id)) for c in cases)
     runs = []

@@ -186,8 +186,9 @@ class _SuiteRunner:
 
     def _keep(self, reports: dict[tuple[str, int], bytes | WardenError]) -> None:
         for fixture in self._plan.fixtures:
-            for earlier in self._path(fixture, 1).parent.glob("*-report-*"):
-                earlier.unlink()
+            for earlier in self._path(fixture, 1).parent.glob("*-report-[0-9]*"):
+                if earlier.name.startswith(("skill-", "sync-")):
+                    earlier.unlink()
         for job, report in reports.items():
             if isinstance(report, bytes):
                 write_atomically(self._path(*job), mask_bytes(report))

@@ -23,7 +23,9 @@ def prune_by_age(store: VersionStore, present: Collection[Path], oldest: float) 
             archive.save()
     with abandoned_in(store.folder) as leftovers:
         damaged = [
-            each for each in store.folder.glob("*.damaged-*") if each.stat().st_ctime < oldest
+            each
+            for each in store.folder.glob("*.versions.damaged-*")
+            if each.stat().st_ctime < oldest
         ]
         for file in (*leftovers, *damaged):
             file.unlink()

@@ -1,13 +1,13 @@
 """Schedules and runs each configured suite."""
 
 import asyncio
-import os
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from ....handlers.base.trees import remove_tree
+from ....handlers.base.trees import remove_paths
+from ....handlers.reports.ownership import suite_files
 from ....handlers.reports.paths import suite_report
 from ...store.suites import BROKEN, FAILING, HELD, SuiteRecords
 from ..context import Context
@@ -65,9 +65,8 @@ class SuiteLane(Lane):
             else:
                 records.statuses.delete(name=name)
                 records.memories.delete(name=name)
-                report = suite_report(config.reports_dir, name, "eval-report.json")
-                if os.path.exists(report):
-                    remove_tree(report.parent)
+                folder = suite_report(config.reports_dir, name).parent
+                remove_paths(list(suite_files(folder)), [folder])
             for run in set(runs) - kept:
                 records.history.delete(name, run)
 

@@ -13,6 +13,7 @@ from ....handlers.base.masking import mask_data
 from ....handlers.base.subprocesses import Cancelled
 from ....handlers.base.text import file_name
 from ....handlers.evals.runner import Workload
+from ....handlers.reports.ownership import refuse_foreign_suite
 from ....handlers.reports.paths import suite_report
 from ....handlers.reports.suite_data import render_junit, suite_json
 from ....handlers.reports.suite_markdown import render_suite_report
@@ -55,13 +56,15 @@ def execute(
         while not acquire(lock, 0.2):
             if cancel.is_set():
                 raise Cancelled
+        refuse_foreign_suite(environment.output_dir)
         run = run_suite(plan, environment)
         data = msgspec.json.encode(mask_data(msgspec.to_builtins(suite_json(run), enc_hook=str)))
         with reading(config.state_dir) as database:
             status = status_after(run, SuiteRecords(database).statuses.get(name=run.suite))
         files = {
-            "eval-report.md": render_suite_report(run, status),
+            # This one comes first, as it marks the others as skillwarden's.
             "eval-report.json": msgspec.json.format(data),
+            "eval-report.md": render_suite_report(run, status),
             "junit.xml": render_junit([run]),
         }
         for name, content in files.items():
