@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...handlers.base.errors import RefusalError, WardenError
-from ...handlers.base.files import write_atomically
 from ...handlers.base.text import command_line, one_line, short_path
 from ...handlers.catalog.catalog import Skill
 from ...handlers.catalog.names import choose, lies_in_project
@@ -16,6 +15,7 @@ from ...handlers.feedback.evaluation import hiding_reason
 from ...handlers.feedback.shadowing import hidden_by_copy
 from ...handlers.messages import Message, joined, message, t
 from ...handlers.reports.brief import render_brief
+from ...handlers.reports.ownership import write_generated
 from ...handlers.reports.paths import brief_beside
 from ...handlers.snapshot.snapshot import SkillState
 from ...handlers.versions.results import verdict_times
@@ -114,7 +114,7 @@ def write_brief(evidence: CurrentEvidence, skill: Skill) -> tuple[Path, str]:
             command = command_line("promote", *state.address)
             advice.append(message("brief.promote_again", command=command))
     suspect, path = _suspect(evidence, state), brief_beside(state.report)
-    write_atomically(path, f"{render_brief(state, folder, advice, suspect)}\n{MARK}")
+    write_generated(path, render_brief(state, folder, advice, suspect))
     return path, render_brief(state, folder, advice, suspect, evidence.script_error(state.usage))
 
 

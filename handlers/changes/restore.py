@@ -24,13 +24,16 @@ def plan_restoration(
     for path in changed:
         if why := "mounted" if is_mounted(path) else _omission(path, present, wanted):
             left_alone[path] = why
-    above = {each: why for path, why in left_alone.items() for each in _with_parents(path)}
+    above: dict[str, Obstacle] = {
+        each: why for path, why in left_alone.items() for each in _with_parents(path)
+    }
     for path in changed:
         # A file cannot take the place of a folder that stays, nor lie below a file that stays.
-        if why := above.get(path) or next(
-            filter(None, map(left_alone.get, _with_parents(path))), None
-        ):
-            left_alone[path] = why
+        staying: list[Obstacle] = [
+            left_alone[each] for each in _with_parents(path) if each in left_alone
+        ]
+        if path in above or staying:
+            left_alone[path] = above.get(path) or staying[0]
     free = [path for path in changed if path not in left_alone]
 
     for path in free:
