@@ -16,6 +16,7 @@ from skillwarden.handlers.base.subprocesses import Cancelled
 from skillwarden.handlers.platform.sandbox import Access, new_sandbox
 from support.agents import AGENTS, agent_environment
 from support.model_api import (
+    call_tool,
     fail,
     hang,
     read_file,
@@ -226,3 +227,35 @@ def test_a_missing_skill_or_cli_costs_no_request(ask, api, monkeypatch):
     monkeypatch.setenv("PATH", os.devnull)
     assert ask("work").cause == "missing"
     assert api.requests == []
+
+
+@pytest.fixture
+def default_model(ask):
+    config = Path.home() / ".codex/config.toml"
+    config.write_text(config.read_text().replace('model = "gpt-5.5"\n', ""))
+
+
+@pytest.mark.slow
+@codex_only
+@pytest.mark.usefixtures("default_model")
+def test_codex_in_code_mode_shows_its_uses_and_denials(name, ask, api, sandbox):
+    read = {"cmd": "cat SKILL.md", "workdir": str(skills_folder(name, sandbox) / SKILL)}
+    refused = run_shell("touch ../home/touched"), write_file("../home/patched", "x")
+
+    run = ask("trigger", call_tool("exec_command", read), *refused)
+
+    assert api.requests[0].in_code_mode
+    assert (run.error, run.skills_used) == (None, [SKILL])
+    assert [each.split("/home/")[-1][:7] for each in run.denials] == ["touched", "patched"]
+
+
+@pytest.mark.slow
+@codex_only
+@pytest.mark.usefixtures("default_model")
+def test_codex_in_code_mode_judges_without_tools_skills_or_subagents(ask, api):
+    run = ask("judge", write_file("new.md", "x"), structured({"pass": True}), skill=None)
+
+    assert run.structured == {"pass": True}
+    assert "host is disabled" in api.requests[-1].results[0]
+    assert "spawn_agent" not in api.requests[0].text
+    assert "skill-creator" not in api.requests[0].text

@@ -99,6 +99,8 @@ class Request:
             each.get("function", each).get("name") or each["type"]
             for each in body.get("tools") or ()
         ]
+        # Codex's default model has one tool, which runs a script that calls the others.
+        self.in_code_mode = any(each.get("type") == "additional_tools" for each in messages)
         sandbox = re.search(r"(/[\w./-]*/skillwarden-\w+)/work\b", self.text)
         self.sandbox = sandbox[1] if sandbox else "/"
 
@@ -140,7 +142,11 @@ class ModelApi:
             replies += chosen if isinstance(chosen, list | tuple) else [chosen]
         step = len(request.results)
         reply = replies[step] if step < len(replies) else say("Done.")
-        return reply(request) if callable(reply) else reply
+        reply = reply(request) if callable(reply) else reply
+        if request.in_code_mode and "tool" in reply and reply["tool"] != "exec":
+            argument = json.dumps(reply.get("input") or reply["arguments"])
+            return {"tool": "exec", "input": f"text(await tools.{reply['tool']}({argument}))"}
+        return reply
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -8,6 +8,7 @@ import shlex
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import tomli_w
 
@@ -33,13 +34,18 @@ _FEATURES_OFF = (
     *("browser_use", "computer_use", "image_generation", "skill_mcp_dependency_install"),
     *("unbounded_connection_retries", "shell_snapshot"),
 )
-_TOOL_FEATURES = ("shell_tool", "view_image", "multi_agent", "goals", "sleep_tool", "tool_suggest")
+_TOOL_FEATURES = (
+    *("shell_tool", "view_image", "multi_agent", "goals", "sleep_tool", "tool_suggest"),
+    "code_mode_host",  # which runs the scripts that call tools in code mode
+)
 _MENTION = re.compile(r"<skill>\s*<name>(.+?)</name>")
 _STATUS = re.compile(r"status:? (\d{3})\b")
 _USAGE_LIMIT = re.compile(r"usage limit|rate limit|quota exceeded", re.IGNORECASE)
 _NO_LOGIN = re.compile(r"(log|sign) ?in again|refresh token|missing environment var", re.IGNORECASE)
+_BLOCKED = "Read-only file system|Operation not permitted"
 _DENIED = re.compile(
-    r"^patch rejected|exited with code [1-9](?s:.*)(Read-only file system|Operation not permitted)"
+    rf"(?:^|Script error:)\s*patch rejected"
+    rf"|(?:exited with code [1-9]|^ Script )(?s:.*)(?:{_BLOCKED})"
 )
 
 
@@ -74,13 +80,18 @@ def prepare(invocation: Invocation) -> Launch:
         # The sandbox lies in /tmp, which Codex would otherwise make writable as a whole.
         "sandbox_workspace_write": {"exclude_slash_tmp": True},
         "allow_login_shell": False,  # which would reset PATH
-        "skills": {"max_context_tokens": 10_000},  # the most it allows; then it cuts descriptions
+        "skills": {
+            "max_context_tokens": 10_000,  # the most it allows; then it cuts descriptions
+            "include_instructions": task.purpose != "judge",
+        },
         "web_search": "disabled",
         "check_for_update_on_startup": False,
         "analytics": {"enabled": False},
         "feedback": {"enabled": False},
         "features": dict.fromkeys(features_off, False),
     }
+    if task.purpose != "work":
+        config["agents"] = {"enabled": False}
     write_atomically(home / ".codex/config.toml", tomli_w.dumps(config))
     arguments = ["exec", "--json", "--skip-git-repo-check"]
     prompt = task.prompt
@@ -131,6 +142,7 @@ class Output(Stream):
     def __init__(self) -> None:
         super().__init__()
         self._items_seen: set[str] = set()
+        self._denied: dict[str, str] = {}  # by the call's id
 
     def read(self, kind: str, event: dict[str, Any]) -> None:
         if kind in ("item.started", "item.completed"):
@@ -176,6 +188,7 @@ class Output(Stream):
                 for line in read_bytes(path, 64 * MB).splitlines():
                     with suppress(ValueError, LookupError, TypeError, AttributeError):
                         self._read_recorded(json.loads(line)["payload"], calls)
+        self.denials = [one_line(each, 200) for each in self._denied.values()]
         if len(calls) > len(self.actions):
             self.actions = list(calls.values())
 
@@ -186,7 +199,18 @@ class Output(Stream):
             # The stream does not tell the folder in which a command ran.
             if isinstance(arguments, dict) and (folder := arguments.get("workdir")):
                 self._note_reads(arguments.get("cmd") or arguments["command"], folder)
-        elif item["type"].endswith("_call_output") and _DENIED.search(str(item["output"])):
-            self.denials.append(one_line(calls[item["call_id"]], 200))
+        elif item["type"].endswith("_call_output") and _DENIED.search(
+            describe_call("", item["output"])
+        ):
+            self._denied.setdefault(item["call_id"], calls[item["call_id"]])
+        elif item["type"] == "item_completed" and item["item"]["type"] == "CommandExecution":
+            self._read_command(item["item"], calls)
         elif item.get("role") == "user" and (named := _MENTION.match(item["content"][0]["text"])):
             self.note_skill(named[1])
+
+    def _read_command(self, run: dict[str, Any], calls: dict[str, str]) -> None:
+        """Reads a command that a script ran, which is how a model in code mode runs them all."""
+        if run["id"] not in calls:
+            self._note_reads(run["command"], unquote(run["cwd"].removeprefix("file://")))
+            if run["exit_code"] and re.search(_BLOCKED, run["aggregated_output"]):
+                self._denied[[*calls][-1]] = run["command"][-1]
