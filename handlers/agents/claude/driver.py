@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,6 @@ from ..launch import (
     Invocation,
     Launch,
     Login,
-    fetch_key,
     read_settings,
     script_commands,
     scripts_hint,
@@ -29,6 +27,7 @@ from ..stream import (
 )
 from ..task import FailureCause
 from . import AGENT
+from .clouds import lend_aws, lend_google, replayed
 
 SKILLS = ".claude/skills"
 
@@ -69,8 +68,14 @@ def prepare(invocation: Invocation) -> Launch:
     }
     settings["disableAllHooks"] = True
     if helper := user_settings.get("apiKeyHelper"):
-        write_atomically(home / ".claude/key", fetch_key(str(helper), invocation))
-        settings["apiKeyHelper"] = shlex.join(["cat", str(home / ".claude/key")])
+        settings["apiKeyHelper"] = replayed(helper, invocation)
+    environment = _environment(user_settings.get("env"))
+    if _is_on(environment, "CLAUDE_CODE_USE_BEDROCK"):
+        lend_aws(environment, invocation)
+        if export := user_settings.get("awsCredentialExport"):
+            settings["awsCredentialExport"] = replayed(export, invocation)
+    if _is_on(environment, "CLAUDE_CODE_USE_VERTEX"):
+        lend_google(environment)
     # "user" is the sandbox's own home. It leaves out the settings and hooks that a fixture brings.
     arguments = ["-p", "--output-format", "stream-json", "--verbose", "--setting-sources", "user"]
     arguments += ["--strict-mcp-config", "--no-session-persistence"]
@@ -104,7 +109,7 @@ def prepare(invocation: Invocation) -> Launch:
     _copy_console_key(home)
     if task.skill:
         _make_invocable(home / SKILLS / task.skill / "SKILL.md")
-    return Launch(arguments, prompt, _environment(user_settings.get("env")))
+    return Launch(arguments, prompt, environment)
 
 
 def _copy_console_key(home: Path) -> None:
@@ -121,6 +126,10 @@ def _make_invocable(skill_file: Path) -> None:
         write_atomically(skill_file, edited)
 
 
+def _is_on(environment: dict[str, str], switch: str) -> bool:
+    return environment.get(switch, "").lower() in ("1", "true", "yes", "on")
+
+
 def _environment(from_settings: Any) -> dict[str, str]:
     environment = {"CLAUDE_CODE_MAX_RETRIES": "5", **matching(os.environ, AGENT.passed_variables)}
     if isinstance(from_settings, dict):
@@ -129,7 +138,7 @@ def _environment(from_settings: Any) -> dict[str, str]:
             key: str(value) for key, value in from_settings.items() if key not in dropped
         }
     for switch, patterns in _CLOUD_VARIABLES.items():
-        if environment.get(switch):
+        if _is_on(environment, switch):
             environment = matching(os.environ, patterns) | environment
     # Past its usual budget, Claude Code lists skills without their descriptions.
     return environment | {"SLASH_COMMAND_TOOL_CHAR_BUDGET": "1000000", "DISABLE_AUTOUPDATER": "1"}
