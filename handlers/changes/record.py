@@ -1,5 +1,6 @@
 """Records one verdict in the log and the registry, in git-skill-manager's formats."""
 
+import errno
 import json
 import os
 from collections.abc import Sequence
@@ -52,6 +53,8 @@ def record(ledger: Ledger, skill: Skill, verdict: Verdict, home: Home | None = N
         if isinstance(error, WardenError) and not is_logged:
             raise
         cause = describe_os_error(error) if isinstance(error, OSError) else error.message
+        if getattr(error, "errno", None) == errno.EROFS and os.environ.get("CLAUDECODE"):
+            cause = message("record.sandboxed", path=home.path)
         outcome = "record.only_logged" if is_logged else "record.not_recorded"
         raise WardenError(message(outcome, cause=cause, log=home.log)) from error
     return ledger.history(skill).entry

@@ -1,7 +1,9 @@
 """Each real CLI against a scripted model: from a use to a promotion, and running `record`."""
 
+import json
 import re
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -10,7 +12,7 @@ import pytest
 from support.agents import AGENTS, PROGRAMS, agent_environment
 from support.homes import AgentHome, write_skill
 from support.model_api import run_shell, use_skill
-from support.programs import wait_for
+from support.programs import require, wait_for
 from support.world import SKILLWARDEN
 
 PROJECT_SKILLS = {
@@ -99,3 +101,23 @@ def test_the_documented_setting_lets_the_agent_record(agent, api, world):
     ]
     # The doc says that only Copilot's setting lets other subcommands through.
     assert world.state.exists() == (agent == "copilot"), other
+
+
+@pytest.mark.slow
+def test_record_names_the_setting_that_lets_it_out_of_claude_codes_sandbox(api, world):
+    require("socat")
+    write_skill(world.project / PROJECT_SKILLS["claude"], "tide")
+    environment = agent_environment("claude", api, world.user)
+    for program in (SKILLWARDEN, shutil.which("socat")):
+        (world.programs / Path(program).name).symlink_to(program)
+    environment["PATH"] += f":{world.programs}"
+    follow_the_doc("claude", world.user)
+    file = world.user / ".claude/settings.json"
+    documented = json.loads(file.read_text())
+    api.script(run_shell("skillwarden record tide --verdict ok"))
+
+    for sandbox, said in (({}, "excludedCommands"), (documented["sandbox"], "feedback recorded")):
+        file.write_text(json.dumps(documented | {"sandbox": {"enabled": True, **sandbox}}))
+        converse(world, "claude", environment)
+        assert said in api.requests[-1].results[0]
+    assert len(AgentHome(world.user / ".claude").entry("tide")["feedback_history"]) == 1
