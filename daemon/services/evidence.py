@@ -28,6 +28,7 @@ from ...handlers.snapshot.concerns import SKILL_TOPICS
 from ...handlers.snapshot.evidence import Presence
 from ...handlers.snapshot.listings import crowded_listings
 from ...handlers.snapshot.snapshot import SkillState, Snapshot
+from ...handlers.suites.places import own_command
 from ...handlers.suites.status import SuiteStatus
 from ...handlers.triggers.status import TriggerStatus, with_measurements
 from ...handlers.usage.coverage import Coverage, is_known
@@ -80,13 +81,13 @@ class StoredEvidence:
     def snapshot(self) -> Snapshot:
         states = self.states(self.skills())
         owners = {name: state.id for state in states for name in state.suites}
-        others = [
-            structs.replace(concern, skill_id=owners.get(key.subject))
-            if key.topic in (FAILING.name, BROKEN.name, HELD.name)
-            else concern
-            for key, concern in self._other_concerns().items()
-            if key.topic != FAILING.name or key.subject in self._suite_statuses
-        ]
+        others = []
+        for key, concern in self._other_concerns().items():
+            if key.topic in (FAILING.name, BROKEN.name, HELD.name):
+                concern = self._about_suite(
+                    key, structs.replace(concern, skill_id=owners.get(key.subject))
+                )
+            others += filter(None, [concern])
         agents, budgets = self.agents or [], self._budgets()
         theirs = {agent: budget for agent, budget in budgets.items() if agent in agents}
         others += crowded_listings((state.skill for state in states if state.is_listed), theirs)
@@ -190,7 +191,10 @@ class StoredEvidence:
         if self.with_log or recommend(entry) == "promote":
             events, unpaired = history.events(), history.unpaired()
         refined_at = observe(entry, self.memory(history)).refined_at
-        return evaluate(history.home, entry, events, unpaired, now, refined_at)
+        has_scripts = not is_skill(folder := history.skill.path) or os.path.isdir(
+            folder / "scripts"
+        )
+        return evaluate(history.home, entry, events, unpaired, now, refined_at, has_scripts)
 
     def _presence(self, skill: Skill) -> Presence:
         if self.listed(skill.id):
@@ -223,6 +227,16 @@ class StoredEvidence:
         if is_current and self.config.triggers.agent:
             tests[self.config.triggers.agent] = self._triggers.probes.get(skill)
         return {mode: status for mode, status in tests.items() if status}
+
+    def _about_suite(self, key: ConcernKey, concern: Concern) -> Concern | None:
+        """Returns a stored concern with a command that works, or None if its suite is gone."""
+        if any(key.subject in names for names in self.config.suites()):
+            return concern
+        if key.topic == FAILING.name and (status := self._suite_statuses.get(key.subject)):
+            return structs.replace(
+                concern, command=own_command(status.skill, evals=bool(status.evals))
+            )
+        return None
 
     def _suite_runs(self, names: list[str]) -> list[Outcome]:
         history = SuiteRecords(self.database).history

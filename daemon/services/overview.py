@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...handlers.base.files import real_path
-from ...handlers.base.text import command_line
+from ...handlers.base.text import command_line, short_path
 from ...handlers.evals.cases import find_evals
+from ...handlers.messages import t
 from ...handlers.notify.notice import Concern
 from ...handlers.reports.html.overview import LibraryView, ListingCost
 from ...handlers.reports.html.views import ConcernView, SkillView, SuiteView
@@ -85,6 +86,8 @@ def _suite_views(config: Config, database: Database) -> Iterator[SuiteView]:
         )
         if suite:
             view.skill = str(suite.skill)
+            if not os.path.isdir(suite.skill):
+                view.error = t("suite.skill_gone", path=short_path(suite.skill))
             view.schedule, view.on_change = suite.schedule, suite.on_change
         elif status and name not in broken:
             view.command = own_command(status.skill, evals=is_evals)

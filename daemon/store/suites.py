@@ -1,12 +1,11 @@
 """What is stored about suites, whoever ran them, and the topics of their concerns."""
 
-import os
 from pathlib import Path
 
 import msgspec
 
 from ...handlers.evals.trend import EvalTrend
-from ...handlers.suites.places import is_own_name
+from ...handlers.suites.places import is_own_suite
 from ...handlers.suites.status import SuiteStatus
 from .collection import Collection, Records
 from .concerns import Topic
@@ -45,6 +44,5 @@ class SuiteRecords(Records):
         return [
             name
             for name, status in self.statuses.within().items()
-            if is_own_name(name, Path(status.skill), evals=bool(status.evals))
-            and os.path.isdir(status.skill)
+            if is_own_suite(name, Path(status.skill), evals=bool(status.evals))
         ]

@@ -9,7 +9,7 @@ from ..messages import Message, message
 from .registry import Entry
 from .verdicts import BROKEN, NEEDS_IMPROVEMENT, OK
 
-Pattern = Literal["unclear", "faulty_scripts", "too_broad", "design"]
+Pattern = Literal["unclear", "faulty_scripts", "faulty_steps", "too_broad", "design"]
 Effect = Literal["helped", "did_not_help", "unknown"]
 
 STAGNANT_VERDICTS = 5
@@ -32,13 +32,13 @@ def refinement_effect(entry: Entry, observed_at: int | None) -> Effect | None:
     return "helped" if any(feedback.verdict == OK for feedback in since) else "unknown"
 
 
-def advise(entry: Entry, effect: Effect | None) -> list[Advice]:
+def advise(entry: Entry, effect: Effect | None, has_scripts: bool) -> list[Advice]:
     verdicts = [feedback.verdict for feedback in entry.history if not feedback.refined]
     latest = [feedback.verdict for feedback in entry.history[-STAGNANT_VERDICTS:]]
     has_open_problem = any(feedback.is_open for feedback in entry.history)
     seen: dict[Pattern, bool] = {
         "design": effect == "did_not_help",
-        "faulty_scripts": verdicts.count(BROKEN) >= 2,
+        "faulty_scripts" if has_scripts else "faulty_steps": verdicts.count(BROKEN) >= 2,
         "unclear": (NEEDS_IMPROVEMENT, NEEDS_IMPROVEMENT) in pairwise(verdicts),
         "too_broad": has_open_problem and len(latest) == STAGNANT_VERDICTS and OK not in latest,
     }

@@ -78,6 +78,7 @@ def evaluate(
     unpaired: Unpaired,
     now: float,
     refinement_observed_at: int | None = None,
+    has_scripts: bool = True,
 ) -> Evaluation:
     problems, recommendation = rules.open_problems(entry), rules.recommend(entry)
     metrics = measure(events, entry.metrics, now)
@@ -104,7 +105,7 @@ def evaluate(
         quality_score=points,
         grade=grade(points),
         metrics=metrics,
-        advice=advise(entry, effect),
+        advice=advise(entry, effect, has_scripts),
         last_refinement=effect,
         open_notes=[
             Note(problem.timestamp, problem.verdict, note_text(problem.note or "", 2000))

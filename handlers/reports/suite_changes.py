@@ -39,6 +39,10 @@ def run_warnings(status: SuiteStatus) -> Iterator[str]:
     """Yields the problems that the last run's result does not show."""
     if names := [name for name, part in status.last_run.fixtures.items() if part.newly_missed]:
         yield t("suite.slipping", names=", ".join(names))
+    if names := [
+        n for n, part in status.last_run.fixtures.items() if part.has_more_false_positives
+    ]:
+        yield t("suite.noisier", names=", ".join(names))
     if names := _left_failing(status):
         yield t("suite.failed_earlier", names=names)
 
@@ -54,10 +58,12 @@ def comparison(part: FixtureStatus) -> str | None:
         return t("suite.same_as_before") if part.repeats else None
     before, now = _recall_and_result(earlier), _recall_and_result(part)
     since = local_time(earlier.time or 0)
-    if before == now:
-        change = t("suite.other_details", time=since)
-    else:
-        change = t("suite.was", before=before, now=now, time=since)
+    counts = {"before": len(earlier.false_positives), "now": len(part.false_positives)}
+    changes = [t("suite.was", before=before, now=now, time=since)] if before != now else []
+    if counts["before"] != counts["now"] and part.result != "ERROR":
+        key = "more" if part.has_more_false_positives else "fewer"
+        changes.append(t(f"suite.{key}_false_positives", time=since, **counts))
+    change = " ".join(changes) or t("suite.other_details", time=since)
     return change + (t("suite.repeated", count=part.repeats) if part.repeats else "")
 
 

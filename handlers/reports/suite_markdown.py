@@ -13,7 +13,7 @@ from .evals_text import arm_table, remark_groups
 from .markdown import bullets, code_block, document, prose, table
 from .phrases import headline, result_word
 from .suite_changes import comparison, differences
-from .suite_text import criterion, figures_line, spread_figures, usage_text
+from .suite_text import criterion, figures_line, partial_note, spread_figures, usage_text
 
 _SIGNS = {True: "✅", False: "❌", None: "➖"}
 
@@ -27,7 +27,7 @@ def render_suite_report(run: SuiteRun, status: SuiteStatus) -> str:
         "runner": run.runner,
         "isolation": t(f"evalreport.isolation_{run.isolation}"),
         "usage": usage_text(run.usage),
-        "result": result_word(run.result),
+        "result": result_word(run.result) + partial_note(run),
     }
     blocks = ["# Skill Evaluation Report", _facts(**facts), bullets(run.warnings)]
     if run.evals:
@@ -45,7 +45,7 @@ def render_suite_report(run: SuiteRun, status: SuiteStatus) -> str:
         passed = f"{tests.passed}/{tests.total} {result_word('PASS')}"
         rows.insert(0, (t("suite.unit_tests"), passed, "100%", result_word(tests.result)))
     blocks += [_heading(2, "overall"), _table("fixture measured criterion result", rows)]
-    return document([*blocks, _facts(result=result_word(run.result))])
+    return document([*blocks, _facts(result=facts["result"])])
 
 
 def _changes(status: SuiteStatus) -> Iterator[str]:
@@ -55,9 +55,12 @@ def _changes(status: SuiteStatus) -> Iterator[str]:
         rows = [(part_name(name), comparison(part)) for name, part in compared.items()]
         yield _table("fixture change", rows)
     for name, part in compared.items():
-        if name != UNIT_TESTS and (part.newly_missed or part.no_longer_missed):
+        noise = (
+            {t("suite.false_alarms"): part.false_positives} if part.has_more_false_positives else {}
+        )
+        if name != UNIT_TESTS and (part.newly_missed or part.no_longer_missed or noise):
             yield f"### {markdown(name)}"
-            for heading, items in differences(part).items():
+            for heading, items in (differences(part) | noise).items():
                 yield from (heading, bullets(items))
     if status.left_over:
         yield from (_heading(2, "left_over"), t("evalreport.left_over_means"))

@@ -26,10 +26,16 @@ def render_suite_summary(run: SuiteRun, report: Path) -> str:
     lines += evals_lines(run.evals) if run.evals else [f"### Layer 2: {t('evalreport.workflow')}"]
     for name, score in run.fixtures.items():
         lines += fixture_lines(name, score)
-    lines += ["", f"### {t('evalreport.result')}", f"{_RESULT_SIGNS[run.result]} {run.result}"]
+    lines += ["", f"### {t('evalreport.result')}"]
+    lines += [f"{_RESULT_SIGNS[run.result]} {run.result}{partial_note(run)}"]
     lines += ["", *map(str, run.warnings), *filter(None, [usage_text(run.usage)])]
     lines += [f"{t('evalreport.isolation')}: {t(f'evalreport.isolation_{run.isolation}')}"]
     return "\n".join([*lines, t("evalreport.details", path=short_path(report))])
+
+
+def partial_note(run: SuiteRun) -> str:
+    count, total = len(run.fixtures), len(run.all_fixtures)
+    return t("suite.partial", count=count, total=total) if count < total else ""
 
 
 def fixture_lines(name: str, score: FixtureScore) -> list[str]:

@@ -1,14 +1,14 @@
 """A skill's health, which is the one value that every command, report and page gives for it."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, get_args
 
 from msgspec import Struct
 
 from ..base.text import one_line
 from ..checks.finding import Finding
-from ..messages import Message, message
+from ..messages import Message, joined, message
 from ..notify.notice import Concern
 from .concerns import SkillTopic
 from .evidence import Evidence
@@ -43,10 +43,11 @@ def assess(evidence: Evidence, concerns: Mapping[SkillTopic, Concern]) -> Health
         return against
     if evidence.check is None:
         return Health("unknown", message("health.unchecked"))
+    doubts = list(_unsettled_suites(evidence))
     if reason := _in_favour(evidence):
-        return Health("healthy", reason)
+        return Health("healthy", joined([reason, *doubts], " ") if doubts else reason)
     why = "health.troubled" if evidence.usage.uses else "health.no_evidence"
-    return Health("unknown", message(why))
+    return Health("unknown", doubts[0] if doubts else message(why))
 
 
 def count_health(values: Iterable[HealthValue]) -> dict[HealthValue, int]:
@@ -91,11 +92,19 @@ def _against(evidence: Evidence, concerns: Mapping[SkillTopic, Concern]) -> Heal
     return None
 
 
+def _unsettled_suites(evidence: Evidence) -> Iterator[Message]:
+    for name, status in evidence.suites.items():
+        if status.result == "ERROR":
+            yield message("health.suite_unmeasured", name=one_line(name))
+        elif not status.is_complete:
+            yield message("health.suite_partial", name=one_line(name))
+
+
 def _in_favour(evidence: Evidence) -> Message | None:
     if count := evidence.evaluation.ok_count:
         return message("health.oks", count=count)
     for name, status in evidence.suites.items():
-        if status.result == "PASS" and name not in evidence.stale_suites:
+        if status.result == "PASS" and status.is_complete and name not in evidence.stale_suites:
             return message("health.suite_passes", name=one_line(name))
     if (uses := evidence.usage.uses) and not uses[-1].trouble:
         return message("health.used", count=len(uses))

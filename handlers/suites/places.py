@@ -45,9 +45,15 @@ def own_name(skill: Path, *, evals: bool) -> str:
     return one_line(skill.name if evals else f"{skill.name}-fixtures")
 
 
-def is_own_name(name: str, skill: Path, *, evals: bool) -> bool:
-    """Tells whether `name` is the skill's `own_name`, with or without a namesake's hash."""
-    return bool(re.fullmatch(re.escape(own_name(skill, evals=evals)) + "(-[0-9a-f]{8})?", name))
+def is_own_suite(name: str, skill: Path, *, evals: bool) -> bool:
+    """Tells whether the skill still holds the suite. The name may end in a namesake's hash."""
+    if not re.fullmatch(re.escape(own_name(skill, evals=evals)) + "(-[0-9a-f]{8})?", name):
+        return False
+    if evals:
+        from ..evals.cases import find_evals
+
+        return os.path.isdir(skill) and bool(find_evals(skill))
+    return os.path.isdir(skill) and bool(fixtures_inside(skill) or owns_fixtures_beside(skill))
 
 
 def own_command(skill: Path | str, *, evals: bool) -> str:

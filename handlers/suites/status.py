@@ -1,5 +1,7 @@
 """Tracks where a suite stands after its runs, and decides what about a new run is news."""
 
+from difflib import get_close_matches
+
 from msgspec import Struct, field, structs
 
 from ..base.text import command_line, one_line, percent
@@ -32,6 +34,10 @@ class FixtureStatus(Struct, frozen=True):
     earlier: "FixtureStatus | None" = None
     # How many runs since then have repeated this result.
     repeats: int = 0
+    # Expected issues that no run missed.
+    found: list[str] = []
+    # Whether the skill has changed since, and only other fixtures have been run.
+    outdated: bool = False
 
     @property
     def identity(self) -> object:
@@ -42,6 +48,10 @@ class FixtureStatus(Struct, frozen=True):
     def newly_missed(self) -> list[str]:
         earlier = self.earlier
         return [each for each in self.missed if each not in earlier.missed] if earlier else []
+
+    @property
+    def has_more_false_positives(self) -> bool:
+        return len(self.false_positives) > len((self.earlier or self).false_positives)
 
     @property
     def no_longer_missed(self) -> list[str]:
@@ -99,6 +109,11 @@ class SuiteStatus(Struct, frozen=True):
     def is_partial(self) -> bool:
         return len(self.last_run.fixtures) < self.fixture_total
 
+    @property
+    def is_complete(self) -> bool:
+        """Whether every fixture has a result for the skill as the last run found it."""
+        return sum(not part.outdated for part in self.fixtures.values()) == self.fixture_total
+
     def named(self, result: Result) -> dict[str, FixtureStatus]:
         return {name: part for name, part in self.parts.items() if part.result == result}
 
@@ -110,12 +125,14 @@ def status_after(run: SuiteRun, before: SuiteStatus | None) -> SuiteStatus:
         measured[EVALS] = _evals_part(run.evals)
     parts, changed = {}, None
     if before:
+        changed = before.skill_hash != content_hash(run.skill_before)
         parts = {
-            name: structs.replace(part, time=part.time or before.time)
+            name: structs.replace(
+                part, time=part.time or before.time, outdated=part.outdated or changed
+            )
             for name, part in before.parts.items()
             if name in run.all_fixtures or name in measured
         }
-        changed = before.skill_hash != content_hash(run.skill_before)
     for name, part in measured.items():
         parts[name] = _following(structs.replace(part, time=run.started), parts.get(name))
     return SuiteStatus(
@@ -135,11 +152,29 @@ def _following(part: FixtureStatus, before: FixtureStatus | None) -> FixtureStat
         before = before.earlier
     if before is None:
         return part
+    if part.recall is not None:
+        before = _in_words_of(part, before)
     if part.identity == before.identity:
         return structs.replace(part, earlier=before.earlier, repeats=before.repeats + 1)
     # An error keeps the whole of the result before it, for the run after it to go on from.
     earlier = before if part.result == "ERROR" else structs.replace(before, earlier=None)
     return structs.replace(part, earlier=earlier)
+
+
+def _in_words_of(now: FixtureStatus, before: FixtureStatus) -> FixtureStatus:
+    """Returns the earlier result, with its misses worded as the ground truth words them now.
+
+    A miss that left the ground truth is taken for the nearest entry that is new there, if any.
+    """
+    current = [*now.missed, *now.found]
+    new = [each for each in current if each not in before.missed and each not in before.found]
+    missed = [each for each in before.missed if each in current]
+    for gone in (each for each in before.missed if each not in current):
+        for reworded in get_close_matches(gone, new, n=1, cutoff=0):
+            new.remove(reworded)
+            missed.append(reworded)
+    earlier = before.earlier and _in_words_of(now, before.earlier)
+    return structs.replace(before, missed=missed, earlier=earlier)
 
 
 def is_news(now: SuiteStatus, before: SuiteStatus | None) -> bool:
@@ -270,13 +305,15 @@ def _evals_part(evals: EvalResult) -> FixtureStatus:
 def _fixture_part(score: FixtureScore) -> FixtureStatus:
     recalls = [run.recall for run in score.measured if run.recall is not None]
     missed = [describe_issue(miss.issue) for run in score.measured for miss in run.misses]
-    counted = score.measured if score.max_false_positives is not None else []
-    strays = [one_line(each.finding.text, 300) for run in counted for each in run.false_positives]
+    found = [describe_issue(hit.issue) for run in score.measured for hit in run.hits]
+    # Those of the worst run, since each run words its own differently.
+    strays = max((run.false_positives for run in score.measured), key=len, default=[])
     return FixtureStatus(
         result=score.result,
         error=next((run.error for run in score.runs if run.error), None),
         recall=sum(recalls) / len(recalls) if recalls else None,
         stability=score.statistics.stability if score.statistics else None,
         missed=list(dict.fromkeys(missed)),
-        false_positives=list(dict.fromkeys(strays))[:50],
+        false_positives=[one_line(each.finding.text, 300) for each in strays[:50]],
+        found=[each for each in dict.fromkeys(found) if each not in missed],
     )

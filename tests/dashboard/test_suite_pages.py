@@ -77,10 +77,10 @@ def test_each_miss_stays_with_its_fixture_through_a_rerun_and_a_run_of_another(
     world.run("suite", "run", "sync", "--fixture", "wide")
     draw()
 
-    assert set(fixtures_shown(browser, suite)) == {"Layer 1", "wide"}
+    assert set(fixtures_shown(browser, suite)) == {"The skill's own tests", "wide"}
     left_over = fixtures_shown(browser, suite, "#left-over")
     assert sorted(name.split()[0] for name in left_over) == ["clean-project", "mismatch-project"]
-    assert browser.texts(".subject .state, .headline-score strong") == ["PASS", "83.3%"]
+    assert browser.texts(".subject .state, .headline-score strong") == ["FAIL", "83.3%"]
     assert "Not passed in an earlier run: mismatch-project" in browser.texts(".subject")[0]
     assert "skill's content" not in browser.texts(".items .reason")[0]
     dots = browser.value("[...document.querySelectorAll('.plot title')].map(e => e.textContent)")

@@ -4,7 +4,6 @@ from msgspec import structs
 
 from ....handlers.notify.notice import Concern
 from ....handlers.reports.paths import suite_report
-from ....handlers.suites.places import own_command
 from ....handlers.suites.results import SuiteRun
 from ....handlers.suites.status import SuiteStatus, status_after, suite_concern
 from ...config.settings import Config
@@ -41,8 +40,5 @@ def record_manual_run(database: Database, config: Config, run: SuiteRun) -> Suit
         ConcernTable(database).delete(FAILING.key(run.suite))
     else:
         concern = concern_about(config, database, run.suite, status, before)
-        if run.suite not in config.suites()[0]:
-            command = own_command(run.skill, evals=bool(run.evals))
-            concern = structs.replace(concern, command=command)
         ConcernTable(database).put(FAILING.key(run.suite), concern)
     return status

@@ -38,6 +38,8 @@ class ListedSuite(msgspec.Struct):
     # Unlike `verdict`, this text separates the last run from the results of earlier runs.
     last_run_summary: str | None = None
     stale: bool = False
+    # Whether some fixtures have no result for the skill as it was in the last run.
+    partial: bool = False
     error: str | None = None
 
 
@@ -71,7 +73,7 @@ def _entry(
         entry.fixtures, entry.cases = plan.fixtures, [ready.case.id for ready in plan.cases]
         if status:
             entry.verdict, entry.last_run = status.result, format_time(status.time)
-            entry.last_run_summary = last_run_line(status)
+            entry.last_run_summary, entry.partial = last_run_line(status), not status.is_complete
             skill, _ = digest_inputs(suite, config.own_folders)
             entry.stale = content_hash(skill) != status.skill_hash
     except WardenError as error:

@@ -67,8 +67,11 @@ class SuiteView:
 
     @property
     def result(self) -> str | None:
-        """Returns the last run's result, whatever earlier runs left failing."""
-        return "ERROR" if self.error else self.status and self.status.last_run.result
+        """Returns the result of the whole suite, which a run of some fixtures cannot pass."""
+        if self.error or not self.status:
+            return "ERROR" if self.error else None
+        is_partial = self.status.result == "PASS" and not self.status.is_complete
+        return "PARTIAL" if is_partial else self.status.result
 
     @property
     def recall(self) -> float | None:

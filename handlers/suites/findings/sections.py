@@ -9,7 +9,7 @@ from ..results import ParsedReport
 from . import phrases
 from .drafts import Draft
 from .fields import field_in, role_of
-from .outline import Node
+from .outline import TEXT_LIMIT, Node
 from .titles import Title
 
 # Dates, numbers, versions, paths and names in code.
@@ -64,7 +64,8 @@ class ReportReader:
     def note_draft(self, draft: Draft) -> None:
         finding = draft.finding()
         is_none = all(map(phrases.says_nothing_found, filter(None, draft.lines)))
-        if not finding.text or is_none or phrases.SOUNDS_FINE.search(" ".join(draft.lines)):
+        is_unread = not finding.text or sum(map(len, draft.lines)) >= TEXT_LIMIT
+        if is_unread or is_none or phrases.SOUNDS_FINE.search(" ".join(draft.lines)):
             self.note_unclear(finding.text or finding.support or finding.category or "")
         else:
             self._report.findings.append(finding)
