@@ -91,10 +91,8 @@ def open_private(path: str, flags: int) -> int:
     return os.open(path, flags, PRIVATE_FILE)
 
 
-def write_atomically(
-    path: Path, content: str | bytes, *, durable: bool = False, mode: int | None = None
-) -> None:
-    """Replaces a file in one step, keeping any symlink that leads to it, and its mode by default.
+def write_atomically(path: Path, content: str | bytes, *, durable: bool = False) -> None:
+    """Replaces a file in one step, keeping its mode and any symlink that leads to it.
 
     `durable` also survives a power cut; it is for what cannot be generated again.
     """
@@ -105,9 +103,7 @@ def write_atomically(
         try:
             with open(temporary, "xb", opener=open_private) as file:
                 file.write(data)
-                if mode is not None:
-                    os.fchmod(file.fileno(), mode)
-                elif target.exists():
+                if target.exists():
                     os.fchmod(file.fileno(), stat.S_IMODE(target.stat().st_mode))
                 if durable:
                     file.flush()

@@ -74,7 +74,7 @@ class Receipt(Struct):
         present, wanted, edited = read_nodes(each.path for each in outline), {}, []
         change.expected |= present
         for step, (path, before, after) in zip(self.steps, outline, strict=True):
-            now = present[path]
+            now, own = present[path], [each for each in entries if each.registry == str(path)]
             is_between = is_interrupted and not now and is_folder(before) != is_folder(after)
             is_folder_of_ours = is_folder(now) and (
                 is_folder(after) or (is_interrupted and is_folder(before))
@@ -85,7 +85,9 @@ class Receipt(Struct):
                 edited.append(path)
             elif is_between or is_folder_of_ours or self._stamp(now) == after:
                 wanted[path] = self._unsealed(step, now)
-            elif own := [each for each in entries if each.registry == str(path)]:
+                # With these, the registry is locked against a verdict that comes at that moment.
+                change.entries += (EntryEdit(e.registry, e.after, e.before) for e in reversed(own))
+            elif own:
                 edited += [] if revert_entries(change, path, own) else [path]
             elif now or not is_folder(after):
                 edited.append(path)

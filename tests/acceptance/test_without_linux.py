@@ -34,7 +34,7 @@ def is_linux_only(event, subject):
 
 def refuse(event, arguments):
     if event == "ctypes.dlsym":
-        refused = arguments[1] in ("malloc_trim", "prctl", "renameat2", "inotify_init")
+        refused = arguments[1] in ("malloc_trim", "prctl", "inotify_init")
     else:
         refused = arguments and is_linux_only(event, arguments[0])
     if refused:
