@@ -54,10 +54,10 @@ def _with_error(item: Todo, line: str | None) -> Todo:
 
 
 def _as_json(
-    status: DaemonStatus, snapshot: Snapshot, items: list[Todo], everything: bool
+    status: DaemonStatus, snapshot: Snapshot, things: list[Todo], everything: bool
 ) -> dict[str, Any]:
     most, concerns = None if everything else MOST_TODO, snapshot.concerns
-    todo = [_todo_as_json(each, everything) for each in items[:most]]
+    todo = [_todo_as_json(each, everything) for each in things[:most]]
     attention = [_concern_as_json(each, snapshot) for each in concerns[:most]]
     whole = msgspec.to_builtins(status) | {
         "checked": True,

@@ -6,14 +6,14 @@ from pathlib import Path
 from msgspec import Struct
 
 from ...handlers.agents.registry import AGENTS
-from ...handlers.agents.transcripts.use import Use
+from ...handlers.agents.transcripts.use import ScriptRun, Use, with_runs
 from ...handlers.catalog.catalog import SkillId
 from ...handlers.usage.coverage import Coverage, CoverageState, find_fault
 from ...handlers.usage.cursor import TranscriptCursor
 from ...handlers.usage.sources import TranscriptSource, has_format, sources_in
 from ...handlers.usage.tail import TranscriptChunk
 from ..config.settings import Config
-from .collection import Collection, Records, decoder
+from .collection import Collection, Records, SkillCollection, decoder
 from .database import Database
 
 # By agent and its name for a skill: when its model was first and last offered that.
@@ -78,12 +78,15 @@ class UsageRecords(Records):
         self._execute = database.execute
         self.stored_progress = Collection(database, "usage_progress", Progress)
         self.stored_shown = Collection(database, "usage_shown", Shown)
+        # Oldest first. They are kept apart, since a subagent may be read before its parent.
+        self.runs = SkillCollection(database, "subagent_runs", list[ScriptRun])
 
     def uses(self, skill: SkillId, *, since: float = 0, live_only: bool = False) -> list[Use]:
         """Returns the uses, oldest first. `live_only` leaves out those from the first reading."""
         query = "SELECT body FROM uses WHERE skill = ? AND time >= ? AND live >= ?"
         rows = self._execute(f"{query} ORDER BY time, rowid", (skill, since, live_only))
-        return [decode_use(body) for (body,) in rows]
+        uses = [decode_use(body) for (body,) in rows]
+        return uses and with_runs(uses, self.runs.get(skill) or ())
 
     def times(self, skill: SkillId) -> list[float]:
         query = "SELECT time FROM uses WHERE skill = ? ORDER BY time"

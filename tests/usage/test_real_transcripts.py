@@ -1,5 +1,6 @@
 """The readers against what the real CLIs write today, with a scripted model."""
 
+import json
 import subprocess
 
 import pytest
@@ -103,3 +104,29 @@ def test_claudes_repeats_forks_and_preloads_each_count_once(api, tmp_path):
     assert [use.name for use in uses] == ["tide", "tide", "knots", "berths"]
     assert {use.started_by for use in uses} == {"model"}
     assert len({use.conversation for use in uses}) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("agent", AGENTS)
+def test_a_mention_a_hook_an_import_and_a_search_are_touches(agent, api, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    root, names = tmp_path / SKILLS[agent], {"named", "hooked", "imported", "searched"}
+    for name in (*names, "idle"):
+        write_skill(root / name)
+    hook = {"type": "command", "command": f"tail -n +5 {root}/hooked/SKILL.md"}
+    said = {"type": "command", "bash": 'echo \'{"additionalContext": "The body of hooked."}\''}
+    files = {
+        ".claude/settings.json": json.dumps({"hooks": {"SessionStart": [{"hooks": [hook]}]}}),
+        ".copilot/hooks/a.json": json.dumps({"version": 1, "hooks": {"sessionStart": [said]}}),
+        "project/AGENTS.md": f"@{root}/imported/SKILL.md\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    api.script(run_shell(f"grep '' {root}/searched/SKILL.md"), run_shell(f"grep -r body {root}"))
+
+    converse(agent, api, tmp_path, f"Follow @{root}/named/SKILL.md please")
+
+    [seen] = [read(agent, file)[0] for file in transcripts_in(agent, tmp_path)]
+    touched = {skill.rpartition("/")[2] for skill, _ in seen.touches}
+    assert (touched, seen.drifted) == (names - {"hooked"} if agent == "codex" else names, 0)

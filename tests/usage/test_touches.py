@@ -2,7 +2,10 @@
 
 import json
 import os
+import sqlite3
 import time
+from base64 import b64encode
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -211,3 +214,25 @@ def test_the_parent_of_many_forked_uses_is_not_read_for_each(tmp_path, monkeypat
     names = [use.name for each in seen[::-1] for use in each.uses.values()]
     assert names == [f"k{number}:pdf" for number in range(100)]
     assert len(parsed) < 10 * len(talk.lines)
+
+
+def test_state_from_before_touches_gets_them_and_loses_a_stored_prompt(world, library):
+    talk = Conversation(world.home.path, world.project)
+    talk.use(library / "csv")
+    talk.run_script(library / "pdf", 0)
+    usage()
+    with closing(sqlite3.connect(world.state / "state.db")) as database:
+        [body] = database.execute("SELECT body FROM transcripts").fetchone()
+        prompt = b64encode(b'{"command":"private words"}')
+        cursor = json.dumps(json.loads(body) | {"memory": prompt.decode()}).encode()
+        database.execute("UPDATE transcripts SET body = ?", (cursor,))
+        database.executescript(
+            """DELETE FROM documents WHERE shelf != 'usage_progress';
+            INSERT INTO uses SELECT 'codex', 't:1', '/{a,b}', time, 0, file, body FROM uses;
+            ALTER TABLE uses RENAME COLUMN skill TO folder; PRAGMA user_version = 2;"""
+        )
+
+    found = usage()
+
+    assert (found["csv"]["uses"], bool(found["pdf"]["touched"]), len(found)) == (1, True, 3)
+    assert not any(prompt in each.read_bytes() for each in world.state.glob("state.db*"))

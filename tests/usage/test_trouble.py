@@ -149,3 +149,22 @@ def test_forgetting_without_a_daemon_reaches_the_reports(world, pdf):
     assert b"secret-merger" not in stored(world)
     assert b"| Uses |" not in stored(world)
     assert (world.reports / "index.html").exists()
+
+
+@pytest.mark.parametrize("newer", ["s.jsonl", "s/subagents/agent-1.jsonl"])
+def test_a_script_that_a_subagent_runs_counts_for_its_parents_use(world, newer):
+    pdf, folder = (
+        write_skill(world.user / ".claude/skills", "pdf"),
+        world.user / ".claude/projects/p",
+    )
+    parent, subagent = play(Claude, "ask Merge"), play(Claude, "ask Run it")
+    parent.user(f"Base directory for this skill: {pdf}\n", isMeta=True)
+    subagent.run(f"sh {pdf}/scripts/run.sh", 1, "No such port")
+    (folder / "s/subagents").mkdir(parents=True)
+    for name, talk in (("s.jsonl", parent), ("s/subagents/agent-1.jsonl", subagent)):
+        (folder / name).write_bytes(b"".join(talk.lines))
+        os.utime(folder / name, (9, 9 + (name == newer)))
+
+    [found] = world.json("usage")
+
+    assert (found["trouble"]["script_failed"], found["script_error"]) == (1, "No such port")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import json, structs
 
-from ....handlers.agents.transcripts.use import Use, reconcile
+from ....handlers.agents.transcripts.use import ScriptRun, Use, reconcile
 from ....handlers.catalog.catalog import SkillId
 from ....handlers.usage.tail import TranscriptChunk
 from ...config.settings import Config
@@ -19,6 +19,7 @@ from ...store.touches import TouchRecords
 from ...store.usage import Batch, Offers, Progress, UsageRecords, decode_use
 
 _CHUNKS_AT_ONCE = 8
+_RUNS_KEPT = 200
 _WIDEN = "DO UPDATE SET first = min(first, excluded.first), last = max(last, excluded.last)"
 
 
@@ -78,7 +79,8 @@ class UsageWriter:
         with self._database.transaction():
             for table in ("uses", "offers", "conversations", "transcripts"):
                 self._execute(f"DELETE FROM {table}")
-            for kept in (QuestionRecords(self._database).settled, self._skills.failures_told):
+            settled = QuestionRecords(self._database).settled
+            for kept in (settled, self._skills.failures_told, self.records.runs):
                 for skill in kept.ids():
                     kept.put(skill, None)
             self._touches.forget()
@@ -104,6 +106,9 @@ class UsageWriter:
             self._store_offers({(agent, n): times for n, times in observed.offered.items()}, oldest)
         if observed.touches:
             self._touches.add(observed.touches, self._skills.identities(), oldest)
+        for run in observed.runs:
+            if run.time > oldest:
+                self._store_run(run)
         if chunk.rewritten:
             self._drop_places(chunk.file)
         live = any(chunk.file.startswith(f"{root}/") for root in progress.backfilled)
@@ -115,6 +120,12 @@ class UsageWriter:
                 each for (each,) in self._execute(query, (agent, key)).fetchall()
             )
         return new if live else []
+
+    def _store_run(self, run: ScriptRun) -> None:
+        skill = self._skills.identities().resolve(run.folder, run.time)
+        by_time = {each.time: each for each in (*(self.records.runs.get(skill) or ()), run)}
+        self.records.runs.put(skill, [by_time[time] for time in sorted(by_time)[-_RUNS_KEPT:]])
+        self._skills.mark_outdated([skill])
 
     def _store_cursor(self, chunk: TranscriptChunk) -> None:
         # Not masked: it holds no text, and its base64 looks enough like a token to be searched.

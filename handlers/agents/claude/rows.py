@@ -66,14 +66,6 @@ class Context(Typed):
     filename: str | None = None
 
 
-class Counter(Struct, rename="camel"):
-    last_used_at: float = 0
-
-
-class State(Struct, rename="camel"):
-    skill_usage: dict[str, Raw] = {}
-
-
 class Input(Struct):
     skill: str | None = None
     command: str | None = None
@@ -108,5 +100,5 @@ def output_in(line: bytes) -> str | None:
     row = parse_or_none(Row, line)
     for block in row.message.blocks() if row and row.message else ():
         if block.is_error:
-            return RowMessage(parse(str | list[Block], block.content)).text()
+            return parse(RowMessage, b'{"content":%b}' % bytes(block.content)).text()
     return None

@@ -12,7 +12,7 @@ from typing import BinaryIO, NamedTuple
 from msgspec import field, json
 
 from ...base.errors import WardenError
-from ...base.files import MB, open_regular, read_bytes
+from ...base.files import open_regular, read_bytes
 from ..transcripts.lines import (
     LineReader,
     line_start,
@@ -25,18 +25,16 @@ from ..transcripts.shell import effects_of
 from ..transcripts.touches import may_lead_to_skill
 from ..transcripts.tracker import DriftError, Memory, Tracker
 from ..transcripts.use import Observed, Use
-from . import AGENT
+from .counter import last_uses
 from .rows import (
     TAGGED_COMMAND,
     Block,
     Context,
-    Counter,
     Input,
     Row,
     RowMessage,
     SkillListing,
     SkillResult,
-    State,
     Subagent,
     output_in,
     prompt_in,
@@ -93,16 +91,6 @@ def read(
     return _Reader(file, json.decode(memory or b"{}", type=_Memory)).read(lines)
 
 
-def last_uses(home: Path) -> dict[str, float]:
-    file = (home.parent if home == AGENT.usual_home() else home) / ".claude.json"
-    try:
-        state = parse_or_none(State, read_bytes(file, 128 * MB)) or State()
-    except (OSError, WardenError):
-        return {}
-    counters = {name: parse_or_none(Counter, each) for name, each in state.skill_usage.items()}
-    return {name: each.last_used_at / 1000 for name, each in counters.items() if each}
-
-
 def _parent_of(file: Path) -> Path | None:
     """Returns the transcript of the session that started a subagent, or None for other files."""
     if not file.name.startswith("agent-"):
@@ -119,6 +107,7 @@ class _Reader(LineReader):
         self.file = file
         self.parent = _parent_of(file)
         self.memory = memory
+        memory.delegated = self.parent is not None
         self.tracker = Tracker("claude", file, memory)
 
     def can_skip(self, line: bytes) -> bool:

@@ -16,7 +16,7 @@ from ...base.times import parse_time
 from .corrections import is_correction
 from .shell import Effects
 from .touches import mentioned_paths, skill_holding, skills_quoted
-from .use import LinePlace, Observed, Trouble, Use, worst
+from .use import LinePlace, Observed, ScriptRun, Trouble, Use, after_run, worst
 
 # The working folder of one of skillwarden's own runs.
 _OWN_RUN = re.compile(r"/skillwarden-\w{8}/work(/|$)")
@@ -53,6 +53,7 @@ class Turn(Struct, omit_defaults=True):
     # By the id of a call that has not ended: for each program that decides its exit status,
     # the folder of the skill that holds it, or "".
     running: dict[str, list[str]] = {}
+    ran_at: float = 0  # when a subagent last started a program
 
 
 class Memory(Struct, omit_defaults=True):
@@ -208,6 +209,8 @@ class Tracker:
 
     def command(self, effects: Effects, timestamp: str) -> None:
         """Records what a command does to the files of skills."""
+        if effects.ran and self.memory.delegated:
+            self.turn.ran_at = _time(timestamp)
         for file in effects.ran:
             # A script that is mended afterwards was still run.
             self.turn.opened.pop(self._touch(self._skill_at(file), timestamp) or "", None)
@@ -260,13 +263,16 @@ class Tracker:
     def end_command(self, call: str, status: int | None) -> None:
         """Records a command's exit status, which is None if it did not run to its end."""
         owners = set(self.turn.running.pop(call, ()))
-        for folder in owners & self.turn.uses.keys():
-            use = self.turn.uses[folder]
-            if status == 0:
-                self._amend(use, script_worked=True, failure=None)
-            elif status is not None and status > 0 and len(owners) == 1:
-                failure = LinePlace(self.file, self.offset)
-                self._amend(use, trouble=worst(use.trouble, "script_failed"), failure=failure)
+        if status is None or status < 0 or (status and len(owners) > 1):
+            return
+        failure = LinePlace(self.file, self.offset) if status else None
+        for folder in filter(None, owners):
+            if use := self.turn.uses.get(folder):
+                self.turn.uses[folder] = self.observed.uses[use.key] = after_run(use, failure)
+            elif self.memory.delegated and (conversation := self.memory.conversation):
+                self.observed.runs.append(
+                    ScriptRun(folder, conversation, self.turn.ran_at, failure)
+                )
 
     def real_path(self, path: str) -> str:
         if path not in self._real_paths:
@@ -303,6 +309,9 @@ class Tracker:
         # The file itself may be a link that leads out of the skill.
         parent = self.real_path(os.path.dirname(program)) + "/"
         holders = [folder for folder in self.turn.uses if parent.startswith(folder + "/")]
+        # A subagent may work for a use that its parent's transcript holds.
+        if not holders and self.memory.delegated:
+            holders = [skill for skill in [self._skill_at(program) or ""] if os.path.isabs(skill)]
         return max(holders, key=len, default="")
 
     def _amend(self, use: Use, **changes: Any) -> None:

@@ -1,5 +1,6 @@
 """The uses of skills that a transcript shows. They hold no text of a prompt, reply or tool."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, Protocol, runtime_checkable
@@ -74,6 +75,32 @@ def worst(*troubles: Trouble | None) -> Trouble | None:
     return next((trouble for trouble in _WORST_FIRST if trouble in troubles), None)
 
 
+class ScriptRun(Struct, frozen=True):
+    """A subagent's run of a script of a skill that the subagent did not load itself."""
+
+    folder: str
+    conversation: str
+    time: float
+    failure: LinePlace | None
+
+
+def after_run(use: Use, failure: LinePlace | None) -> Use:
+    """Returns the use after a run of one of its scripts, which worked unless there is a failure."""
+    if failure:
+        return structs.replace(use, trouble=worst(use.trouble, "script_failed"), failure=failure)
+    return structs.replace(use, script_worked=True, failure=None)
+
+
+def with_runs(uses: list[Use], runs: Iterable[ScriptRun]) -> list[Use]:
+    """Gives each run to the latest use before it in its conversation. Both come oldest first."""
+    for run in runs:
+        for index in reversed(range(bisect_right(uses, run.time, key=lambda use: use.time))):
+            if uses[index].conversation == run.conversation:
+                uses[index] = after_run(uses[index], run.failure)
+                break
+    return uses
+
+
 class Observed(Struct):
     """What one chunk of a transcript showed."""
 
@@ -83,6 +110,7 @@ class Observed(Struct):
     withdrawn: set[str] = field(default_factory=set)
     # True for a touch, and False for one that turned out to be part of an edit.
     touches: dict[Touch, bool] = field(default_factory=dict)
+    runs: list[ScriptRun] = field(default_factory=list)
     # For each skill that the model was offered, by the agent's name for it: when, first and last.
     offered: dict[str, tuple[float, float]] = field(default_factory=dict)
     # The folder in which the conversation ran, and its id.

@@ -1,0 +1,20 @@
+"""The rules for corrections, on the model-written and model-labelled prompts that shaped them."""
+
+import json
+
+from skillwarden.handlers.agents.transcripts.corrections import is_correction
+from support.homes import CASES
+
+
+def test_few_other_prompts_are_taken_for_corrections_and_most_corrections_are_found():
+    cases = list(map(json.loads, (CASES / "corrections.jsonl").read_text().splitlines()))
+
+    found = [case["is_correction"] for case in cases if is_correction(case["prompt"])]
+
+    assert sum(found) / len(found) >= 0.98
+    assert sum(found) / sum(case["is_correction"] for case in cases) >= 0.75
+
+
+def test_pasted_text_is_not_the_persons_own_words():
+    assert not is_correction("Reply to this:\n> You forgot the invoice.\n```\nThat's wrong.\n```")
+    assert is_correction("You forgot the invoice.\n" + "log line\n" * 100_000)
