@@ -134,7 +134,7 @@ class Lookups:
         # Where each reference to the project last resolved, in this check or an earlier one.
         self.resolved = dict(resolved or {})
 
-    def is_present(self, path: Path) -> bool:
+    def is_present(self, path: str) -> bool:
         """Unlike `exists`, leaves the result standing when the file is only edited."""
         return self.follow(f"{PRESENCE}{path}") == _PRESENT
 

@@ -105,6 +105,7 @@ def test_a_move_is_followed_before_a_commit_and_through_several(project, how):
         "Name it as you like, for example `src/http/routes.ts`.",
         "Write a summary to `src/http/summary.md`.",
         "Create `src/http/plan.md`.\nThen follow `src/http/plan.md`.",
+        "Keep routes in one place, and never in\n`src/http/routes.ts`.",
         "If `src/http/local.ts` exists, read it.",
         "Edit `src/http/<name>.ts`, `src/http/*.ts` and `src/http/my-route.ts`.",
         "Edit `routes.ts`, and/or https://example.com/src/http/routes.ts.",

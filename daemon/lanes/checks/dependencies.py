@@ -12,10 +12,12 @@ from ..lane import Lane
 # Each watched folder costs a thread. Deeper folders are covered by git's index and the rescan.
 MOST_FOLDERS = 64
 _GATHERING_SECONDS = 0.1
+# A move is over sooner than an edit.
+_QUIET_SECONDS = 0.3
 
 
 class DependencyWatch:
-    def __init__(self, lane: Lane, on_change: Callable[[Hint], None]) -> None:
+    def __init__(self, lane: Lane, on_change: Callable[[Hint, float], None]) -> None:
         self._context = lane.context
         self._on_change = on_change
         self._states: dict[str, str] = {}
@@ -42,7 +44,7 @@ class DependencyWatch:
         states = {key: state_of(key) for key in self._states}
         if states != self._states:
             self._states = states
-            self._on_change(Hint())
+            self._on_change(Hint(), _QUIET_SECONDS)
 
     def _hinted(self, hint: Hint) -> None:
         if (hint.path is None or hint.path in self._paths) and not self._is_comparison_planned:

@@ -52,10 +52,10 @@ class CatalogWatch:
                 return False
         return True
 
-    def changed(self, hint: Hint) -> None:
+    def changed(self, hint: Hint, quiet_seconds: float = QUIET_SECONDS) -> None:
         if not hint.initial:
             self.disturbed = True
-            self._lane.debounce(QUIET_SECONDS)
+            self._lane.debounce(quiet_seconds)
         self._lane.wake()
 
 

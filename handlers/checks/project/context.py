@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from functools import cache
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -31,15 +32,18 @@ class SkillInProject:
         self.link = self.relative(Path(os.path.realpath(skill.folder.parent), skill.folder.name))
         real = self.relative(os.path.realpath(skill.folder))
         self.folder = self.link if real.startswith("../") else real
+        self.has = cache(self._has)
         self.seen_places = set(self.lookups.resolved.values())
 
     def relative(self, path: str | Path) -> str:
         return os.path.relpath(path, self.top)
 
-    def has(self, path: str) -> bool:
+    def _has(self, path: str) -> bool:
         # One missing folder stands for all the paths below it.
         folder = posixpath.dirname(path)
-        is_there = (not folder or self.has(folder)) and self.lookups.is_present(self.top / path)
+        is_there = (not folder or self.has(folder)) and self.lookups.is_present(
+            f"{self.top}/{path}"
+        )
         return is_there or self.tree.paths.get(path) == "S"
 
     def text(self, path: str) -> str:

@@ -71,8 +71,9 @@ def _places(project: SkillInProject, document: Document, mention: PathMention) -
     is_from_skill = mention.text.startswith("../")
     bases = [*own, *project.bases] if is_from_skill else [*project.bases, *own]
     places = {base: posixpath.normpath(f"{base}/{mention.text}") for base in bases}
-    if "/" not in mention.text and document.text[mention.start - 1] not in "`(":
-        # A bare word with a dot is mostly code, so it counts only as the name of a known file.
+    is_wordlike = mention.text.count("/") < (1 if mention.is_file else 2)
+    if is_wordlike and mention.text[-1] != "/" and document.text[mention.start - 1] not in "`(":
+        # Words like `self.name` and `and/or` count only as the names of known paths.
         known = (project.tree.paths, project.seen_places)
         places = {base: p for base, p in places.items() if any(p in each for each in known)}
     return {base: place for base, place in places.items() if not f"{place}/".startswith("../")}

@@ -39,7 +39,9 @@ class History:
         return self.ask("rev-parse", "--is-shallow-repository") == "false\n"
 
     def text_at(self, commit: str, path: str) -> str:
-        return self.ask("cat-file", "blob", f"{commit}:{path}") or ""
+        """Returns a file of a commit, or of the index for "", as `read_text` would read it."""
+        text = self.ask("cat-file", "blob", f"{commit}:{path}") or ""
+        return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
     @cached_property
     def deleted(self) -> dict[str, str]:

@@ -50,6 +50,10 @@ _CUES: dict[Cue, re.Pattern[str]] = {
     ),
 }
 _FORMERLY = re.compile(r"(?:ormerly|reviously|used to be|(?:moved|renamed) from)[\w :]{0,12}`?$")
+# A sentence goes on over a line end, unless a new block begins.
+_SENTENCE_END = re.compile(
+    r"(?<!e\.g)(?<!i\.e)[.?]\**\s+(?=[A-Z])|。|\n(?=[ \t]*+(?:\n|[-*+] |\d+\. |[|#>]|```))|\.\n"
+)
 _EXAMPLE_LEAD = re.compile(r"\b(?:examples?|e\.g|sample|template|bad|good|wrong)\b|例", re.I)
 _RUNNER = re.compile(
     r"(?:^|[;&|(`$] ?)\s*+(?:(?:python[\d.]*|node|(?:ba|z)?sh|pwsh|ruby|perl|bun|deno|tsx|ts-node|"
@@ -90,12 +94,12 @@ def path_mentions(document: Document) -> Iterator[PathMention]:
 
 
 def cue_at(document: Document, start: int, text: str) -> Cue:
-    before, after = document.around(start, start + len(text))
+    end = start + len(text)
+    near = f"{document.text[max(start - 200, 0) : start]}\0{document.text[end : end + 200]}"
+    pieces = near.split("\n") if document.fence_at(start) else _SENTENCE_END.split(near)
+    sentence = next(each for each in pieces if "\0" in each).replace("\n", " ")
     # The words inside other names say nothing about this one.
-    line = re.sub(r"[\w.-]*+/[\w./-]*+", "_", f"{before}\0{after}")
-    line = next(
-        each for each in re.split(r"(?<!e\.g)(?<!i\.e)[.?]\** +(?=[A-Z])|。", line) if "\0" in each
-    )
+    line = re.sub(r"(?<![\w.-])[\w.-]*+/[\w./-]*+", "_", sentence)
     for cue, words in _CUES.items():
         if words.search(line):
             return cue
