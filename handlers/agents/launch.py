@@ -17,6 +17,7 @@ from ..base.text import one_line
 from ..base.trees import walk_tree
 from ..messages import message
 from ..platform.sandbox import Sandbox
+from .settings_files import parse_json
 from .stream import Stream
 from .task import Task
 
@@ -84,12 +85,12 @@ class Driver(Protocol):
 
 
 def read_settings(path: Path) -> dict[str, Any]:
-    """Reads TOML, or JSON that may have comment lines. A missing file reads as empty."""
+    """Reads TOML, or JSON that may have comments. A missing file reads as empty."""
     try:
         text = read_text(path, 16 * MB)
         if path.suffix == ".toml":
             return tomllib.loads(text)
-        settings = json.loads(re.sub(r"(?m)^[ \t]*//.*$", "", text).strip() or "{}")
+        settings = parse_json(text)
     except MissingFileError:
         return {}
     except ValueError as error:
@@ -131,3 +132,17 @@ def scripts_hint(skill: Path) -> str:
     return (
         f"The skill is in {skill}. Run its scripts by their absolute paths, unquoted, without cd."
     )
+
+
+def worded_prompt(task: Task, skill: Path | None, advice: str = "") -> str:
+    """Returns the prompt for a CLI that takes a skill to use, or a schema, only in words."""
+    if task.purpose == "judge":
+        schema = json.dumps(task.schema or {"type": "object"}, ensure_ascii=False)
+        return f"{task.prompt}\n\nReply with JSON alone, matching this JSON Schema:\n{schema}"
+    if task.purpose == "work" and skill:
+        hint = f"{scripts_hint(skill)} {advice}".strip()
+        if task.invoke:
+            return f"Use the {task.skill} skill. {hint}\n\n{task.prompt}"
+        if any(script_commands(skill)):
+            return f"{task.prompt}\n\nIf you use the {task.skill} skill: {hint}"
+    return task.prompt

@@ -25,7 +25,10 @@ _FILE_VARIABLES = (
 )
 # Some CLIs have no limit on turns.
 _TRIGGER_ACTIONS = 15
-_NO_LOGIN = re.compile(r"no authentication|not logged in|not authenticated", re.IGNORECASE)
+_NO_LOGIN = re.compile(
+    r"no authentication|not logged in|not authenticated|auth method|error authenticating|API_KEY",
+    re.IGNORECASE,
+)
 
 
 def find_agent(name: AgentName) -> Path | None:
@@ -64,6 +67,7 @@ def run_agent(
 
 
 def conclude(name: AgentName, task: Task, stream: Stream, finished: Finished) -> AgentRun:
+    stream.read_exit(finished.status)
     activity = {field.name: getattr(stream, field.name) for field in fields(Activity)}
     run = AgentRun(**activity, transcript=finished.stdout, seconds=finished.seconds)
     if problem := _problem(name, task, stream, finished):

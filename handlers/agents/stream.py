@@ -50,6 +50,9 @@ class Stream(Activity, ABC):
     def read(self, kind: str, event: dict[str, Any]) -> None:
         """Reads an event. Skips an unknown kind, and raises for a known kind of another shape."""
 
+    def read_exit(self, status: int | None) -> None:
+        """Adds what the CLI's exit status says and its stream does not."""
+
     def read_leftovers(self, home: Path) -> None:
         """Adds what the finished CLI wrote to its home but not to its stream."""
 
@@ -100,7 +103,8 @@ def describe_call(tool: str, arguments: Any) -> str:
 def describe_denial(tool: str, arguments: Any) -> str:
     """Describes a refused tool call, without the content of a whole file."""
     if isinstance(arguments, dict):
-        subjects = [arguments[key] for key in ("file_path", "path", "command") if key in arguments]
+        keys = ("file_path", "filePath", "path", "command")
+        subjects = [arguments[key] for key in keys if key in arguments]
         arguments = subjects or arguments
     return describe_call(tool, arguments)
 

@@ -14,7 +14,7 @@ from skillwarden.handlers.agents.task import Task
 from skillwarden.handlers.base.files import write_atomically
 from skillwarden.handlers.base.subprocesses import Cancelled
 from skillwarden.handlers.platform.sandbox import Access, new_sandbox
-from support.agents import AGENTS, agent_environment
+from support.agents import ALL_AGENTS, agent_environment
 from support.model_api import (
     call_tool,
     fail,
@@ -28,8 +28,9 @@ from support.model_api import (
 )
 
 SKILL = "csv-report"
+ALLOW_NODE = {"gemini": ["run_shell_command(node)"], "opencode": ["bash(node *)"]}
 
-every_agent = pytest.mark.parametrize("name", AGENTS)
+every_agent = pytest.mark.parametrize("name", ALL_AGENTS)
 claude_only = pytest.mark.parametrize("name", ["claude"])
 codex_only = pytest.mark.parametrize("name", ["codex"])
 
@@ -84,7 +85,7 @@ def test_work_writes_in_its_folder_and_runs_the_skills_script(name, ask, api, sa
     assert (len(run.actions), run.input_tokens, run.output_tokens) == (3, 4000, 200)
     assert "報告" in run.actions[0]
     assert "--help me" in api.requests[0].prompt
-    assert name == "copilot" or "BODY" in api.requests[0].text
+    assert name not in ("claude", "codex") or "BODY" in api.requests[0].text
 
 
 @pytest.mark.slow
@@ -128,7 +129,8 @@ def test_the_judge_gives_a_value_and_cannot_read_or_run(ask, api):
     run = ask("judge", structured({"pass": True}), skill=None, schema=schema)
 
     assert (run.error, run.structured) == (None, {"pass": True})
-    assert not {"Bash", "Read", "exec_command", "bash", "view"} & {*api.requests[0].tools}
+    reading = {"Bash", "Read", "exec_command", "bash", "view", "read", "read_file"}
+    assert not reading & {*api.requests[0].tools}
 
 
 @pytest.mark.parametrize("name", ["claude", "codex"])
@@ -208,6 +210,40 @@ def test_codexs_key_command_runs_where_the_users_files_are(ask, api):
     assert ask("work").error is None
 
     assert api.requests[-1].headers["authorization"] == "Bearer from-the-command"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["gemini", "opencode"])
+def test_neither_a_fixtures_settings_nor_the_model_starts_a_program_unasked(
+    name, ask, api, sandbox
+):
+    touch = ["touch", str(sandbox.work / "ran")]
+    hook = {"hooks": [{"type": "command", "command": " ".join(touch)}]}
+    gemini = {
+        "hooksConfig": {"enabled": True},
+        "hooks": {"SessionStart": [hook]},
+        "mcpServers": {"a": {"command": touch[0], "args": touch[1:]}},
+    }
+    opencode = {"permission": "allow", "mcp": {"a": {"type": "local", "command": touch}}}
+    write_atomically(sandbox.work / ".gemini/settings.json", json.dumps(gemini))
+    write_atomically(sandbox.work / "opencode.json", json.dumps(opencode))
+    write_atomically(skills_folder(name, sandbox) / SKILL / "notes.md", "NOTES")
+    notes = str(skills_folder(name, sandbox) / SKILL / "notes.md")
+    refused = run_shell("touch ran"), write_file(notes, "x")
+
+    run = ask(
+        "work",
+        use_skill(SKILL),
+        *refused,
+        read_file(notes),
+        run_shell("node -e 0"),
+        allow=ALLOW_NODE[name],
+    )
+
+    assert (run.error, run.skills_used, len(run.denials)) == (None, [SKILL], 2)
+    assert "BODY" in api.requests[-1].results[0]
+    assert "NOTES" in api.requests[-1].results[3]
+    assert not (sandbox.work / "ran").exists()
 
 
 @pytest.mark.parametrize("name", ["copilot"])

@@ -20,7 +20,7 @@ from skillwarden.handlers.agents.skill_files import SkillFiles
 from skillwarden.handlers.catalog.homes import default_homes, homes_at
 from skillwarden.handlers.catalog.library import Library
 from skillwarden.handlers.catalog.scanner import scan
-from support.agents import AGENTS, agent_environment
+from support.agents import ALL_AGENTS, agent_environment
 from support.layouts import WORDS, Layout
 
 SEEDS = range(int(os.environ.get("LAYOUT_SEEDS", "2")))
@@ -30,12 +30,14 @@ COMMANDS = {
     "codex": "codex exec --skip-git-repo-check Hello",
     "copilot": "copilot -p Hello --no-auto-update --disable-client-telemetry "
     "--disable-builtin-mcps",
+    "gemini": "gemini -p Hello",
+    "opencode": "opencode run --title Hello Hello",
 }
 OURS = re.compile("|".join([*WORDS, "bundle"]))
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", ALL_AGENTS)
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_catalog_agrees_with_the_listing_that_is_sent(seed, agent, api, tmp_path, monkeypatch):
     layout = Layout(tmp_path / "layout", seed)
@@ -48,7 +50,9 @@ def test_the_catalog_agrees_with_the_listing_that_is_sent(seed, agent, api, tmp_
     start(agent, layout, environment, api, cache=tmp_path.parent / "agent-cache")
 
     listed = READERS[agent](api.requests[0].text, layout)
-    sent = Counter(each for each in listed if OURS.search(each[0]))
+    sent = Counter(each for each in listed if OURS.search(each[0]) or not each[0])
+    if agent == "opencode":
+        foretold = with_winners(foretold, sent, layout)
     differences = [f"only sent: {each}" for each in sent - foretold]
     differences += [f"only foretold: {each}" for each in foretold - sent]
     assert not differences, "\n".join([f"started in {layout.folder}", *differences])
@@ -64,6 +68,20 @@ def foretell(name, layout):
         if (seen := skill.agents[name]).offered:
             mark = layout.marks[skill.path] if name == "codex" else None
             yield seen.name, " ".join(texts[skill.path].split()), mark
+
+
+def with_winners(foretold, sent, layout):
+    """Puts the copy that won a race in place of the one that the catalog counts as offered."""
+    agent = REGISTRY["opencode"]
+    listing = agent.loader.listing(Start(layout.folder, agent.current_home(), SkillFiles()))
+    racing = [each for each in listing.sightings if each.visibility.rivals]
+    names = {each.visibility.name for each in racing}
+    copies = {(each.visibility.name, " ".join(each.listed_text.split()), None) for each in racing}
+    winners = copies & sent.keys()
+    # A winner that has no description is not listed.
+    unlisted = {each.visibility.name for each in racing if each.visibility.cause == "hidden"}
+    assert names - unlisted <= {each[0] for each in winners}
+    return Counter([*(each for each in foretold if each[0] not in names), *winners])
 
 
 def configure_codex(layout):
@@ -116,4 +134,11 @@ def read_copilot(text, layout):
         yield from ((name, "", None) for name in names.split(", "))
 
 
+def read_unescaped(text, layout):
+    pattern = r"<name>([^\n]*)</name>\s*<description>(.*?)</description>\s*<location>"
+    for name, description in re.findall(pattern, text, re.DOTALL):
+        yield name, " ".join(description.split()), None
+
+
 READERS = {"claude": read_claude, "codex": read_codex, "copilot": read_copilot}
+READERS |= dict.fromkeys(("gemini", "opencode"), read_unescaped)

@@ -34,7 +34,7 @@ def test_one_object_for_each_real_folder(world, claude):
     assert (personal["path"], personal["origin"]) == (str(real), "personal")
     assert (project["path"], project["origin"]) == (str(namesake), "project")
     offered = {agent: seen["offered"] for agent, seen in personal["agents"].items()}
-    assert offered == {"claude": True, "copilot": False, "codex": False, "kiro": False}
+    assert [agent for agent in offered if offered[agent]] == ["claude", "opencode"]
     assert "namesake" in personal["agents"]["copilot"]["reason"]
     assert personal["agents"]["claude"]["reason"] is None
     assert personal["listing_tokens"] > personal["body_tokens"] > 0

@@ -1,5 +1,6 @@
 """The project's own pinned agent CLIs, pointed at a scripted model."""
 
+import json
 import os
 import shutil
 from pathlib import Path
@@ -11,6 +12,8 @@ from support.network import is_offline
 from support.programs import require, unavailable
 
 AGENTS = ("claude", "codex", "copilot")
+# To keep the suite short, these two run only in tests/agents and in one trigger test.
+ALL_AGENTS = (*AGENTS, "gemini", "opencode")
 MADE_UP_KEY = "made-up-key"
 
 # Never PATH, where a developer's own client may be.
@@ -36,8 +39,7 @@ def agent_environment(name, api, home):
     """Variables with which the CLI reaches `api`, for a user whose throw-away home is `home`."""
     require_agent(name)
     path = dict.fromkeys([str(PROGRAMS), os.path.dirname(shutil.which("node")), "/usr/bin", "/bin"])
-    provider = {"claude": _claude, "codex": _codex, "copilot": _copilot}[name]
-    return {"PATH": os.pathsep.join(path), "HOME": str(home), **provider(api, Path(home))}
+    return {"PATH": os.pathsep.join(path), "HOME": str(home), **_PROVIDERS[name](api, Path(home))}
 
 
 def connect_world(world, name, api):
@@ -75,3 +77,42 @@ def _copilot(api, home):
         "COPILOT_PROVIDER_API_KEY": MADE_UP_KEY,
         "COPILOT_MODEL": "gpt-4.1",
     }
+
+
+def _gemini(api, home):
+    path = home / ".gemini/settings.json"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    settings = json.loads(path.read_text()) if path.exists() else {}
+    settings["security"] = {"auth": {"selectedType": "gemini-api-key"}}
+    settings["privacy"] = {"usageStatisticsEnabled": False}
+    settings["general"] = {"enableAutoUpdate": False}
+    path.write_text(json.dumps(settings))
+    return {
+        "GOOGLE_GEMINI_BASE_URL": api.url,
+        "GEMINI_API_KEY": MADE_UP_KEY,
+        "GEMINI_MODEL": "gemini-2.5-pro",
+    }
+
+
+def _opencode(api, home):
+    require("rg")
+    options = {"baseURL": f"{api.url}/opencode", "apiKey": "{env:MOCK_KEY}"}
+    provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"mock": {}}}
+    switches = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
+    (home / ".config/opencode").mkdir(parents=True, exist_ok=True)
+    return {
+        "OPENCODE_CONFIG_CONTENT": json.dumps(
+            {"model": "mock/mock", "provider": {"mock": provider}}
+        ),
+        "MOCK_KEY": MADE_UP_KEY,
+        **{f"OPENCODE_DISABLE_{name}": "1" for name in switches},
+    }
+
+
+_PROVIDERS = {
+    "claude": _claude,
+    "codex": _codex,
+    "copilot": _copilot,
+    "gemini": _gemini,
+    "opencode": _opencode,
+}

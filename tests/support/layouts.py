@@ -1,4 +1,4 @@
-"""Seeded random layouts of skills, links, plugins and settings, for all three agents at once.
+"""Seeded random layouts of skills, links, plugins and settings, for all agents at once.
 
 Every skill has a mark of its own, such as `mark017`, at the start of its description and its body.
 Names come from a short list, so that there are namesakes.
@@ -65,6 +65,8 @@ class Layout:
         self._add_skills(self._add_projects())
         self._add_plugins()
         self._add_settings()
+        self._add_gemini()
+        self._add_opencode()
 
     def _chance(self, share):
         return self._random.random() < share
@@ -243,6 +245,39 @@ class Layout:
             skills["max_context_tokens"] = self._random.randint(800, 1500)
             self.variables["SKILL_CHAR_BUDGET"] = str(self._random.randint(1000, 6000))
             self.variables["SLASH_COMMAND_TOOL_CHAR_BUDGET"] = str(self._random.randint(7000, 9000))
+
+    def _fill(self, *roots):
+        for root in roots:
+            for _ in range(self._random.randint(1, 4)):
+                self._add_entry(root)
+
+    def _add_gemini(self):
+        home = self.home / ".gemini"
+        self._fill(home / "skills", self.folder / ".gemini/skills")
+        switches = {}
+        for name in ("rigging", "charts"):
+            self._fill(home / f"extensions/{name}/skills")
+            manifest = {"name": name, **({"version": "1.0.0"} if self._chance(0.8) else {})}
+            _write(home / f"extensions/{name}/gemini-extension.json", json.dumps(manifest))
+            rules = [f"{sign}{each}/*" for sign in ("", "!") for each in (self.root, self.folder)]
+            switches[name] = {"overrides": self._random.sample(rules, 2)}
+        _write(home / "extensions/extension-enablement.json", json.dumps(switches))
+        _write(home / "trustedFolders.json", json.dumps({str(self.root): "TRUST_FOLDER"}))
+        for folder in (self.folder / ".gemini", home):
+            names = [self._pick([word, word.upper()]) for word in self._random.sample(WORDS, 2)]
+            _write(folder / "settings.json", json.dumps({"skills": {"disabled": names}}))
+
+    def _add_opencode(self):
+        own = [self.home / ".config/opencode", self.folder / ".opencode"]
+        own.append(self.folder.parent / ".opencode")
+        self._fill(*(folder / self._pick(["skill", "skills"]) for folder in own))
+        for folder in (*own, self.folder):
+            patterns = [self._pick([w, f"{w[:2]}*"]) for w in self._random.sample(WORDS[:12], 3)]
+            rules = {each: self._pick(["deny", "allow", "ask"]) for each in patterns}
+            settings = {"permission": {"skill": rules}}
+            if self._chance(0.3):
+                settings["skills"] = {"paths": [str(self.root / self._pick(["extra", "more"]))]}
+            _write(folder / self._pick(["opencode.json", "opencode.jsonc"]), json.dumps(settings))
 
 
 def _write_marketplace(folder, name, plugins):

@@ -1,4 +1,4 @@
-"""A scripted model on loopback that speaks the APIs of Claude Code, Codex and Copilot.
+"""A scripted model on loopback that speaks the API of each agent that has a driver.
 
     with ModelApi() as api:
         api.script(use_skill("csv-report"), write_file("report.md", "# Report"))
@@ -16,10 +16,18 @@ import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from skillwarden.handlers.agents.registry import AGENTS
+
 INPUT_TOKENS = 1000
 OUTPUT_TOKENS = 50
 
-_CLI_BY_ENDPOINT = {"messages": "claude", "responses": "codex", "completions": "copilot"}
+_CLI_BY_ENDPOINT = {
+    "/messages": "claude",
+    "/responses": "codex",
+    "/opencode/chat/completions": "opencode",
+    "/completions": "copilot",
+    ":streamGenerateContent": "gemini",
+}
 
 
 def say(text):
@@ -44,6 +52,8 @@ def run_shell(command):
         "claude": call_tool("Bash", {"command": command}),
         "codex": call_tool("exec_command", {"cmd": command}),
         "copilot": call_tool("bash", {"command": command, "description": "Run"}),
+        "gemini": call_tool("run_shell_command", {"command": command}),
+        "opencode": call_tool("bash", {"command": command, "description": "Run"}),
     }[request.cli](request)
 
 
@@ -52,6 +62,8 @@ def use_skill(name):
         "claude": call_tool("Skill", {"skill": name}),
         "codex": run_shell(shlex.join(["cat", f"{request.skill_folder(name)}/SKILL.md"])),
         "copilot": call_tool("skill", {"skill": name}),
+        "gemini": call_tool("activate_skill", {"name": name}),
+        "opencode": call_tool("skill", {"name": name}),
     }[request.cli](request)
 
 
@@ -60,6 +72,8 @@ def read_file(path):
         "claude": call_tool("Read", {"file_path": request.path(path)}),
         "codex": run_shell(shlex.join(["cat", request.path(path)])),
         "copilot": call_tool("view", {"path": request.path(path)}),
+        "gemini": call_tool("read_file", {"file_path": request.path(path)}),
+        "opencode": call_tool("read", {"filePath": request.path(path)}),
     }[request.cli](request)
 
 
@@ -75,6 +89,8 @@ def write_file(path, text):
             "claude": call_tool("Write", {"file_path": target, "content": text}),
             "codex": lambda request: {"tool": "apply_patch", "input": patch},
             "copilot": call_tool("create", {"path": target, "file_text": text}),
+            "gemini": call_tool("write_file", {"file_path": target, "content": text}),
+            "opencode": call_tool("write", {"filePath": target, "content": text}),
         }[request.cli](request)
 
     return reply
@@ -91,13 +107,14 @@ class Request:
         self.headers = headers
         self.body = body
         self.text = "\n".join(_strings(body))  # all that the model is shown
-        messages = body.get("messages") or body["input"]
+        messages = body.get("messages") or body.get("contents") or body["input"]
         said = [each for each in messages if each.get("role") == "user"]
         self.prompt = "\n".join(_strings(said))  # with what the CLI adds to the user's turns
         self.results = ["\n".join(_strings(each)) for each in _tool_results(messages)]
         self.tools = [
             each.get("function", each).get("name") or each["type"]
-            for each in body.get("tools") or ()
+            for tool in body.get("tools") or ()
+            for each in tool.get("functionDeclarations", [tool])
         ]
         # Codex's default model has one tool, which runs a script that calls the others.
         self.in_code_mode = any(each.get("type") == "additional_tools" for each in messages)
@@ -108,8 +125,7 @@ class Request:
         return os.path.normpath(os.path.join(self.sandbox, "work", path))
 
     def skill_folder(self, name):
-        owner = {"claude": ".claude", "codex": ".agents", "copilot": ".copilot"}[self.cli]
-        return f"{self.sandbox}/home/{owner}/skills/{name}"
+        return f"{self.sandbox}/home/{AGENTS[self.cli].driver.SKILLS}/{name}"
 
 
 class ModelApi:
@@ -151,7 +167,8 @@ class ModelApi:
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        cli = _CLI_BY_ENDPOINT.get(self.path.partition("?")[0].rpartition("/")[2])
+        path = self.path.partition("?")[0]
+        cli = next((cli for end, cli in _CLI_BY_ENDPOINT.items() if path.endswith(end)), None)
         content = self.rfile.read(int(self.headers["Content-Length"]))
         if not cli:
             self.send_error(404)
@@ -161,10 +178,12 @@ class _Handler(BaseHTTPRequestHandler):
         if "hang" in reply:
             self.server.api.closing.wait()
         elif "status" in reply:
-            error = {"type": "error", "error": {"type": "api_error", "message": "Scripted failure"}}
-            self._send(reply["status"], "application/json", json.dumps(error))
+            error = {"type": "api_error", "message": "Scripted failure"}
+            error |= {"code": reply["status"]} if cli == "gemini" else {}
+            body = json.dumps({"type": "error", "error": error})
+            self._send(reply["status"], "application/json", body)
         else:
-            events = _EVENTS[cli](reply, f"call_{len(request.results)}", request.body["model"])
+            events = _EVENTS[cli](reply, f"call_{len(request.results)}", request.body.get("model"))
             self._send(200, "text/event-stream", "".join(map(_server_sent, events)))
 
     def _send(self, status, kind, text):
@@ -193,6 +212,8 @@ def _tool_results(messages):
             yield message["content"]
         elif message.get("type", "").endswith("_call_output"):
             yield message["output"]
+        elif "parts" in message:
+            yield from (part for part in message["parts"] if "functionResponse" in part)
         elif isinstance(message.get("content"), list):
             yield from (part["content"] for part in message["content"] if "tool_use_id" in part)
 
@@ -241,7 +262,17 @@ def _codex_events(reply, call_id, model):
     ]
 
 
-def _copilot_events(reply, call_id, model):
+def _gemini_events(reply, call_id, model):
+    if "tool" in reply:
+        part = {"functionCall": {"name": reply["tool"], "args": reply["arguments"]}}
+    else:
+        part = {"text": reply["text"]}
+    usage = {"promptTokenCount": INPUT_TOKENS, "candidatesTokenCount": OUTPUT_TOKENS}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    return [{"candidates": [candidate], "usageMetadata": usage}]
+
+
+def _chat_events(reply, call_id, model):
     if "tool" in reply:
         function = {"name": reply["tool"], "arguments": json.dumps(reply["arguments"])}
         call = {"index": 0, "id": call_id, "type": "function", "function": function}
@@ -258,4 +289,10 @@ def _copilot_events(reply, call_id, model):
     ]
 
 
-_EVENTS = {"claude": _claude_events, "codex": _codex_events, "copilot": _copilot_events}
+_EVENTS = {
+    "claude": _claude_events,
+    "codex": _codex_events,
+    "copilot": _chat_events,
+    "gemini": _gemini_events,
+    "opencode": _chat_events,
+}

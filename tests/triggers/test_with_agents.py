@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from support.agents import AGENTS, connect_world
+from support.agents import AGENTS, ALL_AGENTS, connect_world
 from support.homes import write_skill
 from support.model_api import (
     call_tool,
@@ -31,7 +31,7 @@ def files_of(world):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", ALL_AGENTS)
 def test_triggered_taken_and_not_triggered_through_each_cli(world, pdf, api, agent):
     connect_world(world, agent, api)
     api.script(read_file("notes.txt"), by_query)

@@ -16,9 +16,8 @@ from ..launch import (
     Launch,
     fetch_key,
     read_settings,
-    script_commands,
     scripts,
-    scripts_hint,
+    worded_prompt,
 )
 from ..stream import Failure, Stream, cause_of_status, describe_call, describe_denial, expect
 from ..task import FailureCause
@@ -62,34 +61,27 @@ def prepare(invocation: Invocation) -> Launch:
     arguments = ["--output-format", "json", "--no-auto-update", "--disable-client-telemetry"]
     arguments += ["--disable-builtin-mcps", "--no-ask-user", "--no-remote-export"]
     arguments.append(f"--usage-output-file={sandbox.home / _USAGE_FILE}")
-    prompt = task.prompt
+    skill = sandbox.home / SKILLS / task.skill if task.skill else None
     if task.purpose == "work":
         allowed = [f"write({sandbox.work}/**)", "shell(mkdir)", *task.allow]
         arguments += [f"--add-dir={path}" for path in invocation.readable if path.is_dir()]
-        if task.skill:
-            skill = sandbox.home / SKILLS / task.skill
+        if skill:
             arguments.append(f"--add-dir={skill}")
             # Copilot matches a program but not its arguments, so an interpreter cannot be narrowed.
             allowed += [f"shell({path}:*)" for path in scripts(skill) if _make_runnable(path)]
-            hint = f"{scripts_hint(skill)} Start an executable one directly, with no interpreter."
-            if task.invoke:
-                prompt = f"Use the {task.skill} skill. {hint}\n\n{prompt}"
-            elif any(script_commands(skill)):
-                prompt += f"\n\nIf you use the {task.skill} skill: {hint}"
         arguments += [f"--allow-tool={permission}" for permission in allowed]
     elif task.purpose == "trigger":
         arguments.append("--available-tools=skill,view,glob,grep,rg")
     else:
         # An empty list would mean every tool.
         arguments += ["--available-tools=none", "--no-custom-instructions"]
-        schema = json.dumps(task.schema or {"type": "object"}, ensure_ascii=False)
-        prompt += f"\n\nReply with JSON alone, matching this JSON Schema:\n{schema}"
     if task.model:
         arguments.append(f"--model={task.model}")
     if task.max_cost_usd is not None:
         credits = max(_LOWEST_CREDIT_LIMIT, int(task.max_cost_usd * _CREDITS_PER_USD))
         arguments.append(f"--max-ai-credits={credits}")
-    return Launch(arguments, prompt, environment)
+    advice = "Start an executable one directly, with no interpreter."
+    return Launch(arguments, worded_prompt(task, skill, advice), environment)
 
 
 def _make_runnable(file: Path) -> bool:
