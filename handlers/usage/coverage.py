@@ -83,7 +83,7 @@ def is_off(coverage: Mapping[str, Coverage]) -> bool:
 
 def _agents_that_load(skill: Skill) -> set[str]:
     """Returns the agents that can load the skill, by the model's choice or by hand."""
-    agents = {name for name, seen in skill.agents.items() if seen.offered}
+    agents = {name for name, seen in skill.agents.items() if seen.offered or seen.rivals}
     for place in skill.places:
         holder = place.folder.parent.parent.name
         agents |= {name for name, agent in AGENTS.items() if agent.home == holder}

@@ -14,7 +14,7 @@ from ..base.masking import mask
 from ..base.text import one_line
 from .alerts import last_failure
 from .line_splitter import LineSplitter, opened_at
-from .sources import format_of
+from .sources import database_of, format_of
 
 _LONGEST_TEXT = 20_000
 _LONGEST_ERROR = 160
@@ -80,9 +80,16 @@ def _texts(
     stop: int = 0,
 ) -> Iterator[str]:
     """Yields the chosen kind of text from the line at `start`, and from those before `stop`."""
-    path, offset = Path(start.file), start.offset
+    lines = _lines(agent, Path(start.file), start.offset, max(stop, start.offset + 1))
     # The formats are undocumented, and the file may be gone or a damaged archive.
-    with suppress(Exception), open_regular(path) as file:
-        lines = LineSplitter(opened_at(file, path, offset), offset, max(stop, offset + 1))
+    with suppress(Exception):
         text_in = choose(format_of(agent))
         yield from filter(None, (text_in(line) for _, line in lines))
+
+
+def _lines(agent: str, path: Path, start: int, stop: int) -> Iterator[tuple[int, bytes]]:
+    if database := database_of(agent):
+        yield from database.lines(path.parent, path.name, start, stop)
+    else:
+        with open_regular(path) as file:
+            yield from LineSplitter(opened_at(file, path, start), start, stop)

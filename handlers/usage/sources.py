@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..agents.registry import AGENTS
-from ..agents.transcripts.use import TranscriptFormat, UseCounter
-from ..base.files import real_path
+from ..agents.transcripts.use import TranscriptDatabase, TranscriptFormat, UseCounter
+from ..base.files import file_stamp, real_path
 from ..base.text import is_storable
 from ..base.trees import walk_tree
 from ..catalog.homes import Home
@@ -27,7 +27,7 @@ class TranscriptSource(NamedTuple):
     named: Path
 
     def exists(self) -> bool:
-        return os.path.isdir(self.root)
+        return (os.path.isfile if database_of(self.agent) else os.path.isdir)(self.root)
 
     def is_transcript(self, path: str) -> bool:
         named = Path(str(self.named) + path.removeprefix(str(self.root)))
@@ -35,7 +35,8 @@ class TranscriptSource(NamedTuple):
 
 
 class TranscriptFiles(NamedTuple):
-    files: list[str]
+    # The stamp of each transcript, by its path.
+    stamps: dict[str, tuple[int, ...]]
     # Whether the source has too many folders to watch them all.
     is_wide: bool
     # The folders that are there and cannot be listed.
@@ -52,6 +53,10 @@ def has_format(agent: str) -> bool:
 @cache
 def format_of(agent: str) -> TranscriptFormat:
     return AGENTS[agent].transcripts
+
+
+def database_of(agent: str) -> TranscriptDatabase | None:
+    return getattr(format_of(agent), "DATABASE", None)
 
 
 def sources_in(homes: Iterable[Home]) -> list[TranscriptSource]:
@@ -76,6 +81,8 @@ def counted_by_agents(homes: Iterable[Home]) -> list[tuple[str, str, float]]:
 
 
 def list_transcripts(source: TranscriptSource) -> TranscriptFiles:
+    if database := database_of(source.agent):
+        return _list_conversations(source, database)
     files: list[str] = []
     errors: list[OSError] = []
     folders = 0
@@ -92,7 +99,17 @@ def list_transcripts(source: TranscriptSource) -> TranscriptFiles:
     gone = (FileNotFoundError, NotADirectoryError)
     unlistable = [each.filename for each in errors if not isinstance(each, gone)]
     is_wide = folders > MOST_WATCHED_FOLDERS
-    return TranscriptFiles(files, is_wide, list(filter(is_storable, unlistable)), len(tops) > 1)
+    stamps = {file: stamp for file in files if (stamp := file_stamp(Path(file)))}
+    return TranscriptFiles(stamps, is_wide, list(filter(is_storable, unlistable)), len(tops) > 1)
+
+
+def _list_conversations(source: TranscriptSource, database: TranscriptDatabase) -> TranscriptFiles:
+    try:
+        found = database.stamps(source.root) if source.exists() else {}
+    except OSError:
+        return TranscriptFiles({}, False, [str(source.root)], False)
+    stamps = {f"{source.root}/{conversation}": stamp for conversation, stamp in found.items()}
+    return TranscriptFiles(stamps, False, [], False)
 
 
 def projects_with_skills(folders: Iterable[str], homes: Sequence[Home]) -> list[Path]:

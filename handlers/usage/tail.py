@@ -3,18 +3,19 @@
 import math
 import os
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
 from msgspec import Struct, structs
 
 from ..agents.transcripts.touches import names_in
-from ..agents.transcripts.use import Observed
+from ..agents.transcripts.use import Observed, TranscriptDatabase
 from ..base.errors import MissingFileError
 from ..base.files import file_stamp, open_regular
 from .cursor import ParseStats, TranscriptCursor
 from .line_splitter import LineSplitter, opened_at
-from .sources import COMPRESSED, format_of
+from .sources import COMPRESSED, database_of, format_of
 
 _ANCHOR_BYTES = 4096
 
@@ -41,11 +42,16 @@ def read_chunk(
 
     Until the chunk's `after.stamp` is set, there is more to read.
     """
-    path = Path(file)
-    stamp = file_stamp(path)
+    path, database = Path(file), database_of(agent)
+    try:
+        stamp = database.stamps(path.parent, path.name)[path.name] if database else file_stamp(path)
+    except (OSError, KeyError):
+        return None
     if stamp is None or (cursor and cursor.stamp == stamp and not cursor.unreadable):
         return None
     try:
+        if database:
+            return _read_rows(agent, path, database, cursor, stamp)
         with open_regular(path) as opened:
             return _read(agent, path, opened, cursor, stamp, most_bytes)
     except MissingFileError:
@@ -103,7 +109,40 @@ def _read(
     return TranscriptChunk(agent, str(path), before, after, observed, size, began, rewritten)
 
 
-def _salvage(lines: LineSplitter, observed: Observed, time: float) -> None:
+def _read_rows(
+    agent: str,
+    path: Path,
+    database: TranscriptDatabase,
+    before: TranscriptCursor | None,
+    stamp: tuple[int, ...],
+) -> TranscriptChunk:
+    """Reads a conversation's new rows. The cursor stays before the rows that may still change."""
+    place, read = (path.parent, path.name), format_of(agent).read
+    settled = database.settled_until(*place)
+    start = before if before and before.offset <= settled else TranscriptCursor()
+    lines = list(database.lines(*place, start.offset))
+    observed, memory = read(path, (each for each in lines if each[0] < settled), start.memory)
+    latest, _ = read(path, (each for each in lines if each[0] >= settled), memory)
+    observed.uses |= latest.uses
+    observed.touches |= latest.touches
+    understood, drifted = observed.understood + latest.understood, observed.drifted + latest.drifted
+    if lines and (drifted or not understood):
+        _salvage(lines, observed, modified_at(stamp))
+    after = TranscriptCursor(
+        stamp=stamp,
+        modified=modified_at(stamp),
+        offset=settled,
+        memory=memory,
+        project=latest.project,
+        conversation=latest.conversation,
+        grasp=start.grasp.followed_by(ParseStats(len(lines), understood, drifted)),
+    )
+    began = min([after.modified, *(use.time for use in observed.uses.values())])
+    size = sum(len(line) for _, line in lines)
+    return TranscriptChunk(agent, str(path), before, after, observed, size, began)
+
+
+def _salvage(lines: Iterable[tuple[int, bytes]], observed: Observed, time: float) -> None:
     """Takes each skill that a misunderstood transcript names for touched, as it may have been."""
     has_json = False
     for _, line in lines:

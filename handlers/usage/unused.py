@@ -8,7 +8,9 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from ..agents.listing import Budget
+from ..agents.registry import agents_with
 from ..catalog.catalog import Skill
+from ..skills.folders import SKILL_FILE
 from .coverage import INCOMPLETE, Coverage
 from .skill_usage import SkillUsage
 
@@ -112,7 +114,7 @@ def _unused_or_doubt(
     skill: Skill, agents: list[str], history: OfferHistory, days: int
 ) -> UnusedSkill | Doubt:
     # Only time between listings counts, so a skill does not age while no agent is run.
-    spans = {a: history.offers.get((a, skill.agents[a].name or skill.name)) for a in agents}
+    spans = {a: _offered_span(skill, a, history) for a in agents}
     if not any(spans.values()):
         return "never_offered"
     project = skill.places[0].project if skill.origin == "project" else None
@@ -127,3 +129,19 @@ def _unused_or_doubt(
         return "few_conversations"
     characters = max(skill.agents[agent].characters for agent in agents)
     return UnusedSkill(skill, agents, characters, *max(enough))
+
+
+def _offered_span(skill: Skill, agent: str, history: OfferHistory) -> tuple[float, float] | None:
+    """Returns when the skill was first and last offered, by the transcripts or by its files."""
+    if agent not in agents_with("records_no_listing"):
+        return history.offers.get((agent, skill.agents[agent].name or skill.name))
+    coverage = history.coverage[agent]
+    # Unlike the time of modification, this one is not carried over by a copy or an archive.
+    paths = (skill.path / SKILL_FILE, *(place.folder for place in skill.places))
+    try:
+        placed = max(os.lstat(path).st_ctime for path in paths)
+    except OSError:
+        return None
+    if not (coverage.first and coverage.last) or placed > coverage.last:
+        return None
+    return max(placed, coverage.first), coverage.last

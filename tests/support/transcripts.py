@@ -1,6 +1,8 @@
 """The recorded transcripts in tests/cases, and a plain way to read one."""
 
 import json
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 from skillwarden.handlers.agents.registry import AGENTS
@@ -21,6 +23,10 @@ def unpack(case, root):
     for name, text in content["files"].items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
+    for name, dump in content.get("sqlite", {}).items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(root / name)) as database:
+            database.executescript(dump)
     return content["expected"]
 
 

@@ -11,7 +11,10 @@ from skillwarden.handlers.agents.registry import AGENTS
 from support.transcripts import CASES, read, transcripts_in, unpack
 
 
-@pytest.fixture(params=CASES, ids=lambda case: case.stem)
+# OpenCode's are in a database, and have their tests in tests/agents.
+@pytest.fixture(
+    params=[each for each in CASES if "opencode" not in each.stem], ids=lambda case: case.stem
+)
 def case(request, tmp_path):
     expected = unpack(request.param, tmp_path)
     agent = request.param.stem.partition("-")[0]
@@ -42,7 +45,7 @@ def test_each_recorded_case_is_read_right(case, tmp_path):
     assert all(use.model and not use.missed for use in uses)
     assert all(each.understood and not each.drifted for each in seen)
     assert {each.project for each in seen} == {f"{tmp_path}/home/harbor"}
-    assert any("knot-guide" in each.offered for each in seen)
+    assert agent == "gemini" or any("knot-guide" in each.offered for each in seen)
 
 
 def test_a_use_points_to_the_prompt_that_led_to_it(case):
@@ -179,6 +182,8 @@ def test_the_products_own_runs_never_count(case, tmp_path):
     agent, files, _ = case
     project, sandbox = f"{tmp_path}/home/harbor", "/tmp/skillwarden-k3x_9qzw/work"
 
+    for marker in tmp_path.rglob(".project_root"):
+        marker.write_text(sandbox)
     lines = rewritten(files[0], lambda line: line.replace(project, sandbox))
 
     observed = read(agent, files[0], lines)[0]

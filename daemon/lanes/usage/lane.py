@@ -4,13 +4,13 @@ import asyncio
 import time
 from pathlib import Path
 
-from ....handlers.agents.transcripts.use import Use
+from ....handlers.agents.transcripts.use import TranscriptDatabase, Use
 from ....handlers.base.errors import WardenError
 from ....handlers.base.files import MB, signature
 from ....handlers.messages import message
 from ....handlers.usage.backfill_notice import backfill_concern
-from ....handlers.usage.sources import COMPRESSED, projects_with_skills, sources_in
-from ....handlers.usage.tail import read_chunk
+from ....handlers.usage.sources import COMPRESSED, database_of, projects_with_skills, sources_in
+from ....handlers.usage.tail import TranscriptChunk, read_chunk
 from ...config.workspaces import remember_projects
 from ...loop.logs import log
 from ...loop.worker import in_worker
@@ -43,6 +43,8 @@ class UsageLane(Lane):
         self._settings: object = None
         self._swept_at = 0.0
         self._has_links = False
+        # By database file: where the last look for written conversations ended.
+        self._marks: dict[str, object] = {}
 
     def configure(self) -> None:
         settings = self.context.config.usage.enabled, self.context.library.homes
@@ -103,7 +105,9 @@ class UsageLane(Lane):
         allowance = TAIL_BYTES
         written, self._watch.written = self._watch.written, {}
         for file, source in written.items():
-            if source.is_transcript(file):
+            if database := database_of(source.agent):
+                await self._follow_database(source.agent, file, database)
+            elif source.is_transcript(file):
                 allowance -= await self._follow(source.agent, file, allowance)
 
     async def _follow(self, agent: str, file: str, allowance: int) -> int:
@@ -117,16 +121,30 @@ class UsageLane(Lane):
                 break
             if not (chunk := read_chunk(agent, file, cursor, TAIL_CHUNK_BYTES)):
                 break
-            self._log_uses(self._writer.store([chunk]))
-            project = chunk.after.project
-            if project and (not cursor or project != cursor.project or chunk.observed.uses):
-                projects = projects_with_skills([project], self.context.library.homes)
-                remember_projects(self.context.config.state_dir, projects)
+            self._store(chunk)
             size += chunk.size
             await asyncio.sleep(0)
             if chunk.after.stamp or chunk.after.modified <= self._forgotten_at():
                 break
         return size
+
+    async def _follow_database(self, agent: str, file: str, database: TranscriptDatabase) -> None:
+        if not (self.context.config.usage.enabled and Path(file).exists()):
+            return
+        written, self._marks[file] = database.written_since(Path(file), self._marks.get(file))
+        if written is None:
+            self._sweep_soon()
+        for path in (f"{file}/{conversation}" for conversation in written or ()):
+            if chunk := read_chunk(agent, path, self._writer.records.cursor(path), TAIL_BYTES):
+                self._store(chunk)
+            await asyncio.sleep(0)
+
+    def _store(self, chunk: TranscriptChunk) -> None:
+        self._log_uses(self._writer.store([chunk]))
+        cursor, project = chunk.before, chunk.after.project
+        if project and (not cursor or project != cursor.project or chunk.observed.uses):
+            projects = projects_with_skills([project], self.context.library.homes)
+            remember_projects(self.context.config.state_dir, projects)
 
     def _forgotten_at(self) -> float:
         return self._writer.records.progress().forgotten_at

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from ....handlers.usage.sources import TranscriptSource
+from ....handlers.usage.sources import TranscriptSource, database_of
 from ...loop.watcher import Hint, Target
 from ..context import Context
 
@@ -47,9 +47,18 @@ class TranscriptWatch:
             self._context.watcher.follow(self, [self._target(*each) for each in wanted])
 
     def _target(self, source: TranscriptSource, folder: Path) -> Target:
+        if database_of(source.agent):
+            # The writes go to a journal beside the file.
+            return Target(folder.parent, partial(self._beside_database, source), "children")
         if folder in self._active:
             return Target(folder, partial(self._in_wide_root, source), "children")
         return Target(folder, partial(self._changed, source), "tree")
+
+    def _beside_database(self, source: TranscriptSource, hint: Hint) -> None:
+        if hint.path is None:
+            self._changed(source, hint)
+        elif hint.path.startswith(str(source.root)):
+            self._changed(source, Hint(str(source.root)))
 
     def _in_wide_root(self, source: TranscriptSource, hint: Hint) -> None:
         if hint.path and hint.path != str(source.root) and source.root in self._active:

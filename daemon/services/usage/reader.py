@@ -4,9 +4,8 @@ import threading
 import time
 from collections import defaultdict
 from itertools import groupby
-from pathlib import Path
 
-from ....handlers.base.files import MB, file_stamp
+from ....handlers.base.files import MB
 from ....handlers.usage.sources import (
     counted_by_agents,
     list_transcripts,
@@ -109,7 +108,7 @@ def _find_backlog(records: UsageRecords, config: Config) -> Backlog:
     unread: dict[tuple[str, str], float] = {}
     for source in backlog.sources:
         listing = list_transcripts(source)
-        found = {file: stamp for file in listing.files if (stamp := file_stamp(Path(file)))}
+        found = listing.stamps
         for file, stamp in found.items():
             if stamps.pop(file, None) != stamp and modified_at(stamp) > forgotten_at:
                 unread[source.agent, file] = modified_at(stamp)

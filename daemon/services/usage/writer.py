@@ -56,7 +56,7 @@ class UsageWriter:
             new = [root for root in roots if root not in progress.backfilled]
             self.change_progress(
                 backfilled=[*progress.backfilled, *new],
-                summary_due=progress.summary_due or any(map(os.path.isdir, new)),
+                summary_due=progress.summary_due or any(map(os.path.exists, new)),
                 unlistable=backlog.unlistable,
                 has_links=backlog.has_links,
                 rereading=False,

@@ -20,5 +20,5 @@ AGENT = Agent(
         *("GOOGLE_*_BASE_URL", "GOOGLE_GENAI_*", "GOOGLE_CLOUD_PROJECT*", "GOOGLE_CLOUD_LOCATION"),
     ),
     login_path=".gemini/oauth_creds",
-    quirks=("ignores_manual_key",),
+    quirks=("ignores_manual_key", "records_no_listing"),
 )

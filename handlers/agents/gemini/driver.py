@@ -97,12 +97,13 @@ def _policy(invocation: Invocation) -> list[dict[str, Any]]:
     if task.purpose == "work":
         commands = script_commands(sandbox.home / SKILLS / task.skill) if task.skill else ()
         shell = {"toolName": "run_shell_command", "commandPrefix": ["mkdir", *commands]}
-        # The CLI would write in every folder that it may read.
-        outside = rf'"file_path":"((?!{re.escape(str(sandbox.work))}/)[/~]|[^"]*\.\./)'
+        rules.append({**shell, "decision": "allow"})
+        # The CLI would write in every folder that it may read. Its patterns have no lookahead.
+        work = re.escape(f"{sandbox.work}/")
+        paths = {"": "allow", "[/~]": "deny", work: "allow", r'[^"]*\.\./': "deny"}
         rules += [
-            {**shell, "decision": "allow"},
-            {"toolName": _WRITING_TOOLS, "decision": "allow"},
-            {"toolName": _WRITING_TOOLS, "argsPattern": outside, "decision": "deny"},
+            {"toolName": _WRITING_TOOLS, "argsPattern": f'"file_path":"{path}', "decision": each}
+            for path, each in paths.items()
         ]
     return [{**rule, "priority": priority} for priority, rule in enumerate(rules, 1)]
 

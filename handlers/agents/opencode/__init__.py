@@ -22,7 +22,7 @@ AGENT = Agent(
         *("OPENCODE_DB", "XDG_DATA_HOME"),
     ),
     login_path=".local/share/opencode/auth.json",
-    quirks=("ignores_manual_key",),
+    quirks=("ignores_manual_key", "records_no_listing"),
 )
 
 # How the error of a tool call begins if the person, or one of their rules, refused the call.

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, runtime_checkable
 
 from msgspec import Struct, field, structs
 
@@ -123,7 +123,7 @@ class Observed(Struct):
 
 class TranscriptFormat(Protocol):
     def roots(self, home: Path) -> list[Path]:
-        """Returns the folders in the agent's home that hold its transcripts."""
+        """Returns the folders that hold the agent's transcripts, or else its database files."""
         ...
 
     def is_transcript(self, path: Path) -> bool: ...
@@ -147,6 +147,29 @@ class TranscriptFormat(Protocol):
 
     def output_in(self, line: bytes) -> str | None:
         """Returns the command's output in the line that a use's `failure` points to."""
+        ...
+
+
+class TranscriptDatabase(Protocol):
+    """The `DATABASE` in the transcripts.py of an agent that keeps its conversations in one file.
+
+    Each conversation is then a transcript called FILE/ID. A failure raises OSError.
+    """
+
+    def stamps(self, file: Path, conversation: str | None = None) -> dict[str, tuple[int, ...]]:
+        """Returns a stamp for every conversation, or for one. Its third number is a time in ns."""
+        ...
+
+    def settled_until(self, file: Path, conversation: str) -> int:
+        """Returns the offset before which no line will change any more."""
+        ...
+
+    def lines(
+        self, file: Path, conversation: str, start: int, stop: int = ...
+    ) -> Iterable[tuple[int, bytes]]: ...
+
+    def written_since(self, file: Path, mark: Any) -> tuple[list[str] | None, Any]:
+        """Returns the conversations that may have changed, or None if any may, and a new mark."""
         ...
 
 
