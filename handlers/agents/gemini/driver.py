@@ -40,7 +40,7 @@ _SETTINGS = {
 }
 _ASSIGNMENT = re.compile(r"""(?m)^[ \t]*+(?:export )?(\w++)[ \t]*+=[ \t]*+["']?([^"'\s#]++)""")
 _NO_LOGIN = re.compile(r"API.key.not.valid|API_KEY_INVALID|invalid_grant", re.IGNORECASE)
-_DENIALS = ("policy_violation", "tool_not_registered", "path_not_in_workspace")
+_DENIAL = re.compile(r"policy_violation|tool_not_registered|not.in.workspace")
 
 
 def login(sandbox: Sandbox) -> None:
@@ -123,7 +123,7 @@ class Output(Stream):
             self._calls[event["tool_id"]] = describe_denial(tool, arguments)
             if tool == _SKILL_TOOL:
                 self.note_skill(event["parameters"]["name"])
-        elif kind == "tool_result" and dig(event, "error", "type") in _DENIALS:
+        elif kind == "tool_result" and _DENIAL.search(str(event.get("error"))):
             self.denials.append(self._calls[event["tool_id"]])
         elif kind == "error" and event.get("severity") == "error":
             self.failure = Failure("api", expect(str, event["message"]))
