@@ -198,7 +198,7 @@ def test_an_unused_skill_says_how_to_switch_it_off(browser, library):
     browser.open(page_of(library, "dear"))
 
     assert "offered for 30 days and never used" in browser.texts("#usage")[0]
-    assert browser.texts("#usage code") == ["skillwarden list --unused dear --home copilot"]
+    assert browser.texts("#usage code") == ["skillwarden disable --unused"]
 
 
 @pytest.mark.slow
