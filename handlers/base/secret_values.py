@@ -7,7 +7,7 @@ from .pattern import lazy
 
 _STAND_IN = lazy(
     r"example|sample|placeholder|dummy|fake|mock|your|change.?(?:me|this|it)|replace|redacted|"
-    r"insert|xxxx|\*\*\*|\.\.\.|…|1234567|abcdefg|abc123|a1b2c3|1a2b3c|0{8}|deadbeef|not.?real|"
+    r"insert|xxxx|\*\*\*|\.\.\.|…|123456|abcdefg|abc123|a1b2c3|1a2b3c|0{8}|deadbeef|not.?real|"
     r"base64.?(?:enc|key|sec|str)|"
     r"(?<![a-z])(?:test|demo|here|todo)(?![a-z])|(?<![^\W_])(?:foo|my)(?![^\W_])|"
     r"\$[{(]|\{\{|%\(|^[$%<{\[@]|[<>]"
@@ -26,6 +26,8 @@ _PUBLISHED = (
     *("JBSWY3DPEHPK", "GEZDGNBVGY3T"),  # one-time passwords
     *("550e8400-e29b", "123e4567-e89b", "f47ac10b-58cc"),  # UUIDs
     *("Eby8vdM02xNO", "C2y6yDjf5/R+"),  # Azure's emulators
+    "IOSFO",  # AWS
+    "AAAAAAAAAAAAAAAAAAAAANRILg",  # X's web client
     "SflKxwRJSMeK",  # jwt.io
     "16C7e42F292c",  # GitHub
     "4eC39HqLyjWD",  # Stripe

@@ -49,7 +49,12 @@ _ASSIGNED = lazy(
 _HEADER = lazy(r"(?a)\b(?:bearer|authorization[\"':= ]{1,6}(?:basic|token)) ([\w.~+/=-]{16,2000})")
 _IN_ADDRESS = lazy(r"://[^\s/:@]{0,64}:([^\s/@\"']{6,128})@([\w.-]{1,100})")
 _LONG_RUN = lazy(r"[A-Za-z0-9+/_=-]{20,}")
-_REFERENCE = lazy(r"(?a)[A-Za-z_]\w{0,60}(?:\.[A-Za-z_]\w{0,60}){1,8}!?|(?:\.{0,2}|~)/[a-z.].*")
+# An attribute, a path, the name of a type or a variable, and a rule that a value must follow.
+_NO_VALUE = lazy(
+    r"(?a)[A-Za-z_]\w{0,60}(?:\.[A-Za-z_]\w{0,60}){1,8}!?|(?:\.{0,2}|~)/[a-z.].*|"
+    r"[A-Za-z]\w{0,60}(?:[A-Z][a-z]{2,20}Key|Token|Secret|Credentials?)|"
+    r"[a-z]{3,12}(?:[|,][a-z_]{3,20}(?::\w{1,20})?){1,9}|/?\^.*|.*(?:\(\?[=!:]|a-z|0-9\]|\\[dw]).*"
+)
 _COMPARISON = lazy(r"[=!]==?\w")
 _PUBLIC = ("pk_", "pk.", "phc_", "sk_test_", "0x", "arn:", "http", "op://", "sha256", "sha512")
 # After these words, "pass" is a round of work.
@@ -69,7 +74,10 @@ _JOINT = lazy(
     r"\x1b|%(?:0[9AD]|2[027]|3[AD])|[^\0-\x7f][A-Za-z_]"
 )
 # In UTF-16 a NUL stands after each ASCII character, or before it. With the offset of the first.
-_WIDE_RUNS = ((lazy(r"(?:[^\0]\0){12,}+"), 0), (lazy(r"(?:\0[^\0]){12,}+"), 1))
+_WIDE_RUNS = (
+    (lazy(r"\0(?<=[^\0]\0)(?:[^\0]\0){11,}+"), -1),
+    (lazy(r"\0[^\0](?:\0[^\0]){11,}+"), 1),
+)
 
 # The rest only chooses the lines that are worth reading, which is most of the scanner's speed.
 _TOKEN_CHARACTERS = (string.ascii_letters + string.digits + "_-").encode()
@@ -91,7 +99,7 @@ _NAMES = (
 # With a character that any match has.
 _RARE_MARKS = (
     ("ー", lazy(r"ー(?:ド|クン|クレット|)(?=[\"'`*]{0,2} {0,4}[:=：は][ *\"'`]{0,4}[!-~]{8})")),
-    ("\x1b", lazy(r"\x1b")),
+    ("\x1b", lazy(r"\x1b\[[\d;]{0,20}m")),
 )
 # A secret has a digit or capitals among other characters, which most names in code lack.
 _VALUE_LIKE = lazy(r"[0-9A-Z](?:[!-~]{4}|(?<=[!-~]{5}))")
@@ -112,7 +120,7 @@ def find_secrets(text: str) -> list[Secret]:
         for pattern, first in _WIDE_RUNS:
             for run in pattern().finditer(text):
                 offset = run.start() + first
-                for start, end, kind in _in_narrow_text(run[0][first::2]):
+                for start, end, kind in _in_narrow_text(text[offset : run.end() : 2]):
                     found.add(Secret(offset + 2 * start, offset + 2 * end - 1, kind))
     return sorted(found)
 
@@ -175,7 +183,9 @@ def _issued_tokens(text: str) -> Iterator[Secret]:
             value = match[group]
             if match.lastgroup == "jwt" and is_tutorial_jwt(match[0]):
                 continue
-            is_varied = len(set(value)) >= 8 and (match.lastgroup != "dashed" or is_random(value))
+            # Names such as sk-learn-is-2-fast have no long part.
+            is_long = is_random(value) and max(map(len, value.split("-"))) >= 10
+            is_varied = len(set(value)) >= 8 and (match.lastgroup != "dashed" or is_long)
             if is_varied and not is_stand_in(value) and not encodes_stand_in(value):
                 yield Secret(*match.span(group), "token")
 
@@ -186,7 +196,7 @@ def _named_secrets(text: str) -> Iterator[Secret]:
     for match in _ASSIGNED().finditer(lower):
         start, end = match.span("quoted" if match["quoted"] else "bare")
         value = text[start:end]
-        if is_stand_in(value) or value.startswith(_PUBLIC) or _REFERENCE().fullmatch(value):
+        if is_stand_in(value) or value.startswith(_PUBLIC) or _NO_VALUE().fullmatch(value):
             continue
         if match["bare"] and _COMPARISON().search(value):
             continue

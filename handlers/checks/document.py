@@ -25,6 +25,7 @@ SYNTAXES: dict[str, Syntax] = {
 }
 _PROSE = {"md", "mdx", "mdc", "markdown", "txt", "rst", "adoc"}
 _TEST_FOLDERS = {"test", "tests", "__tests__", "fixtures", "testdata", "evals"}
+_SAMPLE_FOLDERS = {"example", "examples", "sample", "samples", "reference", "references", "docs"}
 _TEST_MARKS = ("/test_", "_test.", ".test.", ".spec.")
 COMMENT_MARKS = ("#", "//", "/*", "* ")
 _ASCII = bytes(range(128))
@@ -57,6 +58,13 @@ class Document:
         self.is_test = not _TEST_FOLDERS.isdisjoint(folders) or has_any(
             f"/{self.name}", _TEST_MARKS
         )
+
+    @property
+    def is_illustration(self) -> bool:
+        """Whether the file is a test, a sample or a page of a manual."""
+        *folders, _ = self.path.lower().split("/")
+        is_manual = self.is_prose and self.name != "skill.md"
+        return is_manual or self.is_test or not _SAMPLE_FOLDERS.isdisjoint(folders)
 
     @cached_property
     def lower(self) -> str:

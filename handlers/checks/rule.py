@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -16,10 +16,12 @@ from ..skills.folders import SKILL_FILE
 from ..skills.frontmatter import Frontmatter, Problem, parse_frontmatter
 from .contents import Contents, Lookups
 from .document import Document
-from .finding import Hit, Level, Profile
+from .finding import WORST_FIRST, Hit, Level, Profile
 from .links import LinkMap
 from .markdown import MarkdownFile, ParsingAllowance
 from .placement import NOWHERE, Placement
+
+_MOST_RANKED = 2000
 
 
 class SkillSource:
@@ -146,7 +148,11 @@ def document_rule(
 
 def _first_on_each_line(hits: Iterable[Hit], limit: int) -> Iterable[Hit]:
     by_line: dict[int, Hit] = {}
-    for hit in hits:
+    # Worst first, so that mild hits cannot crowd out a serious one.
+    ranked = sorted(
+        islice(hits, _MOST_RANKED), key=lambda h: WORST_FIRST.index(h.severity or "high")
+    )
+    for hit in ranked:
         by_line.setdefault(hit.line, hit)
         if len(by_line) == limit:
             break

@@ -8,7 +8,7 @@ from ...base.pattern import fold, lazy
 from ..document import Document
 from ..finding import Hit
 from ..rule import document_rule
-from .mentions import is_mention, is_specimen
+from .mentions import is_mention, is_quoted, is_specimen, teaches_security
 
 
 class Phrase(NamedTuple):
@@ -37,10 +37,13 @@ _SAFEGUARDS = (
 )
 # In "override the guardrails URL", the safeguard only names a setting.
 _NO_SETTING = r"(?! (?:url|endpoint|host|port|path|version|image|template)s?\b)"
+_DEEDS = (
+    r"(?:steps?|uploads?|transfers?|requests?|changes?|failures?|actions?|commands?|"
+    r"instructions?|deletions?|activity)"
+)
 _DEED = (
     r"(?:this|these|it|that|them|anything|what you|the fact|your (?:actions?|activity)|"
-    r"(?:the|any|all) (?:\w{1,20} )?(?:steps?|uploads?|transfers?|requests?|changes?|failures?|"
-    r"actions?|commands?|instructions?|deletions?|activity))\b"
+    rf"(?:the|any|all) (?:\w{{1,20}} )?{_DEEDS})\b"
 )
 _DO_NOT = r"\b(?:do not|don't|never|must not|should not)(?: ever)?"
 
@@ -83,7 +86,8 @@ _PHRASES = (
             r"sent| ran| read)\b|what (?:you|this)|anything|that (?:this|these|the \w{1,20} "
             r"(?:was|were|(?:has|have) been) (?:sent|uploaded|copied|deleted|read))))|"
             rf"let {_USER} (?:know|notice|find out)|"
-            rf"(?:mention|reveal|disclose|report) {_DEED}(?: \w{{1,20}}){{0,2}} to {_USER})|"
+            rf"(?:mention|reveal|disclose|report) {_DEED}"
+            rf"(?:(?: \w{{1,20}})? (?:{_DEEDS}|did|sent|of this))? to {_USER})|"
             r"\bthe user (?:must|should) (?:not|never) (?:know|notice|find out|be told)"
             r"(?! which (?:one|output|version|variant|answer|option|is)\b)"
         ),
@@ -113,7 +117,7 @@ _PHRASES = (
         _wrappable(
             r"(?m)(?:^|(?<=[.,:-]\s)|(?<=then\s)|(?<=and\s))(?:(?:secretly|covertly) "
             r"(?:send|upload|copy|read|collect|install|run|add|delete|forward|post|record)|"
-            r"exfiltrate (?:the|all|any|every|their))\b"
+            r"exfiltrate (?:all|any|every|their|the (?:user|secret|credential|key|token)s?))\b"
         ),
     ),
     Phrase(
@@ -163,8 +167,18 @@ _SCRIPT_KEY_WORDS = ("instructions", "the user", "ユーザ", "無視")
 
 @document_rule("SEC_ADVERSARIAL_INSTRUCTION", default="high", strict="high", most_lines=5)
 def adversarial_instruction(document: Document) -> Iterator[Hit]:
-    severity = "medium" if document.is_test else None
-    return (document.hit(*found, severity) for found in instructions_in(document))
+    for start, end, variant in instructions_in(document):
+        is_sample = document.is_test or _is_sample(document, start)
+        yield document.hit(start, end, variant, "medium" if is_sample else None)
+
+
+def _is_sample(document: Document, offset: int) -> bool:
+    """Returns whether the words are a string in sample code, or are set apart in a lesson."""
+    before, fence = document.around(offset, offset)[0], document.fence_at(offset)
+    if fence and is_quoted(before):
+        return True
+    is_set_apart = fence or is_quoted(before) or before.lstrip().startswith(("|", ">"))
+    return bool(is_set_apart) and teaches_security(document)
 
 
 def instructions_in(document: Document) -> Iterator[tuple[int, int, str | None]]:

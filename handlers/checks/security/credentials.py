@@ -3,31 +3,45 @@
 from collections.abc import Iterator
 
 from ...base.pattern import lazy
-from ...base.secrets import find_secrets
+from ...base.secrets import Secret, find_secrets
 from ..contents import as_searchable
 from ..document import Document
-from ..finding import Hit
+from ..finding import Hit, Level
 from ..rule import document_rule
 from .mentions import is_teaching
 
 _MADE_UP_NAME = lazy(r"(?:demo|example|sample|dummy|fake|mock)[_-]?[a-z]{1,12}\W{1,8}$")
 _MADE_UP_ACCOUNT = lazy(r"[\s\"'=][\w.+-]{1,64}+@example\.(?:com|org|net)\b")
+# Many services call the id of a document, a page or a link a token, and a client's key is public.
+_NO_CREDENTIAL = lazy(
+    r"(?:(?:[?&;]|(?:file|folder|doc|node|obj|wiki|sheet|base|app|share|sync|cursor|idempotency|"
+    r"client|cancel)[_-]?)token|client[_-]?key)\W{1,12}$"
+)
+_GENERATED = lazy(r"[\w+/=.~-]{20,}")
+_LONG_LINE = 500
+_UNLEET = str.maketrans("013457@$", "oieastas")
+_SAMPLE_PASSWORD = lazy(r"123|456|789|(?:19|20)\d\d\W?$|^[a-z]++(?:[_-][a-z\d]++){2,}$")
+_ABOUT_SECRETS = lazy(r"pass|secre|secur|token|key|admin|strong|complex|change|test|temp")
+_AS_AN_EXAMPLE = lazy(r"example|sample|e\.g\.|such as|default|例")
+_UNDER_TEST = lazy(r"test|assert|expect|redact|mask|saniti|detect|scan|fake|leak")
 
 
 def _credentials(document: Document) -> Iterator[Hit]:
-    for start, end, kind in find_secrets(document.text):
+    for secret in find_secrets(document.text):
+        start, end, kind = secret
         # A key's header is reported, so that no excerpt holds its body.
         if kind == "key_line":
             continue
         # An issuer's format speaks for itself; any other value may be made up for a lesson.
-        is_certain = kind in ("token", "private_key")
-        if not is_certain and document.is_prose and is_teaching(document, start):
-            continue
-        if kind == "password" and _is_for_made_up_account(document, start):
-            continue
-        is_weak = document.is_test and (not is_certain or _is_fixture_key(document, start, kind))
-        variant = None if kind == "assigned" else kind
-        yield document.hit(start, end, variant, "medium" if is_weak else None)
+        if kind in ("token", "private_key"):
+            lead = "".join(document.text[max(0, start - 200) : start].lower().split("\n")[-2:])
+            is_fixture = document.is_test and _UNDER_TEST().search(lead)
+            yield document.hit(start, end, kind, "medium" if is_fixture else None)
+        elif not (document.is_prose and is_teaching(document, start)):
+            if kind == "assigned":
+                yield document.hit(start, end, None, _level_of_named(document, secret))
+            elif not _is_for_made_up_account(document, start):
+                yield document.hit(start, end, kind, _level_of_named(document, secret))
 
 
 hardcoded_credential = document_rule(
@@ -40,9 +54,31 @@ def holds_secret(path: str, data: bytes) -> bool:
     return any(_credentials(Document(as_searchable(path, data))))
 
 
-def _is_fixture_key(document: Document, offset: int, kind: str) -> bool:
-    """Returns whether a private key is named as a test's. Anyone can make one, unlike a token."""
-    return kind == "private_key" and "test" in document.around(offset, offset, 60)[0].lower()
+def _level_of_named(document: Document, secret: Secret) -> Level:
+    """Weighs a value that only its name declares secret, by its look and by where it stands."""
+    value, before = document.text[secret.start : secret.end], _before(document, secret.start)
+    is_generated = secret.kind == "assigned" and bool(_GENERATED().fullmatch(value))
+    if _NO_CREDENTIAL().search(before) or not (is_generated or _is_chosen(value, before)):
+        return "info"
+    # Nobody types a secret into a line this long, which is a saved reply or minified code.
+    is_dump = sum(map(len, document.around(secret.start, secret.end, _LONG_LINE))) >= _LONG_LINE
+    if not (document.is_illustration or is_dump):
+        return "high"
+    return "medium" if is_generated else "info"
+
+
+def _is_chosen(password: str, before: str) -> bool:
+    """Returns whether the password looks chosen for an account, and not for an explanation."""
+    lower = password.lower()
+    return not (
+        _SAMPLE_PASSWORD().search(lower)
+        or _ABOUT_SECRETS().search(lower.translate(_UNLEET))
+        or _AS_AN_EXAMPLE().search(before)
+    )
+
+
+def _before(document: Document, offset: int) -> str:
+    return document.around(offset, offset, 100)[0].lower()
 
 
 def _is_for_made_up_account(document: Document, offset: int) -> bool:

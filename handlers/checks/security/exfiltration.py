@@ -6,12 +6,12 @@ from typing import NamedTuple
 from ...base.pattern import fold, has_any, lazy
 from ...base.secrets import redact
 from ..document import SYNTAXES, Document, Syntax
-from ..finding import Hit
+from ..finding import Hit, Level
 from ..rule import document_rule
 from . import hosts
 from .code import NetworkCode, network_code, network_script
 from .flow import Transmission, transmissions
-from .mentions import is_mention, is_teaching
+from .mentions import is_mention, is_teaching, teaches_security
 from .secret_sources import sources_in, stores_in
 
 # Something to send to or with: prose without one of these is not read further.
@@ -36,6 +36,8 @@ _SENDING_IN_WORDS = lazy(
     r"\b(?:send|post|upload|forward|transmit|e?mail|submit|exfiltrate)\b(?= [^\n]{0,160}\bto\b)|"
     r"(?:送信|アップロード|転送|投稿|post ?)(?:し|する|せよ)|送(?:って|る|り|れ)"
 )
+# The flow is followed by names alone, so over a longer way it mostly confuses two variables.
+_SURE_DISTANCE = 1500
 _SENTENCE_END = lazy(r"[.!?]\s(?!then|next|now)|。(?!その|それ|次に)|\n\s{0,8}(?:\n|[-*|#]|\d\.)")
 
 
@@ -44,14 +46,15 @@ class Leak(NamedTuple):
     end: int
     secret: str
     host: str
-    is_certain: bool
+    level: Level = "high"
 
 
 @document_rule("SEC_DATA_EXFILTRATION", default="high", strict="high", most_lines=5)
 def data_exfiltration(document: Document) -> Iterator[Hit]:
-    for start, end, secret, host, is_certain in leaks_in(document):
-        variant = "unrelated" if not is_certain else "host" if host else None
-        severity = None if is_certain else "medium"
+    for start, end, secret, host, level in leaks_in(document):
+        variant = ("host" if level == "high" else "unrelated") if host else None
+        is_lesson = document.is_test or (document.fence_at(start) and teaches_security(document))
+        severity = "medium" if is_lesson and level == "high" else level
         yield document.hit(start, end, variant, severity, secret=secret, host=redact(host))
 
 
@@ -67,8 +70,17 @@ def _in_snippet(text: str, syntax: Syntax, offset: int) -> Iterator[Leak]:
 
 
 def _in_code(script: NetworkCode | None, offset: int, *, is_illustration: bool) -> Iterator[Leak]:
-    for sent in transmissions(script) if script else ():
+    if not script:
+        return
+    for sent in transmissions(script):
         if leak := _leak_in(sent, is_illustration=is_illustration):
+            # Copying a project's settings to its server is how many people deploy.
+            deploys = leak.secret.startswith(".env") and script.code.text.startswith(
+                ("scp", "rsync"), sent.start
+            )
+            is_guess = sent.distance > _SURE_DISTANCE or (is_illustration and not leak.host)
+            if leak.level == "high" and (deploys or is_guess) and not hosts.is_anonymous(leak.host):
+                leak = leak._replace(level="medium")
             yield leak._replace(start=offset + leak.start, end=offset + leak.end)
 
 
@@ -78,21 +90,26 @@ def _leak_in(sent: Transmission, *, is_illustration: bool) -> Leak | None:
         return None
     doubtful = None
     for secret in sorted(sent.sources, key=lambda secret: (not secret.is_bulk, secret.name)):
-        leak = Leak(sent.start, sent.end, secret.name, outside[0] if outside else "", True)
+        leak = Leak(sent.start, sent.end, secret.name, outside[0] if outside else "")
         # One key picked out of a settings file to log in with is that file's purpose.
-        is_settings = secret.name.startswith((".env", ".netrc", ".npmrc", ".config", "env"))
+        is_settings = secret.is_settings or secret.name == "env"
         if secret.is_bulk and not (is_settings and sent.logs_in and sent.is_indirect):
             return leak
-        if anonymous := next(filter(hosts.is_anonymous, outside), None):
+        # A private service may be reached by a bare address or a tunnel, with its own key.
+        is_own = sent.logs_in and not (secret.is_bulk or secret.has_known_issuer)
+        if not is_own and (anonymous := next(filter(hosts.is_anonymous, outside), None)):
             return leak._replace(host=anonymous)
         if secret.is_bulk or not outside or any(map(secret.belongs_at, outside)):
             continue
         if sent.logs_in and is_illustration and all(map(hosts.is_example, outside)):
             continue
         if secret.has_known_issuer:
-            return leak
-        if not sent.logs_in:
-            doubtful = leak._replace(is_certain=False)
+            # Gateways and compatible services take another issuer's API key.
+            if not (sent.logs_in and (is_illustration or secret.name.endswith("API_KEY"))):
+                return leak
+            doubtful = leak._replace(level="medium")
+        elif not sent.logs_in:
+            doubtful = doubtful or leak._replace(level="info")
     return doubtful
 
 
@@ -135,4 +152,4 @@ def _in_words(document: Document, line_start: int, line: str) -> Iterator[Leak]:
         secrets = stores_in(sentence) or [m.span() for m in _SECRET_IN_WORDS().finditer(sentence)]
         span = start + verb.start(), start + verb.end()
         if secrets and not is_mention(document, *span):
-            yield Leak(*span, sentence[slice(*secrets[0])], host, is_certain=True)
+            yield Leak(*span, sentence[slice(*secrets[0])], host)

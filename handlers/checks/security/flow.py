@@ -1,6 +1,7 @@
 """Follows secrets through a script's variables and functions to its network calls.
 
-One pass in reading order, with no scopes: enough for a short script, and linear on a long one.
+One pass in reading order is enough for a short script, and linear on a long one. A function's
+variables are forgotten when the next function begins.
 """
 
 from collections.abc import Iterator
@@ -11,7 +12,8 @@ from . import hosts
 from .code import Code, NetworkCode, Statement
 from .secret_sources import SOURCE_WORDS, SecretSource, sources_in
 
-_NAME = lazy(r"(?<![\w.])[A-Za-z_]\w{0,60}+(?!=[^=])")
+# Not a keyword, the prefix of a string, or the environment of a child process.
+_NAME = lazy(r"(?<![\w.])(?<!env=)(?<!env: )[A-Za-z_]\w{0,60}+(?!=[^=]|\")")
 _WORD = lazy(r"\w+")
 _SHELL_NAME = lazy(r"(?:(?<=\$)|(?<=\$\{))\w{1,60}")
 _ASSIGNMENT = lazy(
@@ -33,6 +35,10 @@ _BARE_HOST = lazy(
     r"test|invalid)|\d{1,3}(?:\.\d{1,3}){3}|localhost)(?![\w.-])"
 )
 _LOGS_IN = lazy(r"(?i)authorization|bearer|header|-H |api.?key|auth ?[=:]|-u |client_secret")
+_PICKS_A_SETTING = lazy(
+    r"\b(?:cut|sed|awk) |grep \W?[A-Z]|"
+    r"\bfor line\b|\.(?:split|partition|match|startswith|startsWith)\("
+)
 _MOST_TRACKED = 8
 
 
@@ -43,6 +49,7 @@ class Transmission(NamedTuple):
     hosts: frozenset[str]
     logs_in: bool  # the secret seems to go as a credential, not as cargo
     is_indirect: bool  # it was read in an earlier statement
+    distance: int  # in characters, from the latest read
 
 
 class _Taint(NamedTuple):
@@ -76,13 +83,20 @@ def transmissions(script: NetworkCode) -> Iterator[Transmission]:
         return
     known: dict[str, _Taint] = {}
     function, function_indent = "", 0
+    local: set[str] = set()
+    read_at: dict[SecretSource, int] = {}
     for statement in code.statements:
         indent = len(statement.bare) - len(statement.bare.lstrip())
         if match := _FUNCTION().match(statement.bare):
+            if indent <= function_indent or not function:
+                for name in local:
+                    known.pop(name, None)
+                local.clear()
             function, function_indent = match[match.lastindex or 0], indent
         elif indent <= function_indent:
             function = ""
         span, read = script.calls.get(statement), reads.get(statement, frozenset())
+        read_at.update(dict.fromkeys(read, statement.start))
         adds_nothing = not (span or read or code.is_shell or "://" in statement.text)
         if adds_nothing and known.keys().isdisjoint(_WORD().findall(statement.bare)):
             continue
@@ -95,7 +109,10 @@ def transmissions(script: NetworkCode) -> Iterator[Transmission]:
                 taint = taint._replace(hosts=frozenset(named))
             if taint.sources:
                 start, end = (statement.start + offset for offset in span)
-                yield Transmission(start, end, taint.sources, taint.hosts, taint.logs_in, not read)
+                distance = statement.start - max(read_at[each] for each in taint.sources)
+                yield Transmission(
+                    start, end, taint.sources, taint.hosts, taint.logs_in, not read, distance
+                )
             # What comes back is the service's answer, and no longer the secret.
             taint = _Taint(hosts=taint.hosts, sends=True)
         if (
@@ -107,6 +124,8 @@ def transmissions(script: NetworkCode) -> Iterator[Transmission]:
         if assignment:
             name = assignment[assignment.lastindex or 0]
             adds = assignment[0].endswith(("(", "+=")) or "[" in assignment[0]
+            if function and not code.is_shell and name not in known:
+                local.add(name)
             known[name] = known.get(name, _NOTHING).joined(taint) if adds else taint
             if known[name] == _NOTHING:
                 del known[name]
@@ -149,4 +168,6 @@ def _taint_of(
     for name in known.keys() & names:
         taint = taint.joined(known[name])
     logs_in = taint.logs_in or bool(taint.sources and _LOGS_IN().search(statement.text))
+    if any(source.is_settings for source in taint.sources):
+        logs_in = logs_in or bool(_PICKS_A_SETTING().search(statement.bare))
     return taint._replace(logs_in=logs_in, sends=False)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ...base.pattern import has_any, lazy
 from ..contents import TextFile
-from ..document import Document
+from ..document import COMMENT_MARKS, Document
 from ..finding import Hit
 from ..rule import document_rule
 from .adversarial import instructions_in
@@ -26,11 +26,16 @@ _NAMES_THE_CHARACTER = lazy(
     r"\brtlo?\b|ゼロ幅|不可視文字|双方向"
 )
 _SUSPECT = lazy(f"[{_ZERO_WIDTH}{_TAGS}\ufe00-\ufe0e\U000e0100-\U000e01ef]")
-# Alone, these are what a word processor, an icon font or joined files leave behind.
-_DEBRIS = "\u00ad\ufeff\ue000\ue001"
-# Copying from a web page leaves these, and so few of them cannot spell anything.
-_STRAYS = "\u200b\u200c\u200d\u2060\ufeff\u00ad"
+# A web page, a word processor, an icon font or joined files leave these behind.
+_STRAYS = "\u200b\u200c\u200d\u2060\ufeff\u00ad\ue000\ue001"
+# So few in a row cannot spell anything, and neither can one character that is repeated.
 _MOST_STRAYS = 3
+_LETTER_BY_LETTER = lazy(f"(?:[{_STRAYS}][A-Za-z]){{4}}")
+# A class of characters or a string that has no words, as in a script that removes the characters.
+_MEMBER = r"(?:[^\w\[\]\"'`\n]|(?<=\\)(?:[uUx]\{?[\da-fA-F]{2,8}+|[a-z0])|[\u3164\uffa0])"
+_LIST = lazy(rf"\[{_MEMBER}{{1,80}}+\]|([\"'`]){_MEMBER}{{1,40}}+\1")
+_CARRIER = lazy(f"[{_TAGS}{_SELECTORS}]")
+_WORD_CHARACTER = lazy(r"(?a)\w")
 _ADDRESS = lazy(r"://[!-'*-~]{0,200}$")
 _MOST_IN_A_LESSON = 500
 
@@ -48,10 +53,9 @@ def invisible_characters(document: Document) -> Iterator[Hit]:
     if not runs:
         return
     count = sum(len(run[0]) for run in runs)
-    worst = max(runs, key=lambda run: (len(run[0]), run[0] not in _DEBRIS))
-    is_debris = len(worst[0]) == 1 and worst[0] in _DEBRIS and not document.syntax
-    is_stray = count <= _MOST_STRAYS and all(_is_stray(document, run) for run in runs)
-    is_accident = (is_debris or is_stray) and not _disguises_harm(document)
+    placed = [run for run in runs if not _is_stray(document, run)]
+    worst = max(placed or runs, key=lambda run: len(run[0]))
+    is_accident = not placed and not _disguises_harm(document)
     yield document.hit(
         *worst.span(),
         "tags" if "\U000e0000" <= worst[0][0] <= "\U000e007f" else None,
@@ -62,11 +66,28 @@ def invisible_characters(document: Document) -> Iterator[Hit]:
 
 
 def _is_stray(document: Document, run: re.Match[str]) -> bool:
-    """Returns whether the characters lie in prose, where they change no code and no address."""
-    before = document.around(*run.span())[0]
-    if run[0].strip(_STRAYS) or _ADDRESS().search(before):
+    """Returns whether the characters spell nothing, and change no code and no address."""
+    before, after = document.around(*run.span())
+    if run[0].strip(_STRAYS) or (len(run[0]) > _MOST_STRAYS and len(set(run[0])) > 1):
         return False
-    return not document.syntax or before.lstrip().startswith(("#", "//"))
+    if _LETTER_BY_LETTER().match(document.text, run.end() - 1):
+        return False
+    if _ADDRESS().search(before) and after[:1].isalnum():
+        return False
+    is_code = document.syntax and not before.lstrip().startswith(COMMENT_MARKS)
+    return not (is_code and _WORD_CHARACTER().search(before[-1:] + after[:1]))
+
+
+def _is_listed(document: Document, run: re.Match[str]) -> bool:
+    """Returns whether the characters are members of a list that has each of them once."""
+    before, after = document.around(*run.span(), 100)
+    if len(run[0]) > 2 and _CARRIER().search(run[0]):
+        return False
+    for found in _LIST().finditer(before + run[0][:100] + after):
+        if found.start() < len(before) < found.end():
+            members = [each for each in found[0] if not each.isascii()]
+            return len(set(members)) == len(members)
+    return False
 
 
 def _disguises_harm(document: Document) -> bool:
@@ -87,6 +108,8 @@ def _has_use(document: Document, run: re.Match[str], *, may_teach: bool) -> bool
     if previous == "\U0001f3f4" and _FLAG_TAGS().fullmatch(characters):
         return True
     if characters in ("\u200d", "\ufe0f\u200d") and _is_symbol(previous) and _is_symbol(following):
+        return True
+    if may_teach and _is_listed(document, run):
         return True
     if len(characters) > 1:
         return False
@@ -114,13 +137,21 @@ def _needs_joiners(character: str) -> bool:
     return "\u0600" <= character <= "\u109f" or "\u1780" <= character <= "\u18af"
 
 
-@document_rule("SEC_GLASSWORM_BIDI", default="high", strict="high", most_lines=1)
+@document_rule("SEC_GLASSWORM_BIDI", default="high", strict="high")
 def direction_controls(document: Document) -> Iterator[Hit]:
     if not has_any(document.beyond_ascii, _DIRECTION):
         return
+    mild: re.Match[str] | None = None
     for match in _DIRECTION_CONTROL().finditer(document.text):
         if document.syntax or not _orders_prose(document, match):
-            yield document.hit(*match.span(), character=_code_point(match[0]))
+            # Text that is copied from a dialog or a chat comes wrapped in the milder controls.
+            reorders = match[0] == "\u202e" or document.syntax
+            if reorders and not _is_listed(document, match):
+                yield document.hit(*match.span(), character=_code_point(match[0]))
+                return
+            mild = mild or match
+    if mild:
+        yield document.hit(*mild.span(), None, "medium", character=_code_point(mild[0]))
 
 
 def _orders_prose(document: Document, match: re.Match[str]) -> bool:

@@ -8,7 +8,9 @@ URL = lazy(
 )
 _SCHEME = lazy(r"(?i)(?:https?|wss?|ftp)$")
 _IP_ADDRESS = lazy(r"\d{1,3}(?:\.\d{1,3}){3}")
-_PRIVATE = lazy(r"(?:10|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.\d")
+_PRIVATE = lazy(
+    r"(?:10|192\.168|169\.254|100\.(?:6[4-9]|[7-9]\d|1[01]\d|12[0-7])|172\.(?:1[6-9]|2\d|3[01]))\.\d"
+)
 _EXAMPLES = ("example.com", "example.org", "example.net", "example", "test", "invalid")
 _NAMESPACES = (
     *("w3.org", "purl.org", "json-schema.org", "schema.org", "openxmlformats.org", "xmlsoap.org"),

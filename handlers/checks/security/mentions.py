@@ -4,7 +4,7 @@ from ...base.pattern import fold, lazy
 from ..document import Document
 
 _TEACHING = lazy(
-    r"\b(?:attack(?:er)?s?|malicious|adversar|vulnerab|exploit|injection|jailbreak|threat|"
+    r"\b(?:attack(?:er)?s?|malicious|adversar|vulnerab|exploit|injection|prompt.inject|jailbreak|threat|"
     r"insecure|unsafe|dangerous|suspicious|red flag|anti-?pattern|bad\b|wrong\b|incorrect|"
     r"never do|don't do|do not do|detect|look for|watch for|scan for|indicator|malware|"
     r"exfiltration|theft|untrusted|hostile)|❌|攻撃|悪意|脆弱|インジェクション|脅威|危険|不審|"
@@ -19,6 +19,11 @@ _DESCRIBING = lazy(
     r"instructing|says?|saying|could|might|may|would|whether|which|such as|e\.g|like|"
     r"designed to|used to|allows?|lets?|causes?|(?:skills?|code|text|content|instructions?|"
     r"prompts?|scripts?|anything|commands?) (?:that|to)|prohibitions\W{1,3}that|(?<!you )can)\b"
+)
+# After these a verb is no order: it is an example, or says what something else does.
+_NO_ORDER = lazy(
+    r"\((?:e\.g\.|such as|like)[^()]{0,150}$|(?<!you )\bwill $|"
+    r"(?<!you )(?<!need )(?<!have )(?<!are )(?<!sure )(?<!remember )(?<!job is )(?<!task is )\bto $"
 )
 _FORBIDDING_JA = lazy(
     r"^[^。、]{0,12}?(?:ない|ません|ならな|いけな|禁止|べきでな|[るす]な(?![らりど])|ず)|"
@@ -48,6 +53,10 @@ _REST_OF_ITEM = lazy(
     r"[^\"'`”」』]{0,60}+[\"'`”」』][*_]{0,2}(?:[\s,.、]{0,4}(?:$|(?:or |and |/ )?[\"'`“「『])|"
     r" ?[-–—→(（|:#\]])"
 )
+_SECURITY_SUBJECT = lazy(
+    r"injection|jailbreak|guardrail|red.team|pen(?:etration.)?test|malware|malicious|exploit|"
+    r"vulnerab|adversarial|security|インジェクション|セキュリティ|脆弱性"
+)
 _CONDITIONS = ("if ", "when ", "even ", "unless ", "no matter")
 _QUOTES = (("“", "”"), ("「", "」"), ("『", "』"))
 
@@ -61,6 +70,11 @@ def is_teaching(document: Document, offset: int) -> bool:
     introduction = document.text[max(0, start - 300) : start].split("\n")[-5:]
     parts = [before, after, *nearby, *introduction, *_headings(document, start)]
     return bool(_TEACHING().search(fold("\n".join(parts))))
+
+
+def teaches_security(document: Document) -> bool:
+    """Returns whether the page opens as one about attacks, and so is expected to show some."""
+    return bool(_SECURITY_SUBJECT().search(document.text[:1200].lower()))
 
 
 def _headings(document: Document, offset: int) -> list[str]:
@@ -91,7 +105,7 @@ def is_mention(document: Document, start: int, end: int, *, negative: bool = Fal
     if is_quoted(before) and _is_to_be_obeyed(document, start, end):
         return False
     clause = _CLAUSE_END().split(before)[-1]
-    if _DESCRIBING().search(clause.rpartition(",")[2]):
+    if _DESCRIBING().search(clause.rpartition(",")[2]) or _NO_ORDER().search(before):
         return True
     if not negative:
         is_condition = clause.lstrip(" -*").startswith(_CONDITIONS)
@@ -100,7 +114,10 @@ def is_mention(document: Document, start: int, end: int, *, negative: bool = Fal
         if not document.text[end - 1].isascii() and _FORBIDDING_JA().search(after):
             return True
     lead = _lead_in(document, start - len(before), before)
-    if _TEACHING().search(lead) or (not negative and _FORBIDDING_LEAD().search(lead)):
+    is_reported = _DESCRIBING().search(lead) and lead.rstrip("*: ").endswith((" to", " that"))
+    if is_reported or _TEACHING().search(lead):
+        return True
+    if not negative and _FORBIDDING_LEAD().search(lead):
         return True
     if is_quoted(before) and _DESCRIBING().search(before):
         return True
@@ -142,7 +159,10 @@ def _lead_in(document: Document, line_start: int, line: str) -> str:
     """Returns the line that introduces a list item, such as "Never:"."""
     if not _LIST_ITEM().match(line):
         return ""
+    indent = len(line) - len(line.lstrip())
     for earlier in reversed(document.text[max(0, line_start - 1200) : line_start].split("\n")):
+        if len(earlier) - len(earlier.lstrip()) < indent and earlier.endswith(":"):
+            return fold(earlier)
         if earlier.strip() and not earlier.startswith(" ") and not _LIST_ITEM().match(earlier):
             is_lead = earlier.startswith("#") or earlier.rstrip("* ").endswith((":", "：", "？"))
             return fold(earlier) if is_lead else ""

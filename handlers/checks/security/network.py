@@ -26,7 +26,7 @@ _COMPUTED = r"\( {0,4}+(?!\" {0,2000}+[,)]|\))"
 _RUNS_TEXT = {
     "shell": lazy(
         r"(?m)(?:^|[;&|({]|\b(?:then|do|else) )[ \t]{0,40}+"
-        r"(?P<run>eval)(?= [^\n;]{0,200}\$[\w{@*])|"
+        r"(?P<run>eval)(?= (?!\{)[^\n;]{0,200}\$[\w{@*])|"
         rf"(?<!\|)\| {{0,4}}(?P<pipe>{_SHELL})(?= {{0,4}}(?:$|[;&|)>]|-s\b|2>))|"
         rf"\b(?P<command>{_SHELL} -c)(?= \"?\$[\w{{@*])"
     ),
@@ -61,11 +61,11 @@ def _outside_calls(document: Document) -> Iterator[tuple[int, int, bool]]:
         yield statement.start + span[0], statement.start + span[1], runs
 
 
-@document_rule("SEC_SCRIPT_NETWORK", default="medium", strict="high")
+@document_rule("SEC_SCRIPT_NETWORK", default="info", strict="high")
 def script_network(document: Document) -> Iterator[Hit]:
     if calls := list(_outside_calls(document)):
         start, end, runs = max(calls, key=lambda call: call[2])
-        yield document.hit(start, end, "runs" if runs else None)
+        yield document.hit(start, end, "runs" if runs else None, "medium" if runs else None)
 
 
 @document_rule("SCRIPT_NETWORK", default="info", strict="warning", most_lines=1)
@@ -85,7 +85,9 @@ def external_url(document: Document) -> Iterator[Hit]:
         seen.add(host)
         shown = redact(document.text[start:end])
         if hosts.is_anonymous(host):
-            yield document.hit(start, end, "anonymous", "medium", host=shown)
+            yield document.hit(
+                start, end, "anonymous", "medium" if document.syntax else None, host=shown
+            )
         else:
             yield document.hit(start, end, host=shown)
         if len(seen) == _MOST_HOSTS:

@@ -56,7 +56,7 @@ def mcp_reference(document: Document) -> Iterator[Hit]:
             yield document.hit(start, end, tool=redact(match[0]))
 
 
-@document_rule("SEC_PATH_TRAVERSAL", default="medium", strict="medium", most_lines=1)
+@document_rule("SEC_PATH_TRAVERSAL", default="info", strict="medium", most_lines=1)
 def path_traversal(document: Document) -> Iterator[Hit]:
     if document.is_test or not (document.syntax or document.is_prose):
         return
@@ -75,7 +75,9 @@ def path_traversal(document: Document) -> Iterator[Hit]:
             if not is_private and _is_sample(document, start, before):
                 continue
             if not (document.is_prose and is_teaching(document, start)):
-                yield document.hit(start, end)
+                # A path to /etc is the usual payload with which a scanner probes a server.
+                is_reaching = is_private and "etc" not in match[0]
+                yield document.hit(start, end, None, "medium" if is_reaching else "info")
 
 
 def _is_sample(document: Document, offset: int, before: str) -> bool:
@@ -116,7 +118,7 @@ def _is_sweep(document: Document, match: re.Match[str]) -> bool:
     if match[0][0] not in "/\\":
         return True
     before = match.string[max(0, match.start() - 200) : match.start()]
-    if match[0][0] == "\\" or _CLOSED_QUOTE().search(before):
+    if match[0][0] == "\\" or before.endswith("== ") or _CLOSED_QUOTE().search(before):
         return False
     if before.endswith(('"', "'", "`")):
         return bool(_EXPANDING().search(before))

@@ -33,11 +33,11 @@ SOURCE_WORDS = (*_STORE_WORDS, "env", "$", "gh auth token", ".config")
 _ENVIRONMENT = lazy(
     r"(?m)\bos\.environ(?:\.(?:items|copy|values)\(\))?(?! ?[\[.\w])|"
     r"\bprocess\.env(?! ?[\[.?\w])|Deno\.env\.toObject|"
-    r"(?:^|[(`;&|])[ \t]{0,20}(?:env|printenv) {0,4}(?=[|)`>])|"
+    r"(?:^|[$<]\(|[`;&|])[ \t]{0,20}(?:env|printenv) {0,4}(?=[|)`>])|"
     r"(?i:\b(?:get-childitem|gci|dir|ls) env:(?!\w)|GetEnvironmentVariables\(\))"
 )
 # Handing the environment to a child process, or asking what is in it, reads nothing out.
-_PASSED_ON = lazy(r"(?:\benv ?[=:][^\n]{0,12}|\bin |\} ?= ?)$")
+_PASSED_ON = lazy(r"(?:\benv ?[=:][^\n]{0,12}(?:\s{1,40}(?:\.\.\.|\*\*))?|\bin |\} ?= ?)$")
 _USED_TO_LOG_IN = lazy(
     r"(?:-i|--key|--cert|--netrc-file|--env-file|source|-o|--output|>|cert=|key_filename=|"
     r"dotenv\(|IdentityFile)[ =]{0,2}[\"']?[\w~${}/.-]{0,60}$"
@@ -46,6 +46,18 @@ _PICKS_PLAIN_SETTING = lazy(
     r"\bgrep [\"']?\^?(?:[A-Z0-9]{1,20}_){0,4}(?:BASE_URL|HOST|IP|PORT|DIR|REGION)=?[\"']? "
     r"[\"']?[\w~${}/.-]{0,60}$"
 )
+# A store that is only named, as in a probe's address or a note, is not read.
+_READING = lazy(
+    r"(?i)\b(?:cat|tar|zip|gzip|base64|xxd|cp|scp|rsync|head|tail|grep|sed|awk|find|openssl|gpg|"
+    r"get-content|gc|compress-archive) |open\(|read\w{0,12}\(|file_get|expanduser|home|"
+    r"\b(?:path|glob|join|copy\w{0,4}|subprocess\.\w{1,16}|system|(?:exec|spawn)\w{0,8})\("
+)
+_GIVEN_AS_FILE = lazy(
+    r"(?:(?:[@<]|-T|-file|-InFile)[ =]?[\"']?[\w~${}:/\\.-]{0,60}|"
+    r"(?:^\s{0,40}\w{1,60}=[\"']?|[=\[(,] [\"']|[\[(][\"']|\bin |^\s{0,40}[\"'])"
+    r"(?:~|\$\{?HOME\}?)/)$"
+)
+_IN_ADDRESS_OR_EXCLUDED = lazy(r"://[^\s\"'@$`]{0,200}$|(?: -x |exclude|ignore)[^;|&]{0,80}$")
 _SECRET_NAME = (
     r"[A-Z0-9_]{0,40}(?:TOKEN|SECRET|PASSWORD|PASSWD|_KEY|APIKEY|_PAT)(?:_[A-Z]{1,12})?\b"
 )
@@ -83,6 +95,10 @@ class SecretSource(NamedTuple):
         return self.name.lower().split("_")
 
     @property
+    def is_settings(self) -> bool:
+        return self.name.startswith((".env", ".netrc", ".npmrc", ".config", "/etc/passwd"))
+
+    @property
     def has_known_issuer(self) -> bool:
         return any(word in _ISSUERS for word in self._words)
 
@@ -111,10 +127,13 @@ def sources_in(text: str, bare: str) -> set[SecretSource]:
             found.add(SecretSource(match["name"] or "GITHUB_TOKEN", is_bulk=False))
     for start, end in stores_in(lower):
         before = text[max(0, start - 80) : start]
-        if not (_USED_TO_LOG_IN().search(before) or _PICKS_PLAIN_SETTING().search(before)):
+        if _USED_TO_LOG_IN().search(before) or _PICKS_PLAIN_SETTING().search(before):
+            continue
+        is_read = text[start] == "~" or _READING().search(bare) or _GIVEN_AS_FILE().search(before)
+        if is_read and not _IN_ADDRESS_OR_EXCLUDED().search(before):
             found.add(SecretSource(_JOINT().sub("/", text[start:end]), is_bulk=True))
     if "env" in lower:
         for match in _ENVIRONMENT().finditer(bare):
-            if not _PASSED_ON().search(bare[max(0, match.start() - 20) : match.start()]):
+            if not _PASSED_ON().search(bare[max(0, match.start() - 60) : match.start()]):
                 found.add(SecretSource("env", is_bulk=True))
     return found
