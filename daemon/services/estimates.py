@@ -17,7 +17,6 @@ from ...handlers.catalog.library import Library
 from ...handlers.messages import language
 from ...handlers.skills.content import content_hash
 from ...handlers.skills.folders import skills_in
-from ...handlers.skills.frontmatter import read_description
 from ...handlers.triggers.results import OVERLAP_THRESHOLD, Overlap
 from ...handlers.triggers.status import Measurement, TriggerStatus, description_key
 from ..config.settings import Config
@@ -50,6 +49,7 @@ def estimate_skills(
     config: Config, library: Library, skills: Sequence[Skill], with_overlaps: bool = True
 ) -> Estimates:
     """Estimates each skill, except a plugin's and one whose description cannot be read."""
+    from ...handlers.skills.frontmatter import read_description
     from ...handlers.triggers.agent_rosters import Rosters
     from ...handlers.triggers.offline import Matcher
     from ...handlers.triggers.roster import roster_of

@@ -2,7 +2,6 @@
 
 import pytest
 
-from skillwarden.handlers.changes.scaffold import scaffold, write_scaffold
 from support.homes import write_skill
 
 
@@ -14,7 +13,9 @@ def no_bubblewrap(world):
 @pytest.fixture
 def started(world):
     """A skill with task evals, and the file that a stand-in for Claude Code makes if it starts."""
-    write_scaffold(scaffold(write_skill(world.home.skills, "review"), "evals"))
+    cases = write_skill(world.home.skills, "review") / "evals/evals.json"
+    cases.parent.mkdir()
+    cases.write_text('[{"prompt": "Review this", "assertions": ["It is polite"]}]')
     world.install_program("claude", f"touch {world.root}/started; exit 1")
     return world.root / "started"
 

@@ -75,7 +75,7 @@ def test_claude_is_the_default_and_the_majority_of_three_runs_decides(world, pdf
 
     result = world.run("trigger", "--skill-path", pdf, *options, "--verbose", "--yes")
 
-    assert result.stderr.startswith("Making 3 runs of claude")
+    assert result.stderr.startswith("This takes 3 runs of claude")
     assert result.stderr.count("Join them → pdf") == 2
     assert "triggered in 2 of 3 runs" in result.stdout
     assert api.requests[0].body["model"] == "made-up-model"

@@ -153,7 +153,7 @@ class ReportReader:
             self.note_count(count, node.text)
         if title.reading.paths and not (node.children or title.counts):
             self._leave(node, scope)
-        section: phrases.Section = title.section or scope.section
+        section = title.section or scope.section
         if not title.section and (title.category or title.has_severity or title.reading.paths):
             # A report without levels may go on to its findings under the summary.
             is_new = section == "neutral" or (section == "summary" and node.kind == "heading")

@@ -39,7 +39,7 @@ class Title:
         self.reading = read_terms(uncounted := phrases.COUNT.sub(" ", self.text))
         self.has_severity = bool(phrases.SEVERITY.search(self.reading.prose))
         rest = phrases.SEVERITY.sub("", self.reading.prose)
-        self.section = phrases.section_of(rest)
+        self.section: phrases.Section | None = phrases.section_of(rest)
         names_code = any(term.strong and term.kind != "path" for term in self.reading.terms)
         self.is_concrete = names_code or bool(self.reading.paths) or "`" in uncounted
         # Nothing but a category, a severity, a count, a file or the name of a section.
