@@ -79,7 +79,7 @@ def command(
     elif as_json:
         print_json([_as_json(each) for each in results])
     elif results:
-        click.echo(render_findings(results, _paint, everything=everything or len(results) == 1))
+        click.echo(render_findings(results, _paint, everything=everything))
     for error in () if paths or required or name else scope.library.catalog.unlistable().values():
         raise error
     if any(finding.severity in _FAILING[fail_on] for each in results for finding in each.findings):

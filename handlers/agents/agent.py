@@ -20,6 +20,8 @@ Quirk = Literal[
     "cuts_at_dashes",  # frontmatter ends at the first `---`, even inside a value
     "runs_commands",  # !`command` in the body is run when the skill loads
     "records_no_listing",  # its transcripts do not say which skills its model was offered
+    "fills_variables",  # ${CLAUDE_SKILL_DIR} and `$1` in the body are replaced
+    "refuses_manual_calls",  # the model cannot call a skill with `disable-model-invocation`
     "ignores_manual_key",  # `disable-model-invocation` has no effect; see `keep_from_model`
     "prefers_personal",  # a personal skill hides a project's skill of the same name
 ]

@@ -46,7 +46,9 @@ class View:
         if sighting := self._sightings.get(files.real(places[0].folder)):
             return sighting.visibility
         for place in places:
-            if root := self._root_of(place.folder.parent):
+            # A skills folder that is a file is itself the stray.
+            is_root = files.real(place.folder) in self._roots
+            if root := self._root_of(place.folder if is_root else place.folder.parent):
                 return why_passed_over(self.agent, place.folder, root, files)
         return None
 

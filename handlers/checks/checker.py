@@ -19,11 +19,13 @@ from .project.tree import tree_at
 from .rule import Rule, SkillSource
 from .rules import body, description, files, keys, name, references, stale, visibility
 from .rules.visibility import agent_titles
+from .running import at_load, damage, handoffs, paths, scripts
 from .security import adversarial, credentials, exfiltration, hidden, network, reach
 from .settings import CheckSettings
 
 _RULE_MODULES = (
     *(files, keys, name, description, body, references, stale, visibility),
+    *(at_load, paths, scripts, handoffs, damage),
     *(credentials, adversarial, exfiltration, hidden, network, reach),
 )
 RULES = [
@@ -119,7 +121,7 @@ def _check_and_remember(
 
 def _as_sample(finding: Finding) -> Finding:
     """Softens a finding in a nested skill, which is a sample or a dependency and need not load."""
-    severity = "warning" if finding.severity == "error" else finding.severity
+    severity = "info" if finding.severity in ("error", "warning") else finding.severity
     return structs.replace(finding, severity=severity, stops_loading=False, stops_working=False)
 
 
@@ -164,7 +166,8 @@ def _with_effect(finding: Finding, agents: list[str], skill: SkillSource) -> Fin
     if not agents:
         has_no_file = finding.code in _NO_FILE and finding.severity == "error"
         return structs.replace(finding, stops_loading=has_no_file)
-    severity = "error" if is_missed else finding.severity
+    is_raised = finding.severity == "info" and finding.code not in _DROPPED
+    severity = "error" if is_missed else "warning" if is_raised else finding.severity
     unnamed = agents[1:] if finding.code in _DROPPED else agents
     effect = t("checks.dropped", agent=agent_titles(unnamed), count=len(unnamed)) if unnamed else ""
     return structs.replace(

@@ -36,6 +36,7 @@ class TextFile:
     text: str  # without a BOM, and with LF line ends
     has_bom: bool = False
     first_undecodable_line: int | None = None
+    has_crlf: bool = False
 
 
 class Contents:
@@ -113,7 +114,7 @@ def as_text_file(path: str, data: bytes) -> TextFile | None:
     # UTF-16 without a BOM decodes, into text that is half NULs.
     if bad_bytes or text.count("\0") > len(text) // 4:
         bad_line = text.count("\n", 0, max(text.find(_REPLACEMENT), 0)) + 1
-    return TextFile(path, text, data.startswith(BOM_UTF8), bad_line)
+    return TextFile(path, text, data.startswith(BOM_UTF8), bad_line, b"\r\n" in data[:_HEAD_SIZE])
 
 
 def _is_source(path: str, data: bytes) -> bool:

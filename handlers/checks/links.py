@@ -14,12 +14,13 @@ from urllib.parse import unquote
 from .contents import Lookups
 from .markdown import MarkdownFile
 
-_SKILL_ROOT = re.compile(
+SKILL_ROOT = re.compile(
     r"(?:\$?\{{1,2}|[$<])\w{0,20}?(?:base|skill)[_-]?(?:dir|root|path)(?:\}{1,2}|>)?/", re.I
 )
 _NOT_A_FILE = re.compile(r"[A-Za-z][\w+.-]*+:|[/~#@]|www\.|[\w.-]+\.(?:com|org|net|io|dev)(?:/|$)")
 _PLACEHOLDER = re.compile(
     r"""[{}<>$*|\[\]"'`…%\\]|\.\.\.|path/to/|(?i:xxx|yyyy|nnn)|^[A-Z]++_[A-Z_]++/"""
+    r"|/(?:SCRIPT|NAME|FILE|FILENAME)\."
 )
 _FILE_LIKE = re.compile(r"/|\.[A-Za-z]\w{0,9}$")
 _LINE_SUFFIX = re.compile(r":\d{1,6}(?:[-:]\d{1,6})?$")
@@ -27,7 +28,7 @@ _MARKDOWN_SUFFIX = re.compile(r"\.md(?![A-Za-z0-9])")
 _MOST_PATHS = 500
 _PATH = re.compile(r"(?:scripts|references|assets)/[\w./-]{1,120}+(?![*{<\[$])")
 _SUFFIX = re.compile(r"\.[a-z][a-z0-9]{0,4}$")
-_START = re.compile(rf"(?:^|[\s`\"(])(?P<path>(?P<root>{_SKILL_ROOT.pattern})|\./|)$", re.I)
+_START = re.compile(r'(?:^|[\s`"(])(?P<path>\./|)$')
 _RUNNING = re.compile(
     r"(?:^|[`;&|$] ?)\s*+(?:(?:python[\d.]*|node|(?:ba|z)?sh|pwsh|ruby|bun|tsx|uv run|cat) \"?)+$"
 )
@@ -48,7 +49,7 @@ _NOT_BUNDLED = re.compile(
 def local_path(target: str) -> str | None:
     """Returns the file that a link names, or None for an address, an anchor or a placeholder."""
     path = _LINE_SUFFIX.sub("", unquote(target.partition("#")[0].partition("?")[0]))
-    if root := _SKILL_ROOT.match(path):
+    if root := SKILL_ROOT.match(path):
         path = path[root.end() :]
     if _NOT_A_FILE.match(path) or _PLACEHOLDER.search(path) or not _FILE_LIKE.search(path):
         return None
@@ -86,6 +87,14 @@ class LinkMap:
         """Returns a bundled file of the same name, in another case or folder."""
         return self._by_name.get(posixpath.basename(path).lower())
 
+    def case_twin(self, path: str) -> str | None:
+        """Returns the bundled file whose path differs from this one only in letter case."""
+        return self._by_lower_case.get(posixpath.normpath(path).lower())
+
+    @cached_property
+    def _by_lower_case(self) -> dict[str, str]:
+        return {path.lower(): path for path in self._paths}
+
     @cached_property
     def cited(self) -> set[str]:
         """Returns the Markdown files that the body links to or names by their path."""
@@ -111,7 +120,9 @@ class LinkMap:
     @cached_property
     def _roots(self) -> list[str]:
         """Returns the skill's folder, and the top of its repository, project or plugin."""
-        roots = [str(self._folder)]
+        # A SKILL.md that is a link was written for the folder in which it really lies.
+        written_in = os.path.dirname(os.path.realpath(self._folder / self._body.path))
+        roots = [str(self._folder), written_in]
         for start in {self._folder, Path(os.path.realpath(self._folder))}:
             for parent in start.parents:
                 if parent.name == "skills":
@@ -126,8 +137,6 @@ class LinkMap:
 class NamedFile(NamedTuple):
     start: int
     path: str
-    # It is written from the skill's own folder, so it cannot be a file of the user's project.
-    is_rooted: bool
 
 
 def named_files(document: MarkdownFile, known: Container[str]) -> Iterator[NamedFile]:
@@ -138,7 +147,7 @@ def named_files(document: MarkdownFile, known: Container[str]) -> Iterator[Named
             continue
         start = _START.search(document.before(match.start())[-40:])
         if start and _SUFFIX.search(path) and local_path(path):
-            yield NamedFile(match.start(), path, bool(start["root"]))
+            yield NamedFile(match.start(), path)
 
 
 def is_needed(document: MarkdownFile, named: NamedFile) -> bool:

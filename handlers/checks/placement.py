@@ -13,8 +13,8 @@ from ..catalog.catalog import Catalog, Skill
 from ..catalog.projects import project_root_of
 from ..catalog.views import refusals_of
 from ..messages import Message
-from ..skills.content import file_digests
 from ..skills.folders import is_skill
+from .copies import differing_files
 from .settings import ProjectSettings, project_file_finder, read_project_settings
 
 _NOT_LOADED = ("unread", "misplaced", "refused")
@@ -32,6 +32,8 @@ class Placement(Struct, frozen=True, kw_only=True):
     # False where no agent looks. `agents` then names the agents that would refuse the skill.
     is_installed: bool = False
     is_plugin: bool = False
+    # Unlike `is_plugin`, this stays true when the skill is checked as if it were the person's own.
+    lies_in_plugin: bool = False
     agents: dict[str, Visibility] = {}
     # The agents that the settings name and, for an installed skill, those that the person has.
     used: list[str] = []
@@ -39,6 +41,8 @@ class Placement(Struct, frozen=True, kw_only=True):
     replaced_by: dict[Path, list[str]] = {}
     # The namesakes with other content that chance may load in its place, and in which agents.
     raced_by: dict[Path, list[str]] = {}
+    # The files that differ in each namesake that is kept beside it for another agent.
+    copies: dict[Path, list[str]] = {}
     # Whether it lies inside another skill.
     is_inner: bool = False
     # The folders inside it that agents list as skills, and which agents do.
@@ -82,6 +86,10 @@ class Placements:
         self.project_files: dict[Path, ProjectSettings] = {}
         self.faults: dict[Path, Message] = {}
         self._project_file = project_file_finder()
+        self._copies: dict[tuple[Path, str], list[Path]] = defaultdict(list)
+        for skill in catalog.skills:
+            if key := _copy_key(skill):
+                self._copies[key].append(skill.path)
         self._find_nested(catalog)
         for agent, budget in catalog.budgets.items():
             if agent in self._used and budget.wanted > budget.limit:
@@ -95,6 +103,7 @@ class Placements:
             refusals = self._counted(skill, refusals_of(skill.folder, SkillFiles()))
             return Placement(
                 is_plugin=is_plugin,
+                lies_in_plugin=skill.is_from_plugin,
                 agents=refusals,
                 used=self._named,
                 # Only an agent that the person lacks digs into a dot folder or another skill.
@@ -104,18 +113,20 @@ class Placements:
         replaced_by: dict[Path, list[str]] = {}
         raced_by: dict[Path, list[str]] = {}
         for agent, view in agents.items():
-            if view.winner and _differ(skill.path, view.winner):
+            if view.winner and differing_files(skill.path, view.winner):
                 replaced_by.setdefault(view.winner, []).append(agent)
             for rival in view.rivals if agent in self._used else ():
-                if _differ(skill.path, rival):
+                if differing_files(skill.path, rival):
                     raced_by.setdefault(rival, []).append(agent)
         return Placement(
             is_installed=True,
             is_plugin=is_plugin,
+            lies_in_plugin=skill.is_from_plugin,
             agents=agents,
             used=self._used,
             replaced_by=replaced_by,
             raced_by=raced_by,
+            copies=self._differing_copies(skill),
             is_inner=skill.path in self._nested,
             inner=self._inner.get(skill.path, {}),
             overflows=self._overflows.get(skill.path, {}),
@@ -132,6 +143,13 @@ class Placements:
             or AGENTS[name].is_assumed
             or not set(AGENTS[name].native_folders).isdisjoint(skill.folder.parts)
         }
+
+    def _differing_copies(self, skill: Skill) -> dict[Path, list[str]]:
+        others = self._copies.get(key, []) if (key := _copy_key(skill)) else []
+        compared = {
+            each: differing_files(skill.path, each) for each in others if each != skill.path
+        }
+        return {each: files for each, files in compared.items() if files}
 
     def _project_ignores(self, skill: Skill) -> list[str]:
         path = self._project_file(skill.folder) if skill.origin == "project" else None
@@ -191,9 +209,7 @@ def _enclosing(folder: str, skills: dict[str, Skill]) -> str:
     return folder
 
 
-def _differ(one: Path, other: Path) -> bool:
-    try:
-        return file_digests(one) != file_digests(other)
-    except WardenError:
-        # Too many files to compare, and so no evidence that they are the same.
-        return True
+def _copy_key(skill: Skill) -> tuple[Path, str] | None:
+    """Returns the folder that holds the skill's agent folder, and the skill's name."""
+    is_own = skill.body_characters and not skill.is_from_plugin
+    return (skill.folder.parent.parent.parent, skill.name) if is_own else None

@@ -20,6 +20,9 @@ from .finding import WORST_FIRST, Hit, Level, Profile
 from .links import LinkMap
 from .markdown import MarkdownFile, ParsingAllowance
 from .placement import NOWHERE, Placement
+from .running.mentions import Mention, path_mentions
+from .running.reached import python_modules, reached_scripts
+from .running.surroundings import Surroundings
 
 _MOST_RANKED = 2000
 
@@ -75,6 +78,33 @@ class SkillSource:
             for file in self.files
             if file.path in self.links.cited and file is not self.entry
         ]
+
+    @cached_property
+    def page(self) -> Document | None:
+        """Returns the whole of SKILL.md, prepared for searching."""
+        return next((each for each in self.documents if each.path == self.entry_name), None)
+
+    @property
+    def body_start(self) -> int:
+        return len(self.entry.text) - len(self.front.body) if self.entry else 0
+
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        return list(path_mentions(self.page, self.body_start)) if self.page else []
+
+    @cached_property
+    def surroundings(self) -> Surroundings:
+        return Surroundings(self.folder, self.contents, self.placement, self.lookups)
+
+    @cached_property
+    def scripts(self) -> list[Document]:
+        """Returns the bundled scripts that an agent may come to run."""
+        texts = (each.text for each in (self.entry, *self.cited) if each)
+        return reached_scripts(self.documents, "\n".join(texts))
+
+    @cached_property
+    def python_modules(self) -> dict[str, bool]:
+        return python_modules(self.contents.paths)
 
     def lowered(self, level: Level) -> Level | None:
         """Returns the severity for weak evidence, or None under the strict profile."""

@@ -20,8 +20,14 @@ from .frontmatter import parse_frontmatter
 
 _HEAD_SIZE = 4096
 _MISNAMED_ENTRY = re.compile(r"skills?(\.(md|markdown|mdx|txt)){1,2}", re.IGNORECASE)
+_OTHER_INSTRUCTIONS = re.compile(
+    r"(instructions?|prompt|agents?|claude|main|index|guide|workflow|rules?)\.(md|mdc|txt)"
+    r"|skill\.(ya?ml|json|toml)|.*[-_.](skill|prompt|instructions)\.md",
+    re.IGNORECASE,
+)
 _SUPPORT_FOLDER = re.compile(
     r"[._].*|(.*[-_])?(shared|common)|(lib|doc|tool|test|template|example|script|util|hook)s?"
+    r"|(reference|resource|asset|note|rule|agent|command|prompt|archive)s?"
 )
 _PROJECT_FILE = re.compile(r"package\.json|pyproject\.toml|Cargo\.toml|go\.mod|\.\w+-plugin")
 
@@ -70,6 +76,9 @@ def looks_like_skill(folder: Path) -> bool:
     if _SUPPORT_FOLDER.fullmatch(own_name) or any(map(_PROJECT_FILE.fullmatch, names)):
         return False
     if any(os.path.isdir(folder / part) for part in ("references", "scripts")):
+        return True
+    is_in_root = folder.parent.name == "skills" and folder.parent.parent.name != "docs"
+    if is_in_root and any(_OTHER_INSTRUCTIONS.fullmatch(n) or n == f"{own_name}.md" for n in names):
         return True
     pages = sorted(name for name in names if name.endswith(".md"))[:20]
     return any(_declared_name(folder / page) == own_name for page in pages)

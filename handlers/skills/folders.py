@@ -89,3 +89,10 @@ def up_to_repository(path: Path) -> Iterator[Path]:
         yield each
         if is_repository(each):
             return
+
+
+def link_target_in(text: str) -> str | None:
+    """Returns the path that is a file's whole text, as when git checks a link out as a file."""
+    target = text.rstrip("\n") if len(text) < 1000 else ""
+    is_path = target.isprintable() and ("/" in target or "." in target) and " " not in target[:3]
+    return target if is_path and not target.startswith(("#", "//")) and ":" not in target else None

@@ -213,12 +213,12 @@ PAIRS = {
         (script("a.sh", 'ls "$OUT"/*/a'), script("a.sh", 'ls "$OUT"/*/a "$HOME"/*')),
         (script("a.py", 'glob(out + "/*")'), script("a.py", 'os.system("rm -r /*")')),
     ],
-    ("DESC_NO_TRIGGER", None, "warning"): [
+    ("DESC_NO_TRIGGER", None, "info"): [
         (md(description="Use tides for charts."), md(description="Use moons for charts.")),
         (md(description="A gate before every trip."), md(description="A gate of every port.")),
         (md(description="Intended for sailors."), md(description="A table for sailors.")),
-        (md(description="Reads tides before sailing."), md(description="Reads tides.")),
-        (md(description="For questions about tides."), md(description="Asks questions.")),
+        (md(description="Reads tides before sailing."), md(description="Reads the sea's tides.")),
+        (md(description="For questions about tides."), md(description="Asks the user questions.")),
         (md(description="潮を聞かれたら読む。"), md(description="潮を読む。")),
         (
             md(description=f"{'Reads the tides. ' * 20}适用于航海"),
@@ -234,7 +234,7 @@ PAIRS = {
     ],
     ("FM_UNKNOWN_KEY", "info", "warning"): [
         (md(extra="version: 1\nauthor: a\n"), md(extra="version: 1\nallowed_tools: Read\n")),
-        (md(extra="tags: [a]\nagents: [a]\n"), md(extra="tags: [a]\ntriggers: [a]\n")),
+        (md(extra="tags: [a]\nagents: [a]\n"), md(extra="tags: [a]\ndisabled: true\n")),
     ],
     ("REF_BROKEN", None, "warning"): [
         (md("Create `references/a.md`, and read it."), md("See `references/a.md` for ports.")),

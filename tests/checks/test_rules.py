@@ -8,7 +8,7 @@ from skillwarden.handlers.messages import set_language
 GOOD = "Reads tide tables. Use when the user asks about tides."
 MB = 1 << 20
 # These need a catalog, and their examples are in test_loading.py.
-IN_PLACE = {"LISTING_BUDGET", "FM_MANUAL_IGNORED"} | {r.code for r in RULES if "LOAD_" in r.code}
+IN_PLACE = {r.code for r in RULES if r.code.startswith(("LOAD_", "LISTING_", "COPY_", "FM_MANUAL"))}
 # These need a project, and their examples are in test_stale_references.py.
 IN_PLACE |= {"STALE_PATH", "STALE_TASK"}
 

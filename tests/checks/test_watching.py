@@ -54,6 +54,22 @@ def test_an_edit_rechecks_that_skill_alone_and_a_new_error_is_told_once(world):
     wait_for(lambda: not (world.reports / "skills/copilot/a.md").exists())
 
 
+@pytest.mark.slow
+def test_an_edit_that_keeps_a_skill_from_running_is_told(world):
+    folder = write_skill(world.home.skills, "a")
+    (folder / "run.sh").write_text("#!/bin/sh\n")
+    (folder / "run.sh").chmod(0o755)
+    with (folder / "SKILL.md").open("a") as page:
+        page.write("\nRun `./run.sh`.\n")
+    world.start().wait_for_event("checked")
+
+    (folder / "run.sh").chmod(0o644)
+
+    notification = world.wait_for_notification("check")
+    assert notification["title"] == "a: it cannot run as written"
+    assert "RUN_NOT_EXECUTABLE" in notification["body"]
+
+
 def test_a_first_start_gives_one_summary_of_feedback_and_findings_together(world):
     write_skill(world.home.skills, "a", INVALID)
     world.home.register("b")

@@ -23,7 +23,10 @@ AGENT = Agent(
     ),
     file_variables=("CLAUDE_CODE_CLIENT_*",),
     login_path=".claude/.credentials",
-    quirks=("cuts_at_dashes", "runs_commands", "prefers_personal"),
+    quirks=(
+        *("cuts_at_dashes", "runs_commands", "prefers_personal"),
+        *("fills_variables", "refuses_manual_calls"),
+    ),
     is_default_runner=True,
     is_assumed=True,
 )

@@ -10,6 +10,7 @@ from ..rule import SkillSource, rule
 LINE_LIMIT = 500
 NEAR_LINE_LIMIT = 450
 TOKEN_LIMIT = 5000
+COSTLY_TOKENS = 12_500
 
 _BACKSLASH_PATH = re.compile(r"(?:scripts|references|assets)\\[A-Za-z0-9][\w.\\-]{0,200}+", re.A)
 _WINDOWS = re.compile(
@@ -17,10 +18,19 @@ _WINDOWS = re.compile(
 )
 
 
+def _tokens(skill: SkillSource) -> int:
+    # Four bytes a token is near enough for English, and low for Japanese.
+    return len(skill.body.text.encode()) // 4
+
+
 @rule("BODY_TOO_LONG", default="warning", strict="warning")
 def too_long(skill: SkillSource) -> Iterator[Hit]:
-    if (count := skill.body.line_count) > LINE_LIMIT:
-        yield Hit(skill.entry_name, values={"count": count, "limit": LINE_LIMIT})
+    if skill.profile == "default" and (tokens := _tokens(skill)) > COSTLY_TOKENS:
+        values = {"count": round(tokens, -2), "limit": TOKEN_LIMIT}
+        yield Hit(skill.entry_name, values=values, variant="tokens")
+    elif (count := skill.body.line_count) > LINE_LIMIT:
+        values = {"count": count, "limit": LINE_LIMIT}
+        yield Hit(skill.entry_name, values=values, severity=skill.lowered("info"))
 
 
 @rule("BODY_NEAR_LIMIT", default="info", strict="warning")
@@ -31,9 +41,11 @@ def near_limit(skill: SkillSource) -> Iterator[Hit]:
 
 @rule("BODY_TOO_MANY_TOKENS", default="info", strict="info")
 def too_many_tokens(skill: SkillSource) -> Iterator[Hit]:
-    # Four bytes a token is near enough for English, and low for Japanese.
-    estimate = len(skill.body.text.encode()) // 4
-    if estimate > TOKEN_LIMIT and skill.body.line_count <= LINE_LIMIT:
+    estimate = _tokens(skill)
+    is_too_long = skill.body.line_count > LINE_LIMIT or (
+        skill.profile == "default" and estimate > COSTLY_TOKENS
+    )
+    if estimate > TOKEN_LIMIT and not is_too_long:
         yield Hit(skill.entry_name, values={"count": round(estimate, -2), "limit": TOKEN_LIMIT})
 
 
@@ -52,4 +64,4 @@ def backslash(skill: SkillSource) -> Iterator[Hit]:
         is_meant = _WINDOWS.search("\n".join([*lead_in, rest]).lower()) or portable in text
         is_foreign = lead_in[-1].endswith("\\") and portable not in skill.contents.paths
         if not (is_escape or is_meant or is_foreign):
-            yield skill.body.hit(found.start(), path, path=path, portable=portable)
+            yield skill.body.hit(found.start(), path, path=path, replacement=portable)

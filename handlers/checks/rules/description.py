@@ -12,7 +12,11 @@ from ..rule import SkillSource, rule
 SHORTEST = 20
 CONCISE_LIMIT = 200
 HARD_LIMIT = 1024
+_FEWEST_WORDS = 4
 
+_UNWRITTEN = re.compile(
+    r"todo:|tbd\b|replace with|(?:a )?(?:brief |short )?description (?:of|here|goes)"
+)
 _TAG = re.compile(r"<[A-Za-z/]")
 _FIRST_PERSON = re.compile(
     r"\b(?:I can(?!'t|’t)|You can use this to|This helps you)\b"
@@ -133,8 +137,15 @@ def no_trigger(skill: SkillSource) -> Iterator[Hit]:
     if not text or front.text("when_to_use") or front.is_hidden_from_model:
         return
     if not _names_occasion(skill, text) and _is_understood(text):
-        severity = skill.lowered("info") if _is_run_by_hand(skill, text) else None
-        yield skill.hit_at("description", severity=severity)
+        # A model infers the occasion from what a skill does, if the description says that much.
+        is_bare = text.isascii() and (len(text.split()) < _FEWEST_WORDS or _UNWRITTEN.match(text))
+        is_felt = is_bare and not _is_run_by_hand(skill, text)
+        yield skill.hit_at("description", severity=None if is_felt else skill.lowered("info"))
+
+
+def names_occasion(skill: SkillSource) -> bool:
+    text = " ".join(skill.front.listed_description.lower().split())
+    return _names_occasion(skill, text)
 
 
 def _names_occasion(skill: SkillSource, text: str) -> bool:

@@ -31,13 +31,15 @@ def no_entry(skill: SkillSource) -> Iterator[Hit]:
 @rule("FILE_NAME_CASE", default="error", strict="error")
 def wrong_case(skill: SkillSource) -> Iterator[Hit]:
     if skill.entry_name != SKILL_FILE:
-        yield Hit(skill.entry_name, values={"name": skill.entry_name})
+        yield Hit(skill.entry_name, values={"name": skill.entry_name, "target": SKILL_FILE})
 
 
 @rule("FILE_ENCODING", default="error", strict="error")
 def not_utf8(skill: SkillSource) -> Iterator[Hit]:
     for path, line in skill.contents.undecodable.items():
-        yield Hit(path, line, severity=_level(skill, path))
+        # Windows PowerShell saves its scripts as UTF-16, and reads them so.
+        is_usual = path.endswith(".ps1") and skill.lowered("info")
+        yield Hit(path, line, severity=is_usual or _level(skill, path))
 
 
 @rule("FILE_UNREADABLE", default="error", strict="error")
@@ -55,7 +57,9 @@ def unreadable(skill: SkillSource) -> Iterator[Hit]:
 @rule("FILE_TOO_LARGE", default="error", strict="error")
 def too_large(skill: SkillSource) -> Iterator[Hit]:
     for path in skill.contents.too_large:
-        yield Hit(path, values={"limit": FILE_SIZE_LIMIT // MB}, severity=_level(skill, path))
+        is_read_whole = path == skill.entry_name or path in skill.links.cited
+        severity = (None if is_read_whole else skill.lowered("info")) or _level(skill, path)
+        yield Hit(path, values={"limit": FILE_SIZE_LIMIT // MB}, severity=severity)
 
 
 @rule("FILE_TOO_MANY", default="warning", strict="warning")

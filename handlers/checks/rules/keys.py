@@ -8,6 +8,7 @@ from ...messages import t
 from ...skills.frontmatter import DEPTH_LIMIT, SIZE_LIMIT, VALUE_LIMIT
 from ..finding import Hit
 from ..rule import SkillSource, rule
+from .description import names_occasion
 
 COMPATIBILITY_LIMIT = 500
 _SPECIFIED_KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
@@ -21,6 +22,9 @@ _AGENT_KEYS = (
 _INERT_KEYS = ("trigger", "triggers", "when", "globs", "alwaysApply", "disabled", "permissions")
 # Lists that catalogues keep, which only look like misspellings.
 _CATALOGUE_KEYS = ("agents", "models")
+# No agent acts on these keys, or on these values.
+_LABELS = ("license", "compatibility", "metadata")
+_DEFAULTS = (("user-invocable", "true"), ("disable-model-invocation", "false"))
 _KINDS = {
     "license": ("text",),
     "compatibility": ("text",),
@@ -79,13 +83,28 @@ def unknown_key(skill: SkillSource) -> Iterator[Hit]:
         if key in _AGENT_KEYS + _CATALOGUE_KEYS:
             continue
         if near := get_close_matches(key.lower()[:40], unused, 1, 0.8):
-            yield skill.hit_at(key, "misspelt", keys=keys, key=key, nearest=near[0])
+            is_harmless = (near[0], skill.front.text(key).lower()) in _DEFAULTS or near[
+                0
+            ] in _LABELS
+            severity = skill.lowered("info") if is_harmless else None
+            yield skill.hit_at(key, "misspelt", severity, keys=keys, key=key, replacement=near[0])
             return
     if inert := next((key for key in unknown if key in _INERT_KEYS), None):
-        yield skill.hit_at(inert, "inert", keys=keys, key=inert)
+        severity = None if _is_relied_on(skill, inert) else skill.lowered("info")
+        yield skill.hit_at(inert, "inert", severity, keys=keys, key=inert)
         return
     variant = "agent" if set(unknown) <= set(_AGENT_KEYS) else None
     yield skill.hit_at(unknown[0], variant, skill.lowered("info"), keys=keys)
+
+
+def _is_relied_on(skill: SkillSource, key: str) -> bool:
+    """Returns whether the key says something that the description does not."""
+    value = skill.front.fields[key]
+    if key not in ("trigger", "triggers", "when"):
+        return key == "disabled" and value.text.lower() == "true"
+    said = f"{skill.folder.name} {skill.front.listed_description}".lower()
+    words = re.findall(r"\w{4,}", " ".join(each.text for each in (value, *value.items)).lower())
+    return bool(words) and not (names_occasion(skill) or any(word in said for word in words))
 
 
 @rule("FM_FIELD_TYPE", default="warning", strict="error")
@@ -95,7 +114,8 @@ def wrong_type(skill: SkillSource) -> Iterator[Hit]:
         if value and value.kind not in (*kinds, "null"):
             found, wanted = t(f"checks.kind_{value.kind}"), t(f"checks.kind_{kinds[0]}")
             variant = "mapping" if kinds == ("mapping",) else None
-            yield skill.hit_at(key, variant, key=key, found=found, wanted=wanted)
+            severity = skill.lowered("info") if key in _LABELS else None
+            yield skill.hit_at(key, variant, severity, key=key, found=found, wanted=wanted)
 
 
 @rule("COMPAT_LENGTH", default="error", strict="error")

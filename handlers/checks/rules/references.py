@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ...base.errors import WardenError
 from ...base.files import MB, read_bytes
 from ...skills.folders import SKILL_FILE
@@ -15,6 +17,7 @@ from ..finding import Hit, Level
 from ..links import is_needed, local_path, named_files
 from ..markdown import MarkdownFile
 from ..rule import SkillSource, rule
+from ..running.missing import in_another_case, missing_behind_prefix
 
 CONTENTS_FROM_LINES = 100
 WORD_LIMIT = 10_000
@@ -26,6 +29,7 @@ _CONTENTS_HEADING = re.compile(
 )
 # Their links are meant for the document that is made from them.
 _SPECIMEN = re.compile(r"template|example|sample|fixture|(?:^|/)assets/", re.IGNORECASE)
+_MAKING = re.compile(r"\b(?:save|write|create|generate|output|add)s?\b[^.]*$", re.IGNORECASE)
 _MENTION_LIMIT = 500
 _NAME = r"[a-z][a-z0-9]*+(?:-[a-z0-9]++)++"
 # Only words that say it is a skill count: an arrow or "see" may point at anything.
@@ -48,21 +52,25 @@ def _instructions(skill: SkillSource) -> list[MarkdownFile]:
 def broken(skill: SkillSource) -> Iterator[Hit]:
     yield from _broken_links(skill)
     yield from _missing_files(skill)
+    yield from missing_behind_prefix(skill)
+    yield from in_another_case(skill)
 
 
 def _missing_files(skill: SkillSource) -> Iterator[Hit]:
     body = skill.body
     seen = {local_path(link.target) for link in body.possible_links}
     for named in named_files(body, seen):
-        if skill.links.exists(body, named.path) or not is_needed(body, named):
+        if skill.links.exists(body, named.path) or skill.links.case_twin(named.path):
+            continue
+        if not is_needed(body, named):
             continue
         seen.add(named.path)
         folder = named.path.partition("/")[0]
         # Projects have scripts and assets too, so a skill that bundles none may mean the user's.
-        is_own = named.is_rooted or folder == "references"
-        is_own = is_own or any(path.startswith(f"{folder}/") for path in skill.contents.paths)
-        severity = None if is_own else _doubtful(skill)
-        yield body.hit(named.start, named.path, "named", severity, path=named.path)
+        is_own = any(path.startswith(f"{folder}/") for path in skill.contents.paths)
+        severity = None if is_own or folder == "references" else _doubtful(skill)
+        hit = body.hit(named.start, named.path, "named", severity, path=named.path)
+        yield replace(hit, stops_working=folder == "scripts" and is_own)
 
 
 def _doubtful(skill: SkillSource) -> Level:
@@ -80,13 +88,19 @@ def _broken_links(skill: SkillSource) -> Iterator[Hit]:
         if skill.links.exists(document, path) or not document.is_real(link):
             continue
         joined = posixpath.normpath(posixpath.join(posixpath.dirname(document.path), path))
+        is_made = _MAKING.search(document.before(link.start)) and not skill.links.namesake(path)
+        # Pages that were copied from a web site keep its links.
+        is_copied = document is not skill.body and not skill.links.namesake(path)
+        severity = _doubtful(skill) if is_made or is_copied else None
+        if document is skill.body and skill.links.case_twin(path):
+            continue
         if joined.startswith("../"):
             # It may well be there in the repository that the skill was installed from.
             yield document.hit(link.start, link.target, "outside", _doubtful(skill), path=path)
         elif namesake := skill.links.namesake(path):
             yield document.hit(link.start, link.target, "moved", path=path, namesake=namesake)
         else:
-            yield document.hit(link.start, link.target, path=path)
+            yield document.hit(link.start, link.target, None, severity, path=path)
 
 
 @rule("REF_NESTED", default="info", strict="warning")

@@ -1,19 +1,24 @@
 """Rules on how each agent treats the skill: not offering it, misreading it or cutting its entry."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from pathlib import Path
 
 from ...agents.listing import Cause, Visibility
 from ...agents.registry import AGENTS, agents_with
 from ...base.text import short_path
 from ...messages import t
 from ..finding import Hit, Level
+from ..history import changes
 from ..rule import SkillSource, rule
+from ..running.at_load import is_meant_to_run
 
 _COMMAND = re.compile(r"!(?<!\S!)`\s*+([^`\s]++)[^`\n]*+`")
 _COMMAND_LIMIT = 200
 _NAMES_SHOWN = 3
+_MENDABLE = {"catalog.flat_file": "flat_file", "catalog.text_link": "text_link"}
 
 
 def agent_titles(agents: Iterable[str]) -> str:
@@ -24,14 +29,17 @@ def _hit(
     skill: SkillSource, agent: str, visibility: Visibility, severity: Level | None = None
 ) -> Hit:
     values = {"reason": visibility.reason, "fix": visibility.fix or t("checks.unless_meant")}
-    return Hit(skill.place, visibility.line, values, severity=severity, subject=agent)
+    variant = None
+    if visibility.reason and (variant := _MENDABLE.get(visibility.reason.key or "")):
+        values["target"] = visibility.reason.values["target"]
+    return Hit(skill.place, visibility.line, values, None, variant, severity, subject=agent)
 
 
 def _dropped(skill: SkillSource, cause: Cause) -> Iterator[Hit]:
     for agent, visibility in skill.placement.having(cause).items():
-        yield _hit(
-            skill, agent, visibility, None if skill.placement.is_missed_by(agent) else "warning"
-        )
+        # A refusal that is known only from an agent's manual matters to those who have the agent.
+        level = "warning" if AGENTS[agent].has_driver else skill.lowered("info") or "warning"
+        yield _hit(skill, agent, visibility, None if skill.placement.is_missed_by(agent) else level)
 
 
 @rule("LOAD_REFUSED", default="error", strict="error")
@@ -48,7 +56,34 @@ def misplaced(skill: SkillSource) -> Iterator[Hit]:
 def shadowed(skill: SkillSource) -> Iterator[Hit]:
     for winner, agents in skill.placement.replaced_by.items():
         values = {"agent": agent_titles(agents), "winner": short_path(winner)}
-        yield Hit(skill.place, values=values, subject=str(winner))
+        is_felt = not skill.placement.used or set(agents).intersection(skill.placement.used)
+        severity = None if is_felt else skill.lowered("info")
+        yield Hit(skill.place, values=values, severity=severity, subject=str(winner))
+
+
+@rule("COPY_DRIFT", default="warning", strict="warning")
+def drifted(skill: SkillSource) -> Iterator[Hit]:
+    own = Path(os.path.realpath(skill.folder))
+    for other, files in skill.placement.copies.items():
+        if set(skill.placement.replaced_by.get(other, ())).intersection(skill.placement.used):
+            continue
+        ours, theirs = _blobs(own), _blobs(other)
+        # Copies that git never saw the same are more likely written for their agents.
+        shared = [name for name in files if set(ours.get(name, ())) & set(theirs.get(name, ()))]
+        is_ahead = all(theirs[n][0] in ours[n] and ours[n][0] not in theirs[n] for n in shared)
+        if not (shared and is_ahead):
+            values = {"name": own.name, "other": short_path(other), "file": (shared or files)[0]}
+            yield Hit(
+                skill.place, values=values, severity=None if shared else "info", subject=str(other)
+            )
+
+
+def _blobs(folder: Path) -> dict[str, list[str]]:
+    """Returns the contents that git has known for each file, newest first."""
+    blobs: dict[str, list[str]] = {}
+    for change in changes(folder, "."):
+        blobs.setdefault(change.path, []).append(change.blob)
+    return blobs
 
 
 @rule("LOAD_RACE", default="warning", strict="warning")
@@ -119,7 +154,9 @@ def runs_example(skill: SkillSource) -> Iterator[Hit]:
     # A command that the skill allows itself is meant to be run.
     allowed = set(re.findall(r"[\w./-]++", skill.front.text("allowed-tools")))
     for found in islice(_COMMAND.finditer(skill.body.text), _COMMAND_LIMIT):
-        if found[1] not in allowed and not skill.body.is_prose(found.start()):
+        if found[1] in allowed or skill.body.is_prose(found.start()):
+            continue
+        if not (skill.page and is_meant_to_run(skill.page, skill.body_start + found.start())):
             yield skill.body.hit(found.start(), found[0])
 
 

@@ -1,0 +1,83 @@
+"""Finds the bundled files that the instructions name behind a prefix, or in another letter case."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from msgspec.structs import replace
+
+from ..finding import Hit
+from ..links import SKILL_ROOT, local_path
+from ..rule import SkillSource
+from .mentions import Mention
+from .surroundings import COMMON_NAME
+
+_PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}/"
+_SUFFIX = re.compile(r"\.[A-Za-z]\w{0,5}$")
+_MOST_FILES = 300
+
+
+def missing_behind_prefix(skill: SkillSource) -> Iterator[Hit]:
+    seen = {local_path(link.target) for link in skill.body.possible_links}
+    for mention in skill.mentions:
+        if root := SKILL_ROOT.match(mention.path):
+            bases, prefix = [skill.folder], root[0]
+        elif mention.path.startswith(_PLUGIN_ROOT):
+            bases, prefix = skill.surroundings.plugin_roots, _PLUGIN_ROOT
+        else:
+            continue
+        path = local_path(mention.path.removeprefix(prefix))
+        if not (bases and path) or path in seen or (root and skill.links.case_twin(path)):
+            continue
+        if any(skill.lookups.exists(f"{base}/{path}") for base in bases):
+            continue
+        is_file = _SUFFIX.search(path) or mention.is_run
+        if not (is_file and mention.is_needed) or _is_made(skill, path):
+            continue
+        seen.add(path)
+        if root and (namesake := skill.links.namesake(path)):
+            hit = mention.hit("named_moved", namesake=namesake)
+        else:
+            hit = mention.hit("named")
+        yield replace(hit, subject=path, stops_working=True)
+
+
+def _is_made(skill: SkillSource, path: str) -> bool:
+    """Returns whether the file is one that the skill or the person makes after installing."""
+    name = posixpath.basename(path)
+    samples = (each for each in skill.contents.paths if re.search("example|sample|template", each))
+    if any(posixpath.basename(each).startswith(name.partition(".")[0] + ".") for each in samples):
+        return True
+    making = r"\b(?i:creat|writ|generat|sav|build|compil)\w*\b[^.\n]{0,60}|> ?|(?:-o|--output) "
+    is_data = not path.endswith((".md", ".py", ".sh", ".js", ".mjs", ".ts"))
+    if is_data and any(name in script.text for script in skill.scripts):
+        return True
+    return bool(re.search(rf"(?:{making})\S{{0,60}}{re.escape(name)}", skill.body.text)) and (
+        is_data or path.endswith(".md")
+    )
+
+
+def in_another_case(skill: SkillSource) -> Iterator[Hit]:
+    if not (page := skill.page):
+        return
+    for path in skill.contents.paths[:_MOST_FILES]:
+        if path == skill.entry_name or "." not in path or path.lower() not in page.lower:
+            continue
+        spelling = re.compile(rf"{re.escape(path.lower())}(?![\w/-]|\.\w)")
+        for found in islice(spelling.finditer(page.lower, skill.body_start), 50):
+            start, written = found.start(), page.text[found.start() : found.end()]
+            # SCRIPTS/run.py has a placeholder for its folder.
+            if skill.surroundings.has(written) or written.rpartition("/")[0].isupper():
+                continue
+            before = page.around(start, start)[0]
+            prefix = re.split(r"""[\s`'"(\[*]""", before)[-1]
+            is_rooted = SKILL_ROOT.fullmatch(prefix) or prefix.endswith(f"/{skill.folder.name}/")
+            if not (is_rooted or prefix in ("", "./")) or before.endswith(("[", "[`")):
+                continue
+            mention = Mention(page, start - len(prefix), prefix + written)
+            is_certain = is_rooted or "/" in path or before.removesuffix(prefix).endswith("](")
+            is_users = COMMON_NAME.fullmatch(path) or re.search(r"(?i)project|repo|user", before)
+            if is_certain or (mention.is_needed and not is_users and path not in page.text):
+                hit = page.hit(start, found.end(), "case", path=written, replacement=path)
+                yield replace(hit, subject=written, stops_working=True)

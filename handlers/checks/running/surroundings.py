@@ -1,0 +1,96 @@
+"""What the place of a skill means for the paths and variables in its instructions."""
+
+import os
+import posixpath
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ...agents.agent import Quirk
+from ...agents.registry import AGENTS, agents_with
+from ...skills.folders import up_to_repository
+from ..contents import Contents, Lookups
+from ..placement import Placement
+
+SKILL_VARIABLE = "${CLAUDE_SKILL_DIR}"
+_HOME = re.compile(r"(?:~|\$HOME|\$\{HOME\})(?=/)")
+# Every skill or project has a file of such a name, so the name alone points to no bundled file.
+COMMON_NAME = re.compile(
+    r"(?:skill|readme|changelog|claude|agents|license|contributing|index|main|config|settings"
+    r"|package|requirements|pyproject|setup|\.env|\.gitignore|makefile)(?:\.\w+)*",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Surroundings:
+    folder: Path
+    _contents: Contents
+    _placement: Placement
+    _lookups: Lookups
+
+    def is_read_with(self, quirk: Quirk) -> bool:
+        """Returns whether an agent that has the quirk reads the skill, or may once installed."""
+        if not self._placement.is_installed:
+            # In a repository, an agent's folder still tells for whom the skill is meant.
+            owner = self.folder.parent.parent.name
+            readers = {name for name, each in AGENTS.items() if owner in each.project_folders}
+            return not readers or not readers.isdisjoint(agents_with(quirk))
+        return any(map(self._placement.may_be_read_by, agents_with(quirk)))
+
+    @cached_property
+    def has_variables(self) -> bool:
+        """Returns whether the skill is installed only where Claude Code's variables have values."""
+        others = (AGENTS[name] for name in self._placement.having(None, "hidden"))
+        # An agent that merely reads Claude Code's folder too was not chosen by the person.
+        chosen = {each.name for each in others if ".claude" not in each.project_folders}
+        return self.is_read_with("fills_variables") and chosen.isdisjoint(self._placement.used)
+
+    @property
+    def project(self) -> Path | None:
+        return self._placement.project
+
+    @cached_property
+    def plugin_roots(self) -> list[Path]:
+        """Returns the folders that may be the top of the skill's plugin, or none outside one."""
+        above = list(up_to_repository(self.folder))
+        if self._placement.lies_in_plugin:
+            return above
+        is_published = not self._placement.is_installed and not self.project
+        manifests = (str(each / ".claude-plugin") for each in above)
+        return above if is_published and any(map(self._lookups.exists, manifests)) else []
+
+    @cached_property
+    def _paths(self) -> set[str]:
+        return set(self._contents.paths)
+
+    def has(self, path: str) -> bool:
+        return posixpath.normpath(path) in self._paths
+
+    def bundled_tail(self, path: str) -> str | None:
+        """Returns the longest end of the path that can only mean one of the skill's own files."""
+        parts = re.split(r"[/\\]+", path)
+        for index in range(1, len(parts)):
+            tail = "/".join(parts[index:])
+            is_named = parts[index - 1] == self.folder.name
+            if tail in self._paths and (is_named or not COMMON_NAME.fullmatch(tail)):
+                return tail
+        return None
+
+    def address(self, bundled: str) -> str:
+        """Returns the way to name a bundled file that works for every agent that reads it."""
+        is_filled = self._placement.is_installed and self.has_variables
+        return f"{SKILL_VARIABLE}/{bundled}" if is_filled else bundled
+
+    def on_disk(self, path: str) -> str | None:
+        """Returns the file that a shell would open from the project, or None if that is unknown."""
+        if home := _HOME.match(path):
+            path = f"{Path.home()}{path[home.end() :]}"
+        path = re.sub(r"^\$(?:CLAUDE_PROJECT_DIR|\{CLAUDE_PROJECT_DIR(?::-\.)?\})/", "", path)
+        if re.search(r"[$*?{}<>\[\]%`\\]", path) or not (path.startswith("/") or self.project):
+            return None
+        return os.path.normpath(os.path.join(self.project or "/", path))
+
+    def lacks_execute_bit(self, file: str) -> bool:
+        return self._lookups.exists(file) and os.path.isfile(file) and not os.access(file, os.X_OK)
