@@ -57,7 +57,7 @@ def _one_screen(findings: list[_Found], *, with_minor: bool) -> list[_Found]:
             ranked.append(((weight, order), (checked, finding)))
     shown, room = [], SCREEN_LINES - _SUMMARY_LINES
     for _, found in sorted(ranked, key=itemgetter(0)):
-        room -= len(list(_lines(*found, lambda text, _: text))) + 1
+        room -= len(list(_lines(found[0], found[1], lambda text, _: text))) + 1
         if room < 0:
             break
         shown.append(found)

@@ -68,7 +68,7 @@ def package(name="app", **scripts):
         "Create the route in `src/http/routes.ts`.",
         "See [the routes](../../../src/http/routes.ts#L3).",
         "Look in `src/http/`.",
-        "```sh\nnode $CLAUDE_PROJECT_DIR/src/http/routes.ts\n```",
+        "```sh\nnode ${CLAUDE_PROJECT_DIR}/src/http/routes.ts\n```",
         "ルートは`src/http/routes.ts`にあります。",
     ],
 )
