@@ -14,15 +14,15 @@ from msgspec.structs import replace
 
 from ..skills.folders import SKILL_FILE
 from ..skills.frontmatter import Frontmatter, Problem, parse_frontmatter
+from .commands.mentions import Mention, path_mentions
+from .commands.reached import python_modules, reached_scripts
+from .commands.surroundings import Surroundings
 from .contents import Contents, Lookups
 from .document import Document
 from .finding import WORST_FIRST, Hit, Level, Profile
 from .links import LinkMap
 from .markdown import MarkdownFile, ParsingAllowance
 from .placement import NOWHERE, Placement
-from .running.mentions import Mention, path_mentions
-from .running.reached import python_modules, reached_scripts
-from .running.surroundings import Surroundings
 
 _MOST_RANKED = 2000
 

@@ -9,12 +9,12 @@ from pathlib import Path
 from ...agents.claude.permissions import Permissions, settings_paths
 from ...base.pattern import lazy
 from ...skills.frontmatter import Value
+from ..commands.mentions import SHELL_LABELS
+from ..commands.shell import Command, split_commands
+from ..commands.surroundings import SKILL_VARIABLE
 from ..document import Document
 from ..finding import Hit, Level
 from ..rule import SkillSource, rule
-from .mentions import SHELL_LABELS
-from .shell import Command, split_commands
-from .surroundings import SKILL_VARIABLE
 
 _MOST = 200
 _INLINE = re.compile(r"!(?<!\S!)`([^`\n]{1,2000})`")

@@ -7,11 +7,11 @@ from itertools import islice
 
 from msgspec.structs import replace
 
+from ..commands.mentions import Mention
+from ..commands.surroundings import COMMON_NAME
 from ..finding import Hit
 from ..links import SKILL_ROOT, local_path
 from ..rule import SkillSource
-from .mentions import Mention
-from .surroundings import COMMON_NAME
 
 _PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}/"
 _SUFFIX = re.compile(r"\.[A-Za-z]\w{0,5}$")

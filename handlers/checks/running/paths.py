@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
 
+from ..commands.mentions import Mention, path_mentions
 from ..finding import Hit, Level
 from ..rule import SkillSource, rule
-from .mentions import Mention, path_mentions
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}/|\$(\w+)/|\{(baseDir)\}/")
 _CLAUDE_VARIABLES = {f"CLAUDE_{each}" for each in ("SKILL_DIR", "PROJECT_DIR", "PLUGIN_ROOT")}

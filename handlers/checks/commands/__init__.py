@@ -1,0 +1,1 @@
+"""What the instructions of a skill run and read, and where those paths lead."""
