@@ -73,7 +73,7 @@ def test_the_option_beats_the_variable_and_a_named_file_must_exist(world):
     (world.root / "ja.toml").write_text('language = "ja"')
     world.env["SKILLWARDEN_CONFIG"] = str(world.root / "ja.toml")
 
-    assert "監視対象" in world.run("status").stdout
+    assert "デーモン" in world.run("status").stdout
     assert "does not exist" in world.run("--config", "nope.toml", "status", status=2).stderr
 
 

@@ -73,6 +73,7 @@ def skillwarden(ctx: click.Context, config: Path | None) -> None:
     ctx.obj = config
     # The command is imported by now. Not collecting its modules at exit saves `record` a tenth.
     gc.freeze()
+    gc.set_threshold(20_000)
     gc.enable()
 
 

@@ -10,6 +10,7 @@ from msgspec import structs
 
 from ...handlers.base.errors import WardenError, did_you_mean
 from ...handlers.base.text import one_line, short_path
+from ...handlers.base.version import VERSION
 from ...handlers.catalog.catalog import Catalog, Skill
 from ...handlers.catalog.names import skills_called
 from ...handlers.checks.checker import check_skills
@@ -71,11 +72,7 @@ def command(
     else:
         results = _check_installed(scope, name, profile, by_projects=not no_project_settings)
     if sarif:
-        # Loaded late, since it is slow to import and only SARIF names the version.
-        from importlib import metadata
-
-        version = metadata.version("skillwarden")
-        print_json(sarif_log(results, version, Path.cwd()))
+        print_json(sarif_log(results, VERSION, Path.cwd()))
     elif as_json:
         print_json([_as_json(each) for each in results])
     elif results:

@@ -12,8 +12,8 @@ from ...handlers.base.text import one_line, short_path
 from ...handlers.base.times import parse_time
 from ...handlers.changes.promote import plan_promotion
 from ...handlers.changes.record import Verdict
+from ...handlers.feedback.account import NOBODY, UNPLACED, Account
 from ...handlers.feedback.evaluation import unplaced_concern
-from ...handlers.feedback.ledger import NOBODY, UNPLACED, Account
 from ...handlers.feedback.markers import recorded_lines
 from ...handlers.feedback.verdicts import OK
 from ...handlers.messages import t

@@ -68,9 +68,9 @@ def _as_json(
         "attention": attention,
         "attention_total": len(concerns),
     }
-    for items in () if everything else (attention, todo):
-        while items[1:] and len(json.dumps(whole, default=str, indent=2)) > MOST_BYTES:
-            items.pop()
+    for shown in () if everything else (attention, todo):
+        while shown[1:] and len(json.dumps(whole, default=str, indent=2)) > MOST_BYTES:
+            shown.pop()
     return whole
 
 

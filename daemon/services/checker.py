@@ -16,7 +16,7 @@ import msgspec
 from ...handlers.base.errors import WardenError
 from ...handlers.base.parallel import map_in_processes
 from ...handlers.base.text import is_storable, short_path
-from ...handlers.base.version import program_version
+from ...handlers.base.version import VERSION
 from ...handlers.catalog.catalog import Catalog, Skill
 from ...handlers.checks.concerns import project_fault, settings_fault
 from ...handlers.checks.contents import Lookups, state_of
@@ -46,7 +46,7 @@ class SkillChecker:
         self._settings = settings
         # The stamp is taken first, so that an edit during the check leaves the result outdated.
         self._files_stamp = folder_stamp(skill.folder)
-        rules = f"{program_version()} {language()} {msgspec.json.encode(settings)}"
+        rules = f"{VERSION} {language()} {msgspec.json.encode(settings)}"
         self._states = {"": f"{rules} {skill!r} {placement!r} {self._files_stamp}"}
 
     def confirms(self, record: CheckRecord) -> bool:

@@ -7,11 +7,14 @@ from functools import cached_property
 
 from ...handlers.agents.listing import Budget
 from ...handlers.base.errors import WardenError, describe_os_error
+from ...handlers.base.files import signature
 from ...handlers.catalog.catalog import Skill, SkillId
+from ...handlers.catalog.homes import Home
 from ...handlers.catalog.names import choose
 from ...handlers.changes.copies import find_drifts
 from ...handlers.checks.placement import Placements
 from ...handlers.feedback.evaluation import losses_concern, unplaced_concern, unreadable_concern
+from ...handlers.feedback.events import BrokenLines
 from ...handlers.feedback.files import FilesOnDisk
 from ...handlers.feedback.ledger import History, Ledger
 from ...handlers.messages import Message, message
@@ -200,20 +203,32 @@ class CurrentEvidence(StoredEvidence):
     def _verdict_faults(self) -> Iterator[tuple[ConcernKey, Concern]]:
         for home in self.library.homes:
             scope = str(home.path)
+            for name in self.files.names(home):
+                if concern := unplaced_concern(self.ledger.account(home, name)):
+                    yield feedback.UNPLACED_VERDICTS.key(name, scope), concern
             # A running daemon has compared the log with the registry already.
-            logged = () if self.daemon else self.files.log(home)
-            names = dict.fromkeys([*self.files.names(home), *logged])
-            accounts = [self.ledger.account(home, name) for name in names]
-            for account in accounts:
-                if concern := unplaced_concern(account):
-                    yield feedback.UNPLACED_VERDICTS.key(account.name, scope), concern
+            lost = {} if self.daemon else self.log_summary(home).lost
             if error := self.files.unreadable_logs.get(home):
-                yield (
-                    feedback.UNREADABLE_LOG.key(home=scope),
-                    unreadable_concern(home, "log", error.message),
-                )
+                concern = unreadable_concern(home, "log", error.message)
+                yield feedback.UNREADABLE_LOG.key(home=scope), concern
             if error := self.files.unreadable_registries.get(home):
                 concern = unreadable_concern(home, "registry", error.message)
                 yield feedback.UNREADABLE_REGISTRY.key(home=scope), concern
-            elif lost := {a.name: a.lost for a in accounts if a.name in logged and a.lost}:
+            elif lost:
                 yield feedback.LOST_VERDICTS.key(home=scope), losses_concern(home, lost)
+
+    def log_summary(self, home: Home) -> feedback.LogSummary:
+        """Compares the home's log with its registry, unless neither changed since the last time."""
+        summaries = feedback.FeedbackRecords(self.database).log_summaries
+        files = home.log, home.archive, home.withdrawals, home.registry, home.skills
+        signatures = list(map(signature, files))
+        if (known := summaries.get(str(home.path))) and known.signatures == signatures:
+            return known
+        accounts = [self.ledger.account(home, name) for name in self.files.log(home)]
+        lost = {account.name: account.lost for account in accounts if account.lost}
+        broken = self.files.broken_lines.get(home) or BrokenLines()
+        summary = feedback.LogSummary(signatures, lost, broken)
+        is_settled = not any(account.unpaired.on_the_way for account in accounts)
+        if is_settled and home not in self.files.unreadable_logs:
+            summaries.put(summary, str(home.path))
+        return summary

@@ -11,7 +11,7 @@ from msgspec import structs
 
 from ...handlers.base.errors import WardenError
 from ...handlers.base.files import real_path
-from ...handlers.base.version import program_version
+from ...handlers.base.version import VERSION
 from ...handlers.catalog.catalog import Skill, SkillId
 from ...handlers.catalog.library import Library
 from ...handlers.messages import language
@@ -37,7 +37,7 @@ def estimates_stamp(
 ) -> str:
     """Returns one digest of the inputs of all the estimates, since skills compete."""
     settings = msgspec.json.encode([config.triggers.agent, config.judge])
-    parts = {"": f"{program_version()} {language()} {settings}"}
+    parts = {"": f"{VERSION} {language()} {settings}"}
     for skill in skills:
         seen = [(each.cause, each.description, each.characters) for each in skill.agents.values()]
         places, check = [str(place.folder) for place in skill.places], checks.get(skill.id)

@@ -15,8 +15,9 @@ from ...handlers.catalog.catalog import Skill, SkillId
 from ...handlers.catalog.homes import Home
 from ...handlers.catalog.library import Library
 from ...handlers.catalog.names import address_of
+from ...handlers.feedback.account import Account, is_unlocated
 from ...handlers.feedback.evaluation import Evaluation, evaluate
-from ...handlers.feedback.ledger import Account, History, Ledger, is_unlocated
+from ...handlers.feedback.ledger import History, Ledger
 from ...handlers.feedback.news import Memory, observe
 from ...handlers.feedback.pairing import Unpaired
 from ...handlers.feedback.rules import recommend
@@ -190,10 +191,10 @@ class StoredEvidence:
         # Beside the figures, the log tells only whether a lost problem holds a promotion back.
         if self.with_log or recommend(entry) == "promote":
             events, unpaired = history.events(), history.unpaired()
-        refined_at = observe(entry, self.memory(history)).refined_at
-        has_scripts = not is_skill(folder := history.skill.path) or os.path.isdir(
-            folder / "scripts"
-        )
+        is_refined = any(verdict.refined for verdict in entry.history)
+        refined_at = observe(entry, self.memory(history)).refined_at if is_refined else None
+        folder = history.skill.path
+        has_scripts = os.path.isdir(folder / "scripts") or not is_skill(folder)
         return evaluate(history.home, entry, events, unpaired, now, refined_at, has_scripts)
 
     def _presence(self, skill: Skill) -> Presence:

@@ -7,8 +7,8 @@ from msgspec import structs
 
 from ...handlers.base.errors import WardenError, describe_os_error
 from ...handlers.catalog.catalog import SkillId
+from ...handlers.feedback.account import Account
 from ...handlers.feedback.evaluation import unplaced_concern
-from ...handlers.feedback.ledger import Account
 from ...handlers.feedback.news import decide, observe
 from ...handlers.messages import message
 from ...handlers.reports.ownership import write_generated

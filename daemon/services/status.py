@@ -59,7 +59,5 @@ def daemon_status(evidence: CurrentEvidence) -> DaemonStatus:
 def _home_status(evidence: CurrentEvidence, home: Home) -> HomeStatus:
     names = {*evidence.files.names(home), *(folder.name for folder in skills_in(home.skills))}
     stored = FeedbackRecords(evidence.database).log_positions.get(str(home.path)) or LogPosition()
-    broken = stored.broken if evidence.daemon else evidence.files.broken_lines.get(home)
-    return HomeStatus(
-        str(home.path), home.label, home.path.is_dir(), len(names), broken or BrokenLines()
-    )
+    broken = stored.broken if evidence.daemon else evidence.log_summary(home).broken
+    return HomeStatus(str(home.path), home.label, home.path.is_dir(), len(names), broken)

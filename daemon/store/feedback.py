@@ -52,6 +52,15 @@ class AccountRecord(msgspec.Struct):
     lost: int = 0
 
 
+class LogSummary(msgspec.Struct):
+    """What a command found in a home's log, which holds while the files keep their signatures."""
+
+    signatures: list[Signature | None]
+    # By name: how many verdicts the registry lacks.
+    lost: dict[str, int]
+    broken: BrokenLines
+
+
 class CapturePosition(msgspec.Struct):
     cursor: Cursor = Cursor()
     named_above: str | None = None
@@ -63,6 +72,7 @@ class FeedbackRecords(Records):
         # By home.
         self.log_positions = Collection(database, "log_position", LogPosition)
         self.registry_frames = Collection(database, "registry_frame", dict[str, Any], exact=True)
+        self.log_summaries = Collection(database, "log_summary", LogSummary)
         self.homes_seen = Collection(database, "home_seen", bool)
         self.losses_announced = Collection(database, "losses_announced", tuple[float, int])
         # By home and name. The entries and the frame are the last good registry.

@@ -11,7 +11,7 @@ import msgspec
 
 from ...handlers.catalog.catalog import SkillId, id_of
 from ...handlers.catalog.homes import Home
-from ...handlers.feedback.ledger import unlocated_skill
+from ...handlers.feedback.account import unlocated_skill
 from ...handlers.feedback.registry import Entry
 from ...handlers.messages import Message, joined
 from ...handlers.notify.notice import Concern

@@ -1,10 +1,3 @@
-"""The installed version of skillwarden."""
+"""The version of skillwarden, which the package's metadata is built from."""
 
-from functools import cache
-
-
-@cache
-def program_version() -> str:
-    from importlib.metadata import version
-
-    return version("skillwarden")
+VERSION = "0.3.0"

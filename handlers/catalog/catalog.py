@@ -18,7 +18,8 @@ _PLUGIN_RELEASE = re.compile(r"(/plugins/cache/[^/]+/[^/]+)/[^/]+")
 
 
 def id_of(real_folder: Path | str) -> SkillId:
-    return SkillId(_PLUGIN_RELEASE.sub(r"\1/*", str(real_folder)))
+    text = str(real_folder)
+    return SkillId(_PLUGIN_RELEASE.sub(r"\1/*", text) if "/plugins/cache/" in text else text)
 
 
 class Place(Struct, frozen=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from os.path import exists, isdir
 from pathlib import Path
 from typing import Self
@@ -28,12 +29,12 @@ class Layout:
 
     def roots(self) -> list[Path]:
         """Returns the skills folders of the homes and the projects."""
-        return [place.folder for place in self._root_places()]
+        return [place.folder for place in self._root_places]
 
     def directly_named(self, name: str) -> list[Skill]:
         """Returns the skills of that name that lie directly in a root, which takes no scan."""
         places: dict[Path, list[Place]] = {}
-        for root in self._root_places():
+        for root in self._root_places:
             if folder := skill_named(root.folder, name):
                 place = Place(folder, root.origin, root.home, root.project)
                 places.setdefault(identity(folder), []).append(place)
@@ -59,6 +60,7 @@ class Layout:
             key=lambda home: (exists(home.registry), isdir(home.path), home.agent in native),
         )
 
+    @cached_property
     def _root_places(self) -> list[Place]:
         return [
             *(Place(home.skills, "personal", home.path) for home in self.homes),

@@ -12,7 +12,8 @@ from ..base.text import one_line, short_path
 from ..catalog.catalog import Catalog, SkillId
 from ..catalog.library import Library
 from ..catalog.projects import project_root_of
-from ..feedback.ledger import Account, History
+from ..feedback.account import Account
+from ..feedback.ledger import History
 from ..messages import Message, message
 from ..skills.content import FileDigests, differences, file_digests
 from ..skills.folders import is_skill

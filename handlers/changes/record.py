@@ -17,7 +17,8 @@ from ..base.text import short_path
 from ..catalog.catalog import Skill
 from ..catalog.homes import Home
 from ..feedback import rules
-from ..feedback.ledger import Ledger, is_unlocated
+from ..feedback.account import is_unlocated
+from ..feedback.ledger import Ledger
 from ..feedback.registry import Entry
 from ..feedback.verdicts import OK
 from ..messages import message

@@ -16,8 +16,8 @@ from ..base.temporary import abandoned_in
 from ..catalog.catalog import Skill
 from ..catalog.homes import Home
 from ..catalog.projects import project_root_of
+from ..feedback.account import is_unlocated
 from ..feedback.files import FilesOnDisk
-from ..feedback.ledger import is_unlocated
 from ..feedback.metrics import measure
 from ..feedback.registry import (
     ENTRIES_KEY,

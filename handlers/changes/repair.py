@@ -17,8 +17,8 @@ from ..catalog.catalog import Skill
 from ..catalog.homes import Home
 from ..catalog.library import Library
 from ..feedback import rules
+from ..feedback.account import unlocated_skill
 from ..feedback.events import Event, read_events
-from ..feedback.ledger import unlocated_skill
 from ..feedback.pairing import GRACE_SECONDS, event_behind, find_unpaired
 from ..feedback.registry import (
     REGISTRY_LIMIT,

@@ -14,8 +14,8 @@ from ..base.tail import LINE_LIMIT, Line
 from ..base.times import format_time
 from ..catalog.homes import Home
 from ..feedback import rules
+from ..feedback.account import Account
 from ..feedback.events import Event, parse_lines, read_events
-from ..feedback.ledger import Account
 from ..feedback.metrics import measure
 from ..feedback.pairing import event_behind
 from ..feedback.registry import Feedback

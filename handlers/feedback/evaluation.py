@@ -11,9 +11,9 @@ from ..catalog.homes import Home
 from ..messages import Message, joined, message
 from ..notify.notice import Concern, Severity, bullet, first_lines, trouble
 from . import rules
+from .account import UNPLACED, Account
 from .advice import Advice, Effect, advise, refinement_effect
 from .events import Event
-from .ledger import UNPLACED, Account
 from .metrics import Metrics, grade, measure, score
 from .pairing import Unpaired
 from .registry import WORKSPACE, Entry

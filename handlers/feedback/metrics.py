@@ -71,10 +71,13 @@ def grade(points: float | None) -> str | None:
     return next((letter for letter, floor in GRADE_FLOORS if points >= floor), "D")
 
 
+_FIELDS = msgspec.structs.fields(Metrics)
+
+
 def _from_registry(stored: dict[str, Any]) -> Metrics:
     """Reads stored metrics field by field, so that another tool's odd value costs only itself."""
     usable = {}
-    for field in msgspec.structs.fields(Metrics):
+    for field in _FIELDS:
         if field.name in stored:
             with suppress(msgspec.ValidationError):
                 usable[field.name] = msgspec.convert(stored[field.name], field.type, strict=False)

@@ -65,7 +65,7 @@ def skill_named(root: Path, name: str) -> Path | None:
     """Returns the skill of that name in `root`. A name such as ../x names no folder."""
     if not name or name.startswith(".") or "/" in name or "\0" in name:
         return None
-    return root / name if is_skill(root / name) else None
+    return root / name if os.path.lexists(f"{root}/{name}/{SKILL_FILE}") else None
 
 
 def distinct(folders: Iterable[Path]) -> list[Path]:

@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 
 from ..agents.listing import Budget
 from ..base.text import command_line
-from ..feedback.ledger import is_unlocated
+from ..feedback.account import is_unlocated
 from ..messages import Message, joined
 from ..notify.notice import Concern, Severity, worst_first
 from .concerns import SkillTopic, about, concerns_of

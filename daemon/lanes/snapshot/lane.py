@@ -3,7 +3,7 @@
 import asyncio
 import time
 
-from ....handlers.base.version import program_version
+from ....handlers.base.version import VERSION
 from ....handlers.catalog.catalog import SkillId
 from ....handlers.messages import language, program
 from ....handlers.snapshot.concerns import SKILL_TOPICS
@@ -34,7 +34,7 @@ class SnapshotLane(Lane):
     def configure(self) -> None:
         context, self._coverage_due = self.context, 0.0
         config, homes = context.config, context.library.homes
-        settings = program_version(), language(), program(), config.reports_dir, homes
+        settings = VERSION, language(), program(), config.reports_dir, homes
         stamp = repr(
             (*settings, config.triggers.agent, config.judge.agent, list(config.suites()[0]))
         )
