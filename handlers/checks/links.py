@@ -150,7 +150,7 @@ def named_files(document: MarkdownFile, known: Container[str]) -> Iterator[Named
             yield NamedFile(match.start(), path)
 
 
-def is_needed(document: MarkdownFile, named: NamedFile) -> bool:
+def is_needed(document: MarkdownFile, named: NamedFile, *, is_fenced: bool) -> bool:
     """Returns whether the agent is told to run or read the file, not to make or imitate it."""
     before = document.before(named.start)
     start = _START.search(before)
@@ -158,7 +158,7 @@ def is_needed(document: MarkdownFile, named: NamedFile) -> bool:
     line = document.around(named.start).replace(named.path, "")
     if before.endswith("](") or f"]({named.path}" in document.around(named.start):
         return False
-    if document.is_prose(named.start):
+    if not is_fenced:
         is_meant = _RUNNING.search(lead) or (lead.endswith("`") and _READING.search(line))
         return bool(is_meant) and not _NOT_BUNDLED.search(lead + line[len(before) :][:30])
     is_run = _RUNNING.search(lead) or (not lead.strip() and lead != before)

@@ -80,10 +80,6 @@ class MarkdownFile:
                 links.append(Link(found[group], found.start(group), pattern is _DEFINED_TARGET))
         return links
 
-    def is_prose(self, offset: int) -> bool:
-        """Returns whether the offset is outside every code block."""
-        return self._block_at(self._index(offset)) is not None
-
     def is_real(self, link: Link) -> bool:
         """Returns whether the Markdown parser takes the candidate for a link, and not for code."""
         index = self._index(link.start)

@@ -88,6 +88,10 @@ class SkillSource:
     def body_start(self) -> int:
         return len(self.entry.text) - len(self.front.body) if self.entry else 0
 
+    def is_fenced(self, offset: int) -> bool:
+        """Returns whether the offset in the body lies in a fenced code block."""
+        return bool(self.page and self.page.fence_at(self.body_start + offset))
+
     @cached_property
     def mentions(self) -> list[Mention]:
         return list(path_mentions(self.page, self.body_start)) if self.page else []

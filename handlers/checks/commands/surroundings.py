@@ -14,6 +14,7 @@ from ..contents import Contents, Lookups
 from ..placement import Placement
 
 SKILL_VARIABLE = "${CLAUDE_SKILL_DIR}"
+_SEPARATOR = re.compile(r"[/\\]+")
 _HOME = re.compile(r"(?:~|\$HOME|\$\{HOME\})(?=/)")
 # Every skill or project has a file of such a name, so the name alone points to no bundled file.
 COMMON_NAME = re.compile(
@@ -65,12 +66,18 @@ class Surroundings:
     def _paths(self) -> set[str]:
         return set(self._contents.paths)
 
+    @cached_property
+    def _names(self) -> set[str]:
+        return set(map(posixpath.basename, self._paths))
+
     def has(self, path: str) -> bool:
         return posixpath.normpath(path) in self._paths
 
     def bundled_tail(self, path: str) -> str | None:
         """Returns the longest end of the path that can only mean one of the skill's own files."""
-        parts = re.split(r"[/\\]+", path)
+        parts = _SEPARATOR.split(path)
+        if parts[-1] not in self._names:
+            return None
         for index in range(1, len(parts)):
             tail = "/".join(parts[index:])
             is_named = parts[index - 1] == self.folder.name

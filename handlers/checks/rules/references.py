@@ -62,7 +62,7 @@ def _missing_files(skill: SkillSource) -> Iterator[Hit]:
     for named in named_files(body, seen):
         if skill.links.exists(body, named.path) or skill.links.case_twin(named.path):
             continue
-        if not is_needed(body, named):
+        if not is_needed(body, named, is_fenced=skill.is_fenced(named.start)):
             continue
         seen.add(named.path)
         folder = named.path.partition("/")[0]
@@ -85,6 +85,8 @@ def _broken_links(skill: SkillSource) -> Iterator[Hit]:
         if (path := local_path(link.target)) and not skill.links.bundled(document, path)
     )
     for document, link, path in islice(outward, _LOOKUP_LIMIT):
+        if document is skill.body and skill.is_fenced(link.start):
+            continue
         if skill.links.exists(document, path) or not document.is_real(link):
             continue
         joined = posixpath.normpath(posixpath.join(posixpath.dirname(document.path), path))
@@ -179,7 +181,7 @@ def unknown_skill(skill: SkillSource) -> Iterator[Hit]:
         if _EXAMPLE_OR_ELSEWHERE.search(skill.body.around(start)):
             continue
         is_bundled = any(name in path for path in skill.contents.paths)
-        if not is_bundled and skill.body.is_prose(start):
+        if not is_bundled and not skill.is_fenced(start):
             yield skill.body.hit(start, name, name=name)
 
 

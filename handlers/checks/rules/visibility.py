@@ -154,7 +154,7 @@ def runs_example(skill: SkillSource) -> Iterator[Hit]:
     # A command that the skill allows itself is meant to be run.
     allowed = set(re.findall(r"[\w./-]++", skill.front.text("allowed-tools")))
     for found in islice(_COMMAND.finditer(skill.body.text), _COMMAND_LIMIT):
-        if found[1] in allowed or skill.body.is_prose(found.start()):
+        if found[1] in allowed or not skill.is_fenced(found.start()):
             continue
         if not (skill.page and is_meant_to_run(skill.page, skill.body_start + found.start())):
             yield skill.body.hit(found.start(), found[0])

@@ -15,12 +15,13 @@ from ..rule import SkillSource
 
 _PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}/"
 _SUFFIX = re.compile(r"\.[A-Za-z]\w{0,5}$")
+_LONGER = re.compile(r"[\w/-]|\.\w")
 _MOST_FILES = 300
 
 
 def missing_behind_prefix(skill: SkillSource) -> Iterator[Hit]:
     seen = {local_path(link.target) for link in skill.body.possible_links}
-    for mention in skill.mentions:
+    for mention in (each for each in skill.mentions if each.raw[:1] in "${<"):
         if root := SKILL_ROOT.match(mention.path):
             bases, prefix = [skill.folder], root[0]
         elif mention.path.startswith(_PLUGIN_ROOT):
@@ -62,11 +63,10 @@ def in_another_case(skill: SkillSource) -> Iterator[Hit]:
     if not (page := skill.page):
         return
     for path in skill.contents.paths[:_MOST_FILES]:
-        if path == skill.entry_name or "." not in path or path.lower() not in page.lower:
+        if path == skill.entry_name or "." not in path:
             continue
-        spelling = re.compile(rf"{re.escape(path.lower())}(?![\w/-]|\.\w)")
-        for found in islice(spelling.finditer(page.lower, skill.body_start), 50):
-            start, written = found.start(), page.text[found.start() : found.end()]
+        for start in islice(_offsets(page.lower, path.lower(), skill.body_start), 50):
+            written = page.text[start : start + len(path)]
             # SCRIPTS/run.py has a placeholder for its folder.
             if skill.surroundings.has(written) or written.rpartition("/")[0].isupper():
                 continue
@@ -79,5 +79,13 @@ def in_another_case(skill: SkillSource) -> Iterator[Hit]:
             is_certain = is_rooted or "/" in path or before.removesuffix(prefix).endswith("](")
             is_users = COMMON_NAME.fullmatch(path) or re.search(r"(?i)project|repo|user", before)
             if is_certain or (mention.is_needed and not is_users and path not in page.text):
-                hit = page.hit(start, found.end(), "case", path=written, replacement=path)
+                hit = page.hit(start, start + len(path), "case", path=written, replacement=path)
                 yield replace(hit, subject=written, stops_working=True)
+
+
+def _offsets(text: str, path: str, start: int) -> Iterator[int]:
+    """Yields each place where the path stands, and is not the start of a longer one."""
+    while (start := text.find(path, start)) >= 0:
+        if not _LONGER.match(text, start + len(path)):
+            yield start
+        start += len(path)

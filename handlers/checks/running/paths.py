@@ -32,7 +32,7 @@ _SCRIPT_SUFFIXES = (".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", 
 @rule("RUN_NOT_EXECUTABLE", default="warning", strict="warning", stops_working=True)
 def not_executable(skill: SkillSource) -> Iterator[Hit]:
     seen: set[str] = set()
-    for mention in skill.mentions:
+    for mention in skill.mentions if skill.files[1:] else ():
         is_relative = skill.surroundings.has(mention.path)
         if is_relative:
             script = os.path.normpath(mention.path)
@@ -157,7 +157,8 @@ def _is_used_in_script(mention: Mention) -> bool:
 def old_install_path(skill: SkillSource) -> Iterator[Hit]:
     around, stale, found = skill.surroundings, [], set[str | None]()
     for mention in skill.mentions:
-        path = mention.path
+        if not (path := mention.path).startswith(("~", "$", ".", "/")) and path[1:2] != ":":
+            continue
         home = _USER_HOME.match(path)
         if home and not skill.lookups.exists(home[0]):
             continue
