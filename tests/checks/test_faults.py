@@ -189,6 +189,7 @@ FAULTS = {
     ],
 }
 LOOK_ALIKES = [
+    skill("Save the list to [list.md](list.md).\n\n- [list.md](list.md) has the places."),
     skill("Run `scripts/draw.py` first."),
     loads("git status --short"),
     loads("git diff 2>/dev/null | head -5"),

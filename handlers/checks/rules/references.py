@@ -29,7 +29,9 @@ _CONTENTS_HEADING = re.compile(
 )
 # Their links are meant for the document that is made from them.
 _SPECIMEN = re.compile(r"template|example|sample|fixture|(?:^|/)assets/", re.IGNORECASE)
-_MAKING = re.compile(r"\b(?:save|write|create|generate|output|add)s?\b[^.]*$", re.IGNORECASE)
+_MAKING = re.compile(
+    r"\b(?:save|write|create|generate|output|add)s?\b(?:(?!\. ).)*$", re.IGNORECASE
+)
 _MENTION_LIMIT = 500
 _NAME = r"[a-z][a-z0-9]*+(?:-[a-z0-9]++)++"
 # Only words that say it is a skill count: an arrow or "see" may point at anything.
@@ -84,16 +86,18 @@ def _broken_links(skill: SkillSource) -> Iterator[Hit]:
         for link in document.possible_links
         if (path := local_path(link.target)) and not skill.links.bundled(document, path)
     )
+    made: set[str] = set()
     for document, link, path in islice(outward, _LOOKUP_LIMIT):
         if document is skill.body and skill.is_fenced(link.start):
             continue
         if skill.links.exists(document, path) or not document.is_real(link):
             continue
         joined = posixpath.normpath(posixpath.join(posixpath.dirname(document.path), path))
-        is_made = _MAKING.search(document.before(link.start)) and not skill.links.namesake(path)
+        if _MAKING.search(document.before(link.start)) and not skill.links.namesake(path):
+            made.add(path)
         # Pages that were copied from a web site keep its links.
         is_copied = document is not skill.body and not skill.links.namesake(path)
-        severity = _doubtful(skill) if is_made or is_copied else None
+        severity = _doubtful(skill) if path in made or is_copied else None
         if document is skill.body and skill.links.case_twin(path):
             continue
         if joined.startswith("../"):

@@ -91,7 +91,8 @@ def preload_refused(skill: SkillSource) -> Iterator[Hit]:
     for page, found in () if permissions.allows_all else preloads:
         if refusal := _refusal(skill, found[1], permissions):
             variant, part = refusal
-            yield page.hit(*found.span(1), variant, command=found[1], part=part)
+            command = re.sub(r"(?m)^#.*\n", "", found[1])
+            yield page.hit(*found.span(1), variant, command=command, part=part)
 
 
 def _refusal(

@@ -20,6 +20,7 @@ from ..history import changes
 from ..rule import SkillSource, rule
 
 _MOST = 200
+_MOST_IN_A_LINE = 10
 _NAME = r"[a-z][a-z0-9-]{1,63}+"
 _VERB = (
     r"(?:use|invoke|call|run|load|apply|activate|trigger|follow|(?:delegate|hand\w*)[\w ]{0,20} to)"
@@ -41,7 +42,8 @@ def _handoffs(skill: SkillSource) -> Iterator[tuple[Document, re.Match[str], str
     if not (page := skill.page):
         return
     for line in islice(page.lines_with(("skill", " /[a-z]", "`[/$]", r" \$[a-z]")), _MOST):
-        for found in _HANDOFF().finditer(page.lower, max(line.start, skill.body_start), line.end):
+        start = max(line.start, skill.body_start)
+        for found in islice(_HANDOFF().finditer(page.lower, start, line.end), _MOST_IN_A_LINE):
             name, fence = found[found.lastindex or 0], page.fence_at(found.start())
             if name != skill.folder.name and (fence is None or "skill(" in found[0]):
                 yield page, found, name

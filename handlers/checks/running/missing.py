@@ -1,5 +1,6 @@
 """Finds the bundled files that the instructions name behind a prefix, or in another letter case."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterator
@@ -23,7 +24,9 @@ def missing_behind_prefix(skill: SkillSource) -> Iterator[Hit]:
     seen = {local_path(link.target) for link in skill.body.possible_links}
     for mention in (each for each in skill.mentions if each.raw[:1] in "${<"):
         if root := SKILL_ROOT.match(mention.path):
-            bases, prefix = [skill.folder], root[0]
+            # A SKILL.md that is a link was written for the folder in which it really lies.
+            written_in = os.path.dirname(os.path.realpath(skill.folder / skill.entry_name))
+            bases, prefix = [skill.folder, written_in], root[0]
         elif mention.path.startswith(_PLUGIN_ROOT):
             bases, prefix = skill.surroundings.plugin_roots, _PLUGIN_ROOT
         else:
