@@ -1,11 +1,11 @@
 """Adds, removes and lists the watched projects."""
 
-import os
 from pathlib import Path
 
 import click
 
 from ...handlers.base.errors import WardenError
+from ...handlers.base.files import real_path
 from ...handlers.base.text import is_storable, short_path
 from ...handlers.catalog.projects import project_roots
 from ...handlers.messages import message, t
@@ -79,7 +79,7 @@ def _project_of(folder: Path) -> Path:
 
 
 def _among(folder: Path, folders: list[Path]) -> bool:
-    return os.path.realpath(folder) in map(os.path.realpath, folders)
+    return real_path(folder) in map(real_path, folders)
 
 
 def _skill_count(folder: Path) -> int:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ...handlers.base.trees import remove_paths
 from ...handlers.changes.backups import backups_folder
 from ...handlers.changes.registry_edit import lock_file
 from ...handlers.messages import Message, catalogue, message
+from ...handlers.platform.removal import remove_paths
 from ...handlers.reports.ownership import is_foreign, is_generated, stored_in, suite_files
 from ..config.settings import Config, first_settings
 from ..config.workspaces import workspaces_file, workspaces_lock

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..base.errors import WardenError
-from ..base.files import MB, read_bytes
+from ..base.files import MB, read_bytes, real_path
+from ..base.spelling import as_stored
 from ..messages import Message
 from ..skills.folders import SKILL_FILE
 from ..skills.frontmatter import Frontmatter, parse_frontmatter
@@ -50,10 +51,13 @@ class SkillFiles:
     def real(self, path: Path) -> Path:
         if (found := self._real.get(str(path))) is None:
             if path.name in ("", "..") or os.path.islink(path):
-                found = Path(os.path.realpath(path))
+                found = real_path(path)
             else:
                 parent = self.real(path.parent)
                 found = path if parent == path.parent else parent / path.name
+                listed = self._entries.get(str(parent))
+                if not (listed and path.name in listed.folders):
+                    found = Path(as_stored(str(found)))
             self._real[str(path)] = found
         return found
 

@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 from ..messages import message
 from .errors import MissingFileError, WardenError
+from .spelling import as_stored
 from .temporary import temporary_in
 
 MB = 1 << 20
@@ -29,8 +30,8 @@ def signature(path: Path) -> Signature | None:
 
 
 def real_path(path: str | Path) -> Path:
-    """Resolves the path's links. Unlike Path.resolve, it does not raise on a loop."""
-    return Path(os.path.realpath(path))
+    """Resolves the path's links and letter case. Unlike Path.resolve, it raises on no loop."""
+    return Path(as_stored(os.path.realpath(path)))
 
 
 def file_stamp(path: Path) -> tuple[int, ...] | None:

@@ -202,5 +202,7 @@ def _read_ready(pipes: selectors.BaseSelector, seconds: float) -> None:
 
 
 def _has_exited(process: subprocess.Popen[bytes]) -> bool:
+    if not hasattr(os, "waitid"):  # on a Mac before Python 3.13
+        return process.poll() is not None
     # Left unreaped, its id cannot pass to another process before the group is killed.
     return bool(os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT))

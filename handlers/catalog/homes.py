@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ..agents.registry import AGENTS, DEFAULT_AGENT
+from ..base.files import real_path
 from ..base.text import file_name
 
 
@@ -47,7 +48,7 @@ class Home:
     def is_called(self, wanted: str) -> bool:
         if wanted in (self.label, self.path.name):
             return True
-        return os.path.realpath(Path(wanted).expanduser()) == os.path.realpath(self.path)
+        return real_path(Path(wanted).expanduser()) == real_path(self.path)
 
 
 def default_homes() -> list[Path]:
@@ -67,10 +68,10 @@ def with_later_homes(paths: list[Path]) -> list[Path]:
 
 def homes_at(paths: Iterable[Path]) -> list[Home]:
     """Returns one home for each distinct folder, with a short and unique label."""
-    homes: dict[str, Home] = {}
+    homes: dict[Path, Home] = {}
     for path in paths:
         label = file_name(path.name.lstrip(".") or "home")
         if any(home.label == label for home in homes.values()):
             label = f"{label}-{zlib.crc32(os.fsencode(path)) & 0xFFFF:04x}"
-        homes.setdefault(os.path.realpath(path), Home(path, label))
+        homes.setdefault(real_path(path), Home(path, label))
     return list(homes.values())

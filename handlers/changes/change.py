@@ -12,8 +12,8 @@ from msgspec import Struct, structs
 
 from ..base.errors import MissingFileError, WardenError
 from ..base.files import MB, read_bytes
-from ..base.trees import Mounts
 from ..messages import message
+from ..platform.removal import Mounts
 
 # A change is held in memory, with the old and the new bytes of every file.
 SIZE_LIMIT = 512 * MB

@@ -4,7 +4,7 @@ import os
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from ..base.trees import Mounts
+from ..platform.removal import Mounts
 from ..versions.content import Content, File, Omission, changed_paths
 from .change import Change, Node, is_folder
 

@@ -11,8 +11,8 @@ from ..base.files import write_atomically
 from ..base.masking import mask_data
 from ..base.text import file_name, printable
 from ..base.times import format_time
-from ..base.trees import remove_tree
 from ..messages import t
+from ..platform.removal import remove_tree
 from .cases import Case
 from .results import ARMS, Arm, EvalResult, Output, Trial
 from .settings import RunSettings

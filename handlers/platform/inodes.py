@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import sys
 from pathlib import Path
 
 _FS_IOC_GETVERSION = 0x80087601
@@ -12,6 +13,8 @@ def inode_identity(folder: Path) -> str | None:
 
     An inode's number alone is not enough, because a new folder often gets that of a deleted one.
     """
+    if sys.platform != "linux":
+        return None
     try:
         descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     except OSError:

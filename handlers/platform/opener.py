@@ -3,6 +3,7 @@
 import mimetypes
 import shutil
 import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -21,7 +22,7 @@ _SECONDS_TO_FAIL = 2
 def open_report(path: Path) -> None:
     """Opens the file in its viewer. Raises WardenError if no viewer can be started."""
     ensure_viewable(path)
-    command = ["xdg-open", str(path.absolute())]
+    command = ["open" if sys.platform == "darwin" else "xdg-open", str(path.absolute())]
     if in_service() and shutil.which("xdg-open"):
         # A browser must neither inherit the service's limits nor end with it.
         own_unit = ["systemd-run", "--user", "--quiet", "--collect", "--property=KillMode=process"]

@@ -16,11 +16,11 @@ from typing import Literal
 from ..base.errors import WardenError
 from ..base.files import real_path
 from ..base.subprocesses import Finished, LineCallback, StartError, run_process
-from ..base.trees import remove_tree
 from ..messages import message
 from . import bubblewrap
 from .installation import installation, interpreters, tool_homes, tools_on_path
 from .limits import bubblewrap_is_setuid, in_service
+from .removal import remove_tree
 
 Isolation = Literal["bubblewrap", "folder"]
 

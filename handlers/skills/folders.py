@@ -70,9 +70,9 @@ def skill_named(root: Path, name: str) -> Path | None:
 
 def distinct(folders: Iterable[Path]) -> list[Path]:
     """Returns the folders, without the links to an earlier folder of the list."""
-    by_target: dict[str, Path] = {}
+    by_target: dict[Path, Path] = {}
     for folder in folders:
-        by_target.setdefault(os.path.realpath(folder), folder)
+        by_target.setdefault(real_path(folder), folder)
     return list(by_target.values())
 
 

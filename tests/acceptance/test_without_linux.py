@@ -1,14 +1,31 @@
-"""The commands that people run in hooks on a Mac use nothing that only Linux has."""
+"""The commands that need no daemon use nothing that only Linux has. To add one, add a line."""
 
 import json
+import os
+import re
+import shutil
 
 import pytest
 
-from support.homes import write_skill
+from support.homes import CASES, write_skill
+from support.transcripts import unpack
+
+COMMANDS = [
+    "status",
+    "list",
+    "check",
+    "check --skill pdf",
+    "usage",
+    "report",
+    "evaluate",
+    "simulate --conflicts",
+    "trigger --skill pdf --heuristic",
+    "promote trial --force; undo --yes",
+]
 
 # Attempts are also written down, as the caller may swallow the error.
 NOT_LINUX = """
-import fcntl, os, select, signal, socket, sys, time
+import fcntl, os, select, signal, socket, sys, sysconfig, time
 
 ONLY_ON_LINUX = {
     os: "sched_getaffinity sched_setaffinity sched_getscheduler sched_setscheduler pidfd_open"
@@ -24,6 +41,10 @@ ONLY_ON_LINUX = {
 for module, names in ONLY_ON_LINUX.items():
     for name in names.split():
         vars(module).pop(name, None)
+# Python's own modules would look for a Mac's libraries.
+import ctypes, urllib.request
+sysconfig.get_config_vars()
+sys.platform = "darwin"
 
 def is_linux_only(event, subject):
     if event == "import":
@@ -35,6 +56,10 @@ def is_linux_only(event, subject):
 def refuse(event, arguments):
     if event == "ctypes.dlsym":
         refused = arguments[1] in ("malloc_trim", "prctl", "inotify_init")
+    elif event == "fcntl.ioctl":
+        refused = True
+    elif event == "subprocess.Popen":
+        refused = os.path.basename(arguments[0]).startswith(("bwrap", "system", "dbus", "xdg-"))
     else:
         refused = arguments and is_linux_only(event, arguments[0])
     if refused:
@@ -47,20 +72,8 @@ open(os.path.join(os.path.dirname(__file__), "loaded"), "w").close()
 """
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "command",
-    [
-        ["check"],
-        ["check", "--skill", "pdf"],
-        ["evaluate"],
-        ["simulate", "Merge these PDF files"],
-        ["simulate", "--conflicts"],
-        ["trigger", "--skill", "pdf", "--heuristic"],
-    ],
-    ids=" ".join,
-)
-def test_the_result_is_the_same(world, command):
+@pytest.fixture
+def library(world):
     # Enough for a check to spread over processes.
     for number in range(60):
         write_skill(
@@ -71,14 +84,33 @@ def test_the_result_is_the_same(world, command):
     (pdf / "evals/trigger-eval.json").write_text(json.dumps({"should_trigger": ["Merge PDFs"]}))
     world.home.register("pdf", "remote")
     world.home.record("pdf")
-    on_linux = world.run(*command).stdout, world.json(*command)
+    write_skill(world.project / ".github/skills", "trial")
+    unpack(CASES / "transcripts/opencode-model-use.json", world.root)
+    shutil.copytree(world.root / "home", world.user, dirs_exist_ok=True)
+
+
+def outputs(world, commands):
+    """Returns what the commands print, without times and ids, and puts the home back."""
+    shutil.copytree(world.user, world.root / "before", symlinks=True)
+    runs = [world.run(*each.split(), cwd=world.project) for each in commands.split(";")]
+    shutil.rmtree(world.user)
+    os.rename(world.root / "before", world.user)
+    return [re.sub(r"\w*\d{2}[\w:]*", "N", each.stdout) for each in runs]
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("library")
+@pytest.mark.parametrize("commands", COMMANDS)
+def test_the_result_is_the_same(world, commands):
+    on_linux = outputs(world, commands)
     site = world.root / "site"
     site.mkdir()
     (site / "sitecustomize.py").write_text(NOT_LINUX)
     world.env["PYTHONPATH"] = str(site)
 
-    elsewhere = world.run(*command).stdout, world.json(*command)
+    elsewhere = outputs(world, commands)
 
     assert (site / "loaded").exists()
     assert not (site / "refused").exists(), (site / "refused").read_text()
     assert elsewhere == on_linux
+    assert all(on_linux)

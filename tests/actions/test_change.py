@@ -151,7 +151,7 @@ def test_nothing_that_is_deleted_crosses_a_mount(files):
     team = write_skill(files, "team")
     script = """
 import sys, pathlib
-from skillwarden.handlers.base.trees import remove_tree
+from skillwarden.handlers.platform.removal import remove_tree
 from skillwarden.handlers.changes.change import Change
 remove_tree(pathlib.Path(sys.argv[1]))
 Change("test").remove(pathlib.Path(sys.argv[1]))

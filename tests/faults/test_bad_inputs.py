@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from skillwarden.handlers.base.errors import WardenError
-from skillwarden.handlers.base.trees import remove_tree
+from skillwarden.handlers.platform.removal import remove_tree
 from skillwarden.handlers.skills.content import file_digests
 from skillwarden.handlers.skills.folder_copy import copy_folder
 from skillwarden.handlers.suites.ground_truth import load_ground_truth

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from ....handlers.base.trees import remove_paths
+from ....handlers.platform.removal import remove_paths
 from ....handlers.reports.ownership import suite_files
 from ....handlers.reports.paths import suite_report
 from ...store.suites import BROKEN, FAILING, HELD, SuiteRecords

@@ -12,6 +12,7 @@ from typing import Any, Literal
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from ...base.files import real_path
 from ...base.times import parse_time
 from .corrections import is_correction
 from .shell import Effects
@@ -335,7 +336,7 @@ def _is_source(file: str) -> bool:
 
 
 def _storable_real_path(path: str) -> str:
-    return os.fsencode(os.path.realpath(path)).decode(errors="replace")
+    return os.fsencode(real_path(path)).decode(errors="replace")
 
 
 def _time(timestamp: str) -> float:
