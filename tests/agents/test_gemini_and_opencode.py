@@ -114,7 +114,7 @@ def test_the_homes_that_init_used_to_write_do_not_hide_the_newer_agents(world):
 def test_without_a_recorded_listing_a_skill_ages_from_when_it_was_put_there(world, days, unused):
     folder = write_skill(world.user / ".gemini/skills", "pdf")
     coverage = {"gemini": Coverage("known", time.time() - 90 * DAY, time.time() + days * DAY)}
-    usage = {folder: SkillUsage(path=folder, uses=[], complete=True)}
+    usage = {folder: SkillUsage(name="pdf", path=folder, uses=[], complete=True)}
 
     history = OfferHistory(coverage, {}, lambda *_: 9)
 

@@ -54,7 +54,7 @@ def model_settings() -> object:
 def prepare(invocation: Invocation) -> Launch:
     task, home = invocation.task, invocation.sandbox.home / AGENT.home
     user = _user_settings()
-    own = {"security": {"auth": setting(user, dict, "security", "auth")}}
+    own: dict[str, Any] = {"security": {"auth": setting(user, dict, "security", "auth")}}
     if model := setting(user, str, "model", "name"):
         own["model"] = {"name": model}
     write_atomically(home / "settings.json", json.dumps(_SETTINGS | own))

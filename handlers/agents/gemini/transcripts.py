@@ -16,7 +16,7 @@ from msgspec import Struct, field, json
 from ...base.errors import WardenError
 from ...base.files import MB, read_text
 from ..settings_files import dig, setting
-from ..transcripts.lines import LineReader, line_start, parse_known, parse_or_none
+from ..transcripts.lines import LineReader, Typed, line_start, parse_known, parse_or_none
 from ..transcripts.shell import effects_of
 from ..transcripts.tracker import DriftError, Memory, Tracker, checksum
 from ..transcripts.use import Observed
@@ -54,14 +54,13 @@ class _Call(Struct, rename="camel"):
         return "".join(setting(part, str, "functionResponse", "response", key) for part in parts)
 
 
-class _Message(Struct, rename="camel"):
-    type: str
+class _Message(Typed, rename="camel"):
     id: str
     timestamp: str
     content: str | list[Any] = ""
     display_content: str | list[Any] | None = None
     model: str | None = None
-    tool_calls: list[_Call] = []
+    tool_calls: list[_Call] = field(default_factory=list)
 
     @property
     def text(self) -> str:
