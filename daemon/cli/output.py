@@ -46,6 +46,6 @@ def show_error(cause: object) -> None:
     warn(t("cli.error", message=cause))
 
 
-def print_json(value: object) -> None:
+def print_json(value: object, indent: int | None = 2) -> None:
     # In ASCII, so that no character in it can act on a terminal.
-    click.echo(json.dumps(mask_data(msgspec.to_builtins(value, enc_hook=str)), indent=2))
+    click.echo(json.dumps(mask_data(msgspec.to_builtins(value, enc_hook=str)), indent=indent))

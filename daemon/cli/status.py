@@ -26,6 +26,7 @@ SCREEN_LINES = 40
 # An agent reads the JSON into its context.
 MOST_BYTES = 9800
 _PLACES_NAMED = 4
+_SHORT_REASON = 80
 
 
 @click.command("status", help=t("cli.status"))
@@ -39,7 +40,7 @@ def command(everything: bool, as_json: bool) -> None:
         errors = {state.path: evidence.script_error(state.usage) for state in failing}
     todo = [_with_error(item, errors.get(item.path)) for item in snapshot.todo]
     if as_json:
-        print_json(_as_json(status, snapshot, todo, everything))
+        print_json(_as_json(status, snapshot, todo, everything), 2 if everything else None)
         return
     footer = ["", *_footer(status, snapshot, everything)]
     room = None if everything else SCREEN_LINES - len(footer)
@@ -68,10 +69,24 @@ def _as_json(
         "attention": attention,
         "attention_total": len(concerns),
     }
-    for shown in () if everything else (attention, todo):
-        while shown[1:] and len(json.dumps(whole, default=str, indent=2)) > MOST_BYTES:
-            shown.pop()
+    if not everything:
+        _shrink(whole)
     return whole
+
+
+def _shrink(whole: dict[str, Any]) -> None:
+    """Gives up the concerns first, which `todo` repeats, then long reasons, and then items."""
+
+    def is_too_large() -> bool:
+        return len(json.dumps(whole, default=str)) > MOST_BYTES
+
+    while whole["attention"] and is_too_large():
+        whole["attention"].pop()
+    for item in reversed(whole["todo"]):
+        if is_too_large():
+            item["reason"] = one_line(item["reason"], _SHORT_REASON)
+    while whole["todo"][1:] and is_too_large():
+        whole["todo"].pop()
 
 
 def _todo_as_json(item: Todo, in_full: bool) -> dict[str, object]:

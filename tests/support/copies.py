@@ -8,11 +8,21 @@ from pathlib import Path
 
 import pytest
 
+from skillwarden.handlers.base.version import VERSION
 from support.programs import require
 
 REPOSITORY = Path(__file__).parents[2]
 RELEASE = "7f59d52493d34919c5af02eb55820560bdfc12df"
 _SOURCE_FOLDERS = ("daemon", "handlers", "systemd")
+# Earlier releases import PyStemmer, whose stemmer snowballstemmer has too.
+_STEMMER = """
+def Stemmer(language, cache):
+    from snowballstemmer.english_stemmer import EnglishStemmer
+    return EnglishStemmer()
+
+def algorithms():
+    return ["english"]
+"""
 
 
 class Installation:
@@ -31,9 +41,10 @@ class Installation:
         project = tomllib.loads(pyproject.read_text())["project"]
         module, function = project["scripts"]["skillwarden"].split(":")
         (self._folder / "run.py").write_text(f"from {module} import {function}\n{function}()\n")
-        metadata = self._folder / f"skillwarden-{project['version']}.dist-info/METADATA"
+        version = project.get("version", VERSION)
+        metadata = self._folder / f"skillwarden-{version}.dist-info/METADATA"
         metadata.parent.mkdir()
-        metadata.write_text(f"Name: skillwarden\nVersion: {project['version']}\n")
+        metadata.write_text(f"Name: skillwarden\nVersion: {version}\n")
 
 
 def install_release(folder):
@@ -48,6 +59,7 @@ def install_release(folder):
         pytest.skip(f"release {RELEASE[:7]} is not in this checkout's history ({said})")
     release = Installation(folder)
     subprocess.run(["tar", "-x", "-C", release.package], input=archive.stdout, check=True)
+    (folder / "Stemmer.py").write_text(_STEMMER)
     release.register(release.package / "pyproject.toml")
     return release
 

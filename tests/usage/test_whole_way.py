@@ -100,7 +100,7 @@ def test_the_documented_setting_lets_the_agent_record(agent, api, world):
         "It found the tide"
     ]
     # The doc says that only Copilot's setting lets other subcommands through.
-    assert world.state.exists() == (agent == "copilot"), other
+    assert ("popups wait" in other) == (agent == "copilot"), other
 
 
 @pytest.mark.slow
