@@ -77,7 +77,7 @@ class Finding(Struct, frozen=True, kw_only=True):
 
     @property
     def needs_attention(self) -> bool:
-        """Returns whether the finding counts against the skill's health."""
+        """Returns whether the finding keeps the skill from doing its job, or may do harm."""
         return self.is_urgent or self.is_stale or (self.is_serious and not self.is_tolerated)
 
     @property

@@ -15,6 +15,7 @@ from .evidence import Evidence
 
 HealthValue = Literal["missing", "broken", "attention", "unknown", "healthy"]
 WORST_FIRST: tuple[HealthValue, ...] = get_args(HealthValue)
+TOLERATED = "health.tolerated"
 
 
 class Health(Struct, frozen=True):
@@ -89,6 +90,8 @@ def _against(evidence: Evidence, concerns: Mapping[SkillTopic, Concern]) -> Heal
         return Health("attention", message("health.script_fails", count=count), "failing script")
     if edit := concerns.get("harmful edit"):
         return Health("attention", edit.title, "harmful edit")
+    if breach := _first_finding(each for each in evidence.findings if each.is_serious):
+        return Health("attention", message(TOLERATED, finding=breach), "check")
     return None
 
 

@@ -13,7 +13,7 @@ from ..messages import Message, joined
 from ..notify.notice import Concern, Severity, worst_first
 from .concerns import SkillTopic, about, concerns_of
 from .evidence import Evidence
-from .health import WORST_FIRST, Health, HealthValue, assess, count_health
+from .health import TOLERATED, WORST_FIRST, Health, HealthValue, assess, count_health
 
 
 class SkillState(Evidence):
@@ -106,7 +106,9 @@ class Snapshot:
             if state.may_ask and (found := self.concerns_about(state)):
                 health = state.health
                 rank = WORST_FIRST.index(health.value if health.is_unwell else "unknown")
-                severity = max(each.severity for each in found)
+                # What every agent tolerates comes after all that really goes wrong.
+                is_tolerated = health.reason.key == TOLERATED
+                severity = -1 if is_tolerated else max(each.severity for each in found)
                 ranked.append((rank, -severity, state.name, _todo_of(state, found[0])))
         for each in self.general_concerns:
             reason, command = joined([each.title, each.reason]), each.command

@@ -298,19 +298,12 @@ def test_a_hit_carries_the_span_and_its_replacement(line, mended, enter, tmp_pat
     assert line[: hit.span[0]] + hit.values["replacement"] + line[hit.span[1] :] == mended
 
 
-@pytest.mark.parametrize(
-    ("case", "health"),
-    [
-        (runs("./scripts/draw.py"), "attention"),
-        (skill("Draw.", {"SKILL.md": page("Draw.", name="charts")}), "unknown"),
-    ],
-)
-def test_what_cannot_run_needs_attention_and_a_tolerated_breach_does_not(case, health, enter):
-    enter(case)
+def test_what_cannot_run_needs_attention(enter):
+    enter(runs("./scripts/draw.py"))
 
     listed = CliRunner().invoke(list_command, ["--json"], catch_exceptions=False).stdout
 
-    assert f'"health": "{health}"' in listed
+    assert '"health": "attention"' in listed
 
 
 def test_a_large_library_fits_a_screen_with_the_worst_first(enter):

@@ -62,3 +62,16 @@ def test_a_skills_folder_that_cannot_be_read_is_an_error(world, skills, command)
     skills.chmod(0)
 
     assert f"{skills}: Permission denied" in world.run(command, status=2).stderr
+
+
+def test_breaches_that_every_agent_tolerates_are_one_item_at_the_end(world, skills):
+    for name in "abc":
+        write_skill(skills, "other").rename(skills / name)
+    write_skill(world.home.skills, "poor")
+    world.run("record", "poor", "--verdict", "needs-improvement")
+
+    lines = world.run("status").stdout.splitlines()
+
+    assert lines[1].startswith("⚠️ poor: ")
+    assert lines[3].startswith("⚠️ a: Your agents load it, but")
+    assert lines[4] == "   Likewise 2 more: b, c"

@@ -171,7 +171,7 @@ def test_claude_serves_used_skills_first_when_its_listing_is_full(user):
     [
         ('\ufeff{"skillOverrides":\r\n{"a": "off"}}', "disabled", False),
         ('{"skillOverrides": {"a": "off"},}', None, True),
-        ('{"skillOverrides": {"a": []}, "enabledPlugins": 3, "env": 1}', None, False),
+        ('{"skillOverrides": {"a": []}, "enabledPlugins": 3, "env": 1}', None, True),
     ],
 )
 def test_odd_settings(user, content, cause, is_fault):
