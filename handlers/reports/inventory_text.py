@@ -18,6 +18,7 @@ from .inventory import seen_by, tokens
 from .phrases import health_counts, usage_line
 
 WIDTH = 80
+_TOLD_ELSEWHERE = (None, "unread", "over_budget", "racing")
 _ORIGINS = ("personal", "project", "plugin")
 
 
@@ -164,7 +165,7 @@ def _not_offered(rows: Sequence[SkillState], agent: str, namesakes: set[str]) ->
     for row in rows:
         seen = seen_by(row, agent)
         # What the budget leaves out is named with the budget, and a fault with the faults.
-        if seen.cause not in (None, "unread", "over_budget") and seen.reason != row.health.reason:
+        if seen.cause not in _TOLD_ELSEWHERE and seen.reason != row.health.reason:
             fix = t("list.fix", fix=seen.fix) if seen.fix else ""
             by_reason[str(seen.reason), fix].append(_called(row, namesakes))
     lines = []

@@ -9,7 +9,6 @@ from msgspec import structs
 from ..base.errors import WardenError
 from ..base.files import MB, read_bytes
 from ..base.text import is_storable
-from ..checks.security.credentials import holds_secret
 from ..messages import message
 from ..skills.content import FILE_COUNT_LIMIT, digest_of_bytes, digest_of_file, list_tree
 from ..skills.folders import SKILL_FILE, holds
@@ -46,6 +45,9 @@ def read_folder(folder: Path) -> Capture:
 
 def without_secret(path: str, file: File) -> File:
     """Returns the file, or only a note of the file if it holds a secret."""
+    # The idle daemon loads this module, and must not load the rules with it.
+    from ..checks.security.credentials import holds_secret
+
     # The rule itself is asked, because the stored findings lack what the config ignores.
     is_secret = file.data and not file.is_link and holds_secret(path, file.data)
     return structs.replace(file, data=b"", omitted="secret") if is_secret else file
