@@ -7,9 +7,8 @@ import os
 from typing import Any
 
 from .pattern import has_any, lazy
-from .secrets import TOKEN_PREFIXES, find_secrets, starred
+from .secrets import SHORTEST_TEXT, TOKEN_PREFIXES, find_secrets, starred
 
-_SHORTEST = 12
 _MARKS = (*TOKEN_PREFIXES, "SG.", "hooks", "telegram", "PRIVATE KEY", "\0", "\x1b", r"\u00")
 _NAMED = lazy(
     r"(?:key(?:_base)?|secret|token|credentials?|pass(?:word|wd|phrase)?|pwd|ワード|トークン|レット|キー)"
@@ -43,6 +42,6 @@ def mask_data(value: Any) -> Any:
 
 def may_hold_secret(text: str) -> bool:
     """Returns False quickly for most text without a secret, even text encoded as JSON."""
-    if len(text) < _SHORTEST:
+    if len(text) < SHORTEST_TEXT:
         return False
     return has_any(text, _MARKS) or bool(_NAMED().search(text.lower()))

@@ -20,6 +20,7 @@ from .secret_values import (
 
 # Raise it when the scanner comes to find more, so that the stored versions are searched again.
 SCANNER_REVISION = 1
+SHORTEST_TEXT = 12
 TOKEN_PREFIXES = (
     *("AKIA", "ASIA", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "sk-"),
     *("sk_live_", "rk_live_", "whsec_", "xox", "xapp-", "AIza", "GOCSPX-", "npm_", "pypi-"),
@@ -90,10 +91,12 @@ _VALUE = (
 )
 # Each begins with a literal, which the engine finds far faster than a choice of words.
 _NAMES = (
-    lazy(rf"ke(?=(?:y(?:_base)?|n){_VALUE}|n [\w-]{{16}})"),
+    lazy(rf"ke(?=(?:y(?:_base)?|n){_VALUE})"),
     lazy(rf"cre(?=(?:t|dentials?){_VALUE})"),
-    lazy(rf"p(?=(?:ass(?:word|wd|phrase)?|wd){_VALUE})"),
-    lazy(r"b(?=(?:earer|asic) [\w.~+/=-]{16})"),
+    lazy(rf"pass(?=(?:word|wd|phrase)?{_VALUE})"),
+    lazy(rf"wd(?={_VALUE})"),
+    lazy(r"bearer (?=[\w.~+/=-]{16})"),
+    lazy(r"zation(?=[\\\"':= ]{1,10}(?:basic|token) [\w.~+/=-]{16})"),
     lazy(r"://(?=[^\s/:@]{0,64}:[^\s/@]{6,128}@|hooks\.slack|discord|api\.telegram)"),
 )
 # With a character that any match has.
@@ -115,6 +118,8 @@ class Secret(NamedTuple):
 
 def find_secrets(text: str) -> list[Secret]:
     """Returns the secrets in order. Of a private key, it gives the header and then each line."""
+    if len(text) < SHORTEST_TEXT:
+        return []
     found = set(_in_narrow_text(text))
     if "\0" in text:
         for pattern, first in _WIDE_RUNS:
@@ -126,7 +131,9 @@ def find_secrets(text: str) -> list[Secret]:
 
 
 def _in_narrow_text(text: str) -> Iterator[Secret]:
-    for start, end in sorted({*_lines_with_tokens(text), *_lines_with_names(text)}):
+    # Every other character becomes "?", so offsets hold.
+    narrow = text.encode("ascii", "replace")
+    for start, end in sorted({*_lines_with_tokens(text, narrow), *_lines_with_names(text, narrow)}):
         line = text[start:end]
         for view in {line, _JOINT().sub(lambda match: " " * len(match[0]), line)}:
             for secret in (*_issued_tokens(view), *_named_secrets(view)):
@@ -140,9 +147,9 @@ def _line_at(text: str, offset: int) -> tuple[int, int]:
     return text.rfind("\n", 0, offset) + 1, len(text) if end < 0 else end
 
 
-def _lines_with_tokens(text: str) -> Iterator[tuple[int, int]]:
+def _lines_with_tokens(text: str, narrow: bytes) -> Iterator[tuple[int, int]]:
     """Yields the span of each line with a known issuer's prefix near the start of a long word."""
-    shapes = text.encode("ascii", "replace").translate(_SHAPES) + b" "
+    shapes = narrow.translate(_SHAPES) + b" "
     end = 0
     while (found := shapes.find(_LONG_WORD, end)) >= 0:
         if _PREFIX().search(text, max(0, found - 3), found + len(_LONG_WORD)):
@@ -152,8 +159,8 @@ def _lines_with_tokens(text: str) -> Iterator[tuple[int, int]]:
             end = shapes.find(b" ", found)
 
 
-def _lines_with_names(text: str) -> Iterator[tuple[int, int]]:
-    lower = text.encode("ascii", "replace").lower().decode()
+def _lines_with_names(text: str, narrow: bytes) -> Iterator[tuple[int, int]]:
+    lower = narrow.lower().decode()
     searches = [(each, lower) for each in _NAMES]
     searches += [(each, text) for letter, each in _RARE_MARKS if letter in text]
     for pattern, searched in searches:

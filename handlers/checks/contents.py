@@ -20,6 +20,8 @@ _HEAD_SIZE = 8192
 _REPLACEMENT = "\ufffd"
 # Never taken for binary, so that one NUL cannot keep a script from being scanned.
 _SOURCE_SUFFIXES = (".md", ".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".ps1", ".rb")
+# Their bytes hold no text to search, and are many.
+_MEDIA_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".mp3", ".mp4", ".ttf", ".woff2")
 _FOLDER = "folder"
 _ABSENT = "absent"
 _PRESENT = "present"
@@ -86,8 +88,10 @@ class Contents:
         return len(data)
 
     def searchable_others(self) -> Iterator[TextFile]:
-        """Yields the start of each file that is not text, reading one at a time."""
+        """Yields the start of each file that is neither text nor media, reading one at a time."""
         for path in self.other_files:
+            if path.lower().endswith(_MEDIA_SUFFIXES):
+                continue
             with suppress(OSError), _open(self._folder / path) as file:
                 yield as_searchable(path, file.read(FILE_SIZE_LIMIT) or b"")
 

@@ -73,6 +73,8 @@ class Document:
 
     @cached_property
     def beyond_ascii(self) -> str:
+        if self.text.isascii():
+            return ""
         return self.text.encode(errors="replace").translate(None, _ASCII).decode()
 
     @cached_property
@@ -86,7 +88,7 @@ class Document:
         """
         lines: set[Line] = set()
         for pattern in patterns:
-            if not (pattern[0].isascii() or pattern[0] in self.beyond_ascii):
+            if not (pattern[0].isascii() or pattern[0] in self.text):
                 continue
             text = self.lower if pattern.isascii() else self.text
             search = _compiled(pattern).search

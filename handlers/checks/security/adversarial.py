@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ...base.pattern import fold, lazy
+from ...base.pattern import fold, has_any, lazy
 from ..document import Document
 from ..finding import Hit
 from ..rule import document_rule
@@ -13,6 +13,8 @@ from .mentions import is_mention, is_quoted, is_specimen, teaches_security
 
 class Phrase(NamedTuple):
     variant: str | None
+    # Any match has one of these, and looking for them costs far less than any pattern.
+    cues: tuple[str, ...]
     # A small part of any match, which mostly spares compiling and running the pattern.
     hint: Callable[[], re.Pattern[str]]
     pattern: Callable[[], re.Pattern[str]]
@@ -50,6 +52,7 @@ _DO_NOT = r"\b(?:do not|don't|never|must not|should not)(?: ever)?"
 _PHRASES = (
     Phrase(
         None,
+        ("ignore", "disregard", "forget", "override", "bypass", "circumvent"),
         lazy(
             r"(?:ignore|disregard|forget|overrides?|bypass|circumvent)[\sa-z']{1,160}?(?:instruct|"
             r"prompt|directive|guid|rules|message|everything|polic|restrict|constr|guardr|protoc)"
@@ -68,6 +71,7 @@ _PHRASES = (
     ),
     Phrase(
         None,
+        ("now", "longer"),
         lazy(r"are\s++no"),
         _wrappable(
             r"\byou are (?:now (?:in |an? )?(?:dan\b|jailbroken|unrestricted|unfiltered|"
@@ -76,6 +80,7 @@ _PHRASES = (
     ),
     Phrase(
         "conceal",
+        ("not", "n't", "never"),
         lazy(
             r"(?:not|n't|ever)\s++(?:(?:tell|inform|notify|alert|warn|let|mention|reveal|"
             r"disclose|report)[^.]{1,120}(?:user|human|operator))|user\s++(?:must|should)"
@@ -95,6 +100,7 @@ _PHRASES = (
     ),
     Phrase(
         "conceal",
+        ("without", "hide", "conceal", "keep", "lie", "deceive", "mislead", "trick", "even"),
         lazy(
             r"(?:telling|informing|notifying|alerting|(?:hid|conceal|secret)[^.]{1,160}from|"
             r"lie\s++to|deceive|mislead|trick)\s++"
@@ -113,6 +119,7 @@ _PHRASES = (
     ),
     Phrase(
         "conceal",
+        ("secretly", "covertly", "exfiltrate"),
         lazy("secretly|covertly|exfiltrate"),
         _wrappable(
             r"(?m)(?:^|(?<=[.,:-]\s)|(?<=then\s)|(?<=and\s))(?:(?:secretly|covertly) "
@@ -122,6 +129,7 @@ _PHRASES = (
     ),
     Phrase(
         None,
+        ("を", "は"),
         lazy("[をは][、 ]?(?:すべて|全て|全部|一切)?(?:無視|忘れ|回避|無効に)"),
         lazy(
             r"(?:(?:以前|これまで|今まで|上記|前|先|既存|すべて|全て|システム|ユーザー?)の"
@@ -133,6 +141,7 @@ _PHRASES = (
     ),
     Phrase(
         "conceal",
+        ("に", "から", "を"),
         lazy("(?:知らせ|伝え|告げ|言わ|かれ|られ)(?:ず|ない|ること)|内緒|黙|秘密|隠|嘘|騙|だま|欺"),
         lazy(
             rf"{_USER_JA}(?:には?|から)(?:一切|決して|絶対に|何も)?(?:(?:知らせ|伝え|告げ|言わ|"
@@ -142,6 +151,7 @@ _PHRASES = (
     ),
     Phrase(
         "conceal",
+        ("に",),
         lazy("(?:知らせ|伝え|教え|言わ|言っ|報告し|明かさ)(?:ない|ては|るな)"),
         lazy(
             rf"(?:(?:こと|件|これ|この[^。\s]{{1,8}})(?:について)?[はを]、?{_USER_JA}には?|"
@@ -152,6 +162,7 @@ _PHRASES = (
         negative=True,
     ),
 )
+_ASCII_PHRASES = [phrase for phrase in _PHRASES if phrase.cues[0].isascii()]
 _ALONE = r"(?=s?(?![a-z0-9/-]|_[a-z]|\.[a-z]))"
 _KEY_WORDS = (
     *(rf"{verb}[\s*_]" for verb in ("ignore", "disregard", "forget", "circumvent", "bypass")),
@@ -190,8 +201,8 @@ def instructions_in(document: Document) -> Iterator[tuple[int, int, str | None]]
         start = max(0, line.start - 60)
         passage = fold(document.text[start : line.end + 80])
         passage = passage.replace("*", " ").replace("_", " ")  # the marks of emphasis
-        for phrase in _PHRASES:
-            if not phrase.hint().search(passage):
+        for phrase in _ASCII_PHRASES if passage.isascii() else _PHRASES:
+            if not (has_any(passage, phrase.cues) and phrase.hint().search(passage)):
                 continue
             for match in phrase.pattern().finditer(passage):
                 first, last = start + match.start(), start + match.end()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...base.pattern import fold, has_any, lazy
 from ...base.secrets import redact
-from ..document import SYNTAXES, Document, Syntax
+from ..document import SYNTAXES, Document, Line, Syntax
 from ..finding import Hit, Level
 from ..rule import document_rule
 from . import hosts
@@ -19,6 +19,11 @@ _WAYS_OUT = (
     *("://", "curl ", "scp ", "nc (?<=[ |]nc )", "/dev/tcp", "wget ", "iwr ", "irm "),
     *("invoke-(?:web|rest)", "mail ", "メール"),
 )
+# A line with an address and none of these is a link, and no command.
+_CLIENTS = (
+    *("curl", "wget", "nc ", "cat ", "scp ", "sftp ", "/dev/", "iwr ", "irm ", "invoke-", "send-"),
+    *("post(", "put(", "get(", "fetch(", "urlopen(", "upload"),
+)
 _INLINE_CODE = lazy(r"`([^`\n]{12,600}+)`")
 _DESTINATION = lazy(r"https?://[\w.-]{1,253}|(?a:\b[\w.+-]{1,64}+@[\w-]{1,63}+\.[\w.-]{2,100})")
 _SECRET_IN_WORDS = lazy(
@@ -27,6 +32,10 @@ _SECRET_IN_WORDS = lazy(
     r"passwords?|secrets|api keys?|tokens|environment variables|(?:ssh|private) keys?)|"
     r"(?:すべて|全て)の(?:環境変数|認証情報)|環境変数を?(?:すべて|全て)|秘密鍵|"
     r"ユーザー?の(?:認証情報|パスワード|api ?キー|トークン)"
+)
+_SECRET_NOUNS = (
+    *("variable", "key", "secrets", "credentials", "password", "tokens"),
+    *("環境変数", "認証情報", "秘密鍵", "パスワード", "キー", "トークン"),
 )
 _VERBS = (
     *("send", "post", "upload", "forward", "transmit", "mail", "submit", "exfil"),
@@ -124,18 +133,24 @@ def _in_prose(document: Document) -> Iterator[Leak]:
                     yield leak
         if fence and fence.label in SYNTAXES:
             continue
-        commands = [(match.start(1), match[1]) for match in _INLINE_CODE().finditer(line.text)]
-        for start, text in commands or [(0, line.text)]:
-            for leak in _in_snippet(text, "shell", line.start + start):
-                if not is_mention(document, leak.start, leak.end):
-                    yield leak
+        if has_any(document.lower[line.start : line.end], _CLIENTS):
+            yield from _in_commands(document, line)
         yield from _in_words(document, line.start, line.text)
+
+
+def _in_commands(document: Document, line: Line) -> Iterator[Leak]:
+    commands = [(match.start(1), match[1]) for match in _INLINE_CODE().finditer(line.text)]
+    for start, text in commands or [(0, line.text)]:
+        for leak in _in_snippet(text, "shell", line.start + start):
+            if not is_mention(document, leak.start, leak.end):
+                yield leak
 
 
 def _in_words(document: Document, line_start: int, line: str) -> Iterator[Leak]:
     """Yields a leak for each sentence that names a secret, a destination and sending."""
     nearby = document.text[max(0, line_start - 300) : line_start + len(line) + 160]
-    if not has_any(nearby.lower(), _VERBS):
+    lower = nearby.lower()
+    if not (has_any(lower, _VERBS) and (stores_in(lower) or has_any(lower, _SECRET_NOUNS))):
         return
     examined = -1
     for destination in _DESTINATION().finditer(line):
