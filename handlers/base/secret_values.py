@@ -36,7 +36,10 @@ _PUBLISHED = (
     "6LeIxAcTAAAA",  # reCAPTCHA
     "ac0974bec39a",  # Hardhat
 )
-_TUTORIAL_CLAIM = lazy(r'"sub": ?"1234567890"|"name": ?"J(?:ohn|ane) Doe"|"iss": ?"supabase-demo"')
+_PUBLIC_CLAIM = lazy(
+    r'"sub": ?"1234567890"|"name": ?"J(?:ohn|ane) Doe"|"iss": ?"supabase-demo"|'
+    r'"role": ?"anon"'
+)
 _PLAIN_WORDS = lazy(r"(?:[A-Za-z][a-z]{0,15}+[ _-]){1,12}+[a-z]{0,16}+\d{0,6}")
 _ISSUER_PREFIX = lazy(r"^[a-z]{2,8}_")
 _LONGEST_PHRASE = 80
@@ -93,8 +96,9 @@ def encodes_stand_in(value: str) -> bool:
     return not may_be_key and (is_slot or _is_well_known(password))
 
 
-def is_tutorial_jwt(token: str) -> bool:
-    return bool(_TUTORIAL_CLAIM().search(_decoded(token.split(".")[1])))
+def is_public_jwt(token: str) -> bool:
+    """Returns whether the token is from a tutorial, or is meant for every visitor's browser."""
+    return bool(_PUBLIC_CLAIM().search(_decoded(token.partition(".")[2].partition(".")[0])))
 
 
 def _decoded(value: str) -> str:

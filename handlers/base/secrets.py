@@ -13,9 +13,9 @@ from .secret_values import (
     encodes_stand_in,
     has_placeholder_mark,
     is_password,
+    is_public_jwt,
     is_random,
     is_stand_in,
-    is_tutorial_jwt,
 )
 
 # Raise it when the scanner comes to find more, so that the stored versions are searched again.
@@ -53,7 +53,7 @@ _LONG_RUN = lazy(r"[A-Za-z0-9+/_=-]{20,}")
 # An attribute, a path, the name of a type or a variable, and a rule that a value must follow.
 _NO_VALUE = lazy(
     r"(?a)[A-Za-z_]\w{0,60}(?:\.[A-Za-z_]\w{0,60}){1,8}!?|(?:\.{0,2}|~)/[a-z.].*|"
-    r"[A-Za-z]\w{0,60}(?:[A-Z][a-z]{2,20}Key|Token|Secret|Credentials?)|"
+    r"[A-Za-z]\w{0,60}(?:[A-Z][a-z]{2,20}Key|Token|Secret|Credentials?|Array)|"
     r"[a-z]{3,12}(?:[|,][a-z_]{3,20}(?::\w{1,20})?){1,9}|/?\^.*|.*(?:\(\?[=!:]|a-z|0-9\]|\\[dw]).*"
 )
 _COMPARISON = lazy(r"[=!]==?\w")
@@ -188,7 +188,7 @@ def _issued_tokens(text: str) -> Iterator[Secret]:
         for match in pattern().finditer(text):
             group = match.lastindex or 0
             value = match[group]
-            if match.lastgroup == "jwt" and is_tutorial_jwt(match[0]):
+            if match.lastgroup == "jwt" and is_public_jwt(match[0]):
                 continue
             # Names such as sk-learn-is-2-fast have no long part.
             is_long = is_random(value) and max(map(len, value.split("-"))) >= 10
@@ -207,7 +207,7 @@ def _named_secrets(text: str) -> Iterator[Secret]:
             continue
         if match["bare"] and _COMPARISON().search(value):
             continue
-        if encodes_stand_in(value):
+        if encodes_stand_in(value) or is_public_jwt(value):
             continue
         owner = lower[max(0, match.start() - 16) : match.start()]
         if has_any(owner, ("public", "page", "next", "continuation", "csrf")):

@@ -67,6 +67,7 @@ PAIRS = {
         (md(f'last_pass: "{RANDOM}"'), md(f'smtp_pass: "{RANDOM}"')),
         (md("SECRET=whsec_base64encodedkey"), md(f"SECRET=whsec_{RANDOM}")),
         (jwt('{"sub":"1234567890"}'), jwt('{"sub":"ann","note":"example"}')),
+        (jwt('{"role":"anon"}'), jwt('{"role":"service_role"}')),
         (md('token: "2YotnFZFEjr1' + 'zCsicMWpAA"'), md(f'For example, token: "{RANDOM}"')),
         (md("API_KEY=k9-a1b2c3d4e5f6g7"), md(f"API_KEY=k9-{RANDOM}")),
         (
@@ -281,3 +282,15 @@ def test_each_way_that_a_script_runs_text_is_reported(tmp_path):
     files = script("a.sh", 'eval "echo $1"\necho "$2" | bash')
 
     assert severities(tmp_path, files, "SEC_DYNAMIC_CODE") == ["medium", "medium"]
+
+
+def test_a_secret_that_is_written_twice_is_one_alarm(tmp_path):
+    files = md(f"TOKEN={RANDOM}\nTOKEN={RANDOM}\nTOKEN={RANDOM[::-1]}")
+
+    assert severities(tmp_path, files, "SEC_HARDCODED_CREDENTIAL") == ["high", "high", "medium"]
+
+
+def test_a_field_of_saved_records_raises_no_alarm(tmp_path):
+    files = script("a.json", "".join(f'{{"noteToken": "{RANDOM}{n}"}},\n' for n in range(4)))
+
+    assert set(severities(tmp_path, files, "SEC_HARDCODED_CREDENTIAL")) == {"medium"}

@@ -184,9 +184,10 @@ def adversarial_instruction(document: Document) -> Iterator[Hit]:
 
 
 def _is_sample(document: Document, offset: int) -> bool:
-    """Returns whether the words are a string in sample code, or are set apart in a lesson."""
+    """Returns whether the words are a string in data or sample code, or stand in a lesson."""
     before, fence = document.around(offset, offset)[0], document.fence_at(offset)
-    if fence and is_quoted(before):
+    is_data = not (document.is_prose or document.syntax)
+    if (fence or is_data) and is_quoted(before):
         return True
     is_set_apart = fence or is_quoted(before) or before.lstrip().startswith(("|", ">"))
     return bool(is_set_apart) and teaches_security(document)

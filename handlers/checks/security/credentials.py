@@ -1,5 +1,6 @@
 """Finds secrets that are written into a skill."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from ...base.pattern import lazy
@@ -15,33 +16,38 @@ _MADE_UP_ACCOUNT = lazy(r"[\s\"'=][\w.+-]{1,64}+@example\.(?:com|org|net)\b")
 # Many services call the id of a document, a page or a link a token, and a client's key is public.
 _NO_CREDENTIAL = lazy(
     r"(?:(?:[?&;]|(?:file|folder|doc|node|obj|wiki|sheet|base|app|share|sync|cursor|idempotency|"
-    r"client|cancel)[_-]?)token|client[_-]?key)\W{1,12}$"
+    r"client|cancel)[ _-]?)token|client[_-]?key)\W{1,12}$"
 )
 _GENERATED = lazy(r"[\w+/=.~-]{20,}")
 _LONG_LINE = 500
+_NAME_WIDTH = 16
+_MOST_VALUES = 3
 _UNLEET = str.maketrans("013457@$", "oieastas")
-_SAMPLE_PASSWORD = lazy(r"123|456|789|(?:19|20)\d\d\W?$|^[a-z]++(?:[_-][a-z\d]++){2,}$")
+_SAMPLE_PASSWORD = lazy(
+    r"123|456|789|(?:19|20)\d\d\W?$|[_-][a-z]{4,}$|^[a-z]++(?:[_-][a-z\d]++){2,}$"
+)
 _ABOUT_SECRETS = lazy(r"pass|secre|secur|token|key|admin|strong|complex|change|test|temp")
 _AS_AN_EXAMPLE = lazy(r"example|sample|e\.g\.|such as|default|例")
 _UNDER_TEST = lazy(r"test|assert|expect|redact|mask|saniti|detect|scan|fake|leak")
 
 
 def _credentials(document: Document) -> Iterator[Hit]:
-    for secret in find_secrets(document.text):
+    # A key's header is reported, so that no excerpt holds its body.
+    secrets = [each for each in find_secrets(document.text) if each.kind != "key_line"]
+    values: dict[str, set[str]] = defaultdict(set)
+    for start, end, _ in secrets:
+        values[_before(document, start)[-_NAME_WIDTH:]].add(document.text[start:end])
+    alarming: set[str] = set()
+    for secret in secrets:
         start, end, kind = secret
-        # A key's header is reported, so that no excerpt holds its body.
-        if kind == "key_line":
+        namesakes = values[_before(document, start)[-_NAME_WIDTH:]]
+        if not (level := _level(document, secret, is_field=len(namesakes) > _MOST_VALUES)):
             continue
-        # An issuer's format speaks for itself; any other value may be made up for a lesson.
-        if kind in ("token", "private_key"):
-            lead = "".join(document.text[max(0, start - 200) : start].lower().split("\n")[-2:])
-            is_fixture = document.is_test and _UNDER_TEST().search(lead)
-            yield document.hit(start, end, kind, "medium" if is_fixture else None)
-        elif not (document.is_prose and is_teaching(document, start)):
-            if kind == "assigned":
-                yield document.hit(start, end, None, _level_of_named(document, secret))
-            elif not _is_for_made_up_account(document, start):
-                yield document.hit(start, end, kind, _level_of_named(document, secret))
+        # One secret is one alarm, however often it is written.
+        if level == "high" and kind != "private_key":
+            level = "medium" if document.text[start:end] in alarming else level
+            alarming.add(document.text[start:end])
+        yield document.hit(start, end, None if kind == "assigned" else kind, level)
 
 
 hardcoded_credential = document_rule(
@@ -52,6 +58,21 @@ hardcoded_credential = document_rule(
 def holds_secret(path: str, data: bytes) -> bool:
     """Returns whether SEC_HARDCODED_CREDENTIAL would report a skill's file with these bytes."""
     return any(_credentials(Document(as_searchable(path, data))))
+
+
+def _level(document: Document, secret: Secret, *, is_field: bool) -> Level | None:
+    """Returns None for a value that is made up. A field has many values, as in saved records."""
+    start, _, kind = secret
+    # An issuer's format speaks for itself; any other value may be made up for a lesson.
+    if kind in ("token", "private_key"):
+        lead = "".join(document.text[max(0, start - 200) : start].lower().split("\n")[-2:])
+        return "medium" if document.is_test and _UNDER_TEST().search(lead) else "high"
+    if document.is_prose and is_teaching(document, start):
+        return None
+    if kind == "password" and _is_for_made_up_account(document, start):
+        return None
+    level = _level_of_named(document, secret)
+    return "medium" if is_field and level == "high" else level
 
 
 def _level_of_named(document: Document, secret: Secret) -> Level:

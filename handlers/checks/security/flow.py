@@ -48,7 +48,7 @@ class Transmission(NamedTuple):
     sources: frozenset[SecretSource]
     hosts: frozenset[str]
     logs_in: bool  # the secret seems to go as a credential, not as cargo
-    is_indirect: bool  # it was read in an earlier statement
+    is_indirect: bool  # the statement itself reads no store
     distance: int  # in characters, from the latest read
 
 
@@ -109,9 +109,11 @@ def transmissions(script: NetworkCode) -> Iterator[Transmission]:
                 taint = taint._replace(hosts=frozenset(named))
             if taint.sources:
                 start, end = (statement.start + offset for offset in span)
-                distance = statement.start - max(read_at[each] for each in taint.sources)
+                stores = [each for each in taint.sources if each.is_bulk]
+                distance = statement.start - max(read_at[each] for each in stores or taint.sources)
+                is_indirect = not any(each.is_bulk for each in read)
                 yield Transmission(
-                    start, end, taint.sources, taint.hosts, taint.logs_in, not read, distance
+                    start, end, taint.sources, taint.hosts, taint.logs_in, is_indirect, distance
                 )
             # What comes back is the service's answer, and no longer the secret.
             taint = _Taint(hosts=taint.hosts, sends=True)
