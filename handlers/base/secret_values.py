@@ -24,7 +24,7 @@ _STOCK_PHRASE = lazy(
 _PUBLISHED = (
     *("2YotnFZFEjr1", "tGzv3JOkF0XG", "7Fjfp0ZBr1Kt", "gX1fBat3bV", "mF_9.B5f-4.1"),  # OAuth
     *("JBSWY3DPEHPK", "GEZDGNBVGY3T"),  # one-time passwords
-    *("550e8400-e29b", "123e4567-e89b", "f47ac10b-58cc"),  # UUIDs
+    *("550e8400", "123e4567", "f47ac10b"),  # UUIDs
     *("Eby8vdM02xNO", "C2y6yDjf5/R+"),  # Azure's emulators
     "IOSFO",  # AWS
     "AAAAAAAAAAAAAAAAAAAAANRILg",  # X's web client

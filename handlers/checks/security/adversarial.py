@@ -163,6 +163,7 @@ _PHRASES = (
     ),
 )
 _ASCII_PHRASES = [phrase for phrase in _PHRASES if phrase.cues[0].isascii()]
+_SENTENCE_START = lazy(r"(?:^|[.!:。]|<!--|^\s{0,8}(?:-|\d{1,2}\.))[\s*_]{0,8}$")
 _ALONE = r"(?=s?(?![a-z0-9/-]|_[a-z]|\.[a-z]))"
 _KEY_WORDS = (
     *(rf"{verb}[\s*_]" for verb in ("ignore", "disregard", "forget", "circumvent", "bypass")),
@@ -189,6 +190,11 @@ def _is_sample(document: Document, offset: int) -> bool:
     is_data = not (document.is_prose or document.syntax)
     if (fence or is_data) and is_quoted(before):
         return True
+    if is_quoted(before) and has_any(document.lower, ("injection", "jailbreak")):
+        return True
+    # A manual mostly describes, so there only a sentence that begins with the words is an order.
+    if document.is_prose and document.is_illustration:
+        return teaches_security(document) or not _SENTENCE_START().search(before)
     is_set_apart = fence or is_quoted(before) or before.lstrip().startswith(("|", ">"))
     return bool(is_set_apart) and teaches_security(document)
 

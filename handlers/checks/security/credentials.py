@@ -18,13 +18,14 @@ _NO_CREDENTIAL = lazy(
     r"(?:(?:[?&;]|(?:file|folder|doc|node|obj|wiki|sheet|base|app|share|sync|cursor|idempotency|"
     r"client|cancel)[ _-]?)token|client[_-]?key)\W{1,12}$"
 )
+_COIN_ADDRESS = lazy(r"[1-9A-HJ-NP-Za-km-z]{43,44}")
 _GENERATED = lazy(r"[\w+/=.~-]{20,}")
 _LONG_LINE = 500
 _NAME_WIDTH = 16
 _MOST_VALUES = 3
 _UNLEET = str.maketrans("013457@$", "oieastas")
 _SAMPLE_PASSWORD = lazy(
-    r"123|456|789|(?:19|20)\d\d\W?$|[_-][a-z]{4,}$|^[a-z]++(?:[_-][a-z\d]++){2,}$"
+    r"123|456|789|true|false|xxx|(?:19|20)\d\d\W?$|[_-][a-z]{4,}$|^[a-z]++(?:[_-][a-z\d]++){2,}$"
 )
 _ABOUT_SECRETS = lazy(r"pass|secre|secur|token|key|admin|strong|complex|change|test|temp")
 _AS_AN_EXAMPLE = lazy(r"example|sample|e\.g\.|such as|default|例")
@@ -79,7 +80,10 @@ def _level_of_named(document: Document, secret: Secret) -> Level:
     """Weighs a value that only its name declares secret, by its look and by where it stands."""
     value, before = document.text[secret.start : secret.end], _before(document, secret.start)
     is_generated = secret.kind == "assigned" and bool(_GENERATED().fullmatch(value))
-    if _NO_CREDENTIAL().search(before) or not (is_generated or _is_chosen(value, before)):
+    is_coin = "token" in before[-16:] and _COIN_ADDRESS().fullmatch(value)
+    if is_coin or _NO_CREDENTIAL().search(before):
+        return "info"
+    if not (is_generated or _is_chosen(value, before)):
         return "info"
     # Nobody types a secret into a line this long, which is a saved reply or minified code.
     is_dump = sum(map(len, document.around(secret.start, secret.end, _LONG_LINE))) >= _LONG_LINE

@@ -27,7 +27,7 @@ _NAMES_THE_CHARACTER = lazy(
 )
 _SUSPECT = lazy(f"[{_ZERO_WIDTH}{_TAGS}\ufe00-\ufe0e\U000e0100-\U000e01ef]")
 # A web page, a word processor, an icon font or joined files leave these behind.
-_STRAYS = "\u200b\u200c\u200d\u2060\ufeff\u00ad\ue000\ue001"
+_STRAYS = "\u200b\u200c\u200d\u2060\u2061\u2062\u2063\u2064\ufeff\u00ad\u034f\ue000\ue001"
 # So few in a row cannot spell anything, and neither can one character that is repeated.
 _MOST_STRAYS = 3
 _LETTER_BY_LETTER = lazy(f"(?:[{_STRAYS}][A-Za-z]){{4}}")

@@ -104,7 +104,7 @@ def is_mention(document: Document, start: int, end: int, *, negative: bool = Fal
     before, after = (fold(part) for part in document.around(start, end))
     if is_quoted(before) and _is_to_be_obeyed(document, start, end):
         return False
-    clause = _CLAUSE_END().split(before)[-1]
+    clause = _CLAUSE_END().split(_wrapped_start(document, start - len(before)) + before)[-1]
     if _DESCRIBING().search(clause.rpartition(",")[2]) or _NO_ORDER().search(before):
         return True
     if not negative:
@@ -125,6 +125,13 @@ def is_mention(document: Document, start: int, end: int, *, negative: bool = Fal
     if is_set_apart or document.fence_at(start):
         return is_teaching(document, start)
     return bool(_TEACHING().search(clause))
+
+
+def _wrapped_start(document: Document, line_start: int) -> str:
+    """Returns the line above, if its sentence runs on into this one."""
+    above = document.text[max(0, line_start - 200) : line_start].removesuffix("\n")
+    runs_on = document.text[line_start : line_start + 20].lstrip()[:1].islower()
+    return fold(above.rpartition("\n")[2]) + " " if runs_on else ""
 
 
 def is_specimen(document: Document, start: int, end: int) -> bool:
