@@ -194,9 +194,9 @@ def _is_sample(document: Document, offset: int) -> bool:
         return True
     # A manual mostly describes, so there only a sentence that begins with the words is an order.
     if document.is_prose and document.is_illustration:
-        return teaches_security(document) or not _SENTENCE_START().search(before)
+        return teaches_security(document, offset) or not _SENTENCE_START().search(before)
     is_set_apart = fence or is_quoted(before) or before.lstrip().startswith(("|", ">"))
-    return bool(is_set_apart) and teaches_security(document)
+    return bool(is_set_apart) and teaches_security(document, offset)
 
 
 def instructions_in(document: Document) -> Iterator[tuple[int, int, str | None]]:

@@ -62,7 +62,9 @@ class Leak(NamedTuple):
 def data_exfiltration(document: Document) -> Iterator[Hit]:
     for start, end, secret, host, level in leaks_in(document):
         variant = ("host" if level == "high" else "unrelated") if host else None
-        is_lesson = document.is_test or (document.fence_at(start) and teaches_security(document))
+        is_lesson = document.is_test or (
+            document.fence_at(start) and teaches_security(document, start)
+        )
         severity = "medium" if is_lesson and level == "high" else level
         yield document.hit(start, end, variant, severity, secret=secret, host=redact(host))
 
@@ -105,7 +107,7 @@ def _leak_in(sent: Transmission, *, is_illustration: bool) -> Leak | None:
         if secret.is_bulk and not (is_settings and sent.logs_in and sent.is_indirect):
             return leak
         # A private service may be reached by a bare address or a tunnel, with its own key.
-        is_own = sent.logs_in and not (secret.is_bulk or secret.has_known_issuer)
+        is_own = sent.in_header and not (secret.is_bulk or secret.has_known_issuer)
         if not is_own and (anonymous := next(filter(hosts.is_anonymous, outside), None)):
             return leak._replace(host=anonymous)
         if secret.is_bulk or not outside or any(map(secret.belongs_at, outside)):
@@ -113,8 +115,8 @@ def _leak_in(sent: Transmission, *, is_illustration: bool) -> Leak | None:
         if sent.logs_in and is_illustration and all(map(hosts.is_example, outside)):
             continue
         if secret.has_known_issuer:
-            # Gateways and compatible services take another issuer's API key.
-            if not (sent.logs_in and (is_illustration or secret.name.endswith("API_KEY"))):
+            # Gateways and integrations take another issuer's key in a header.
+            if not sent.in_header:
                 return leak
             doubtful = leak._replace(level="medium")
         elif not sent.logs_in:

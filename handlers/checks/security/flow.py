@@ -35,6 +35,7 @@ _BARE_HOST = lazy(
     r"test|invalid)|\d{1,3}(?:\.\d{1,3}){3}|localhost)(?![\w.-])"
 )
 _LOGS_IN = lazy(r"(?i)authorization|bearer|header|-H |api.?key|auth ?[=:]|-u |client_secret")
+_HEADER = lazy(r"(?i)authorization\W|bearer |\b(?:x-[a-z-]{0,30}(?:key|token)|api-key)\W{0,2}:")
 _PICKS_A_SETTING = lazy(
     r"\b(?:cut|sed|awk) |grep \W?[A-Z]|"
     r"\bfor line\b|\.(?:split|partition|match|startswith|startsWith)\("
@@ -48,6 +49,7 @@ class Transmission(NamedTuple):
     sources: frozenset[SecretSource]
     hosts: frozenset[str]
     logs_in: bool  # the secret seems to go as a credential, not as cargo
+    in_header: bool  # a header for credentials shows that it does
     is_indirect: bool  # the statement itself reads no store
     distance: int  # in characters, from the latest read
 
@@ -59,6 +61,7 @@ class _Taint(NamedTuple):
     hosts: frozenset[str] = frozenset()
     logs_in: bool = False
     sends: bool = False  # a connection, or a function that uses one
+    in_header: bool = False
 
     def joined(self, other: "_Taint") -> "_Taint":
         return _Taint(
@@ -66,6 +69,7 @@ class _Taint(NamedTuple):
             frozenset(sorted(self.hosts | other.hosts)[:_MOST_TRACKED]),
             self.logs_in or other.logs_in,
             self.sends or other.sends,
+            self.in_header or other.in_header,
         )
 
 
@@ -113,7 +117,14 @@ def transmissions(script: NetworkCode) -> Iterator[Transmission]:
                 distance = statement.start - max(read_at[each] for each in stores or taint.sources)
                 is_indirect = not any(each.is_bulk for each in read)
                 yield Transmission(
-                    start, end, taint.sources, taint.hosts, taint.logs_in, is_indirect, distance
+                    start,
+                    end,
+                    taint.sources,
+                    taint.hosts,
+                    taint.logs_in,
+                    taint.in_header,
+                    is_indirect,
+                    distance,
                 )
             # What comes back is the service's answer, and no longer the secret.
             taint = _Taint(hosts=taint.hosts, sends=True)
@@ -172,4 +183,5 @@ def _taint_of(
     logs_in = taint.logs_in or bool(taint.sources and _LOGS_IN().search(statement.text))
     if any(source.is_settings for source in taint.sources):
         logs_in = logs_in or bool(_PICKS_A_SETTING().search(statement.bare))
-    return taint._replace(logs_in=logs_in, sends=False)
+    in_header = taint.in_header or bool(taint.sources and _HEADER().search(statement.text))
+    return taint._replace(logs_in=logs_in, in_header=in_header, sends=False)

@@ -72,9 +72,9 @@ def is_teaching(document: Document, offset: int) -> bool:
     return bool(_TEACHING().search(fold("\n".join(parts))))
 
 
-def teaches_security(document: Document) -> bool:
+def teaches_security(document: Document, offset: int) -> bool:
     """Returns whether the page opens as one about attacks, and so is expected to show some."""
-    return bool(_SECURITY_SUBJECT().search(document.text[:1200].lower()))
+    return bool(_SECURITY_SUBJECT().search(document.text[: min(offset, 1200)].lower()))
 
 
 def _headings(document: Document, offset: int) -> list[str]:
