@@ -18,7 +18,7 @@ SECTIONS = {
     "see": ["status", "list", "usage", "report"],
     "test": ["check", "trigger", "simulate", "suite"],
     "verdicts": ["record", "withdraw", "evaluate", "review", "promote", "mark-refined"],
-    "mend": ["history", "diff", "restore", "undo", "draft", "improve", "refine"],
+    "mend": ["fix", "history", "diff", "restore", "undo", "draft", "improve", "refine"],
     "daemon": ["run", "stop", "service", "snooze", "doctor"],
     "setup": ["init", "workspace", "completion", "uninstall"],
 }

@@ -60,7 +60,7 @@ def command(
     sarif: bool,
 ) -> None:
     if paths or required:
-        selection = _select(scope, paths, required, name)
+        selection = selected_skills(scope, paths, required, name)
         skills = (skill for skill, _ in selection.skills.values())
         with reference_memory(scope.config.state_dir, skills) as memory:
             results, waivers = check_selection(
@@ -87,7 +87,7 @@ def _check_installed(
     scope: Scope, name: str | None, profile: Profile | None, *, by_projects: bool
 ) -> list[Checked]:
     settings = structs.replace(scope.config.checks, profile=profile or scope.config.checks.profile)
-    catalog, skills = _installed(scope, name)
+    catalog, skills = installed_skills(scope, name)
     placer = Placements(catalog, settings.agents)
     placements = list(map(placer.of, skills))
     if name:
@@ -103,7 +103,7 @@ def _check_installed(
         return check_skills(skills, placements, settings, memory)
 
 
-def _installed(scope: Scope, name: str | None) -> tuple[Catalog, list[Skill]]:
+def installed_skills(scope: Scope, name: str | None) -> tuple[Catalog, list[Skill]]:
     library, skills = scope.library, scope.skills()
     if not skills:
         raise next(iter(library.catalog.unlistable().values()), _none_in(scope.roots()))
@@ -113,7 +113,7 @@ def _installed(scope: Scope, name: str | None) -> tuple[Catalog, list[Skill]]:
     return library.catalog, _called(skills, name)
 
 
-def _select(
+def selected_skills(
     scope: Scope, paths: tuple[Path, ...], required: tuple[Path, ...], name: str | None
 ) -> Selection:
     selection = select([*paths, *required], scope.library)
@@ -151,7 +151,7 @@ def _called(skills: list[Skill], name: str | None) -> list[Skill]:
 
 
 def _as_json(checked: Checked) -> dict[str, object]:
-    keys = ("code", "severity", "file", "line", "message", "fix")
+    keys = ("code", "severity", "file", "line", "message", "fix", "fixable")
     findings = [{key: getattr(each, key) for key in keys} for each in checked.findings]
     return {"name": checked.name, "path": checked.path, "findings": findings}
 

@@ -132,8 +132,8 @@ class Loader(Protocol):
 
     def listing(self, start: Start) -> Listing: ...
 
-    def refusal_of(self, folder: Path, files: "SkillFiles") -> Visibility | None:
-        """Returns the refusal that the skill would meet wherever it were installed."""
+    def reading_of(self, folder: Path, files: "SkillFiles") -> Visibility:
+        """Returns the name, and any refusal or hiding, that follow from SKILL.md alone."""
 
 
 def entry_size(name: str, description: str, folder: Path) -> int:

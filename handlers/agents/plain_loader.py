@@ -31,7 +31,8 @@ def plain_listing(agent: Agent, start: Start) -> Listing:
 
 def _refusal(agent: Agent, folder: Path, files: SkillFiles) -> Visibility | None:
     if agent.loader:
-        return agent.loader.refusal_of(folder, files)
+        reading = agent.loader.reading_of(folder, files)
+        return reading if reading.cause else None
     # Nothing shows that an agent with no rules of its own puts up with broken frontmatter.
     problem = files.read(folder).front.problem
     return refused_by(agent, unparsed(problem)) if problem else None

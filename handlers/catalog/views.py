@@ -79,14 +79,14 @@ class View:
         return places
 
 
+def readings_of(folder: Path, files: SkillFiles) -> dict[str, Visibility]:
+    """Returns what each agent would make of the skill's SKILL.md, wherever it were installed."""
+    return {name: a.loader.reading_of(folder, files) for name, a in AGENTS.items() if a.loader}
+
+
 def refusals_of(folder: Path, files: SkillFiles) -> dict[str, Visibility]:
-    """Returns the refusals that the skill would meet if it were installed, by agent."""
-    return {
-        name: refusal
-        for name, agent in AGENTS.items()
-        if agent.loader and files.is_skill(folder)
-        if (refusal := agent.loader.refusal_of(folder, files))
-    }
+    readings = readings_of(folder, files) if files.is_skill(folder) else {}
+    return {name: each for name, each in readings.items() if each.cause == "refused"}
 
 
 def homes_of(agent: Agent, homes: Sequence[Home], files: SkillFiles) -> list[Path]:

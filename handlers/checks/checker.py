@@ -14,6 +14,7 @@ from ..skills.content import encodable
 from .contents import Lookups, Memory
 from .finding import WORST_FIRST, Checked, Finding, Profile
 from .finding_builder import FindingBuilder
+from .fixes.repair import Inspection, Repair, repair
 from .placement import NOWHERE, Placement, Placements
 from .project.tree import tree_at
 from .rule import Rule, SkillSource
@@ -53,22 +54,28 @@ def check_skill(
     placement: Placement = NOWHERE,
 ) -> Checked:
     """Runs every rule on the folder. Bad input gives a finding, never an exception."""
-    skill = SkillSource(folder, profile, lookups, placement)
-    builder = FindingBuilder(skill.by_path, profile)
-    # A lone file or a dead link in a skills folder has one fault, and no folder to read.
-    rules = (
-        [visibility.misplaced]
-        if placement.having("misplaced") and not os.path.isdir(folder)
-        else RULES
-    )
-    findings = [found for rule in rules for found in builder.findings(rule, rule.check(skill))]
-    findings = _merge_load_failures(stale.without_repeats(findings), skill)
-    if placement.is_inner:
-        findings = [_as_sample(each) for each in findings if each.code != "LOAD_MISPLACED"]
-    findings.sort(key=lambda found: (WORST_FIRST.index(found.severity), found.file, found.line))
-    return Checked(
-        name=encodable(skill.folder.name), path=encodable(str(folder)), findings=findings
-    )
+    found = _inspect(SkillSource(folder, profile, lookups, placement))
+    name = encodable(found.skill.folder.name)
+    return Checked(name=name, path=encodable(str(folder)), findings=found.findings)
+
+
+def plan_repair(
+    skill: Skill, placement: Placement, settings: CheckSettings, lookups: Lookups | None = None
+) -> Repair:
+    """Checks a skill of the catalog as configured, and tries the fixes on an overlay."""
+    ignored = settings.ignored_in(skill.name, skill.folder)
+
+    def is_reported(finding: Finding) -> bool:
+        is_waived = finding.code in placement.project_ignores and not finding.is_protected
+        # The person cannot mend a plugin, but can remove it to stop harm or to make room.
+        is_theirs = not placement.is_plugin or finding.is_urgent or finding.code == "LISTING_BUDGET"
+        return is_theirs and not is_waived and finding.code not in ignored
+
+    def inspect(source: SkillSource) -> Inspection:
+        found = _inspect(source)
+        return found._replace(findings=list(filter(is_reported, found.findings)))
+
+    return repair(SkillSource(skill.folder, settings.profile, lookups, placement), inspect)
 
 
 def check_in_place(
@@ -78,17 +85,8 @@ def check_in_place(
     lookups: Lookups | None = None,
 ) -> Checked:
     """Checks a skill of the catalog as configured, for the commands and the daemon alike."""
-    checked = check_skill(skill.folder, settings.profile, lookups, placement)
-    findings = [
-        each
-        for each in checked.findings
-        if each.is_protected or each.code not in placement.project_ignores
-    ]
-    if placement.is_plugin:
-        # The person cannot mend a plugin, but can remove it to stop harm or to make room.
-        findings = [each for each in findings if each.is_urgent or each.code == "LISTING_BUDGET"]
-    named = structs.replace(checked, name=encodable(skill.name), findings=findings)
-    return settings.without_ignored(named)
+    findings = plan_repair(skill, placement, settings, lookups).findings
+    return Checked(name=encodable(skill.name), path=encodable(str(skill.folder)), findings=findings)
 
 
 def check_folder(folder: Path, catalog: Catalog, settings: CheckSettings) -> Checked:
@@ -117,6 +115,19 @@ def _check_and_remember(
     skill: Skill, placement: Placement, settings: CheckSettings, lookups: Lookups
 ) -> tuple[Checked, dict[str, str]]:
     return check_in_place(skill, placement, settings, lookups), lookups.resolved
+
+
+def _inspect(skill: SkillSource) -> Inspection:
+    builder = FindingBuilder(skill.by_path, skill.profile)
+    # A lone file or a dead link in a skills folder has one fault, and no folder to read.
+    is_stray = skill.placement.having("misplaced") and not os.path.isdir(skill.folder)
+    rules = [visibility.misplaced] if is_stray else RULES
+    findings = [found for rule in rules for found in builder.findings(rule, rule.check(skill))]
+    findings = _merge_load_failures(stale.without_repeats(findings), skill)
+    if skill.placement.is_inner:
+        findings = [_as_sample(each) for each in findings if each.code != "LOAD_MISPLACED"]
+    findings.sort(key=lambda found: (WORST_FIRST.index(found.severity), found.file, found.line))
+    return Inspection(skill, findings, builder.hits)
 
 
 def _as_sample(finding: Finding) -> Finding:

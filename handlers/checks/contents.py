@@ -1,5 +1,6 @@
 """The checks' access to the disk: a skill's files, read within limits, and other paths."""
 
+import io
 import os
 import stat
 from codecs import BOM_UTF8
@@ -11,7 +12,7 @@ from typing import BinaryIO
 
 from ..base.files import MB, signature_of
 from ..catalog.catalog import SkillId
-from ..skills.content import list_tree
+from .overlay import NO_EDITS, Overlay
 
 FILE_SIZE_LIMIT = MB
 TOTAL_SIZE_LIMIT = 16 * MB
@@ -42,11 +43,11 @@ class TextFile:
 
 
 class Contents:
-    def __init__(self, folder: Path) -> None:
-        tree = list_tree(folder, "outward", ENTRY_LIMIT)
-        self._folder = folder
+    def __init__(self, folder: Path, overlay: Overlay = NO_EDITS) -> None:
+        tree, self._places = overlay.list_files(folder, ENTRY_LIMIT)
+        self._rewritten = overlay.rewritten
         self.entry_name = tree.entry_name
-        self.paths = list(tree.files)  # of all files, binaries too
+        self.paths = list(self._places)  # of all files, binaries too
         self.unreadable = tree.unlistable
         self.loops = tree.loops
         self.is_cut_short = tree.is_cut_short
@@ -56,7 +57,7 @@ class Contents:
         self.too_large: list[str] = []
         self.not_regular: list[str] = []
         total = 0
-        for path, entry in tree.files.items():
+        for path, entry in self._places.items():
             try:
                 size = entry.stat().st_size  # raises the reason why a link leads nowhere
                 if not entry.is_file():
@@ -64,13 +65,15 @@ class Contents:
                 elif total > TOTAL_SIZE_LIMIT:
                     self.is_cut_short = True
                 else:
-                    total += self._read(path, entry.path, size)
+                    total += self._read(path, size)
             except OSError as error:
                 self.unreadable[path] = error
 
-    def _read(self, path: str, real: str, size: int) -> int:
+    def _read(self, path: str, size: int) -> int:
         """Adds the file if it is text, and returns how many bytes count towards the limit."""
-        with _open(real) as file:
+        rewritten = self._rewritten.get(path)
+        size = size if rewritten is None else len(rewritten)
+        with _open(self._places[path]) if rewritten is None else io.BytesIO(rewritten) as file:
             data = file.read(min(size, _HEAD_SIZE)) or b""
             if _is_binary(path, data):
                 self.other_files.append(path)
@@ -92,11 +95,11 @@ class Contents:
         for path in self.other_files:
             if path.lower().endswith(_MEDIA_SUFFIXES):
                 continue
-            with suppress(OSError), _open(self._folder / path) as file:
+            with suppress(OSError), _open(self._places[path]) as file:
                 yield as_searchable(path, file.read(FILE_SIZE_LIMIT) or b"")
 
 
-def _open(path: str | Path) -> BinaryIO:
+def _open(path: os.PathLike[str]) -> BinaryIO:
     # Without blocking, in case a pipe has just taken the file's place.
     return open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK))
 
@@ -138,6 +141,12 @@ class Lookups:
         self.watched: dict[str, str] = {}
         # Where each reference to the project last resolved, in this check or an earlier one.
         self.resolved = dict(resolved or {})
+
+    def for_trial(self) -> "Lookups":
+        """Returns lookups that add to the same states, and remember no reference."""
+        trial = Lookups(self.resolved)
+        trial.states, trial.watched = self.states, self.watched
+        return trial
 
     def is_present(self, path: str) -> bool:
         """Unlike `exists`, leaves the result standing when the file is only edited."""

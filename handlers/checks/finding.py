@@ -54,6 +54,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     # Whether it is a breach of the specification that no agent of the person's minds.
     is_tolerated: bool = False
     reference: str = ""  # as in its hit
+    # Whether `fix` mends it, which was tried on an overlay.
+    fixable: bool = False
 
     @property
     def is_stale(self) -> bool:

@@ -30,6 +30,8 @@ class FindingBuilder:
         self._lines: dict[str, list[str]] = {}
         self._masked: dict[tuple[str, int], str] = {}
         self._occurrences: Counter[str] = Counter()
+        # The hit behind each finding, by the finding's identity.
+        self.hits: dict[str, Hit] = {}
 
     def findings(self, rule: Rule, hits: Iterable[Hit]) -> list[Finding]:
         # Worst first, so that many mild hits cannot crowd out a serious one.
@@ -62,7 +64,8 @@ class FindingBuilder:
         subject = line if hit.span else ""
         if hit.subject is not None:
             subject = redact(hit.subject)
-        severity = self._level(rule, hit)
+        severity, identity = self._level(rule, hit), self._identity(key, hit.file, subject)
+        self.hits[identity] = hit
         return Finding(
             code=rule.code,
             severity=severity,
@@ -73,7 +76,7 @@ class FindingBuilder:
             excerpt=excerpt,
             column=column,
             width=width,
-            identity=self._identity(key, hit.file, subject),
+            identity=identity,
             stops_working=(rule.stops_working or hit.stops_working) and severity != "info",
             reference=hit.reference,
         )

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -22,7 +22,7 @@ from ..skills.folders import is_skill
 from .checker import check_skills
 from .contents import Memory
 from .finding import Checked, Finding, Profile
-from .placement import Placements
+from .placement import Placement, Placements
 from .settings import (
     PROJECT_FILE,
     CheckSettings,
@@ -86,20 +86,12 @@ def check_selection(
     by_projects: bool,
 ) -> tuple[list[Checked], list[Waiver]]:
     """Checks the selected skills. `profile` overrides both the person's and a project's."""
-    groups: dict[tuple[Path | None, Path | None], list[Skill]] = defaultdict(list)
-    project_file = project_file_finder()
-    for skill, project in selection.skills.values():
-        groups[project, project_file(skill.folder) if by_projects else None].append(skill)
     results, waivers = [], []
-    for (project, source), skills in groups.items():
-        shared = read_project_settings(source) if source else ProjectSettings()
+    for source, shared, skills, placements in groups_of(selection, own, by_projects=by_projects):
         settings = shared.over(own)
         settings = structs.replace(settings, profile=profile or settings.profile)
         # Whoever names a plugin's skill, as its author does, is told everything.
-        placements = [
-            structs.replace(each, is_plugin=False, project_ignores=[])
-            for each in map(Placements(selection.catalogs[project], settings.agents).of, skills)
-        ]
+        placements = [structs.replace(p, is_plugin=False, project_ignores=[]) for p in placements]
         for checked in check_skills(skills, placements, settings, memory):
             kept = shared.checks.without_ignored(checked)
             results.append(kept)
@@ -109,6 +101,20 @@ def check_selection(
                 if source and finding.is_protected and finding not in kept.findings
             ]
     return results, waivers
+
+
+def groups_of(
+    selection: Selection, own: CheckSettings, *, by_projects: bool = True
+) -> Iterator[tuple[Path | None, ProjectSettings, list[Skill], list[Placement]]]:
+    """Yields each project's settings file and its content, with the skills that it governs."""
+    groups: dict[tuple[Path | None, Path | None], list[Skill]] = defaultdict(list)
+    project_file = project_file_finder()
+    for skill, project in selection.skills.values():
+        groups[project, project_file(skill.folder) if by_projects else None].append(skill)
+    for (project, source), skills in groups.items():
+        shared = read_project_settings(source) if source else ProjectSettings()
+        placer = Placements(selection.catalogs[project], shared.over(own).agents)
+        yield source, shared, skills, list(map(placer.of, skills))
 
 
 def _paths_for_argument(typed: Path, library: Library) -> list[Path]:

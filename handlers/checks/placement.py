@@ -3,7 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from ..agents.listing import Budget, Cause, Visibility
 from ..agents.registry import AGENTS
@@ -53,6 +53,10 @@ class Placement(Struct, frozen=True, kw_only=True):
     project_ignores: list[str] = []
     # The project, or the package of a monorepo, whose own skill it is.
     project: Path | None = None
+    # The skill that an agent offers under the name that this misplaced one would take.
+    namesake: Path | None = None
+    # For a link that was checked out as text, how the agents see the skill that it leads to.
+    beyond_link: dict[str, Visibility] = {}
 
     def having(self, *causes: Cause | None) -> dict[str, Visibility]:
         return {agent: view for agent, view in self.agents.items() if view.cause in causes}
@@ -69,6 +73,20 @@ class Placement(Struct, frozen=True, kw_only=True):
         is_lost = self.agents[agent].cause == "misplaced" and not self.loads_anywhere
         return agent in self.used or is_lost
 
+    def with_readings(
+        self, folder: Path, readings: dict[str, Visibility], *, is_moved: bool
+    ) -> "Placement":
+        """Returns the placement once SKILL.md is read so. `is_moved` puts it where agents look."""
+        if not self.is_installed:
+            refusals = {agent: each for agent, each in readings.items() if each.cause == "refused"}
+            return structs.replace(self, agents=_counted(folder, refusals, self.used))
+        agents = self.agents | (self.beyond_link if is_moved else {})
+        for agent, view in agents.items():
+            if view.cause == "refused" or (is_moved and view.cause == "misplaced"):
+                reading = readings.get(agent)
+                agents[agent] = reading if reading and reading.cause == "refused" else Visibility()
+        return structs.replace(self, agents=agents)
+
 
 NOWHERE = Placement()
 
@@ -78,6 +96,7 @@ class Placements:
 
     def __init__(self, catalog: Catalog, named: list[str]) -> None:
         self._named = named
+        self._catalog = catalog
         self._used = list(dict.fromkeys([*catalog.present, *named]))
         self._inner: dict[Path, dict[str, list[str]]] = defaultdict(dict)
         self._nested: set[Path] = set()
@@ -98,9 +117,9 @@ class Placements:
     def of(self, skill: Skill) -> Placement:
         is_plugin = skill.origin == "plugin"
         ignores = self._project_ignores(skill)
-        agents = self._counted(skill, skill.agents)
+        agents = _counted(skill.folder, skill.agents, self._used)
         if all(view.cause == "unread" for view in agents.values()):
-            refusals = self._counted(skill, refusals_of(skill.folder, SkillFiles()))
+            refusals = _counted(skill.folder, refusals_of(skill.folder, SkillFiles()), self._used)
             return Placement(
                 is_plugin=is_plugin,
                 lies_in_plugin=skill.is_from_plugin,
@@ -132,17 +151,27 @@ class Placements:
             overflows=self._overflows.get(skill.path, {}),
             project_ignores=ignores,
             project=project_of(skill),
+            namesake=self._namesake(skill),
+            beyond_link=self._beyond_link(skill),
         )
 
-    def _counted(self, skill: Skill, views: dict[str, Visibility]) -> dict[str, Visibility]:
-        """Keeps the views of the agents that are used, assumed, or own the skill's folder."""
-        return {
-            name: view
-            for name, view in views.items()
-            if name in self._used
-            or AGENTS[name].is_assumed
-            or not set(AGENTS[name].native_folders).isdisjoint(skill.folder.parts)
-        }
+    def _namesake(self, skill: Skill) -> Path | None:
+        missing = [agent for agent, view in skill.agents.items() if view.cause == "misplaced"]
+        name, project = skill.name.removesuffix(".md"), skill.places[0].project
+        for other in self._catalog.skills if missing and not skill.body_characters else ():
+            is_near = not project or other.places[0].project in (None, project)
+            views = (other.agents[agent] for agent in missing)
+            if is_near and any(view.offered and view.name == name for view in views):
+                return other.folder
+        return None
+
+    def _beyond_link(self, skill: Skill) -> dict[str, Visibility]:
+        for view in skill.agents.values():
+            if view.reason and view.reason.key == "catalog.text_link":
+                [target] = self._catalog.at([skill.folder.parent / view.reason.values["target"]])
+                views = _counted(target.folder, target.agents, self._used)
+                return {agent: each for agent, each in views.items() if each.cause != "unread"}
+        return {}
 
     def _differing_copies(self, skill: Skill) -> dict[Path, list[str]]:
         others = self._copies.get(key, []) if (key := _copy_key(skill)) else []
@@ -172,7 +201,7 @@ class Placements:
             if not all(outers) or (outer := by_folder[outers[0]]).origin != skill.origin:
                 continue
             self._nested.add(skill.path)
-            views = self._counted(skill, skill.agents)
+            views = _counted(skill.folder, skill.agents, self._used)
             if listing := [name for name, view in views.items() if view.offered]:
                 self._inner[outer.path][str(skill.folder.relative_to(outers[0]))] = listing
 
@@ -194,6 +223,17 @@ class Placements:
                 key=lambda skill: (skill.origin != "plugin", skill.listing_characters),
             )
             self._overflows[longest.path][agent] = Overflow(budget, cut)
+
+
+def _counted(folder: Path, views: dict[str, Visibility], used: list[str]) -> dict[str, Visibility]:
+    """Keeps the views of the agents that are used, assumed, or own the skill's folder."""
+    return {
+        name: view
+        for name, view in views.items()
+        if name in used
+        or AGENTS[name].is_assumed
+        or not set(AGENTS[name].native_folders).isdisjoint(folder.parts)
+    }
 
 
 def project_of(skill: Skill) -> Path | None:

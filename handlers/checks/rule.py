@@ -22,6 +22,7 @@ from .document import Document
 from .finding import WORST_FIRST, Hit, Level, Profile
 from .links import LinkMap
 from .markdown import MarkdownFile, ParsingAllowance
+from .overlay import NO_EDITS, Overlay
 from .placement import NOWHERE, Placement
 
 _MOST_RANKED = 2000
@@ -34,13 +35,15 @@ class SkillSource:
         profile: Profile,
         lookups: Lookups | None = None,
         placement: Placement = NOWHERE,
+        overlay: Overlay = NO_EDITS,
     ) -> None:
         # Not resolved: an agent knows a linked skill by the name of the link.
         self.folder = Path(os.path.abspath(folder))
         self.profile: Profile = profile
         self.lookups = lookups or Lookups()
         self.placement = placement
-        self.contents = Contents(self.folder)
+        self.overlay = overlay
+        self.contents = Contents(self.folder, overlay)
         self.files = self.contents.files
         self.by_path = {file.path: file for file in self.files}
         self.entry_name = self.contents.entry_name or SKILL_FILE
@@ -98,7 +101,7 @@ class SkillSource:
 
     @cached_property
     def surroundings(self) -> Surroundings:
-        return Surroundings(self.folder, self.contents, self.placement, self.lookups)
+        return Surroundings(self.folder, self.contents, self.placement, self.lookups, self.overlay)
 
     @cached_property
     def scripts(self) -> list[Document]:

@@ -85,9 +85,9 @@ def test_trust_is_a_reason(world, level, cause, words):
 def test_the_line_at_which_each_refuses(tmp_path, keys, encoding, gemini, opencode):
     (tmp_path / "SKILL.md").write_text(f"---\nname: a\n{keys}\n---\nBody\n", encoding)
 
-    refusals = [AGENTS[a].loader.refusal_of(tmp_path, SkillFiles()) for a in ("gemini", "opencode")]
+    refusals = [AGENTS[a].loader.reading_of(tmp_path, SkillFiles()) for a in ("gemini", "opencode")]
 
-    assert [each and each.line for each in refusals] == [gemini, opencode]
+    assert [each.cause and each.line for each in refusals] == [gemini, opencode]
 
 
 @pytest.mark.parametrize(

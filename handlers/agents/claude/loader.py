@@ -73,8 +73,10 @@ def listing(start: Start) -> Listing:
     )
 
 
-def refusal_of(folder: Path, files: SkillFiles) -> None:
-    """Claude Code accepts any content outside a plugin."""
+def reading_of(folder: Path, files: SkillFiles) -> Visibility:
+    # Claude Code refuses no content outside a plugin.
+    hidden = skill_file.hidden(skill_file.frontmatter(files.read(folder)), in_plugin=False)
+    return structs.replace(hidden or Visibility(), name=folder.name)
 
 
 class _ListingBuilder:

@@ -62,8 +62,9 @@ def listing(start: Start) -> Listing:
     )
 
 
-def refusal_of(folder: Path, files: SkillFiles) -> Visibility | None:
-    return read_skill(folder, files)[2]
+def reading_of(folder: Path, files: SkillFiles) -> Visibility:
+    name, _, refusal = read_skill(folder, files)
+    return replace(refusal or Visibility(), name=name)
 
 
 def _project_folders(folder: Path, markers: list[str]) -> list[Path]:

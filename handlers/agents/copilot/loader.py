@@ -55,8 +55,10 @@ def listing(start: Start) -> Listing:
     )
 
 
-def refusal_of(folder: Path, files: SkillFiles) -> Visibility | None:
-    return read_skill(folder, files)[2]
+def reading_of(folder: Path, files: SkillFiles) -> Visibility:
+    name, _, refusal = read_skill(folder, files)
+    hidden = Visibility(cause="hidden") if is_manual(files.read(folder).front) else None
+    return replace(refusal or hidden or Visibility(), name=name)
 
 
 def _read_copies(searched: list[Root], files: SkillFiles) -> list[_Copy]:

@@ -15,7 +15,7 @@ def listing(start: Start) -> Listing:
     return plain_listing(AGENT, start)
 
 
-def refusal_of(folder: Path, files: SkillFiles) -> Visibility | None:
+def reading_of(folder: Path, files: SkillFiles) -> Visibility:
     front = files.read(folder).front
     name, description = front.text("name"), front.text("description")
     if not name or not description:
@@ -25,5 +25,5 @@ def refusal_of(folder: Path, files: SkillFiles) -> Visibility | None:
     elif len(description) > DESCRIPTION_LIMIT:
         key, field = "long", "description"
     else:
-        return None
+        return Visibility(name=name)
     return withheld("refused", f"kiro.{key}", front.line(field), field=field)

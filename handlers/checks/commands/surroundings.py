@@ -11,6 +11,7 @@ from ...agents.agent import Quirk
 from ...agents.registry import AGENTS, agents_with
 from ...skills.folders import up_to_repository
 from ..contents import Contents, Lookups
+from ..overlay import Overlay
 from ..placement import Placement
 
 SKILL_VARIABLE = "${CLAUDE_SKILL_DIR}"
@@ -30,6 +31,7 @@ class Surroundings:
     _contents: Contents
     _placement: Placement
     _lookups: Lookups
+    _overlay: Overlay
 
     def is_read_with(self, quirk: Quirk) -> bool:
         """Returns whether an agent that has the quirk reads the skill, or may once installed."""
@@ -100,4 +102,8 @@ class Surroundings:
         return os.path.normpath(os.path.join(self.project or "/", path))
 
     def lacks_execute_bit(self, file: str) -> bool:
+        path = os.path.relpath(file, self.folder)
+        if path in self._overlay.executable:
+            return False
+        file = str(self._overlay.on_disk(self.folder, path)) if self.has(path) else file
         return self._lookups.exists(file) and os.path.isfile(file) and not os.access(file, os.X_OK)

@@ -1,0 +1,121 @@
+"""Plans what `fix` and the Fix button change, and says what they leave."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from msgspec import Struct
+
+from ...handlers.base.files import real_path
+from ...handlers.base.parallel import map_in_processes
+from ...handlers.base.text import command_line, one_line
+from ...handlers.catalog.catalog import Catalog, Skill
+from ...handlers.changes.change import Change
+from ...handlers.changes.fix import clashes, plan_fixes
+from ...handlers.checks.checker import plan_repair
+from ...handlers.checks.contents import Lookups
+from ...handlers.checks.finding import Finding
+from ...handlers.checks.gate import Selection, groups_of
+from ...handlers.checks.placement import Placement, Placements
+from ...handlers.checks.project.tree import tree_at
+from ...handlers.checks.settings import CheckSettings
+from ...handlers.messages import Message, t
+from ..config.settings import Config
+from .references import reference_memory
+
+Target = tuple[Skill, Placement, CheckSettings]
+# The findings that `improve` helps with, and its options for each.
+_IMPROVED = {
+    "DESC_HARD_LIMIT": ["--shorten"],
+    "DESC_TOO_LONG": ["--shorten"],
+    "DESC_NO_TRIGGER": [],
+}
+
+
+class Fixed(Struct, frozen=True):
+    name: str
+    path: Path
+    code: str
+    files: list[Path]
+
+
+class Left(Struct, frozen=True):
+    name: str
+    path: Path
+    code: str
+    # With the command that helps.
+    why: str
+
+
+@dataclass
+class FixPlan:
+    change: Change = field(default_factory=lambda: Change("fix"))
+    fixed: list[Fixed] = field(default_factory=list)
+    # The most pressing first.
+    left: list[Left] = field(default_factory=list)
+    # The skills that the change edits.
+    skills: list[Skill] = field(default_factory=list)
+    # What the person should know before agreeing.
+    notes: list[str] = field(default_factory=list)
+
+
+def targets_in(catalog: Catalog, skills: Sequence[Skill], settings: CheckSettings) -> list[Target]:
+    placements = Placements(catalog, settings.agents)
+    return [(skill, placements.of(skill), settings) for skill in skills]
+
+
+def targets_of(selection: Selection, settings: CheckSettings) -> list[Target]:
+    return [
+        (skill, placement, shared.over(settings))
+        for _, shared, skills, placements in groups_of(selection, settings)
+        for skill, placement in zip(skills, placements, strict=True)
+    ]
+
+
+def plan_fix(config: Config, targets: Sequence[Target]) -> FixPlan:
+    plan = FixPlan()
+    _add_repairs(plan, config, targets)
+    return plan
+
+
+def _add_repairs(plan: FixPlan, config: Config, targets: Sequence[Target]) -> None:
+    skills = [skill for skill, _, _ in targets]
+    tree_at.cache_clear()
+    with reference_memory(config.state_dir, skills) as memory:
+        jobs = [(*target, Lookups(memory.get(target[0].id))) for target in targets]
+    repairs = list(zip(skills, map_in_processes(plan_repair, jobs), strict=True))
+    # A restored link comes first: its repair is the one that knows every agent of its target.
+    repairs.sort(key=lambda each: "." not in each[1].overlay.links)
+    planned: set[Path] = set()
+    fixed: dict[tuple[Path, str], Fixed] = {}
+    left: dict[tuple[Path, str], tuple[Finding, Left]] = {}
+    for skill, repair in repairs:
+        folder = repair.overlay.folder_after(skill.folder)
+        real = real_path(repair.overlay.on_disk(folder, "."))
+        if repair.fixed and (real not in planned or "." in repair.overlay.links):
+            if clashes(plan.change, folder, repair):
+                why = t("fix.shared_file", command=command_line("fix", skill.folder))
+                plan.left += [Left(skill.name, skill.folder, code, why) for code in repair.fixed]
+                continue
+            plan_fixes(plan.change, skill.folder, repair)
+            planned.add(real)
+        plan.skills += [skill] if repair.fixed else []
+        for code, files in repair.fixed.items():
+            key = skill.folder if files == ["."] else real, code
+            fixed[key] = Fixed(skill.name, skill.folder, code, [folder / each for each in files])
+        # The worst finding of each code speaks for the others.
+        for finding, reason in reversed(repair.left):
+            if finding.severity not in ("info", "medium"):
+                entry = Left(skill.name, folder, finding.code, _why(skill, folder, finding, reason))
+                left[real, finding.code] = finding, entry
+    plan.fixed += sorted(fixed.values(), key=lambda each: each.path)
+    ranked = sorted(left.values(), key=lambda e: (not e[0].is_urgent, not e[0].needs_attention))
+    plan.left += [entry for _, entry in ranked]
+
+
+def _why(skill: Skill, folder: Path, finding: Finding, reason: Message | None) -> str:
+    command = command_line("check", folder)
+    if finding.code in _IMPROVED and not skill.is_from_plugin:
+        command = command_line("improve", folder, *_IMPROVED[finding.code])
+    advice = reason or finding.fix
+    return one_line(t("fix.why", finding=finding.message, advice=advice, command=command))

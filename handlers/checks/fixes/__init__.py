@@ -1,0 +1,1 @@
+"""Fixes for the findings that have one right answer. They only edit an overlay."""
