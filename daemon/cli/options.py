@@ -34,10 +34,12 @@ def complete_skill(context: click.Context, _: click.Parameter, typed: str) -> li
     return sorted(name for name in plain if name.startswith(typed))
 
 
-# A shell that completes a folder's name leaves a slash after it.
-skill_argument = click.argument(
-    "name", shell_complete=complete_skill, callback=lambda _c, _p, name: name and name.rstrip("/")
-)
+def without_slash(_context: click.Context, _: click.Parameter, name: str | None) -> str | None:
+    """A shell that completes a folder's name leaves a slash after it."""
+    return name and name.rstrip("/")
+
+
+skill_argument = click.argument("name", shell_complete=complete_skill, callback=without_slash)
 skill_option = partial(
     click.option, "--skill", "name", metavar="NAME", shell_complete=complete_skill
 )

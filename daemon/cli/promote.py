@@ -42,7 +42,14 @@ def confirm_and_promote(evidence: CurrentEvidence, skill: Skill, *, force: bool,
     # Naming the skill is consent to a new copy, but not to replacing one.
     if copies.is_in_the_way:
         question = t("actions.replace", path=short_path(copies.installed))
-        change_id = confirm_and_apply(evidence.config, promotion.change, question, yes=yes or force)
+        change_id = confirm_and_apply(
+            evidence.config,
+            promotion.change,
+            question,
+            yes=yes or force,
+            skills=promotion.written,
+            cause="promote",
+        )
     else:
-        change_id = apply_change(evidence.config, promotion.change)
+        change_id = apply_change(evidence.config, promotion.change, promotion.written, "promote")
     say(describe_promotion(evidence, promotion, change_id))

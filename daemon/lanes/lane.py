@@ -37,6 +37,7 @@ class Lane:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.followers: list[Lane] = []
+        self.leaders: list[Lane] = []
         self._woken = asyncio.Event()
         self._timer: asyncio.TimerHandle | None = None
         self._quiet_at = 0.0

@@ -88,6 +88,7 @@ class Daemon:
         self._lanes.append(self._reloader)
         for lane in self._lanes:
             lane.followers = [other for other in self._lanes if lane.announces in other.follows]
+            lane.leaders = [other for other in self._lanes if other.announces in lane.follows]
         attention.summary_is_held = lambda: any(lane.holds_summary for lane in self._lanes)
 
     async def run(self, recovery: Concern | None) -> None:

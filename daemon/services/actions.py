@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...handlers.base.errors import RefusalError, WardenError
+from ...handlers.base.files import real_path
 from ...handlers.base.text import command_line, one_line, short_path
-from ...handlers.catalog.catalog import Skill
+from ...handlers.catalog.catalog import Place, Skill
 from ...handlers.catalog.names import choose, lies_in_project
 from ...handlers.changes.change import Change
 from ...handlers.changes.copies import Copies, copies_of, loaders_of
@@ -48,6 +49,12 @@ class Promotion:
     change: Change
     # What the person should know once it is done.
     notes: list[Message]
+
+    @property
+    def written(self) -> list[Skill]:
+        """The installed copy, whose first version is the base of a later merge."""
+        installed = self.copies.installed
+        return [Skill(real_path(installed.parent) / installed.name, [Place(installed, "personal")])]
 
 
 def prepare_promotion(evidence: CurrentEvidence, copies: Copies, *, force: bool) -> Promotion:
@@ -134,7 +141,7 @@ def press(evidence: CurrentEvidence, action: str, skill: Skill) -> tuple[str, Pa
             place = short_path(copies.installed)
             raise WardenError(message("actions.in_the_way", path=place, command=command))
         promotion = prepare_promotion(evidence, copies, force=False)
-        change_id = apply_change(evidence.config, promotion.change)
+        change_id = apply_change(evidence.config, promotion.change, promotion.written, "promote")
         return describe_promotion(evidence, promotion, change_id), None
     if evidence.state(skill).evaluation.recommendation != "refine":
         raise WardenError(message("actions.nothing_open", name=one_line(skill.name)))

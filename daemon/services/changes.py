@@ -43,5 +43,5 @@ def _keep(store: VersionStore, skills: Sequence[Skill], cause: Cause) -> None:
     for skill in skills:
         # The journal can undo the change even of a skill that can have no version.
         with suppress(WardenError, OSError):
-            if os.path.isdir(skill.path):
+            if os.path.isdir(skill.path) and not skill.path.is_symlink():
                 store.keep(skill, read_folder(skill.path), cause)

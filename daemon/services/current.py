@@ -11,12 +11,11 @@ from ...handlers.base.files import signature
 from ...handlers.catalog.catalog import Skill, SkillId
 from ...handlers.catalog.homes import Home
 from ...handlers.catalog.names import choose
-from ...handlers.changes.copies import find_drifts
 from ...handlers.checks.placement import Placements
 from ...handlers.feedback.evaluation import losses_concern, unplaced_concern, unreadable_concern
 from ...handlers.feedback.events import BrokenLines
 from ...handlers.feedback.files import FilesOnDisk
-from ...handlers.feedback.ledger import History, Ledger
+from ...handlers.feedback.ledger import Ledger
 from ...handlers.messages import Message, message
 from ...handlers.notify.notice import Concern
 from ...handlers.snapshot.snapshot import SkillState
@@ -24,6 +23,7 @@ from ...handlers.triggers.status import TriggerStatus, status_after
 from ...handlers.usage.coverage import Coverage
 from ...handlers.usage.excerpts import script_error
 from ...handlers.usage.skill_usage import SkillUsage
+from ...handlers.versions.concerns import Comparison
 from ..store import feedback
 from ..store.checks import SETTINGS_FAULTS, UNLISTABLE, CheckRecord
 from ..store.concerns import ConcernKey
@@ -34,6 +34,7 @@ from ..store.skills import SkillRecords
 from ..store.state import updating_if_possible
 from ..store.triggers import Estimates
 from .checker import SkillChecker, check_all, library_faults
+from .copies import Namesakes
 from .estimates import estimate_skills, estimates_stamp
 from .evidence import StoredEvidence
 from .ledger import open_ledger
@@ -188,8 +189,13 @@ class CurrentEvidence(StoredEvidence):
             records.by_commands.put((f"{stamp} {self.with_overlaps}", found))
         return {skill: status_after(status, stored.get(skill)) for skill, status in found.items()}
 
-    def _drift(self, history: History) -> Message | None:
-        return find_drifts(share.account for share in history.registered).get(history.skill.id)
+    @cached_property
+    def namesakes(self) -> Namesakes:
+        return Namesakes(self.config, self.database, self.catalog.skills, self.ledger.accounts())
+
+    def _comparison(self, skill: Skill) -> Comparison | None:
+        known = (each.id for each in self.namesakes.of(skill) if each.id in self._records)
+        return self.namesakes.compare(skill, {key: self._records[key].files_stamp for key in known})
 
     def _other_concerns(self) -> dict[ConcernKey, Concern]:
         replaced = [UNLISTABLE, SETTINGS_FAULTS, feedback.UNPLACED_VERDICTS]

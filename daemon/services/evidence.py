@@ -21,7 +21,6 @@ from ...handlers.feedback.ledger import History, Ledger
 from ...handlers.feedback.news import Memory, observe
 from ...handlers.feedback.pairing import Unpaired
 from ...handlers.feedback.rules import recommend
-from ...handlers.messages import Message
 from ...handlers.notify.notice import Concern
 from ...handlers.reports.paths import skill_report
 from ...handlers.skills.folders import is_skill, listing_error
@@ -35,6 +34,7 @@ from ...handlers.triggers.status import TriggerStatus, with_measurements
 from ...handlers.usage.coverage import Coverage, is_known
 from ...handlers.usage.skill_usage import SkillUsage
 from ...handlers.usage.unused import DAY
+from ...handlers.versions.concerns import Comparison
 from ...handlers.versions.results import Outcome
 from ..attention.snoozes import snoozed_slots
 from ..config.settings import Config
@@ -183,7 +183,7 @@ class StoredEvidence:
             suites=suites,
             suite_runs=self._suite_runs(list(suites)),
             timeline=timeline,
-            drift=self._drift(history),
+            comparison=(self._comparison(skill) if check else None) or Comparison(),
         )
 
     def _evaluate(self, history: History, now: float) -> Evaluation:
@@ -278,8 +278,8 @@ class StoredEvidence:
     def _estimate(self, skill: SkillId, check: CheckRecord) -> TriggerStatus | None:
         return self._triggers.estimates.get(skill)
 
-    def _drift(self, history: History) -> Message | None:
-        return self._checks.drifts.get(name=history.skill.id)
+    def _comparison(self, skill: Skill) -> Comparison | None:
+        return VersionRecords(self.database).compared_by_daemon.get(skill.id)
 
     def _other_concerns(self) -> dict[ConcernKey, Concern]:
         stored = ConcernTable(self.database).by_key()

@@ -15,13 +15,14 @@ from ...handlers.messages import message
 from ...handlers.skills.content import is_source
 from ...handlers.versions.archive import Archive
 from ...handlers.versions.capture import StillChangingError, read_folder
+from ...handlers.versions.news import Arrival
 from ...handlers.versions.store import VersionStore
 from ...handlers.versions.timeline import Timeline
 from ..config.settings import Config
 from ..store.checks import CheckRecord
 from ..store.database import Database
 from ..store.skills import SkillRecords
-from ..store.versions import VersionRecords
+from ..store.versions import UNANNOUNCED, VersionRecords
 from .evidence import StoredEvidence
 from .scope import Scope
 
@@ -50,26 +51,51 @@ def keep_versions(
     """
     records, kept = VersionRecords(database), KeptVersions()
     stamps, store = records.stamps.within(), VersionStore(config.versions_dir)
-    due = [s for s in skills if s.id in checks and stamps.get(s.id) != checks[s.id].files_stamp]
+    # The records are read before the files, because an installer writes them last.
+    installs = {s.id: store.tracker.installers.stamp(s) for s in skills if s.id in checks}
+    known = records.install_stamps.all()
+    due = [
+        s
+        for s in skills
+        if s.id in checks
+        and (stamps.get(s.id) != checks[s.id].files_stamp or known.get(s.id, "") != installs[s.id])
+    ]
     if not due:
         return kept
     with store.locked():
         store.follow(skills, SkillRecords(database).identities())
     done = []
-    for skill in due:
+    # A new skill comes last, to be known as part of its plugin's update.
+    for skill in sorted(due, key=lambda each: each.id not in stamps):
         if cancel and cancel.is_set():
             break
         # The catalog also has dead links and lone files, so that the checks can tell of them.
         if os.path.isdir(skill.path):
             _keep(store, skill, checks[skill.id], skill.id in patient, kept)
         done += [] if skill.id in kept.unsettled else [skill.id]
+    if any(store.tracker.untold.values()):
+        with store.locked():
+            kept.timelines |= store.tell_of_plugins()
     with database.transaction():
         for skill_id in done:
             records.stamps.put(checks[skill_id].files_stamp, name=skill_id)
-            records.timelines.put(skill_id, kept.timelines.get(skill_id))
-        edited = (skill for skill, timeline in kept.timelines.items() if timeline.last_edit())
-        SkillRecords(database).mark_outdated(edited)
+            records.install_stamps.put(skill_id, installs[skill_id] or None)
+            store_timeline(database, skill_id, kept.timelines.get(skill_id))
     return kept
+
+
+def store_timeline(database: Database, skill: SkillId, timeline: Timeline | None) -> None:
+    """Stores the copy of a timeline, and leaves its new updates for the daemon to announce."""
+    records = VersionRecords(database)
+    if timeline and (timeline.periods[1:] or timeline.latest.update):
+        told = records.last_arrival.get(skill) or 0
+        for period in timeline.periods:
+            if period.update and period.since > told:
+                records.last_arrival.put(skill, period.since)
+                arrival = Arrival(timeline.name, skill, str(timeline.path), period.update)
+                records.arrivals.put(arrival, UNANNOUNCED, f"{skill} {period.since}")
+        SkillRecords(database).mark_outdated([skill])
+    records.timelines.put(skill, timeline)
 
 
 def _keep(
@@ -141,6 +167,24 @@ def find_versions(evidence: StoredEvidence, scope: Scope, name: str) -> Versione
         namesakes = tuple(each.path for each in gone if not os.path.isdir(each.path))
         archive = store.keep(skill, read_folder(skill.path))
         return VersionedSkill(skill, archive, evidence.address(skill), namesakes=namesakes)
+
+
+def in_plugin(skills: Sequence[Skill], name: str) -> list[Skill]:
+    """Returns the skills of a plugin, whose name may be followed by @ and its marketplace."""
+    plugin, _, market = name.partition("@")
+    return [
+        skill
+        for skill in skills
+        if any(place.plugin == plugin for place in skill.places)
+        and (not market or market in skill.path.parts)
+    ]
+
+
+def with_siblings(skills: Sequence[Skill], name: str) -> list[Skill]:
+    """Returns the skills of that name and the others in their plugins, which share an update."""
+    called = skills_called(skills, name)
+    plugins = {place.plugin for skill in called for place in skill.places if place.plugin}
+    return [s for s in skills if s in called or any(p.plugin in plugins for p in s.places)]
 
 
 def was_deleted(config: Config, living: list[Skill], name: str) -> bool:

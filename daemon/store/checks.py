@@ -5,7 +5,6 @@ from msgspec import Struct, field
 from ...handlers.agents.listing import Budget
 from ...handlers.catalog.catalog import Skill, SkillId
 from ...handlers.checks.contents import Memory
-from ...handlers.messages import Message
 from ...handlers.snapshot.evidence import FolderCheck
 from .collection import Collection, Records, SkillCollection
 from .concerns import Topic
@@ -47,7 +46,8 @@ class CheckRecords(Records):
         super().__init__(database)
         # By id.
         self.catalog = Collection(database, "skill", Skill)
-        self.drifts = Collection(database, "drift", Message)
+        # A digest of what versions and copies depend on beside the checked files.
+        self.surroundings = Collection(database, "version_surroundings", str)
         # The agents that the person has. It holds nothing until a whole catalog is stored.
         self.agents = Collection(database, "present_agents", list[str])
         self.budgets = Collection(database, "listing_budgets", dict[str, Budget])

@@ -1,8 +1,13 @@
-"""A copy of each archive's timeline, so that a snapshot opens no archive."""
+"""A copy of each archive's timeline, so that a snapshot opens no archive, and what follows."""
 
+from ...handlers.catalog.catalog import SkillId
+from ...handlers.versions.concerns import Comparison
+from ...handlers.versions.news import Arrival
 from ...handlers.versions.timeline import Timeline
 from .collection import Collection, Records, SkillCollection
 from .database import Database
+
+UNANNOUNCED, FOR_DIGEST = "unannounced", "digest"
 
 
 class VersionRecords(Records):
@@ -11,3 +16,15 @@ class VersionRecords(Records):
         self.timelines = SkillCollection(database, "timeline", Timeline)
         # By id: the stamp of the files that were last kept.
         self.stamps = Collection(database, "version_stamp", str)
+        # The stamp of the installers' records at that time.
+        self.install_stamps = SkillCollection(database, "install_stamp", str)
+        # The surroundings in which the daemon last kept versions.
+        self.surroundings = Collection(database, "versions_kept_in", str)
+        # In the scope UNANNOUNCED or FOR_DIGEST, by the skill's id and the update's time.
+        self.arrivals = Collection(database, "arrival", Arrival)
+        self.last_arrival = SkillCollection(database, "last_arrival", float)
+        # By a digest of the ids of a set of namesakes: their stamp, and how they compare.
+        self.comparisons = Collection(database, "comparison", tuple[str, dict[SkillId, Comparison]])
+        self.compared_by_daemon = SkillCollection(database, "compared", Comparison)
+        # The copies that the person means to differ from the others.
+        self.apart = SkillCollection(database, "meant_to_differ", bool)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, cast
 
 if TYPE_CHECKING:
+    from .installs import InstallReader
     from .launch import Driver
     from .listing import Loader
     from .transcripts.use import TranscriptFormat
@@ -79,6 +80,10 @@ class Agent:
     @cached_property
     def loader(self) -> "Loader | None":
         return cast("Loader", self._import("loader")) if self._has("loader") else None
+
+    @cached_property
+    def installs(self) -> "InstallReader | None":
+        return cast("InstallReader", self._import("installs")) if self._has("installs") else None
 
     @cached_property
     def has_transcripts(self) -> bool:

@@ -1,15 +1,13 @@
 """The two copies of a promoted skill: which one each agent loads, and whether they differ."""
 
 import os
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..agents.registry import AGENTS
-from ..base.errors import WardenError
 from ..base.files import real_path
-from ..base.text import one_line, short_path
-from ..catalog.catalog import Catalog, SkillId
+from ..base.text import short_path
+from ..catalog.catalog import Catalog
 from ..catalog.library import Library
 from ..catalog.projects import project_root_of
 from ..feedback.account import Account
@@ -77,21 +75,6 @@ def copies_of(history: History) -> Copies | None:
     accounts = (share.account for share in history.registered)
     found = (copies_in(each) for each in accounts if each.installed == history.skill.id)
     return next(filter(None, found), None)
-
-
-def find_drifts(accounts: Iterable[Account]) -> dict[SkillId, Message]:
-    """Tells for each promoted skill how it differs from the project's copy, if it does."""
-    drifts = {}
-    for account in accounts:
-        try:
-            if (copies := copies_in(account)) and (files := copies.differing_files()):
-                listed = one_line(", ".join(files), 160)
-                drifts[account.installed] = message(
-                    "actions.drifted", files=listed, **copies.shown()
-                )
-        except WardenError as error:
-            drifts[account.installed] = error.message
-    return drifts
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,17 @@ from ..base.text import command_line, one_line, printable, shorten
 from ..messages import Message, joined, message, t
 
 Kind = Literal[
-    "promote", "refine", "drift", "check", "trigger", "suite", "usage", "edit", "summary", "health"
+    "promote",
+    "refine",
+    "drift",
+    "check",
+    "trigger",
+    "suite",
+    "usage",
+    "edit",
+    "update",
+    "summary",
+    "health",
 ]
 
 SUMMARY_LINES = 6

@@ -1,29 +1,40 @@
-"""Renders a skill's versions with their results, for the terminal and as JSON."""
+"""Renders a skill's versions and the library's latest changes, for the terminal and as JSON."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ..base.text import command_line, one_line, short_path
 from ..base.times import format_time, local_time
 from ..messages import t
 from ..versions.blame import blame_of
 from ..versions.concerns import changed_files, describe_declines
+from ..versions.news import update_lines
 from ..versions.results import Observations, Results, results_of
 from ..versions.timeline import Period, Timeline
 from .phrases import result_word, verdict_word
 
 
 def history_as_json(timeline: Timeline, seen: Observations, *, is_gone: bool) -> list[object]:
+    last = (timeline.stays_of(version)[-1] for version in timeline.versions)
+    return periods_as_json(timeline, seen, list(last), is_gone=is_gone)
+
+
+def periods_as_json(
+    timeline: Timeline, seen: Observations, periods: list[Period], *, is_gone: bool = False
+) -> list[object]:
     found, blame = [], blame_of(timeline, seen)
-    for version in timeline.versions:
+    for last in periods:
+        version = last.version
         stays, results = timeline.stays_of(version), results_of(version, timeline, seen)
-        last = stays[-1]
         found.append(
             {
+                "name": timeline.name,
+                "path": timeline.path,
                 "version": version,
                 "first_seen": format_time(stays[0].since),
                 "since": format_time(last.since),
                 "current": last is timeline.latest and not is_gone,
                 "cause": last.cause,
+                "update": last.update,
                 "changed": last.changed,
                 "left_out": last.left_out,
                 "emptied": bool(last.emptied_from),
@@ -50,10 +61,11 @@ def render_history(
     for version in timeline.versions:
         stays = timeline.stays_of(version)
         last = stays[-1]
-        cause = t(f"versions.cause_{last.cause}", files=changed_files(last))
+        cause = _cause(last)
         mark = f"  ({t('versions.current')})" if last is timeline.latest and not is_gone else ""
         details = list(result_lines(results_of(version, timeline, seen)))
         details = (details or [t("versions.no_results")]) + list(_content_lines(stays))
+        details = [*map(str, update_lines(last.update) if last.update else ()), *details]
         if blame and blame.edit is last:
             details.append(t("versions.worse_than", version=blame.good_version))
             details += [f"  {each}" for each in describe_declines(blame)]
@@ -69,6 +81,26 @@ def render_history(
         good = [blame.good_version] if blame else []
         lines += ["", t("notify.next", command=command_line("diff", *address, *good))]
     return "\n".join(lines)
+
+
+def render_changes(changes: Sequence[tuple[Timeline, Period]]) -> str:
+    lines = []
+    for timeline, period in changes:
+        who = _cause(period)
+        if period.cause == "edit":
+            who = t("updates.by_person", files=changed_files(period))
+        name = one_line(timeline.name, 64)
+        if any(other.name == timeline.name and other.path != timeline.path for other, _ in changes):
+            name += f" ({one_line(short_path(timeline.path.parent))})"
+        lines.append(f"{local_time(period.since)}  {period.version}  {name}  {who}")
+        lines += _indented([*map(str, update_lines(period.update) if period.update else ())])
+    return "\n".join(lines) or t("updates.no_changes")
+
+
+def _cause(period: Period) -> str:
+    if period.update:
+        return t("updates.by_update", source=period.update.source)
+    return t(f"versions.cause_{period.cause}", files=changed_files(period))
 
 
 def result_lines(results: Results) -> Iterator[str]:

@@ -11,7 +11,7 @@ from ..messages import joined, message
 from ..notify.notice import Concern, Severity
 from ..triggers.status import trigger_concern
 from ..usage.alerts import corrections_concern, missed_concern, script_concern
-from ..versions.concerns import emptied_concern, worse_concern
+from ..versions.concerns import drift_concern, emptied_concern, lost_concern, worse_concern
 from .evidence import Evidence
 
 # A skill has at most one concern on each topic.
@@ -19,6 +19,7 @@ SkillTopic = Literal[
     "check",
     "refine",
     "harmful edit",
+    "lost edit",
     "estimate",
     "probe",
     "failing script",
@@ -52,6 +53,8 @@ def _concerns(evidence: Evidence) -> Iterator[tuple[SkillTopic, Concern | None]]
     yield "check", check_concern(evidence.check.checked) if evidence.check else None
     yield "refine", _refine(evidence)
     yield "harmful edit", _harmful_edit(evidence)
+    if lost := evidence.lost_edits:
+        yield "lost edit", lost_concern(name, lost, evidence.address)
     for mode, status in evidence.triggers.items():
         topic = "estimate" if mode == "heuristic" else "probe"
         yield topic, trigger_concern(name, str(folder), mode, status, evidence.judge)
@@ -60,7 +63,7 @@ def _concerns(evidence: Evidence) -> Iterator[tuple[SkillTopic, Concern | None]]
         yield "failing script", script_concern(name, folder, failed, ever_worked=worked)
     if corrected := evidence.corrections:
         yield "corrections", corrections_concern(name, evidence.address, corrected)
-    yield "drift", _drift(evidence)
+    yield "drift", drift_concern(name, evidence.comparison, evidence.address)
     if missed := evidence.missed_triggers:
         yield "missed triggers", missed_concern(name, folder, missed)
     yield "promote", _promote(evidence)
@@ -109,15 +112,3 @@ def _harmful_edit(evidence: Evidence) -> Concern | None:
     if evidence.emptied_from:
         return emptied_concern(timeline, evidence.emptied_from, evidence.address)
     return worse_concern(timeline, evidence.blame, evidence.address) if evidence.blame else None
-
-
-def _drift(evidence: Evidence) -> Concern | None:
-    if not evidence.drift:
-        return None
-    return Concern(
-        kind="drift",
-        severity=Severity.WARNING,
-        title=message("actions.drift_title", name=one_line(evidence.name, 64)),
-        reason=evidence.drift,
-        command=command_line("promote", *evidence.address),
-    )

@@ -9,6 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from ..agents.transcripts.use import Use
+from ..base.files import real_path
 from ..base.times import parse_time
 from ..catalog.catalog import Skill, SkillId
 from ..checks.finding import Checked, Finding
@@ -21,8 +22,9 @@ from ..usage.alerts import RECENT_SECONDS, REPEATED_CORRECTIONS, failing_uses
 from ..usage.skill_usage import SkillUsage
 from ..usage.summary import UseCount
 from ..versions.blame import Blame, blame_of
+from ..versions.concerns import Comparison
 from ..versions.results import Observations, Outcome, TriggerScore, verdict_outcomes
-from ..versions.timeline import Period, Timeline
+from ..versions.timeline import LostEdit, Period, Timeline
 
 # A skill that is `unlisted` has a folder that the catalog lacks. One that is `not_found` is known
 # only by its verdicts, and may lie in a project that is not watched.
@@ -65,8 +67,7 @@ class Evidence:
     suites: Mapping[str, SuiteStatus]
     suite_runs: Sequence[Outcome]
     timeline: Timeline | None
-    # How a project's skill differs from the copy that was promoted from it.
-    drift: Message | None
+    comparison: Comparison
 
     @property
     def id(self) -> SkillId:
@@ -78,7 +79,23 @@ class Evidence:
 
     @property
     def findings(self) -> list[Finding]:
-        return self.check.checked.findings if self.check else []
+        """The check's findings, less those about a namesake that the drift of copies covers."""
+        found = self.check.checked.findings if self.check else []
+        if not (copies := self.comparison.copies):
+            return found
+        views = self.skill.agents.values()
+        rivals = {each for view in views for each in (view.winner, *view.rivals) if each}
+        is_covered = set(map(real_path, rivals)) <= set(map(real_path, copies))
+        return [f for f in found if not (is_covered and f.code in ("LOAD_SHADOWED", "LOAD_RACE"))]
+
+    @property
+    def drift(self) -> Message | None:
+        return self.comparison.drift
+
+    @property
+    def lost_edits(self) -> list[LostEdit]:
+        is_saved = self.comparison.edits_are_copied
+        return self.timeline.open_edits if self.timeline and not is_saved else []
 
     @property
     def edits(self) -> list[float]:

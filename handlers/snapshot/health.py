@@ -10,6 +10,7 @@ from ..base.text import one_line
 from ..checks.finding import Finding
 from ..messages import Message, joined, message
 from ..notify.notice import Concern
+from ..versions.concerns import describe_loss
 from .concerns import SkillTopic
 from .evidence import Evidence
 
@@ -73,6 +74,9 @@ def _first_finding(findings: Iterable[Finding]) -> Message | None:
 
 def _against(evidence: Evidence, concerns: Mapping[SkillTopic, Concern]) -> Health | None:
     evaluation = evidence.evaluation
+    # This comes first, because the next edit may make the merge harder.
+    if lost := evidence.lost_edits:
+        return Health("attention", describe_loss(lost[-1]), "lost edit")
     # A registry can ask for a refinement, and a log hold a problem, that the history lacks.
     is_unsettled = evaluation.pending_refinement or evaluation.promotion_held
     if count := max(evaluation.problem_count, int(is_unsettled)):

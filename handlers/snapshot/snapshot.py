@@ -123,6 +123,8 @@ def _todo_of(state: SkillState, concern: Concern) -> Todo:
     health = state.health
     reason = health.reason if health.is_unwell else concern.title
     kind = f"{health.value} {concern.kind} {reason.key} {reason.values.get('code')}"
+    if concern.kind == "drift" and state.drift:
+        reason = joined([reason, state.drift], ". ")
     if health.topic == "refine":
         # The concern quotes the person's latest note.
         reason = concern.reason

@@ -14,8 +14,8 @@ import zstandard
 from ..base.errors import WardenError
 from ..base.files import MB, read_bytes, write_atomically
 from ..messages import message
-from .content import Content, File
-from .timeline import Period, Timeline
+from .content import Capture, Content, File
+from .timeline import Cause, LostEdit, Period, Timeline, new_period
 
 MOST_VERSIONS = 200
 ARCHIVE_SIZE_LIMIT = 32 * MB
@@ -37,9 +37,24 @@ class _Packed(msgspec.Struct, array_like=True):
     data: bytes
 
 
+class Installed(msgspec.Struct, frozen=True):
+    """How a skill stood with its installer when its latest version was kept."""
+
+    # Both are empty if no installer has a record of the skill.
+    source: str
+    mark: str
+    # The version that the installer last wrote, or else the first that was seen.
+    base: str
+    folder: str
+    inode: str | None
+    # The digests of the powers that its plugin has outside its skills.
+    plugin_powers: list[str]
+
+
 class _Stored(msgspec.Struct):
     timeline: Timeline
     packed: dict[str, _Packed]
+    installed: Installed | None = None
 
 
 _encode = msgspec.msgpack.Encoder(enc_hook=str).encode
@@ -52,6 +67,7 @@ class Archive:
     file: Path
     timeline: Timeline
     _packed: dict[str, _Packed]
+    installed: Installed | None = None
 
     @classmethod
     def load(cls, file: Path) -> "Archive":
@@ -61,10 +77,11 @@ class Archive:
                 raise ValueError("periods: []")
         except (ValueError, TypeError) as error:
             raise DamagedArchiveError(file, error) from error
-        return cls(file, stored.timeline, stored.packed)
+        return cls(file, stored.timeline, stored.packed, stored.installed)
 
     def save(self, *, durable: bool = True) -> None:
-        write_atomically(self.file, _encode(_Stored(self.timeline, self._packed)), durable=durable)
+        stored = _Stored(self.timeline, self._packed, self.installed)
+        write_atomically(self.file, _encode(stored), durable=durable)
 
     @property
     def size(self) -> int:
@@ -72,6 +89,34 @@ class Archive:
 
     def content(self, version: str) -> Content:
         return _decode_content(self._unpack(version))
+
+    def sides_of(self, lost: LostEdit) -> tuple[Content | None, Content | None]:
+        """Returns the versions before and after an overwritten edit, as far as they are kept."""
+        base, edited = (
+            self.content(each) if each in self._packed else None
+            for each in (lost.base, lost.edited)
+        )
+        return base, edited
+
+    def spare_positions(self) -> list[int]:
+        """Returns the positions of the replaced periods whose versions no merge will need."""
+        needed = {v for each in self.timeline.open_edits for v in (each.base, each.edited)}
+        if self.installed and self.installed.mark:
+            needed.add(self.installed.base)
+        periods = self.timeline.periods
+        last = {period.version: position for position, period in enumerate(periods)}
+        return [
+            position
+            for position, period in enumerate(periods[:-1])
+            if period.version not in needed or last[period.version] != position
+        ]
+
+    def note(self, reading: Capture, cause: Cause) -> Period:
+        """Makes the reading the latest version."""
+        periods = self.timeline.periods
+        before = self.content(periods[-1].version) if periods else Content()
+        self.add(period := new_period(self.timeline, before, reading, cause), reading.content)
+        return period
 
     def add(self, period: Period, content: Content) -> None:
         whole, periods = _encode(content), self.timeline.periods
@@ -82,8 +127,9 @@ class Archive:
         periods.append(period)
         # Two always stay, so that the latest change can be undone.
         while len(periods) > 2 and (len(periods) > MOST_VERSIONS or self.size > ARCHIVE_SIZE_LIMIT):
+            spare = [n for n in self.spare_positions() if n < len(periods) - 2] or [0]
             # Changes to mere data go first, or a skill's own log would push out its edits.
-            self.drop(next((n for n, p in enumerate(periods[:-2]) if n and not p.is_edit), 0))
+            self.drop(next((n for n in spare if n and not periods[n].is_edit), spare[0]))
 
     def rewrite(self, change: Callable[[str, File], File]) -> bool:
         """Passes each file of each version through `change`, and returns whether any differs."""

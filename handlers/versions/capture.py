@@ -2,6 +2,7 @@
 
 import os
 import stat
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import structs
@@ -51,6 +52,17 @@ def without_secret(path: str, file: File) -> File:
     # The rule itself is asked, because the stored findings lack what the config ignores.
     is_secret = file.data and not file.is_link and holds_secret(path, file.data)
     return structs.replace(file, data=b"", omitted="secret") if is_secret else file
+
+
+def with_left_out(content: Content, folder: Path) -> Content:
+    """Returns the folder's present version with the files that hold a secret. Do not store it."""
+    files = dict(content.files)
+    for path in (path for path, why in content.left_out.items() if why == "secret"):
+        with suppress(WardenError):
+            data = read_bytes(folder / path, FILE_SIZE_LIMIT)
+            if digest_of_bytes(data) == files[path].digest:
+                files[path] = structs.replace(files[path], data=data, omitted=None)
+    return Content(files, content.folder_modes)
 
 
 def _is_linked_from_outside(path: Path, folder: Path) -> bool:

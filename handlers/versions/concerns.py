@@ -1,15 +1,71 @@
-"""Builds the concerns about an edit that made a skill worse or emptied it."""
+"""Builds the concerns about a harmful edit, an overwritten edit and copies that differ."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
-from ..base.text import command_line, one_line
+from msgspec import Struct
+
+from ..base.text import command_line, one_line, short_path
 from ..base.times import local_time
 from ..messages import Message, joined, message
 from ..notify.notice import Concern, Severity, bullet, first_lines
 from .blame import Blame
-from .timeline import Period, Timeline
+from .copies import Copy, shared_part
+from .neutral import differing
+from .timeline import LostEdit, Period, Timeline
 
 _FILES_NAMED = 3
+
+
+class Comparison(Struct, frozen=True, omit_defaults=True):
+    """What a skill's namesakes show about it."""
+
+    # The folders of a set of copies that have come apart. Only the first has the `drift`.
+    copies: list[Path] = []
+    drift: Message | None = None
+    # Whether a personal skill has the edits that were overwritten in this plugin's skill.
+    edits_are_copied: bool = False
+
+
+def describe_drift(family: Sequence[Copy]) -> Message | None:
+    first, *others = (shared_part(each.present) for each in family)
+    if not (files := sorted({path for each in others for path in differing(first, each)})):
+        return None
+    folders = first_lines([one_line(short_path(c.skill.folder)) for c in family], 4, ", ")
+    return message("updates.drifted", folders=folders, files=_listed(files))
+
+
+def drift_concern(name: str, found: Comparison, address: Sequence[str]) -> Concern | None:
+    if not found.drift:
+        return None
+    apart = message("updates.apart_hint", command=command_line("fix", "--apart", found.copies[-1]))
+    return Concern(
+        kind="drift",
+        severity=Severity.WARNING,
+        title=message("actions.drift_title", name=one_line(name, 64)),
+        reason=joined([found.drift, apart]),
+        command=command_line("fix", *address),
+    )
+
+
+def describe_loss(lost: LostEdit) -> Message:
+    time, files = local_time(lost.time), _listed(lost.files)
+    return message("updates.lost", source=lost.source, files=files, time=time)
+
+
+def lost_concern(name: str, edits: Sequence[LostEdit], address: Sequence[str]) -> Concern:
+    diff = command_line("diff", *address, edits[-1].base, edits[-1].edited)
+    return Concern(
+        kind="update",
+        severity=Severity.WARNING,
+        title=message("updates.lost_title", name=one_line(name, 64)),
+        reason=joined([*map(describe_loss, edits), message("updates.see_edit", command=diff)]),
+        command=command_line("fix", *address),
+    )
+
+
+def _listed(files: Sequence[str]) -> Message:
+    return first_lines([one_line(path, 60) for path in files], _FILES_NAMED, ", ")
 
 
 def worse_concern(timeline: Timeline, blame: Blame, address: Sequence[str]) -> Concern:

@@ -15,8 +15,8 @@ def prune_by_age(store: VersionStore, present: Collection[Path], oldest: float) 
         timeline, periods = archive.timeline, archive.timeline.periods
         stored = timeline.gone_at, len(periods)
         timeline.gone_at = None if timeline.path in present else timeline.gone_at or time.time()
-        while len(periods) > 1 and periods[1].since < oldest:
-            archive.drop(0)
+        while (spare := archive.spare_positions()) and periods[spare[0] + 1].since < oldest:
+            archive.drop(spare[0])
         if timeline.gone_at and timeline.gone_at < oldest:
             archive.file.unlink()
         elif (timeline.gone_at, len(periods)) != stored:
@@ -41,7 +41,7 @@ def prune_by_size(store: VersionStore, present: Collection[Path], limit: float) 
     for *_, file in order:
         archive, size = Archive.load(file), file.stat().st_size
         if len(archive.timeline.periods) > 1:
-            archive.drop(0)
+            archive.drop(next(iter(archive.spare_positions()), 0))
             archive.save()
             excess -= size - file.stat().st_size
         else:

@@ -8,19 +8,20 @@ from functools import lru_cache
 from pathlib import Path
 
 from ..base.errors import MissingFileError, WardenError
-from ..base.files import make_private_folder, open_private
+from ..base.files import make_private_folder, open_private, real_path
 from ..base.locks import acquire
 from ..base.secrets import SCANNER_REVISION
 from ..base.text import file_name
-from ..catalog.catalog import Skill
+from ..catalog.catalog import Skill, SkillId
 from ..catalog.identities import Identities
 from ..checks.finding import Finding
 from ..messages import message
 from ..skills.content import FILE_COUNT_LIMIT, content_hash
 from .archive import Archive, DamagedArchiveError
 from .capture import without_secret
-from .content import Capture, Content
-from .timeline import Cause, Timeline, new_period
+from .content import Capture
+from .timeline import Cause, Timeline
+from .updates import Tracker, absorb
 
 LOCK_SECONDS = 60
 _SUFFIX = ".versions"
@@ -29,6 +30,7 @@ _SUFFIX = ".versions"
 class VersionStore:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.tracker = Tracker()
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -74,12 +76,19 @@ class VersionStore:
                     yield Archive.load(file)
 
     def follow(self, skills: Sequence[Skill], identities: Identities) -> None:
-        """Hands an archive on to the folder that a move or a plugin's update put its skill in."""
-        new = {each.id: each.path for each in skills if not self.file_of(each.path).exists()}
-        for archive in self.archives(except_of=skills) if new else ():
+        """Hands an archive on to the folder that a move or an update put its skill in."""
+        paths = {each.id: each.path for each in skills}
+        for archive in self.archives(except_of=skills):
             timeline, former = archive.timeline, archive.file
-            if path := new.pop(identities.resolve(str(timeline.path), timeline.latest.since), None):
-                timeline.path, timeline.link, archive.file = path, None, self.file_of(path)
+            path = paths.get(identities.resolve(str(timeline.path), timeline.latest.since))
+            if not path:
+                continue
+            successor = self.file_of(path)
+            if real_path(timeline.path) == path and archive.installed and successor.exists():
+                with suppress(DamagedArchiveError):
+                    absorb(Archive.load(successor), archive)
+            if not successor.exists():
+                timeline.path, timeline.link, archive.file = path, None, successor
                 archive.save()
                 former.unlink()
 
@@ -91,29 +100,42 @@ class VersionStore:
         findings: Sequence[Finding] | None = None,
     ) -> Archive:
         """Makes the folder's content the skill's latest version, unless it is that already."""
-        archive, before = self._with_latest(skill)
+        archive = self._readable(skill)
         timeline = archive.timeline
-        stored = repr(timeline)
+        stored = repr((timeline, archive.installed))
         timeline.name, timeline.path, timeline.gone_at = skill.name, skill.path, None
         timeline.is_plugin = skill.is_from_plugin
         timeline.link = skill.folder if skill.folder.is_symlink() else timeline.link
-        if not timeline.periods or timeline.latest.version != reading.content.version:
-            archive.add(new_period(timeline, before, reading, cause), reading.content)
+        self.tracker.note(archive, skill, reading, cause)
         if findings is not None:
             # Which agents read the folder says nothing about a version.
             codes = (each.code for each in findings if each.code != "LOAD_UNREAD")
             timeline.latest.findings = dict(Counter(codes))
-        if repr(timeline) != stored:
+        if repr((timeline, archive.installed)) != stored:
             # A first version can be read again after a power cut, and a thousand syncs are slow.
             archive.save(durable=len(timeline.periods) > 1)
         return archive
 
-    def _with_latest(self, skill: Skill) -> tuple[Archive, Content]:
+    def tell_of_plugins(self) -> dict[SkillId, Timeline]:
+        """Notes on one skill the powers of each plugin whose update left all its skills alone."""
+        timelines = {}
+        for skill, update in filter(None, self.tracker.untold.values()):
+            archive = self._readable(skill)
+            same = Capture(archive.content(archive.timeline.latest.version), {})
+            findings, period = archive.timeline.latest.findings, archive.note(same, "update")
+            period.update, period.findings, period.since = update, findings, time.time()
+            archive.save()
+            timelines[skill.id] = archive.timeline
+        self.tracker.untold.clear()
+        return timelines
+
+    def _readable(self, skill: Skill) -> Archive:
         file = self.file_of(skill.path)
         fresh = Timeline(name=skill.name, path=skill.path, is_plugin=False)
         try:
             if archive := self.get(skill.path):
-                return archive, archive.content(archive.timeline.latest.version)
+                archive.content(archive.timeline.latest.version)
+                return archive
         except DamagedArchiveError:
             fresh.damaged_file = file.rename(f"{file}.damaged-{time.time_ns()}")
-        return Archive(file, fresh, {}), Content()
+        return Archive(file, fresh, {})

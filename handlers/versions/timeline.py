@@ -13,8 +13,10 @@ from ..skills.content import is_source
 from ..skills.folders import SKILL_FILE
 from .content import Capture, Content, Omission, changed_paths
 
-# A version was first seen, or came from an edit, or was written by `restore` or `improve`.
-Cause = Literal["first", "edit", "restore", "improve"]
+# A version was first seen, or came from an edit or an installer, or was written by a command.
+Cause = Literal["first", "edit", "update", "restore", "improve", "fix", "promote"]
+# A `command` runs when the skill loads, and `model` is the lifting of what hid it from the model.
+PowerKind = Literal["script", "hook", "tool", "command", "mcp", "host", "model"]
 _FILES_NAMED = 20
 # A file's time may be this much early, which must not give an edit the result just before it.
 _CLOCK_TICK = 0.01
@@ -22,6 +24,32 @@ _CLOCK_TICK = 0.01
 _SUBSTANTIAL = 500
 _FRONTMATTER = re.compile(r"(?s)\A\s*---[ \t]*\n(?:.*?\n)??---[ \t]*(?:\n|\Z)")
 _HEADING = re.compile(r"(?m)^#{1,6}(?:[ \t].*)?$")
+
+
+class Power(Struct, frozen=True):
+    kind: PowerKind
+    what: str
+
+
+class Update(Struct):
+    source: str
+    gained: list[Power]
+    # Whether it overwrote a person's edit.
+    lost_edit: bool = False
+
+
+class LostEdit(Struct):
+    """An edit that an update overwrote, which leads from the version `base` to `edited`."""
+
+    base: str
+    edited: str
+    source: str
+    time: float
+    # The files that still lack it, and the last version in which any did.
+    files: list[str] = []
+    open_in: str = ""
+    # Whether an update is marked as the one that overwrote it.
+    is_told: bool = False
 
 
 class Period(Struct, kw_only=True, omit_defaults=True):
@@ -43,6 +71,9 @@ class Period(Struct, kw_only=True, omit_defaults=True):
     other_size: int = 0
     # If the skill has lost its instructions, the last version that had them.
     emptied_from: str | None = None
+    update: Update | None = None
+    # Whether an installed skill's whole folder was made again, perhaps by an unfinished update.
+    is_remade: bool = False
 
     def note_left_out(self, content: Content) -> None:
         self.left_out = dict(islice(content.left_out.items(), _FILES_NAMED))
@@ -61,6 +92,12 @@ class Timeline(Struct, kw_only=True):
     gone_at: float | None = None
     # Where the earlier versions went, if their file was damaged.
     damaged_file: Path | None = None
+    lost_edits: list[LostEdit] = []
+
+    @property
+    def open_edits(self) -> list[LostEdit]:
+        """Returns the overwritten edits that have not been dealt with, oldest first."""
+        return [each for each in self.lost_edits if each.files]
 
     @property
     def latest(self) -> Period:

@@ -92,7 +92,7 @@ def test_drift_is_reported_until_the_skill_is_promoted_again(world, trial):
     [drift] = drifts(world)
     assert ("differ in notes.md" in drift["reason"], drift["command"]) == (
         True,
-        "skillwarden promote pdf --home copilot",
+        "skillwarden fix pdf --home copilot",
     )
     assert "differ in notes.md" in world.run("evaluate").stdout
 

@@ -19,3 +19,11 @@ class Commands:
     def keep(self, name="pdf"):
         """Has the present version kept, and returns it."""
         return json.loads(self.run("diff", name, "--json"))["to"]
+
+    def json(self, *arguments):
+        result = CliRunner().invoke(skillwarden, [*map(str, arguments), "--json"])
+        assert result.exit_code == 0, (result.output, result.exception)
+        return json.loads(result.stdout)
+
+    def attention(self, kind):
+        return [each for each in self.json("status", "--all")["attention"] if each["kind"] == kind]

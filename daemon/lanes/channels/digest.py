@@ -10,9 +10,11 @@ from ....handlers.base.text import command_line
 from ....handlers.messages import joined, message
 from ....handlers.notify.notice import Concern, summarise
 from ....handlers.usage.unused import LEAST_DAYS
+from ....handlers.versions.news import Arrival, digest_line
 from ...attention.snoozes import concerns_awake
 from ...loop.logs import log
 from ...loop.worker import in_worker
+from ...store.versions import FOR_DIGEST, VersionRecords
 from ..lane import Lane
 from .jobs import count_unused
 
@@ -39,9 +41,13 @@ class Digest(Lane):
             told = attention.records.unused_told
             concerns, is_news = concerns_awake(database), unused > (told.get() or 0)
             told.put(unused)
+            arrivals = VersionRecords(database).arrivals
+            updated = arrivals.within(FOR_DIGEST)
+            for name in updated:
+                arrivals.delete(FOR_DIGEST, name)
             # A person may well keep unused skills, so they alone call for a digest only once.
-            if concerns or is_news:
-                attention.notify(_digest(concerns, unused))
+            if concerns or is_news or updated:
+                attention.notify(_digest(concerns, unused, list(updated.values())))
 
     async def _count_unused(self) -> int:
         if not self.context.config.usage.enabled:
@@ -53,12 +59,14 @@ class Digest(Lane):
             return 0
 
 
-def _digest(concerns: list[Concern], unused: int) -> Concern:
+def _digest(concerns: list[Concern], unused: int, updated: list[Arrival]) -> Concern:
     summary, command = summarise(concerns), command_line("list", "--unused")
-    line = message("unused.digest", count=unused, days=LEAST_DAYS, command=command)
+    lines = [digest_line(updated)] if updated else []
+    if unused:
+        lines.append(message("unused.digest", count=unused, days=LEAST_DAYS, command=command))
     if not concerns:
-        title = message("unused.digest_title")
-        summary = structs.replace(summary, title=title, reason=line, command="")
-    elif unused:
-        summary = structs.replace(summary, reason=joined([summary.reason, line]))
+        title = message("updates.digest_title" if updated else "unused.digest_title")
+        summary = structs.replace(summary, title=title, reason=joined(lines), command="")
+    elif lines:
+        summary = structs.replace(summary, reason=joined([summary.reason, *lines]))
     return structs.replace(summary, title=message("notify.digest", title=summary.title))

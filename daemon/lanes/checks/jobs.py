@@ -1,5 +1,6 @@
 """Rebuilds the catalog in the worker, and checks each skill whose result no longer holds."""
 
+import os
 import threading
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,14 +8,15 @@ from pathlib import Path
 from ....handlers.agents.listing import Budget
 from ....handlers.base.files import real_path
 from ....handlers.catalog.catalog import Skill, SkillId
-from ....handlers.changes.copies import copies_in, find_drifts
+from ....handlers.changes.copies import copies_in
 from ....handlers.checks.concerns import newly_urgent
 from ....handlers.checks.finding import Finding
 from ....handlers.checks.settings import PROJECT_FILE
 from ....handlers.feedback.files import FilesOnDisk
-from ....handlers.messages import Message
 from ....handlers.notify.notice import Concern
+from ....handlers.skills.content import content_hash, folder_stamp
 from ....handlers.skills.folders import dangling_links
+from ....handlers.versions.installers import Installers
 from ...config.settings import Config
 from ...services.ledger import open_ledger
 from ...store.checks import UNLISTABLE, CheckRecord, CheckRecords
@@ -44,7 +46,8 @@ class Inspection:
     rechecks: list[Recheck]
     departed: list[SkillId]
     faults: dict[ConcernKey, Concern]
-    drifts: dict[SkillId, Message]
+    # A digest of the installers' records, the catalog and the sources of promoted skills.
+    surroundings: str
     # The folders and files whose change calls for another inspection.
     trees: list[Path]
     files: list[Path]
@@ -64,7 +67,6 @@ def inspect_library(cancel: threading.Event, config: Config) -> Inspection:
         known, stored = records.catalog.within(), records.by_daemon.all()
         memory = records.resolved.all()
         accounts = open_ledger(library, database, FilesOnDisk()).accounts()
-        drifts = find_drifts(accounts)
         sources = [copies.source for copies in map(copies_in, accounts) if copies]
 
     placements, due = Placements(catalog, config.checks.agents), []
@@ -95,14 +97,19 @@ def inspect_library(cancel: threading.Event, config: Config) -> Inspection:
     trees |= {real_path(link): None for root in catalog.roots for link in dangling_links(root)}
     trees |= {each: None for each in sources if trees.keys().isdisjoint(each.parents)}
     expected = [project / PROJECT_FILE for project in library.projects]
-    files = dict.fromkeys([*catalog.settings, *expected, *placements.project_files])
+    installers = Installers()
+    surroundings: dict[str, str] = {skill.id: installers.stamp(skill) for skill in catalog.skills}
+    surroundings |= {f"{source}/": folder_stamp(source) for source in sources}
+    # Only a lock that exists can record an update, and each watch has a cost.
+    locks = filter(os.path.exists, installers.locks)
+    files = dict.fromkeys([*catalog.settings, *expected, *placements.project_files, *locks])
     return Inspection(
         catalog.present,
         catalog.budgets,
         rechecks,
         departed,
         faults,
-        drifts,
+        content_hash(surroundings),
         list(trees),
         list(files),
         {path: state for record in current for path, state in record.watched.items()},

@@ -89,7 +89,8 @@ class CheckLane(Lane):
             if not self._news_put_off and (concerns := list(filter(None, map(self._store, news)))):
                 self.context.attention.notify(summarise(concerns) if concerns[1:] else concerns[0])
             self._mark_departed(found.departed)
-            self._store_drifts(found)
+            if self._records.surroundings.get() != found.surroundings:
+                self._records.surroundings.put(found.surroundings)
         self._mark_seen(unseen)
 
     def _is_first_sight(self, recheck: Recheck, is_first_scan: bool) -> bool:
@@ -150,16 +151,6 @@ class CheckLane(Lane):
         evidence = self.context.evidence()
         for skill in departed:
             self._skills.mark_outdated([skill, *evidence.related(skill)])
-
-    def _store_drifts(self, found: Inspection) -> None:
-        drifts = self._records.drifts
-        stored = drifts.within()
-        for skill in map(SkillId, stored.keys() | found.drifts.keys()):
-            if stored.get(skill) != (drift := found.drifts.get(skill)):
-                self._skills.mark_outdated([skill])
-                drifts.delete(name=skill)
-                if drift:
-                    drifts.put(drift, name=skill)
 
     def _mark_seen(self, roots: set[Path]) -> None:
         with self.context.database.transaction():

@@ -3,12 +3,17 @@
 import threading
 
 from ....handlers.base.files import MB
-from ....handlers.catalog.catalog import SkillId
+from ....handlers.catalog.catalog import Skill, SkillId
+from ....handlers.feedback.files import FilesOnDisk
 from ....handlers.versions.retention import prune_by_age, prune_by_size
 from ....handlers.versions.store import VersionStore
 from ...config.settings import Config
-from ...services.versions import KeptVersions, keep_versions
+from ...services.copies import Namesakes
+from ...services.ledger import open_ledger
+from ...services.versions import KeptVersions, keep_versions, store_timeline
 from ...store.checks import CheckRecords
+from ...store.database import Database
+from ...store.skills import SkillRecords
 from ...store.state import updating
 from ...store.versions import VersionRecords
 
@@ -21,6 +26,7 @@ def keep_and_prune(
         checks, store = CheckRecords(database), VersionStore(config.versions_dir)
         skills = list(checks.catalog.within().values())
         kept = keep_versions(config, database, skills, checks.by_daemon.all(), patient, cancel)
+        _compare(config, database, skills, kept)
         ids = {skill.path: skill.id for skill in skills}
         with store.locked():
             if oldest is not None:
@@ -29,5 +35,19 @@ def keep_and_prune(
                 timelines = {each.timeline.path: each.timeline for each in store.archives()}
                 with database.transaction():
                     for path, skill in ids.items():
-                        VersionRecords(database).timelines.put(skill, timelines.get(path))
+                        store_timeline(database, skill, timelines.get(path))
     return kept
+
+
+def _compare(config: Config, database: Database, skills: list[Skill], kept: KeptVersions) -> None:
+    accounts = open_ledger(config.library(), database, FilesOnDisk()).accounts()
+    namesakes, records = Namesakes(config, database, skills, accounts), VersionRecords(database)
+    stamps = {SkillId(key): stamp for key, stamp in records.stamps.within().items()}
+    stored = records.compared_by_daemon.all()
+    for skill in skills:
+        if any(each.id in kept.unsettled for each in namesakes.of(skill)):
+            continue
+        if (found := namesakes.compare(skill, stamps)) != stored.get(skill.id):
+            with database.transaction():
+                records.compared_by_daemon.put(skill.id, found)
+                SkillRecords(database).mark_outdated([skill.id])

@@ -10,7 +10,7 @@ from typing import Any
 from ..settings_files import SettingsFiles, setting, texts
 from ..skill_files import SkillFiles
 
-_MANIFESTS = (".codex-plugin/plugin.json", ".claude-plugin/plugin.json")
+MANIFESTS = (".codex-plugin/plugin.json", ".claude-plugin/plugin.json")
 _VERSION = re.compile(r"(\d{1,20})\.(\d{1,20})\.(\d{1,20})(-[\w.-]+)?(?:\+[\w.-]+)?", re.ASCII)
 
 
@@ -57,7 +57,7 @@ class Plugins:
         return self._names[folder]
 
     def _manifest(self, folder: Path) -> dict[str, Any] | None:
-        for name in _MANIFESTS:
+        for name in MANIFESTS:
             if os.path.isfile(f"{folder}/{name}"):
                 manifest = self._settings.json(folder / name)
                 return None if folder / name in self._settings.faults else manifest
