@@ -15,6 +15,8 @@ class Install(Struct, frozen=True):
     mark: str
     # The file that the installer writes at an update.
     record: Path
+    # The home of the agent that installed the plugin.
+    home: Path | None = None
     # The plugin's folder, and a clone of its marketplace's copy from the time of the install.
     plugin: Path | None = None
     clone: Path | None = None

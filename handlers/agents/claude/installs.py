@@ -22,5 +22,7 @@ def install_of(folder: Path, settings: SettingsFiles) -> Install | None:
             is_as_installed = clone.is_absolute() and text_at(known, "lastUpdated") <= updated
             index = is_as_installed and settings.json(clone / ".claude-plugin/marketplace.json")
             mark = f"{release.name} {text_at(install, 'gitCommitSha')} {updated}"
-            return Install(key, mark, record, release, in_marketplace(clone, index, name))
+            return Install(
+                key, mark, record, store.parent, release, in_marketplace(clone, index, name)
+            )
     return None

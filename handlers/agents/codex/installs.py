@@ -21,4 +21,4 @@ def install_of(folder: Path, settings: SettingsFiles) -> Install | None:
     revision = text_at(settings.json(clone / ".codex-marketplace-install.json"), "revision")
     index = next(filter(None, (settings.json(clone / each) for each in _INDEXES)), None)
     mark = f"{release.name} {revision} {manifest.stat().st_ctime_ns}"
-    return Install(key, mark, manifest, release, in_marketplace(clone, index, name))
+    return Install(key, mark, manifest, home, release, in_marketplace(clone, index, name))

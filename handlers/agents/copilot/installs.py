@@ -17,5 +17,5 @@ def install_of(folder: Path, settings: SettingsFiles) -> Install | None:
         if path and folder.is_relative_to(plugin := real_path(path)):
             key = "@".join(filter(None, (text_at(entry, "name"), text_at(entry, "marketplace"))))
             mark = " ".join(text_at(entry, k) for k in ("version", "source_sha", "installed_at"))
-            return Install(key, mark, record, plugin)
+            return Install(key, mark, record, store.parent, plugin)
     return None

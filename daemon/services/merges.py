@@ -1,0 +1,83 @@
+"""Plans the merges of `fix`, and records the choices that write no file."""
+
+from collections.abc import Sequence
+
+from ...handlers.base.errors import WardenError
+from ...handlers.base.text import short_path
+from ...handlers.catalog.catalog import Skill
+from ...handlers.changes.change import Change
+from ...handlers.changes.merges import MergePlanner, Outcome
+from ...handlers.messages import message
+from ...handlers.snapshot.snapshot import SkillState
+from ...handlers.versions.capture import read_folder, with_left_out
+from ...handlers.versions.copies import Copy
+from ...handlers.versions.store import VersionStore
+from ..store.versions import VersionRecords
+from .current import CurrentEvidence
+from .versions import store_timeline
+
+
+def plan_merges(
+    evidence: CurrentEvidence, change: Change, skills: Sequence[Skill], keep: Skill | None
+) -> list[Outcome]:
+    """Plans the return of the skills' overwritten edits, and then the merge of their copies."""
+    store, planner = VersionStore(evidence.config.versions_dir), MergePlanner(change)
+    families: dict[str, list[Copy]] = {}
+    states = {state.id: state for state in evidence.states(skills)}
+    for state in list(states.values()):
+        if state.comparison.copies and not any(state.id in _ids(f) for f in families.values()):
+            families[state.id] = family = evidence.namesakes.family_of(state.skill)
+            states |= {each.id: each for each in evidence.states([c.skill for c in family])}
+    stuck = set()
+    for state in states.values():
+        is_decided = keep and (keep.id == state.id or _are_copies(state, keep))
+        if state.lost_edits and not is_decided and (archive := store.get(state.skill.path)):
+            skill = state.skill
+            copy = Copy(skill, with_left_out(read_folder(skill.path).content, skill.path), archive)
+            install = store.tracker.installers.of(skill, copy.present)
+            root = install.home / "skills" if install and install.home else None
+            if not planner.bring_back(copy, archive, root):
+                stuck.add(state.id)
+    for family in filter(None, families.values()):
+        winner = next((each for each in family if keep and each.skill.id == keep.id), None)
+        if stuck.isdisjoint(_ids(family)):
+            planner.make_alike(family, winner)
+        else:
+            why = message("merges.edit_first")
+            planner.outcomes.append(Outcome(family[0].skill, "COPIES_DIFFER", why=why))
+    return planner.outcomes
+
+
+def require_choice(state: SkillState) -> None:
+    if not (state.lost_edits or state.comparison.copies):
+        raise WardenError(message("merges.no_copy", path=short_path(state.skill.folder)))
+
+
+def give_up_edits(evidence: CurrentEvidence, skill: Skill) -> bool:
+    """Closes the skill's overwritten edits, and returns whether it had any."""
+    store = VersionStore(evidence.config.versions_dir)
+    with store.locked():
+        if not ((archive := store.get(skill.path)) and archive.timeline.open_edits):
+            return False
+        archive.timeline.lost_edits = []
+        archive.save()
+        store_timeline(evidence.database, skill.id, archive.timeline)
+    return True
+
+
+def set_apart(evidence: CurrentEvidence, state: SkillState) -> None:
+    records = VersionRecords(evidence.database)
+    with evidence.database.transaction():
+        records.apart.put(state.id, True)
+        # A running daemon compares again only when a file changes.
+        for skill in evidence.namesakes.of(state.skill):
+            records.compared_by_daemon.put(skill.id, None)
+        records.surroundings.delete()
+
+
+def _are_copies(state: SkillState, other: Skill) -> bool:
+    return any(place.folder in state.comparison.copies for place in other.places)
+
+
+def _ids(family: Sequence[Copy]) -> set[str]:
+    return {each.skill.id for each in family}

@@ -1,0 +1,169 @@
+"""Plans the merges that bring an overwritten edit back, and that make copies alike again."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from msgspec import structs
+
+from ..base.errors import WardenError
+from ..base.files import MB, read_bytes
+from ..base.text import command_line, one_line, short_path
+from ..catalog.catalog import Skill
+from ..messages import Message, joined, message
+from ..versions.archive import Archive
+from ..versions.content import Content, changed_paths
+from ..versions.copies import Copy, shared_part
+from ..versions.merging import Conflict, merge
+from ..versions.neutral import differing
+from .change import Change
+from .restore import plan_restoration
+
+Code = Literal["LOST_EDIT", "COPIES_DIFFER"]
+_LARGEST_CARRIED = 64 * MB
+_LINES_SHOWN = 20
+_HUNKS_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The files that a merge writes in a skill, or why the skill is left as it is."""
+
+    skill: Skill
+    code: Code
+    files: list[Path] = field(default_factory=list)
+    why: Message | None = None
+
+
+class MergePlanner:
+    def __init__(self, change: Change) -> None:
+        self._change = change
+        self.outcomes: list[Outcome] = []
+        # By folder, what the change will leave there.
+        self._planned: dict[Path, Content] = {}
+
+    def bring_back(self, copy: Copy, archive: Archive, personal_root: Path | None) -> bool:
+        """Merges the overwritten edits into the skill, or into a new copy in `personal_root`."""
+        skill, content, unkept = copy.skill, _with_large_files(copy), []
+        for lost in archive.timeline.open_edits:
+            base, edited = archive.sides_of(lost)
+            if base is None or edited is None:
+                cause = message("merges.no_base", version=lost.edited)
+                return self._leave(skill, "LOST_EDIT", [cause, *_ways_on(skill, [lost.edited])])
+            merged = merge(base, edited, content)
+            # What was never kept cannot come back, and must not hold up the rest.
+            unkept += [each for each in merged.conflicts if each.why == "not_kept"]
+            if conflicts := [each for each in merged.conflicts if each.why != "not_kept"]:
+                sides = message("merges.the_update"), message("merges.your_edit")
+                ways = _ways_on(skill, [lost.base, lost.edited])
+                return self._leave(skill, "LOST_EDIT", [*_describe(conflicts, *sides), *ways])
+            content = merged.content
+        if unkept:
+            self._leave(skill, "LOST_EDIT", [*_describe(unkept, "", ""), *_ways_on(skill, [])])
+        if not differing(copy.present, content):
+            return False
+        if not personal_root:
+            return self._write(copy, content, "LOST_EDIT")
+        return self._copy_out(skill, content, personal_root)
+
+    def make_alike(self, family: Sequence[Copy], winner: Copy | None) -> None:
+        """Gives each copy the edits of all the others, or else the files of the winner."""
+        first, *others = family
+        result, merged = shared_part(self._present(winner or first)), [first]
+        for copy in () if winner else others:
+            bases = (each.base_with(copy) for each in merged)
+            own = shared_part(self._present(copy))
+            if differing(result, own):
+                if (base := next(filter(None, bases), None)) is None:
+                    self._leave_copies(family, [message("merges.never_alike")])
+                    return
+                outcome = merge(base, own, result)
+                if outcome.conflicts:
+                    ours = ", ".join(short_path(each.skill.folder) for each in merged)
+                    theirs = short_path(copy.skill.folder)
+                    self._leave_copies(family, _describe(outcome.conflicts, ours, theirs))
+                    return
+                result = outcome.content
+            merged.append(copy)
+        for copy in family:
+            present = self._present(copy)
+            outcome = merge(shared_part(present), result, present)
+            if outcome.conflicts:
+                self._leave(copy.skill, "COPIES_DIFFER", _describe(outcome.conflicts, "", ""))
+            self._write(copy, outcome.content, "COPIES_DIFFER")
+
+    def _present(self, copy: Copy) -> Content:
+        return self._planned.get(copy.skill.path) or _with_large_files(copy)
+
+    def _write(self, copy: Copy, wanted: Content, code: Code) -> bool:
+        skill, present = copy.skill, self._present(copy)
+        left_alone = plan_restoration(self._change, skill.path, present, wanted)
+        self._planned[skill.path] = wanted
+        for path, why in left_alone.items():
+            cause = message("merges.left_alone", path=path, why=message(f"versions.{why}"))
+            self._leave(skill, code, [cause])
+        files = [skill.path / p for p in changed_paths(present, wanted) if p not in left_alone]
+        if files:
+            self.outcomes.append(Outcome(skill, code, files))
+        return bool(files)
+
+    def _copy_out(self, skill: Skill, content: Content, root: Path) -> bool:
+        folder = root / skill.name.rpartition(":")[2]
+        if folder.parent != root or os.path.lexists(folder) or self._change.node(folder):
+            cause = message("merges.in_the_way", path=short_path(folder))
+            return self._leave(skill, "LOST_EDIT", [cause, *_ways_on(skill, [])])
+        # A plugin's manifest would make the copy a plugin again.
+        files = {
+            p: f for p, f in content.files.items() if not p.partition("/")[0].endswith("-plugin")
+        }
+        left_out = plan_restoration(self._change, folder, Content(), Content(files))
+        self.outcomes.append(
+            Outcome(skill, "LOST_EDIT", [folder / path for path in files if path not in left_out])
+        )
+        if any(b"PLUGIN_ROOT" in file.data for file in files.values()):
+            self._leave(
+                skill, "LOST_EDIT", [message("merges.needs_plugin", path=short_path(folder))]
+            )
+        return True
+
+    def _leave_copies(self, family: Sequence[Copy], causes: list[Message]) -> None:
+        keep = [command_line("fix", "--keep", each.skill.folder) for each in family]
+        ways = message("merges.choose_copy", commands=joined(f"  {each}" for each in keep))
+        self._leave(family[0].skill, "COPIES_DIFFER", [*causes, ways])
+
+    def _leave(self, skill: Skill, code: Code, lines: Sequence[Message]) -> bool:
+        self.outcomes.append(Outcome(skill, code, why=joined(lines)))
+        return False
+
+
+def _with_large_files(copy: Copy) -> Content:
+    files = dict(copy.present.files)
+    for path in copy.present.left_out:
+        with suppress(WardenError):
+            data = read_bytes(copy.skill.path / path, _LARGEST_CARRIED)
+            files[path] = structs.replace(files[path], data=data, omitted=None)
+    return Content(files, copy.present.folder_modes)
+
+
+def _describe(
+    conflicts: Sequence[Conflict], ours: Message | str, theirs: Message | str
+) -> list[Message]:
+    lines = []
+    for conflict in conflicts:
+        lines.append(message(f"merges.conflict_{conflict.why}", path=one_line(conflict.path)))
+        for hunk in conflict.hunks[:_HUNKS_SHOWN]:
+            for side, text in zip((ours, theirs), hunk, strict=True):
+                shown = [f"    {one_line(line, 200)}" for line in text.splitlines()]
+                cut = ["    …"] if shown[_LINES_SHOWN:] else []
+                lines.append(joined([joined(["  ", side, ":"], ""), *shown[:_LINES_SHOWN], *cut]))
+    return lines
+
+
+def _ways_on(skill: Skill, versions: list[str]) -> list[Message]:
+    diff = command_line("diff", skill.folder, *versions)
+    by_hand = [message("merges.by_hand", command=diff)] if versions else []
+    keep = command_line("fix", "--keep", skill.folder)
+    return [*by_hand, message("merges.give_up", command=keep)]
