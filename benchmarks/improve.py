@@ -101,7 +101,7 @@ def measure(
     proposed = best.roster if isinstance(best, Candidate) else subject.roster
     ask_early(proposed)
     result = search.prove(best)
-    rosters.append(proposed if result.proven else subject.roster)
+    rosters.append(proposed if result.better else subject.roster)
     return Row(
         len(unseen), *(count_passes(judge, e, subject.name, unseen) for e in rosters)
     ), result

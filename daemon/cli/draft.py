@@ -27,7 +27,7 @@ from ..services.judges import chosen_judge, judge_for_person
 from ..services.scope import Scope
 from .changing import confirm_and_apply, undo_hint
 from .options import scope_options, skill_argument, yes_option
-from .output import confirm, say, warn
+from .output import agrees, confirm, say, warn
 from .progress import interruptible
 from .scope import evidence_in
 
@@ -88,11 +88,8 @@ def _accepted(real: list[DraftedCase], yes: bool) -> list[DraftedCase]:
     accepted = []
     for number, each in enumerate(real, 1):
         say(f"\n[{number}/{len(real)}] {each.source}\n{indent(each.query, '    ')}")
-        try:
-            confirm(t("draft.ask_real"), yes=False)
-        except RefusalError:
-            continue
-        accepted.append(each)
+        if agrees(t("draft.ask_real")):
+            accepted.append(each)
     say()
     return accepted
 

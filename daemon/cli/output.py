@@ -29,6 +29,15 @@ def confirm(question: str, yes: bool) -> None:
         raise WardenError(message("cli.no_answer")) from None
 
 
+def agrees(question: str) -> bool:
+    """Asks a question that --yes does not answer, and after which the command goes on."""
+    try:
+        confirm(question, yes=False)
+    except RefusalError:
+        return False
+    return True
+
+
 def agrees_to_run(question: str, yes: bool) -> bool:
     """Asks before a run that spends quota or has no sandbox. Without a terminal, nobody agrees."""
     return yes or (sys.stdin.isatty() and click.confirm(printable(question), err=True))

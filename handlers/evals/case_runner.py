@@ -12,6 +12,7 @@ from ..agents.task import AgentRun
 from ..base.errors import WardenError, describe_os_error
 from ..base.files import MB, read_bytes, real_path
 from ..base.masking import mask, mask_bytes
+from ..judge.judge import Judge
 from ..messages import message
 from ..platform.sandbox import Sandbox, new_sandbox
 from ..skills.content import FileDigests, file_digests
@@ -20,6 +21,7 @@ from .code_grader import grade_assertions
 from .harness import Harness, fill
 from .inputs import ReadyCase, place_inputs
 from .results import Arm, Output
+from .text_run import text_reply
 
 _KEPT_BYTES = 8 * MB
 # For the model, so in one language whatever the user's is.
@@ -30,6 +32,8 @@ _INPUTS_NAMED = 30
 @dataclass(frozen=True)
 class CaseRunner:
     harness: Harness
+    # Answers in place of the suite's agent or command.
+    stand_in: Judge | None = None
 
     def attempt(self, ready: ReadyCase, arm: Arm, number: int) -> Output:
         """Returns what the run left. Raises WardenError if the run gave nothing to trust."""
@@ -40,7 +44,7 @@ class CaseRunner:
             raise WardenError(describe_os_error(error)) from error
 
     def _attempt(self, sandbox: Sandbox, ready: ReadyCase, has_skill: bool, number: int) -> Output:
-        agent = self.harness.settings.agent
+        agent = None if self.stand_in else self.harness.settings.agent
         skills = skills_folder(agent, sandbox) if agent else sandbox.home / "skills"
         skill = skills / self.harness.settings.skill.name
         if has_skill:
@@ -49,7 +53,9 @@ class CaseRunner:
             skill.mkdir(parents=True)
         place_inputs(ready.inputs, sandbox.work)
         before = _files_in(sandbox.work)
-        if agent:
+        if self.stand_in:
+            run = AgentRun(text=text_reply(self.stand_in, skill, sandbox.work, ready.case.prompt))
+        elif agent:
             run = self._ask(agent, sandbox, ready, has_skill)
         else:
             values = {"name": skill.name, "skill": skill, "fixture": sandbox.work, "run": number}

@@ -16,6 +16,7 @@ from ..base.text import one_line
 from ..messages import message
 from ..platform.sandbox import Access, Sandbox
 from ..skills.folder_copy import copy_folder
+from ..skills.folders import SKILL_FILE
 from .settings import RunSettings
 
 _PLACEHOLDER = re.compile(r"\{(name|skill|fixture|report|prompt|run)\}")
@@ -28,9 +29,14 @@ class Harness:
     settings: RunSettings
     access: Access
     agents: MeteredAgents
+    # Staged in place of the skill's own SKILL.md, to try an edit.
+    page: bytes | None = None
 
     def stage_skill(self, to: Path, *also_hidden: Path) -> None:
         self.stage(self.settings.skill, to, _NOT_STAGED, *also_hidden)
+        if self.page is not None:
+            (to / SKILL_FILE).unlink(missing_ok=True)
+            (to / SKILL_FILE).write_bytes(self.page)
 
     def stage(self, folder: Path, to: Path, unwanted: Iterable[str], *also_hidden: Path) -> None:
         """Copies a folder into a sandbox, without the answers and the `unwanted` paths in it."""

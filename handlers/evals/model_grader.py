@@ -66,8 +66,8 @@ def judge_output(judge: Judge, ready: ReadyCase, output: Output) -> list[Grade]:
 def question_about(ready: ReadyCase, output: Output) -> JudgeQuestion[_Rulings]:
     grades, case, prose = output.grades, ready.case, _prose_of(ready)
     contents = {name: _content(source) for name, source in ready.inputs.items()}
-    inputs, all_inputs = _excerpts(contents, _INPUT_CHARACTERS)
-    files, all_files = _excerpts(output.files, _OUTPUT_CHARACTERS)
+    inputs, all_inputs = excerpts(contents, _INPUT_CHARACTERS)
+    files, all_files = excerpts(output.files, _OUTPUT_CHARACTERS)
     sees_all = all_inputs and all_files and len(output.reply) <= _REPLY_CHARACTERS
 
     def check(answer: _Rulings) -> None:
@@ -110,7 +110,7 @@ def _content(source: Path | str) -> bytes | None:
     return None
 
 
-def _excerpts(files: dict[str, bytes | None], room: int) -> tuple[dict[str, str], bool]:
+def excerpts(files: dict[str, bytes | None], room: int) -> tuple[dict[str, str], bool]:
     """Returns the files as text cut to share `room`, and whether nothing was left out."""
     whole = {name: _as_text(content) for name, content in files.items()}
     shown = {name: _NOT_TEXT if text is None else text for name, text in whole.items()}

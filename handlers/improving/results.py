@@ -6,7 +6,7 @@ from ..messages import Message
 
 
 class PassCounts(Struct, frozen=True):
-    """Counts the queries that passed under the current description and under the best proposal."""
+    """Counts the queries or cases that passed under the current text and under the proposal."""
 
     queries: int
     before: int
@@ -35,6 +35,8 @@ class Improvement(Struct, frozen=True, kw_only=True):
     # The new description, or None unless it is proven.
     description: str | None = None
     proven: bool = False
+    # Whether `best` did better, proven or not.
+    better: bool = False
     # Why nothing is proven.
     reason: Message | None = None
     current: str
@@ -42,7 +44,7 @@ class Improvement(Struct, frozen=True, kw_only=True):
     best: str | None = None
     training: PassCounts
     held_out: PassCounts
-    # The held-out queries whose outcome changed.
+    # The held-out queries that now pass, and all the queries that no longer do.
     gained: list[str] = []
     lost: list[str] = []
     # How many queries of other skills were routed. None if no proposal got that far.
@@ -51,5 +53,33 @@ class Improvement(Struct, frozen=True, kw_only=True):
     proposals: list[Proposal] = []
     notes: list[Message] = []
     # The version to restore, once the description has been written.
+    undo_version: str | None = None
+    change: str | None = None
+
+
+class BodyImprovement(Struct, frozen=True, kw_only=True):
+    name: str
+    # The share of the held-out cases that passed. None for a side that was not run.
+    before: float | None = None
+    after: float | None = None
+    # The edit as a unified diff, or None unless it is proven.
+    diff: str | None = None
+    proven: bool = False
+    # Whether the edit gained more cases than it lost, proven or not.
+    better: bool = False
+    reason: Message | None = None
+    # The diff that was proposed.
+    best: str | None = None
+    # How often an edit that changes nothing does at least as well on the held-out cases.
+    chance: float | None = None
+    # The estimated change in the size of SKILL.md.
+    tokens: int | None = None
+    lessons: list[str] = []
+    held_out: PassCounts | None = None
+    # The skill's own evals and fixtures, and the cases drafted for what it does well.
+    others: PassCounts | None = None
+    gained: list[str] = []
+    lost: list[str] = []
+    notes: list[Message] = []
     undo_version: str | None = None
     change: str | None = None

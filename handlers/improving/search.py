@@ -19,8 +19,10 @@ from ..triggers.runner import judged_run, measurements_of
 from ..triggers.status import Measurement
 from ..triggers.trigger_set import TriggerCase, own_cases, query_key
 from .description_edit import with_description
+from .gate import doubt_about
 from .proposals import propose
 from .results import Improvement, PassCounts, Proposal, TakenQuery
+from .rival_queries import rival_queries
 from .target import Candidate, TargetSkill
 
 FEWEST_QUERIES = 4
@@ -49,6 +51,7 @@ class DescriptionSearch:
         self._shorten = shorten
         self._cases = cases
         self._proposals: list[Proposal] = []
+        self._trained: dict[Candidate, set[TriggerCase]] = {}
         self._all_routes: dict[Roster, Routes] = defaultdict(dict)
         [self._routes] = self._route([(target.roster, _queries(cases))])
         self._passing = self._passed(cases, self._routes)
@@ -68,6 +71,7 @@ class DescriptionSearch:
         fit = [each for each in candidates if not each.objection]
         routes = self._route([(each.roster, _queries(training)) for each in fit])
         passed = {e: self._passed(training, its) for e, its in zip(fit, routes, strict=True)}
+        self._trained = passed
         counts = {each: len(cases) for each, cases in passed.items()}
         self._proposals = [
             Proposal(each.description, counts.get(each), each.objection) for each in candidates
@@ -76,14 +80,16 @@ class DescriptionSearch:
             lossless = (each for each in fit if passed[each] >= before)
             return next(lossless, message("improve.none_shorter"))
         better = [each for each in fit if counts[each] > len(before)]
-        return max(better, key=counts.__getitem__, default=message("improve.none_better"))
+        # One that loses a query cannot be proven, however many it gains.
+        better.sort(key=lambda each: (not passed[each] >= before, -counts[each]))
+        return next(iter(better), message("improve.none_better"))
 
     def prove(self, best: Candidate | Message) -> Improvement:
         """Scores `best` on the held-out cases. No runner-up follows, as it might pass by luck."""
         result, held_out = self._unproven(), self._held_out
         if isinstance(best, Message):
             return structs.replace(result, reason=best)
-        others, unread = self._others_queries()
+        others, unread = self._others_queries(best)
         [routes] = self._route([(best.roster, [*_queries(held_out), *(e.query for e in others)])])
         before, after = self._passing.intersection(held_out), self._passed(held_out, routes)
         taken = self._taken(others, routes)
@@ -93,18 +99,20 @@ class DescriptionSearch:
             reason = message("improve.no_better")
         else:
             reason = message("improve.takes", count=len(taken)) if taken else None
-        trained = next(e.passed for e in self._proposals if e.description == best.description)
+        lost = self._passing - after - self._trained[best]
+        is_better, reason = not reason, reason or self._doubt(after - before, lost)
         return structs.replace(
             result,
             after=round(len(after) / len(held_out), 4),
             description=None if reason else best.description,
             proven=not reason,
+            better=is_better,
             reason=reason,
             best=best.description,
-            training=structs.replace(result.training, after=trained),
+            training=structs.replace(result.training, after=len(self._trained[best])),
             held_out=structs.replace(result.held_out, after=len(after)),
             gained=sorted(_queries(after - before)),
-            lost=sorted(_queries(before - after)),
+            lost=sorted(_queries(lost)),
             other_queries=len(others),
             taken=taken,
             notes=[*result.notes, *unread],
@@ -126,6 +134,13 @@ class DescriptionSearch:
                         proposed = description if name == self._target.name else None
                         yield measurements_of(test, judged_run(test, routes), proposed)
 
+    def _doubt(self, gained: set[TriggerCase], lost: set[TriggerCase]) -> Message | None:
+        # Two spellings of one query are one piece of evidence.
+        if not self._shorten:
+            return doubt_about(len(set(map(query_key, _queries(gained)))), len(lost))
+        is_thin = len(set(map(query_key, _queries(self._held_out)))) < FEW_HELD_OUT
+        return message("improve.too_thin", least=FEW_HELD_OUT) if is_thin else None
+
     def _unproven(self) -> Improvement:
         target = self._target
         training, held_out = (
@@ -146,7 +161,7 @@ class DescriptionSearch:
             notes=notes,
         )
 
-    def _others_queries(self) -> tuple[list[TakenQuery], list[Message]]:
+    def _others_queries(self, best: Candidate) -> tuple[list[TakenQuery], list[Message]]:
         """Returns the queries meant for the other skills, and a note for each unreadable set."""
         own = {query_key(case.query) for case in self._cases if case.should_trigger}
         queries, unread = [], []
@@ -160,7 +175,10 @@ class DescriptionSearch:
                 queries += [
                     TakenQuery(name, query) for query in wanted if query_key(query) not in own
                 ]
-        return queries, unread
+        covered = {each.skill for each in queries}
+        bare = [each for each in self._target.rivals if each.name not in covered]
+        drafted = rival_queries(self._judge, best.description, bare)
+        return [*queries, *(e for e in drafted if query_key(e.query) not in own)], unread
 
     def _taken(self, others: list[TakenQuery], routes: Routes) -> list[TakenQuery]:
         """Returns the queries that the proposal would take away from their own skills."""

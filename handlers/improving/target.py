@@ -1,6 +1,7 @@
 """Holds the skill that `improve` or `draft` works on, and vets new descriptions for that skill."""
 
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from ..agents.listing import Visibility
 from ..agents.registry import AGENTS
 from ..agents.skill_files import SkillFiles
-from ..base.files import MB, read_bytes
+from ..base.files import MB, read_bytes, real_path
 from ..base.masking import mask
 from ..base.text import command_line, one_line
 from ..catalog.library import Library
@@ -19,6 +20,7 @@ from ..checks.rules.description import CONCISE_LIMIT, HARD_LIMIT
 from ..checks.settings import CheckSettings
 from ..judge.questions import quoted
 from ..messages import Message, message
+from ..skills.folder_copy import copy_folder
 from ..skills.folders import SKILL_FILE, identity
 from ..skills.frontmatter import read_frontmatter
 from ..triggers.agent_rosters import Rosters
@@ -63,9 +65,9 @@ class TargetSkill:
     def draft_command(self) -> str:
         return command_line("draft", self.name if self.roster.agent else self.folder)
 
-    def quoted(self) -> str:
+    def quoted(self, *, whole: bool = False) -> str:
         """Returns the skill's name, description and body as JSON for a judge's prompt."""
-        body = mask(self.front.body.strip())[:BODY_CHARACTERS]
+        body = mask(self.front.body.strip())[: None if whole else BODY_CHARACTERS]
         return quoted({"name": self.name, "description": self.description, "body": body})
 
     def with_description(self, description: str) -> Candidate:
@@ -83,6 +85,23 @@ class TargetSkill:
                 objections.append(message("improve.no_room", agent=AGENTS[self.roster.agent].title))
         return Candidate(description, roster, next(iter(objections), None))
 
+    def body_findings(self, content: bytes) -> Iterator[Message]:
+        """Yields a finding of each kind of which the new SKILL.md has more than the old."""
+        before, after = (
+            [
+                each
+                for each in self._findings(version, with_files=True)
+                if each.severity != "info" or each.code.startswith("SEC_")
+            ]
+            for version in (self.content, content)
+        )
+        added = Counter((e.code, e.severity) for e in after)
+        added -= Counter((e.code, e.severity) for e in before)
+        known = {each.identity for each in before}
+        for each in sorted(after, key=lambda each: each.identity in known):
+            if added.pop((each.code, each.severity), None):
+                yield message("improve.fails_check", code=each.code, finding=each.message)
+
     def _new_findings(self, content: bytes) -> Iterator[Message]:
         """Yields any error in the new description, and any warning that the skill did not have."""
         known = {each.code for each in self._findings(self.content)}
@@ -92,9 +111,14 @@ class TargetSkill:
             if is_own or (each.severity != "info" and each.code not in known):
                 yield message("improve.fails_check", code=each.code, finding=each.message)
 
-    def _findings(self, content: bytes) -> list[Finding]:
+    def _findings(self, content: bytes, *, with_files: bool = False) -> list[Finding]:
+        def skip(path: Path) -> bool:
+            is_page = path == real_path(self.folder) / SKILL_FILE
+            return is_page or path.name == ".git" or not with_files
+
         with tempfile.TemporaryDirectory() as made:
-            (folder := Path(made, self.folder.name)).mkdir()
+            folder = Path(made, self.folder.name)
+            copy_folder(self.folder, folder, skip=skip, follow_outside=lambda _: False)
             (folder / SKILL_FILE).write_bytes(content)
             return check_folder(folder, self._library.catalog, self._checks).findings
 

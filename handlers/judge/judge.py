@@ -35,6 +35,8 @@ class Judge:
         announce: Callable[[Message], None] = lambda _: None,
     ) -> None:
         self.name = model.name
+        # Turned off when every question stems from a transcript.
+        self.keeps_answers = True
         self._model = model
         self._answers_folder = answers_folder
         self._model_identity = model.identity()
@@ -97,7 +99,7 @@ class Judge:
         if run.error:
             raise (UnusableAnswerError if run.cause == "no_answer" else WardenError)(run.error)
         answer = question.read(run.structured)
-        if not question.private:
+        if self.keeps_answers and not question.private:
             # Failing to keep an answer costs one more call later, and must not lose it now.
             with suppress(OSError):
                 write_atomically(self._answer_path(question), json.dumps(run.structured))

@@ -51,6 +51,8 @@ class RunEnvironment:
     baselines_dir: Path
     allowance: Allowance | None = None
     on_step: Callable[[], None] = lambda: None
+    # Run in place of the skill's own SKILL.md.
+    page: bytes | None = None
 
 
 def steps_of(plan: SuitePlan) -> int:
@@ -122,22 +124,26 @@ def run_suite(plan: SuitePlan, environment: RunEnvironment) -> SuiteRun:
     )
 
 
+def harness_for(suite: Suite, environment: RunEnvironment) -> Harness:
+    answers = suite.evals or suite.truths_dir
+    access = Access(
+        readable=suite.readable,
+        hidden=[answers, *environment.private, *_git_folders(answers)],
+        network=suite.network,
+        pass_env=suite.pass_env,
+        isolation=suite.isolation or best_isolation(),
+    )
+    agents = MeteredAgents(environment.cancel, environment.allowance)
+    return Harness(suite, access, agents, environment.page)
+
+
 class _SuiteRunner:
     def __init__(self, plan: SuitePlan, environment: RunEnvironment) -> None:
         suite = plan.suite
         self._plan, self._suite, self._environment = plan, suite, environment
         self.isolation = suite.isolation or best_isolation()
         self.warnings: list[Message] = []
-        answers = suite.evals or suite.truths_dir
-        access = Access(
-            readable=suite.readable,
-            hidden=[answers, *environment.private, *_git_folders(answers)],
-            network=suite.network,
-            pass_env=suite.pass_env,
-            isolation=self.isolation,
-        )
-        agents = MeteredAgents(environment.cancel, environment.allowance)
-        self.harness = Harness(suite, access, agents)
+        self.harness = harness_for(suite, environment)
 
     def eval_runner(self) -> EvalRunner:
         plan, baselines = self._plan, Baselines(self._environment.baselines_dir, self._suite)

@@ -16,6 +16,9 @@ def winner(request):
 if "routes" in schema["properties"]:
     routes = [{"id": e["id"], "skill": winner(e["request"])} for e in inside("requests")]
     answer = {"routes": routes}
+if "requests" in schema["properties"]:
+    asked = [(e["name"], e["description"].split()[-1].strip(".")) for e in inside("rivals")]
+    answer = {"requests": [{"skill": name, "query": f"{word} this"} for name, word in asked]}
 print(json.dumps(answer))
 """
 

@@ -10,7 +10,7 @@ NEW = OLD.replace(b"Use when needed.", GOOD.encode())
 @pytest.fixture
 def page(skill, judge):
     judge(descriptions=[GOOD])
-    folder = skill("pdf", "", [f"merge report {number}" for number in range(5)])
+    folder = skill("pdf", "", [f"merge report {number}" for number in range(13)])
     (folder / "SKILL.md").write_bytes(OLD)
     (folder / "SKILL.md").chmod(0o640)
     return folder / "SKILL.md"
@@ -33,6 +33,18 @@ def test_nothing_unproven_is_written(world, page, judge):
     world.run("improve", "pdf", "--apply", "--yes")
 
     assert page.read_bytes() == OLD
+
+
+def test_a_gain_that_can_be_chance_needs_a_yes_of_its_own(world, page, skill):
+    skill("pdf", "", [f"merge report {number}" for number in range(5)])
+    page.write_bytes(OLD)
+
+    result = world.json("improve", "pdf", "--apply", "--yes")
+    assert (result["better"], result["proven"], result["description"]) == (True, False, None)
+    assert page.read_bytes() == OLD
+
+    assert "better, but unproven" in world.run("improve", "pdf", "--apply", typed="y\ny\n").stdout
+    assert page.read_bytes() == NEW
 
 
 def test_an_edit_made_while_it_measures_is_kept(world, page, judge):

@@ -4,7 +4,7 @@ from support.routing import lines_in
 
 VAGUE = "Handles files. Use when needed."
 GOOD = "Use when asked to merge PDF files."
-WANTED = [f"merge report {number}" for number in range(6)]
+WANTED = [f"merge report {number}" for number in range(13)]
 UNWANTED = [f"deploy service {number}" for number in range(4)]
 
 
@@ -21,15 +21,15 @@ def test_the_best_proposal_is_proven_once_on_queries_that_the_proposer_never_saw
     result = world.json("improve", "pdf")
 
     assert (result["proven"], result["description"]) == (True, GOOD)
-    assert (result["before"], result["after"], result["other_queries"]) == (0.5, 1, 1)
+    assert (result["before"], result["after"], result["other_queries"]) == (0.2857, 1, 1)
     _, proposing, *trials, proof = [each["prompt"] for each in program.questions]
     held_out = {each["request"] for each in lines_in(proof, "requests")} - {"publish the site"}
-    assert (len(held_out), len(trials)) == (4, 2)
+    assert (len(held_out), len(trials)) == (7, 2)
     assert not any(query in prompt for query in held_out for prompt in (proposing, *trials))
     assert (pdf / "SKILL.md").read_bytes() == before
     shown = world.run("improve", "pdf").stdout
     assert f"- {VAGUE}\n+ {GOOD}\n" in shown
-    assert "2/4        4/4" in shown
+    assert "2/7        7/7" in shown
     assert len(program.questions) == 5
 
 
@@ -54,6 +54,18 @@ def test_a_proposal_that_takes_another_skills_query_is_not_proven(world, pdf, ju
 
     assert "found nothing better" in shown
     assert "Taken from ship: publish the site" in shown
+
+
+def test_a_skill_without_a_trigger_set_is_protected_too(world, pdf, skill, judge):
+    skill("stamp", "Use when asked to sign.")
+    judge(descriptions=["Use when asked to merge or sign PDF files."])
+
+    result = world.json("improve", "pdf")
+
+    assert (result["better"], result["taken"]) == (
+        False,
+        [{"skill": "stamp", "query": "sign this"}],
+    )
 
 
 def test_proposals_that_fail_a_check_or_lose_room_are_set_aside(world, pdf, judge):
@@ -88,7 +100,7 @@ def test_a_description_that_passes_everything_costs_no_proposal(world, skill, ju
 
 
 def test_shorten_takes_the_shortest_that_loses_nothing(world, skill, judge):
-    skill("pdf", GOOD + " It has a long history.", WANTED, UNWANTED)
+    skill("pdf", GOOD + " It has a long history.", [*WANTED, "merge a", "merge b"], UNWANTED)
     judge(descriptions=[GOOD, "Use when asked to merge.", "Use for PDF files only."])
 
     result = world.json("improve", "pdf", "--shorten")
@@ -106,16 +118,16 @@ def test_no_judge_too_few_queries_and_a_failing_judge_are_errors(world, pdf, jud
 
 @pytest.mark.slow
 def test_no_estimate_speaks_against_a_description_that_was_just_proven(world, skill, judge):
-    wanted = [f"merge quarterly ledger {number}" for number in range(6)]
+    wanted = [f"merge quarterly ledger {number}" for number in range(13)]
     skill("pdf", "Handles each quarterly ledger. Use when needed.", wanted, UNWANTED)
     skill("books", "Use for a quarterly ledger or an annual audit.", ["annual audit"])
     judge(descriptions=["Use when asked to merge PDF files, scans, slides or other papers."])
     world.run("run", "--once")
-    assert "10 of 10 passed" in world.report("pdf")
+    assert "17 of 17 passed" in world.report("pdf")
 
     world.run("improve", "pdf", "--apply", "--yes")
 
-    assert world.json("trigger", "pdf", "--heuristic", status=1)["summary"]["failed"] == 6
+    assert world.json("trigger", "pdf", "--heuristic", status=1)["summary"]["failed"] == 13
     assert world.json("status")["health"]["attention"] == 0
     world.run("run", "--once")
     assert world.notifications("trigger") == []

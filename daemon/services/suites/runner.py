@@ -34,7 +34,7 @@ def plan_for(config: Config, suite: Suite, **selection: Any) -> SuitePlan:
 
 
 def workload_for(config: Config, plan: SuitePlan) -> Workload:
-    return workload(plan, _environment(config, plan, threading.Event(), unattended=False))
+    return workload(plan, environment_for(config, plan.suite, threading.Event()))
 
 
 def execute(
@@ -47,7 +47,7 @@ def execute(
     on_wait: Callable[[], None] = lambda: None,
 ) -> SuiteRun:
     """Runs the suite and writes its reports, once no other process is running the suite."""
-    environment = replace(_environment(config, plan, cancel, unattended), on_step=on_step)
+    environment = replace(environment_for(config, plan.suite, cancel, unattended), on_step=on_step)
     path = config.state_dir / "locks" / f"{file_name(plan.suite.name)}.lock"
     make_private_folder(path.parent)
     with open(path, "ab", opener=open_private) as lock:
@@ -72,11 +72,11 @@ def execute(
     return run
 
 
-def _environment(
-    config: Config, plan: SuitePlan, cancel: threading.Event, unattended: bool
+def environment_for(
+    config: Config, suite: Suite, cancel: threading.Event, unattended: bool = False
 ) -> RunEnvironment:
     return RunEnvironment(
-        output_dir=suite_report(config.reports_dir, plan.suite.name).parent,
+        output_dir=suite_report(config.reports_dir, suite.name).parent,
         private=config.own_folders,
         feedback_logs=[home.log for home in config.library().homes],
         cancel=cancel,
