@@ -69,7 +69,7 @@ class BodySearch:
             if not lessons.lessons:
                 return structs.replace(result, reason=message("body.no_lesson"))
             self.page = propose_body(judge, target, lessons.lessons)
-        tokens = len(self.page) // 4 - len(target.content) // 4
+        tokens = round((len(self.page) - len(target.content)) / 4)
         result = structs.replace(result, best=_diff(target.content, self.page), tokens=tokens)
         objections = [*new_powers(target.content, self.page), *target.body_findings(self.page)]
         if objections:

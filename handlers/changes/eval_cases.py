@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base.masking import mask_data
-from ..evals.cases import USUAL_EVALS, find_evals
+from ..evals.cases import USUAL_EVALS, find_evals, read_cases
 from ..improving.lessons import NewCase
 from .change import Change
 
@@ -16,7 +16,8 @@ def plan_cases(change: Change, skill: Path, name: str, cases: Sequence[NewCase])
     path = skill / USUAL_EVALS
     if find_evals(skill) not in (None, path):
         return False
-    content = change.read(path)
+    if (content := change.read(path)) is not None:
+        read_cases(path, skill)  # raises for a file that is damaged
     data: Any = {"skill_name": name, "evals": []} if content is None else json.loads(content)
     entries = data.get("evals", data.get("cases")) if isinstance(data, dict) else data
     if not isinstance(entries, list):

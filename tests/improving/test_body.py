@@ -5,9 +5,12 @@ import pytest
 
 from skillwarden.handlers.improving.body_edit import Replacement, new_powers, with_edits
 from skillwarden.handlers.judge.questions import UnusableAnswerError
+from support.agents import connect_world
 from support.conversations import Conversation
 from support.homes import write_skill
 from support.judges import JudgeProgram
+from support.model_api import say
+from support.suites import SampleSuite
 
 HEAD = "---\nname: notes\ndescription: Writes notes. Use when asked for a note.\n---\n"
 OLD = f"{HEAD}Write a title.\nBe brief.\n"
@@ -35,6 +38,7 @@ print(json.dumps(answer))
 def page(world):
     page = write_skill(world.home.skills, "notes") / "SKILL.md"
     page.write_text(OLD)
+    world.home.register("notes", "local")
     world.home.record("notes", "needs-improvement", "It left out the date.")
     return page
 
@@ -75,7 +79,7 @@ def test_a_proven_edit_saves_its_cases_and_closes_the_problem_in_one_change(worl
     result = improve(world, "--apply")
 
     assert (result["proven"], result["before"], result["after"]) == (True, 0, 1)
-    assert (result["chance"], result["tokens"], result["others"]["after"]) == (1 / 32, 2, 2)
+    assert (result["chance"], result["tokens"], result["others"]["after"]) == (1 / 32, 3, 2)
     assert "+Write a title and a date." in result["diff"]
     assert "Note 0" not in program.questions[1]["prompt"]
     assert page.read_text() == NEW
@@ -98,11 +102,13 @@ def test_a_proven_edit_saves_its_cases_and_closes_the_problem_in_one_change(worl
         ({"edit": {"old": "", "new": "See [the date](references/a.md)."}}, "brief", "the check"),
     ],
 )
-def test_yes_alone_writes_nothing_unproven(world, page, judge, answers, own, reason):
+def test_yes_alone_writes_nothing_unproven(commands, page, judge, answers, own, reason):
     write_evals(page, own)
     judge(**answers)
 
-    result = improve(world, "--apply")
+    shown = commands.run("improve", "notes", "--body", "--apply", "--yes", "--json")
+
+    result = json.loads(shown[shown.index('{\n  "name"') :])
 
     assert (result["proven"], result["diff"], result["change"]) == (False, None, None)
     assert reason in result["reason"]
@@ -122,6 +128,39 @@ def test_a_configured_suite_runs_both_versions_with_its_own_runner(world, page, 
     assert (result["proven"], result["lost"]) == (False, ["own: 7"])
     assert "Add a date." in page.read_text()
     assert not any("reply" in each["schema"]["properties"] for each in program.questions)
+
+
+def test_a_fixture_that_the_edit_breaks_is_a_loss(world, page, judge):
+    sample = SampleSuite(world)
+    script = "grep -q brief $0/SKILL.md || : > $0/rules.txt; sh $0/detect.sh $1"
+    for name in ("detect.sh", "rules.txt"):
+        (sample.skill / name).rename(page.with_name(name))
+    suite = sample.table(
+        skill=page.parent,
+        fixtures=sample.fixtures,
+        command=["sh", "-c", script, "{skill}", "{fixture}"],
+        isolation="folder",
+    )
+    judge({"old": "Be brief.", "new": "Add a date."}, suite=[suite])
+
+    result = improve(world)
+
+    assert (result["proven"], result["lost"]) == (False, ["sync: mismatch-project"])
+    assert not sample.reports.exists()
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(300)
+def test_a_real_agent_is_given_each_version(world, page, judge, api):
+    judge(cases=1)
+    config = world.config.read_text()
+    connect_world(world, "claude", api)
+    world.config.write_text(config)
+    api.script(lambda request: say("title, date" if EDIT["new"] in request.text else "title"))
+
+    result = improve(world, "--agent", "claude")
+
+    assert (result["before"], result["after"], result["lost"]) == (0, 1, [])
 
 
 def test_a_correction_is_sent_only_once_accepted_and_nothing_from_it_is_kept(world, page, judge):
