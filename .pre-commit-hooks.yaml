@@ -21,3 +21,15 @@
   always_run: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"
+
+- id: skillwarden-fix
+  name: skillwarden fix
+  description: Mend what has one right answer in each skill that has a changed file.
+  language: python
+  entry: skillwarden fix --yes
+  args: ["--"]
+  types_or: [file, symlink]
+  types: []
+  require_serial: true
+  stages: [pre-commit, manual]
+  minimum_pre_commit_version: "3.2.0"

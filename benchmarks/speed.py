@@ -1,13 +1,15 @@
 """Measures the real daemon and commands, beside the reference scripts if they are given.
 
 uv run --isolated --no-dev --no-editable --reinstall-package skillwarden benchmarks/speed.py
-    [--reference CHECKOUT] [--only verdicts checks listing scale stream]
+    [--reference CHECKOUT] [--only verdicts checks fixing listing scale stream]
     [--beside PROGRAM [--size FRACTION]]
 """
 
 import argparse
+import os
 import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -166,6 +168,25 @@ def listing(_: Path | None) -> None:
             compare("beside the daemon")
 
 
+def fixing(_: Path | None) -> None:
+    def cpu_seconds(library: Library, *arguments: str) -> float:
+        before = sum(os.times()[2:4])
+        subprocess.run(
+            [SKILLWARDEN, *arguments], env=library.env, cwd=library.root, capture_output=True
+        )
+        return sum(os.times()[2:4]) - before
+
+    for broken in (12, 200):
+        with library_of(200, 0) as library:
+            for name in library.names[:broken]:
+                entry = library.home / "skills" / name / "SKILL.md"
+                text = entry.read_text().replace("when asked", "when: asked")
+                entry.write_text(text, "utf-8-sig")
+            commands = (["fix", "--dry-run"], ["check"])
+            rounds = [[cpu_seconds(library, *each) for each in commands] for _ in range(5)]
+        show_both(f"CPU of fix --dry-run and check, {broken} of 200 broken", medians(rounds), "s")
+
+
 def scale(_: Path | None) -> None:
     for linked in (False, True):
         print(f"1,000 skills{', each a symlink' * linked}, 10,000 events")
@@ -273,7 +294,7 @@ def beside(other: str, size: float) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (verdicts, checks, listing, scale, stream)}
+    parts = {part.__name__: part for part in (verdicts, checks, fixing, listing, scale, stream)}
     parser = argparse.ArgumentParser(description="Measure skillwarden's speed and memory.")
     parser.add_argument("--reference", type=Path, help="a checkout of ynitto/sandbox")
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))

@@ -9,7 +9,7 @@ import click
 from msgspec import structs
 
 from ...handlers.base.errors import WardenError, did_you_mean
-from ...handlers.base.text import one_line, short_path
+from ...handlers.base.text import command_line, one_line, short_path
 from ...handlers.base.version import VERSION
 from ...handlers.catalog.catalog import Catalog, Skill
 from ...handlers.catalog.names import skills_called
@@ -33,6 +33,13 @@ _FAILING = {
 }
 _PATHS_NAMED = 3
 
+profile_option = click.option(
+    "--profile", type=click.Choice(["default", "strict"]), help=t("cli.profile")
+)
+no_project_settings_option = click.option(
+    "--no-project-settings", is_flag=True, help=t("cli.no_project_settings")
+)
+
 
 @click.command("check", help=t("cli.check"))
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False))
@@ -41,8 +48,8 @@ _PATHS_NAMED = 3
 @click.option(
     "--fail-on", type=click.Choice(list(_FAILING)), default="error", help=t("cli.fail_on")
 )
-@click.option("--profile", type=click.Choice(["default", "strict"]), help=t("cli.profile"))
-@click.option("--no-project-settings", is_flag=True, help=t("cli.no_project_settings"))
+@profile_option
+@no_project_settings_option
 @click.option("--all", "everything", is_flag=True, help=t("cli.all_findings"))
 @json_option
 @click.option("--sarif", is_flag=True, help=t("cli.sarif"))
@@ -76,7 +83,12 @@ def command(
     elif as_json:
         print_json([_as_json(each) for each in results])
     elif results:
-        click.echo(render_findings(results, _paint, everything=everything))
+        options = ["--profile", profile] if profile else []
+        options += ["--no-project-settings"] if no_project_settings else []
+        fix = command_line(
+            "fix", *_fix_arguments(scope, results, [*paths, *required], name), *options
+        )
+        click.echo(render_findings(results, _paint, fix, everything=everything))
     for error in () if paths or required or name else scope.library.catalog.unlistable().values():
         raise error
     if any(finding.severity in _FAILING[fail_on] for each in results for finding in each.findings):
@@ -148,6 +160,18 @@ def _called(skills: list[Skill], name: str | None) -> list[Skill]:
         nearest = did_you_mean(name, (skill.name for skill in skills))
         raise WardenError(message("library.unknown_skill", name=one_line(name), nearest=nearest))
     return named
+
+
+def _fix_arguments(
+    scope: Scope, results: list[Checked], paths: list[Path], name: str | None
+) -> list[str | Path]:
+    """Returns the arguments with which `fix` takes the skills that were checked."""
+    if name or paths[_PATHS_NAMED:]:
+        return [each.path for each in results if any(found.fixable for found in each.findings)]
+    if paths:
+        return [each.absolute() if str(each).startswith("-") else each for each in paths]
+    home = ["--home", scope.home_typed] if scope.home_typed else []
+    return [*home, *(["--workspace", scope.project] if scope.project else [])]
 
 
 def _as_json(checked: Checked) -> dict[str, object]:

@@ -1,18 +1,21 @@
 """Mends the findings that have one right answer."""
 
+import os
 from itertools import groupby
 from pathlib import Path
 
 import click
+from msgspec import structs
 
 from ...handlers.base.text import one_line
 from ...handlers.catalog.names import is_path, skills_called
+from ...handlers.checks.finding import Profile
 from ...handlers.messages import t
 from ...handlers.skills.folders import is_skill
 from ..services.fixing import FixPlan, Target, plan_fix, targets_in, targets_of
 from ..services.scope import Scope
 from .changing import confirm_and_apply, undo_hint
-from .check import installed_skills, selected_skills
+from .check import installed_skills, no_project_settings_option, profile_option, selected_skills
 from .options import complete_skill, dry_run_option, json_option, scope_options, yes_option
 from .output import print_json, say, warn
 
@@ -21,12 +24,30 @@ _LEFT_SHOWN = 8
 
 @click.command("fix", help=t("cli.fix"))
 @click.argument("names", nargs=-1, metavar="[NAME|PATH]...", shell_complete=complete_skill)
+@profile_option
+@no_project_settings_option
 @dry_run_option
 @yes_option
 @json_option
 @scope_options
-def command(scope: Scope, names: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool) -> None:
-    plan = plan_fix(scope.config, _targets(scope, names))
+def command(
+    scope: Scope,
+    names: tuple[str, ...],
+    profile: Profile | None,
+    no_project_settings: bool,
+    dry_run: bool,
+    yes: bool,
+    as_json: bool,
+) -> None:
+    targets = [
+        (
+            skill,
+            structs.replace(placement, project_ignores=[]) if no_project_settings else placement,
+            structs.replace(settings, profile=profile or settings.profile),
+        )
+        for skill, placement, settings in _targets(scope, names, not no_project_settings)
+    ]
+    plan = plan_fix(scope.config, targets)
     for note in plan.notes:
         warn(note)
     change = confirm_and_apply(
@@ -38,27 +59,31 @@ def command(scope: Scope, names: tuple[str, ...], dry_run: bool, yes: bool, as_j
         say(_report(plan, change))
 
 
-def _targets(scope: Scope, names: tuple[str, ...]) -> list[Target]:
+def _targets(scope: Scope, names: tuple[str, ...], by_projects: bool) -> list[Target]:
     settings = scope.config.checks
     if not names:
         return targets_in(*installed_skills(scope, None), settings)
-    paths = tuple(_path_for(scope, name) for name in names)
-    return targets_of(selected_skills(scope, paths, (), None), settings)
+    named = [scope.resolve(name) for name in names if _is_name(scope, name)]
+    targets = targets_in(scope.library.catalog, named, settings) if named else []
+    if paths := tuple(Path(name) for name in names if not _is_name(scope, name)):
+        selection = selected_skills(scope, paths, (), None)
+        targets += targets_of(selection, settings, by_projects=by_projects)
+    return list({target[0].path: target for target in targets}.values())
 
 
-def _path_for(scope: Scope, typed: str) -> Path:
-    """Returns the folder of the one skill that a name stands for, or else the argument itself."""
-    is_name = not is_path(typed) and skills_called(scope.library.catalog.skills, typed)
-    if is_name and (scope.home or scope.project or not is_skill(Path(typed))):
-        return scope.resolve(typed).folder
-    return Path(typed)
+def _is_name(scope: Scope, typed: str) -> bool:
+    """Returns whether the word is an installed skill's name, and no path that a hook passes."""
+    is_meant_as_path = os.path.isfile(typed) or is_skill(Path(typed))
+    if is_path(typed) or (is_meant_as_path and not (scope.home or scope.project)):
+        return False
+    return bool(skills_called(scope.library.catalog.skills, typed))
 
 
 def _report(plan: FixPlan, change: str | None) -> str:
     parts = []
     if plan.fixed:
         lines = [t("fix.fixed" if change else "fix.would_fix", count=len(plan.fixed))]
-        for (name, _), entries in groupby(plan.fixed, lambda each: (each.name, each.path)):
+        for name, entries in groupby(plan.fixed, lambda each: each.name):
             lines.append(f"  {one_line(name)}: {', '.join(each.code for each in entries)}")
         parts.append("\n".join(lines))
     else:

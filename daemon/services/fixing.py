@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from ...handlers.base.errors import WardenError
 from ...handlers.base.files import real_path
 from ...handlers.base.parallel import map_in_processes
 from ...handlers.base.text import command_line, one_line
@@ -19,8 +20,9 @@ from ...handlers.checks.gate import Selection, groups_of
 from ...handlers.checks.placement import Placement, Placements
 from ...handlers.checks.project.tree import tree_at
 from ...handlers.checks.settings import CheckSettings
-from ...handlers.messages import Message, t
+from ...handlers.messages import Message, message, t
 from ..config.settings import Config
+from .changes import apply_change
 from .references import reference_memory
 
 Target = tuple[Skill, Placement, CheckSettings]
@@ -64,10 +66,10 @@ def targets_in(catalog: Catalog, skills: Sequence[Skill], settings: CheckSetting
     return [(skill, placements.of(skill), settings) for skill in skills]
 
 
-def targets_of(selection: Selection, settings: CheckSettings) -> list[Target]:
+def targets_of(selection: Selection, own: CheckSettings, *, by_projects: bool) -> list[Target]:
     return [
-        (skill, placement, shared.over(settings))
-        for _, shared, skills, placements in groups_of(selection, settings)
+        (skill, placement, shared.over(own))
+        for _, shared, skills, placements in groups_of(selection, own, by_projects=by_projects)
         for skill, placement in zip(skills, placements, strict=True)
     ]
 
@@ -76,6 +78,19 @@ def plan_fix(config: Config, targets: Sequence[Target]) -> FixPlan:
     plan = FixPlan()
     _add_repairs(plan, config, targets)
     return plan
+
+
+def fix_at_once(config: Config, catalog: Catalog, skill: Skill) -> tuple[str, str]:
+    """Fixes one skill for a popup's button. Returns the words that say so, and the change's id."""
+    plan = FixPlan()
+    _add_repairs(plan, config, targets_in(catalog, [skill], config.checks))
+    if not (change := apply_change(config, plan.change, plan.skills)):
+        raise WardenError(message("fix.nothing"))
+    lines = [f"{t('fix.fixed', count=len(plan.fixed))} {', '.join(e.code for e in plan.fixed)}"]
+    if plan.left:
+        lines.append(f"{t('fix.left', count=len(plan.left))} {plan.left[0].why}")
+    lines += [*plan.notes, t("change.undo_hint", command=command_line("undo", change))]
+    return "\n".join(lines), change
 
 
 def _add_repairs(plan: FixPlan, config: Config, targets: Sequence[Target]) -> None:
@@ -99,7 +114,11 @@ def _add_repairs(plan: FixPlan, config: Config, targets: Sequence[Target]) -> No
                 continue
             plan_fixes(plan.change, skill.folder, repair)
             planned.add(real)
-        plan.skills += [skill] if repair.fixed else []
+        if repair.fixed:
+            plan.skills.append(skill)
+            if any(each.severity == "high" for each, _ in repair.left):
+                command = command_line("check", skill.folder)
+                plan.notes.append(t("fix.harmful", name=one_line(skill.name), command=command))
         for code, files in repair.fixed.items():
             key = skill.folder if files == ["."] else real, code
             fixed[key] = Fixed(skill.name, skill.folder, code, [folder / each for each in files])
@@ -108,7 +127,7 @@ def _add_repairs(plan: FixPlan, config: Config, targets: Sequence[Target]) -> No
             if finding.severity not in ("info", "medium"):
                 entry = Left(skill.name, folder, finding.code, _why(skill, folder, finding, reason))
                 left[real, finding.code] = finding, entry
-    plan.fixed += sorted(fixed.values(), key=lambda each: each.path)
+    plan.fixed += sorted(fixed.values(), key=lambda each: (each.name, each.path))
     ranked = sorted(left.values(), key=lambda e: (not e[0].is_urgent, not e[0].needs_attention))
     plan.left += [entry for _, entry in ranked]
 

@@ -46,7 +46,9 @@ def newly_urgent(now: Checked, told: Sequence[Finding]) -> list[Finding]:
     return [f for f in now.findings if f.is_urgent and (f.reference or f.identity) not in known]
 
 
-def check_concern(checked: Checked, new: Sequence[Finding] = ()) -> Concern | None:
+def check_concern(
+    checked: Checked, address: Sequence[str], new: Sequence[Finding] = ()
+) -> Concern | None:
     """Returns the concern about the findings that need attention, new and urgent ones first."""
     serious = [each for each in checked.findings if each.needs_attention or each.is_serious]
     serious.sort(key=lambda each: (each not in new, not each.is_urgent, not each.needs_attention))
@@ -60,11 +62,15 @@ def check_concern(checked: Checked, new: Sequence[Finding] = ()) -> Concern | No
         title = "does_not_load" if serious[0].stops_loading else "does_not_work"
     # A dead link does not exist, which --path requires.
     how = [] if any(finding.is_stray for finding in serious) else ["--path"]
+    command = command_line("check", *how, checked.path)
+    # A skill that may do harm is to be read before it is made to work.
+    is_fixable = not harmful and any(finding.fixable for finding in serious)
     return Concern(
         kind="check",
         severity=Severity.CRITICAL if harmful else Severity.WARNING,
         title=message(f"check.{title}", name=one_line(checked.name, 64), tally=tally(serious)),
         reason=first_lines([describe_finding(finding) for finding in serious], _FINDINGS_NAMED),
-        command=command_line("check", *how, checked.path),
+        command=command_line("fix", *address) if is_fixable else command,
+        is_fixable=is_fixable,
         is_quiet=not serious[0].is_urgent,
     )

@@ -50,6 +50,8 @@ class Concern(msgspec.Struct, frozen=True, kw_only=True):
     skill_id: str | None = None
     # `status` and the dashboard list it, but no summary or reminder does.
     is_quiet: bool = False
+    # Its command is `fix`, which a popup's button then offers.
+    is_fixable: bool = False
 
     @property
     def slot(self) -> str:

@@ -16,13 +16,15 @@ Paint = Callable[[str, str], str]
 _Found = tuple[Checked, Finding]
 
 SCREEN_LINES = 40
-_SUMMARY_LINES = 2
+_SUMMARY_LINES = 3
 _CODES_NAMED = 3
 _COLOURS = {"error": "red", "high": "red", "warning": "yellow", "medium": "yellow", "info": "cyan"}
 _MINOR = ("medium", "info")
 
 
-def render_findings(results: Sequence[Checked], paint: Paint, *, everything: bool) -> str:
+def render_findings(
+    results: Sequence[Checked], paint: Paint, fix_command: str, *, everything: bool
+) -> str:
     """Renders the findings and a summary. `paint` is given text and the name of a colour."""
     findings = [(checked, finding) for checked in results for finding in checked.findings]
     shown = findings if everything else _one_screen(findings, with_minor=len(results) == 1)
@@ -37,6 +39,8 @@ def render_findings(results: Sequence[Checked], paint: Paint, *, everything: boo
         summary = f"{t('check.not_shown', count=left.total(), codes=codes)}\n{summary}"
     if len(shown) < len(findings):
         summary += t("check.more_with_all")
+    if count := sum(finding.fixable for _, finding in findings):
+        summary += f"\n{t('check.fixable_count', count=count, command=fix_command)}"
     return "\n\n".join([*blocks, summary])
 
 
@@ -66,7 +70,9 @@ def _one_screen(findings: list[_Found], *, with_minor: bool) -> list[_Found]:
 
 def _lines(checked: Checked, finding: Finding, paint: Paint) -> Iterator[str]:
     colour, gutter = _COLOURS[finding.severity], " " * len(str(finding.line))
-    yield f"{paint(f'{finding.severity}[{finding.code}]', colour)}: {one_line(finding.message)}"
+    label = paint(f"{finding.severity}[{finding.code}]", colour)
+    mark = " " + paint(f"[{t('check.fixable')}]", "green") if finding.fixable else ""
+    yield f"{label}: {one_line(finding.message)}{mark}"
     place = printable(f"{_shortest(Path(checked.path, finding.file))}:{finding.line}")
     yield f"{gutter}{paint('-->', 'blue')} " + place.replace("\n", " ")
     if excerpt := printable(finding.excerpt):

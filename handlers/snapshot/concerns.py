@@ -50,7 +50,7 @@ def about(evidence: Evidence, concern: Concern) -> Concern:
 
 def _concerns(evidence: Evidence) -> Iterator[tuple[SkillTopic, Concern | None]]:
     name, folder = evidence.name, evidence.skill.folder
-    yield "check", check_concern(evidence.check.checked) if evidence.check else None
+    yield "check", evidence.check and check_concern(evidence.check.checked, evidence.address)
     yield "refine", _refine(evidence)
     yield "harmful edit", _harmful_edit(evidence)
     if lost := evidence.lost_edits:

@@ -9,6 +9,7 @@ import pytest
 
 from support.homes import CASES, write_skill
 from support.transcripts import unpack
+from support.trees import tree
 
 COMMANDS = [
     "status",
@@ -98,15 +99,36 @@ def outputs(world, commands):
     return [re.sub(r"\w*\d{2}[\w:]*", "N", each.stdout) for each in runs]
 
 
+def leave_linux(world):
+    site = world.root / "site"
+    site.mkdir()
+    (site / "sitecustomize.py").write_text(NOT_LINUX)
+    world.env["PYTHONPATH"] = str(site)
+    return site
+
+
+def test_fix_and_undo_work(world):
+    pdf = write_skill(world.home.skills, "pdf")
+    sound = tree(pdf)
+    (pdf / "skill.md").write_bytes(b"\xef\xbb\xbf" + (pdf / "SKILL.md").read_bytes())
+    (pdf / "SKILL.md").unlink()
+    broken, site = tree(pdf), leave_linux(world)
+
+    world.run("fix", "--yes")
+    assert tree(pdf) == sound
+    world.run("undo", "--yes")
+
+    assert tree(pdf) == broken
+    assert (site / "loaded").exists()
+    assert not (site / "refused").exists(), (site / "refused").read_text()
+
+
 @pytest.mark.slow
 @pytest.mark.usefixtures("library")
 @pytest.mark.parametrize("commands", COMMANDS)
 def test_the_result_is_the_same(world, commands):
     on_linux = outputs(world, commands)
-    site = world.root / "site"
-    site.mkdir()
-    (site / "sitecustomize.py").write_text(NOT_LINUX)
-    world.env["PYTHONPATH"] = str(site)
+    site = leave_linux(world)
 
     elsewhere = outputs(world, commands)
 

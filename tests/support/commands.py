@@ -10,7 +10,8 @@ class Commands:
 
     def run(self, *arguments, status=0, typed=""):
         result = CliRunner().invoke(skillwarden, arguments, typed, catch_exceptions=False)
-        assert result.exit_code == status, result.output
+        allowed = status if isinstance(status, tuple) else (status,)
+        assert result.exit_code in allowed, result.output
         return result.output
 
     def history(self, name="pdf"):

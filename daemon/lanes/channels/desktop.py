@@ -129,11 +129,11 @@ class DesktopChannel(Lane):
         if missed and self._desktop.present:
             self.wake_within(_RETRY_SECONDS)
 
-    async def _show(self, notice: Notice, *, with_buttons: bool = True) -> bool:
+    async def _show(self, notice: Notice) -> bool:
         if not self._desktop.present:
             return False
         self._kinds_shown[notice.slot] = notice.kind
-        buttons = self._buttons.offered(notice) if self._buttons and with_buttons else {}
+        buttons = self._buttons.offered(notice) if self._buttons else {}
         shown = await self._desktop.show(notice, buttons)
         self._records.popups.put(list(self._desktop.popups_with_buttons()))
         return shown
@@ -172,7 +172,7 @@ class DesktopChannel(Lane):
             # The answer skips the outbox, because it is only for the person at the desktop.
             if answer := await self._buttons.press(*await self._presses.get()):
                 self._to_withdraw.discard(answer.slot)
-                await self._show(announce(answer), with_buttons=False)
+                await self._show(answer)
 
     def _presence_changed(self, present: bool) -> None:
         self._presence_known = True

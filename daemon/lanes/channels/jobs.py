@@ -4,6 +4,7 @@ import threading
 from pathlib import Path
 
 from ....handlers.catalog.catalog import SkillId
+from ....handlers.messages import t
 from ....handlers.usage.questions import Question
 from ...config.settings import Config
 from ...services.evidence import StoredEvidence
@@ -22,6 +23,26 @@ def press_button(
     Journal(config.journal_dir).recover()
     with current_evidence(Scope(config, name=skill)) as evidence:
         return press(evidence, action, evidence.skill(skill, [name]) or evidence.find(name))
+
+
+def fix_button(_: threading.Event, config: Config, skill: SkillId, name: str) -> tuple[str, str]:
+    from ....handlers.changes.journal import Journal
+    from ...services.current import current_evidence
+    from ...services.fixing import fix_at_once
+
+    Journal(config.journal_dir).recover()
+    with current_evidence(Scope(config, name=skill)) as evidence:
+        found = evidence.skill(skill, [name]) or evidence.find(name)
+    return fix_at_once(config, evidence.catalog, found)
+
+
+def undo_button(_: threading.Event, config: Config, change: str | None) -> str:
+    from ....handlers.changes.journal import Journal
+    from ...services.changes import undo_change
+
+    journal = Journal(config.journal_dir)
+    journal.recover()
+    return t("change.undid", change=undo_change(config, journal.find(change)).id)
 
 
 def answer_question(_: threading.Event, config: Config, question: Question, verdict: str) -> None:

@@ -132,7 +132,7 @@ class CheckLane(Lane):
             repeats = self._repeats(skill.id, recheck.breaks)
             state = publisher.publish(skill.id)
         new = [each for each in recheck.new_findings if each not in repeats]
-        concern = check_concern(checked, new)
+        concern = check_concern(checked, state.address if state else [checked.path], new)
         found, routine = str(tally(checked.findings)), recheck.is_new and not concern
         log.info("checked", skill=skill.name, path=str(skill.folder), found=found, routine=routine)
         return about(state, concern) if state and concern and new else None

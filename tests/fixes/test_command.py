@@ -1,0 +1,110 @@
+"""The command's contract, and the places that offer it."""
+
+import json
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from support.homes import write_skill
+from support.programs import wait_for
+from support.trees import tree
+
+COLON = "Merges PDFs. Use when: asked to merge"
+TOO_LONG = "Merges PDFs. Use when asked. " * 40
+
+
+def test_nothing_is_written_without_consent(world, commands):
+    pdf = write_skill(world.home.skills, "pdf", COLON)
+    before = tree(pdf)
+
+    planned = json.loads(commands.run("fix", "--dry-run", "--json"))
+    assert f'+description: "{COLON}"' in commands.run("fix", status=1, typed="n\n")
+    commands.run("fix", status=2)
+
+    entry = {"name": "pdf", "path": str(pdf), "code": "FM_INVALID_YAML"}
+    fixed = [{**entry, "files": [str(pdf / "SKILL.md")]}]
+    assert planned == {"change": None, "fixed": fixed, "left": []}
+    assert tree(pdf) == before
+
+
+def test_a_read_only_file_stops_the_whole_change(world, commands):
+    write_skill(world.home.skills, "doc", COLON)
+    (write_skill(world.home.skills, "pdf", COLON) / "SKILL.md").chmod(0o444)
+    before = tree(world.home.skills)
+
+    assert "read-only" in commands.run("fix", "--yes", status=2)
+    assert tree(world.home.skills) == before
+
+
+def test_only_what_is_named_is_fixed(world, commands):
+    for name in ("pdf", "doc"):
+        write_skill(world.home.skills, name, COLON)
+    write_skill(world.user / "library", "loose", COLON)
+
+    result = json.loads(commands.run("fix", "pdf", "library", "--yes", "--json"))
+
+    assert [each["name"] for each in result["fixed"]] == ["loose", "pdf"]
+    assert "nope" in commands.run("fix", "nope", status=2)
+
+
+def test_an_ignored_code_is_not_fixed(world, commands):
+    world.configure(checks={"ignore": ["FM_INVALID_YAML"]})
+    write_skill(world.home.skills, "pdf", COLON)
+
+    assert "nothing to fix" in commands.run("fix")
+
+
+def test_check_and_status_offer_it_where_it_cures_something(world, commands):
+    write_skill(world.home.skills, "pdf", COLON)
+    write_skill(world.home.skills, "long", TOO_LONG)
+
+    shown = commands.run("check", status=1)
+    offers = {e["name"]: e["command"] for e in json.loads(commands.run("status", "--json"))["todo"]}
+
+    assert shown.count("[fixable]") == 1
+    assert shown.endswith("1 finding can be fixed: skillwarden fix\n")
+    assert offers["pdf"] == "skillwarden fix pdf --home copilot"
+    assert " fix " not in offers["long"]
+    commands.run(*shlex.split(offers["pdf"])[1:], "--yes")
+    assert "fixable" not in commands.run("check", status=1)
+
+
+def test_the_hook_mends_the_skills_of_the_files_that_it_is_given(world):
+    hooks = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
+    [hook] = [each for each in hooks if each["id"] == "skillwarden-fix"]
+    subprocess.run(["git", "init", "-q", world.project], check=True)
+    changed, other = (write_skill(world.project / "skills", name, COLON) for name in ("a", "b"))
+    personal = write_skill(world.home.skills, "build", COLON)
+    (world.project / "build").touch()
+
+    arguments = [*hook["entry"].split()[1:], *hook["args"], "build", "skills/a/SKILL.md"]
+    world.run(*arguments, cwd=world.project)
+
+    is_quoted = ['"' in (each / "SKILL.md").read_text() for each in (changed, other, personal)]
+    assert is_quoted == [True, False, False]
+
+
+@pytest.mark.slow
+def test_a_popup_fixes_one_skill_and_then_offers_undo(world, screen):
+    def popup(summary):
+        return wait_for(lambda: [each for each in screen.shown() if each.summary == summary])[-1]
+
+    entry = write_skill(world.home.skills, "pdf") / "SKILL.md"
+    screen.start()
+    world.start()
+    world.wait_for_notification("summary")
+    write_skill(world.home.skills, "pdf", COLON)
+    broken = entry.read_text()
+    assert "Fix" in popup("pdf: an agent cannot load it").actions.values()
+
+    screen.press("Fix")
+    assert list(popup("pdf: fixed").actions.values()) == ["Undo"]
+    assert f'"{COLON}"' in entry.read_text()
+    wait_for(lambda: "**broken**" not in world.report("pdf"))
+    screen.press("Undo")
+
+    popup("pdf: the fix is undone")
+    assert entry.read_text() == broken
