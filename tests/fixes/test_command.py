@@ -94,8 +94,7 @@ def test_a_popup_fixes_one_skill_and_then_offers_undo(world, screen):
 
     entry = write_skill(world.home.skills, "pdf") / "SKILL.md"
     screen.start()
-    world.start()
-    world.wait_for_notification("summary")
+    world.start().wait_for_event("checked", skill="pdf")
     write_skill(world.home.skills, "pdf", COLON)
     broken = entry.read_text()
     assert "Fix" in popup("pdf: an agent cannot load it").actions.values()
