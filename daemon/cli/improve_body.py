@@ -15,7 +15,7 @@ from ...handlers.changes.eval_cases import plan_cases
 from ...handlers.changes.refinement import plan_settling
 from ...handlers.evals.cases import USUAL_EVALS
 from ...handlers.feedback.rules import open_problems
-from ...handlers.improving.body_edit import new_powers, propose_body
+from ...handlers.improving.body_edit import propose_body
 from ...handlers.improving.body_proof import answered, as_ready, decide, with_baseline
 from ...handlers.improving.lessons import (
     Complaint,
@@ -27,9 +27,13 @@ from ...handlers.improving.lessons import (
 from ...handlers.improving.results import BodyImprovement
 from ...handlers.improving.target import TargetSkill
 from ...handlers.judge.settings import JudgeName
-from ...handlers.messages import message, t
+from ...handlers.messages import Message, message, t
 from ...handlers.reports.improvement_text import render_cases, render_complaint
+from ...handlers.skills.content import digest_of_bytes
+from ...handlers.skills.folders import SKILL_FILE
 from ...handlers.usage.excerpts import corrected_exchanges
+from ...handlers.versions.content import Content, File
+from ...handlers.versions.powers import gained
 from ..services.body_trial import BodyTrial
 from ..services.judges import judge_for_person
 from ..services.scope import Scope
@@ -71,7 +75,7 @@ class BodySearch:
             self.page = propose_body(judge, target, lessons.lessons)
         tokens = round((len(self.page) - len(target.content)) / 4)
         result = structs.replace(result, best=_diff(target.content, self.page), tokens=tokens)
-        objections = [*new_powers(target.content, self.page), *target.body_findings(self.page)]
+        objections = [*_new_powers(target.content, self.page), *target.body_findings(self.page)]
         if objections:
             return structs.replace(result, reason=objections[0])
         return self._test(result, trial, lessons, complaints)
@@ -147,6 +151,13 @@ class BodySearch:
 
 def _ignore(_: object) -> None:
     """Takes the judge's announcements, since the calls have been announced as a whole."""
+
+
+def _new_powers(old: bytes, new: bytes) -> list[Message]:
+    before, after = (
+        Content({SKILL_FILE: File(digest_of_bytes(page), 0o644, page)}) for page in (old, new)
+    )
+    return [message("body.new_power", what=each.what) for each in gained(before, after, before)]
 
 
 def _diff(old: bytes, new: bytes) -> str:

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from skillwarden.handlers.improving.body_edit import Replacement, new_powers, with_edits
+from skillwarden.handlers.improving.body_edit import Replacement, with_edits
 from skillwarden.handlers.judge.questions import UnusableAnswerError
 from support.agents import connect_world
 from support.conversations import Conversation
@@ -98,7 +98,8 @@ def test_a_proven_edit_saves_its_cases_and_closes_the_problem_in_one_change(worl
         ({"edit": {"old": "Be brief.", "new": "Add a date."}}, "brief", "1 case that passes"),
         ({}, {"type": "file_exists", "path": "note.md"}, "cannot be checked"),
         ({"edit": {"old": "", "new": "Be kind."}}, "brief", "gains no more"),
-        ({"edit": {"old": "", "new": "The date: https://a.example"}}, "brief", "a.example"),
+        ({"edit": {"old": "", "new": "The date: https://dates.io"}}, "brief", "dates.io"),
+        ({"edit": {"old": "", "new": "Today is !`date`"}}, "brief", "runs at load"),
         ({"edit": {"old": "", "new": "See [the date](references/a.md)."}}, "brief", "the check"),
     ],
 )
@@ -204,13 +205,3 @@ def test_an_edit_keeps_every_other_byte(ending):
     for old in ("---", "e", "absent"):
         with pytest.raises(UnusableAnswerError):
             with_edits(encoded(OLD), [Replacement(old, "")])
-
-
-@pytest.mark.parametrize(
-    ("added", "count"),
-    [("!`id`", 1), ("```!\nid\n```", 1), ("http://b.example/x", 1), ("https://a.example/y.", 0)],
-)
-def test_a_new_host_or_command_at_load_is_a_new_power(added, count):
-    old = f"{OLD}See https://a.example.\n"
-
-    assert len(list(new_powers(old.encode(), (old + added).encode()))) == count
