@@ -225,22 +225,23 @@ def _lies_in(path: Path, folder: Path) -> bool:
 
 def _packages_in(project: Path, files: SkillFiles) -> list[Path]:
     """Returns the folders below a project that have their own skills folders, nearest first."""
-    found, level, budget = [], [project], FOLDER_LIMIT
+    found, level, budget, home = [], [project], FOLDER_LIMIT, Path.home()
     for _ in range(PACKAGE_DEPTH):
-        level = [each for folder in level for each in _subfolders(folder, files)][:budget]
+        level = [each for folder in level for each in _subfolders(folder, home, files)][:budget]
         budget -= len(level)
         found += [folder for folder in level if _has_skills(folder, files)]
     return found
 
 
-def _subfolders(folder: Path, files: SkillFiles) -> list[Path]:
+def _subfolders(folder: Path, home: Path, files: SkillFiles) -> list[Path]:
     entries = files.entries(folder)
     if "pyvenv.cfg" in entries.files or files.is_skill(folder):
         return []
     passed_over = _NOT_PACKAGES.union(entries.links)
     names = [name for name in entries.folders if name[0] != "." and name not in passed_over]
     # The user's own folders are no package, even in a project that holds them.
-    return [folder / n for n in names if not is_noise(n) and folder / n != Path.home()]
+    below = (folder / name for name in names if not is_noise(name))
+    return [each for each in below if each != home]
 
 
 def _has_skills(folder: Path, files: SkillFiles) -> bool:

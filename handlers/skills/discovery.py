@@ -40,11 +40,14 @@ def find_skill_folders(root: Path) -> list[Path]:
     if not skills and _is_in_library(root):
         libraries.add(root.parent)
     for folder, names in others:  # outermost first
-        if folder in holders or not skills.isdisjoint(folder.parents):
-            continue
-        is_in_library = folder.parent in libraries or folder.parent.name == "skills"
+        parent = folder.parent
+        is_in_library = parent.name == "skills" or parent in libraries
         # A lone skill.md may as well be a page about skills.
         miscased = next((name for name in names if name.lower() == "skill.md"), None)
+        if not (is_in_library or miscased):
+            continue
+        if folder in holders or not skills.isdisjoint(folder.parents):
+            continue
         if (is_in_library and looks_like_skill(folder)) or (
             miscased and (folder == root or _declared_name(folder / miscased) is not None)
         ):

@@ -20,6 +20,7 @@ class _Miss(NamedTuple):
     mention: PathMention
     # Where the path would be, from each folder that it may be written from.
     places: dict[str, str]
+    cue: Cue = ""
 
 
 def gone_paths(project: SkillInProject, documents: list[Document]) -> Iterator[Hit]:
@@ -32,29 +33,30 @@ def gone_paths(project: SkillInProject, documents: list[Document]) -> Iterator[H
             if not (place := _resolve(project, document, mention, places)):
                 misses.append(_Miss(document, mention, places))
             elif place in project.tree.paths:
-                project.lookups.resolved[_reference(document, mention)] = place
+                cue = cue_at(document, mention.start, mention.text)
+                project.lookups.resolved[_reference(mention, cue)] = place
                 found |= set() if _is_bundled(project, place) else {place}
     missed = {each.mention.text for each in misses if _is_plain_file(each.mention)}
     # A skill in which most paths miss is about another repository, or teaches by example.
     is_about_project = len(missed) <= max(len(found), 1)
     # What was seen to resolve comes first, so that a crowd of samples cannot hide it.
     misses.sort(key=lambda each: project.seen_places.isdisjoint(each.places.values()))
-    del misses[_MOST_MISSES:]
-    cues: list[Cue] = [
-        cue_at(document, mention.start, mention.text) for document, mention, _ in misses
+    misses = [
+        _Miss(document, mention, places, cue_at(document, mention.start, mention.text))
+        for document, mention, places, _ in misses[:_MOST_MISSES]
     ]
-    made = {miss.mention.text for miss, cue in zip(misses, cues, strict=True) if cue == "made"}
-    for miss, own_cue in zip(misses, cues, strict=True):
+    made = {miss.mention.text for miss in misses if miss.cue == "made"}
+    for miss in misses:
         # A file that the skill makes on one line is no stale reference on the next.
-        cue = "made" if miss.mention.text in made else own_cue
+        cue = "made" if miss.mention.text in made else miss.cue
         place = _proven_place(project, miss, cue)
         if place := place or (not cue and _likely_place(project, miss, is_about_project)):
             yield _hit(project, miss, place)
 
 
-def _reference(document: Document, mention: PathMention) -> str:
+def _reference(mention: PathMention, cue: Cue) -> str:
     # A line that comes to say "formerly" makes another reference, which was never seen to resolve.
-    return f"path {mention.text} {cue_at(document, mention.start, mention.text)}".strip()
+    return f"path {mention.text} {cue}".strip()
 
 
 def _is_bundled(project: SkillInProject, place: str) -> bool:
@@ -98,9 +100,9 @@ def _resolve(
 
 def _proven_place(project: SkillInProject, miss: _Miss, cue: Cue) -> str | None:
     """Returns where the path led while the skill named it, by the memory or by git."""
-    document, mention, places = miss
+    document, mention, places, _ = miss
     tree = project.tree
-    place = project.lookups.resolved.get(_reference(document, mention))
+    place = project.lookups.resolved.get(_reference(mention, miss.cue))
     if not place and cue != "past" and not mention.is_stand_in:
         place, last = _deleted_place(project, miss)
         # Samples use ordinary names, which a large project may have had by chance.
@@ -132,7 +134,7 @@ def _deleted_place(project: SkillInProject, miss: _Miss) -> tuple[str | None, st
 
 def _likely_place(project: SkillInProject, miss: _Miss, is_about_project: bool) -> str | None:
     """Returns where a file would be, if the project shows that the skill means a real one."""
-    document, mention, places = miss
+    document, mention, places, _ = miss
     is_file = _is_plain_file(mention)
     is_marked = mention.setting != "sample" and document.text[mention.start - 1] in "`("
     is_folder = is_marked and "/" in _tail(mention) and not mention.is_stand_in
@@ -163,8 +165,8 @@ def _has_context(project: SkillInProject, place: str) -> bool:
 
 
 def _hit(project: SkillInProject, miss: _Miss, place: str) -> Hit:
-    document, mention, _ = miss
-    where = (document, mention.start, mention.text, _reference(document, mention))
+    document, mention, _, cue = miss
+    where = (document, mention.start, mention.text, _reference(mention, cue))
     # Its return is what clears the finding.
     project.has(place)
     if successor := project.tree.successor(place):
