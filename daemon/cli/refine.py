@@ -17,4 +17,5 @@ from .scope import evidence_in
 def command(scope: Scope, name: str) -> None:
     with evidence_in(scope) as evidence:
         path, text = write_brief(evidence, evidence.find(name))
-    say(f"{text}\n{t('actions.brief_saved', path=short_path(path))}")
+    saved = t("actions.brief_saved", path=short_path(path))
+    say(text if evidence.database.is_copy else f"{text}\n{saved}")

@@ -21,6 +21,8 @@ from ...handlers.messages import message, t
 from ...handlers.reports.ownership import is_foreign
 
 _LOCK_SECONDS = 10
+# By state folder, the projects that could not be written down, which this process still counts.
+_unsaved: dict[Path, list[Path]] = {}
 
 
 class Choices(Struct):
@@ -67,6 +69,8 @@ def choose_workspace(config_path: Path, folder: Path, *, watched: bool) -> None:
 
 def seen_projects(state_dir: Path) -> list[Path]:
     """The projects with skills in which conversations ran. A lost list is found again."""
+    if state_dir in _unsaved:
+        return _unsaved[state_dir]
     try:
         folders = json.decode(read_bytes(projects_file(state_dir), MB), type=list[str])
     except (WardenError, ValueError):
@@ -78,4 +82,8 @@ def remember_projects(state_dir: Path, projects: list[Path]) -> None:
     known = seen_projects(state_dir)
     new = [each for each in projects if each not in known]
     if new and not is_foreign(projects_file(state_dir)):
-        write_atomically(projects_file(state_dir), json.encode(list(map(str, known + new))))
+        try:
+            write_atomically(projects_file(state_dir), json.encode(list(map(str, known + new))))
+            _unsaved.pop(state_dir, None)
+        except OSError:
+            _unsaved[state_dir] = known + new

@@ -121,7 +121,8 @@ def write_brief(evidence: CurrentEvidence, skill: Skill) -> tuple[Path, str]:
             command = command_line("promote", *state.address)
             advice.append(message("brief.promote_again", command=command))
     suspect, path = _suspect(evidence, state), brief_beside(state.report)
-    write_generated(path, render_brief(state, folder, advice, suspect))
+    if not evidence.database.is_copy:
+        write_generated(path, render_brief(state, folder, advice, suspect))
     return path, render_brief(state, folder, advice, suspect, evidence.script_error(state.usage))
 
 

@@ -1,7 +1,7 @@
 """Brings the evidence up to date for a command, whether or not a daemon runs."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -23,6 +23,7 @@ from ...handlers.triggers.status import TriggerStatus, status_after
 from ...handlers.usage.coverage import Coverage
 from ...handlers.usage.excerpts import script_error
 from ...handlers.usage.skill_usage import SkillUsage
+from ...handlers.versions.archive_files import held_in_memory
 from ...handlers.versions.concerns import Comparison
 from ..store import feedback
 from ..store.checks import SETTINGS_FAULTS, UNLISTABLE, CheckRecord
@@ -47,7 +48,9 @@ from .versions import keep_versions
 def current_evidence(
     scope: Scope, warn: Callable[[Message], None] = lambda _: None
 ) -> Iterator["CurrentEvidence"]:
-    with updating_if_possible(scope.config.state_dir) as database:
+    with updating_if_possible(scope.config.state_dir) as database, ExitStack() as stack:
+        if database.is_copy:
+            stack.enter_context(held_in_memory(scope.config.versions_dir))
         try:
             catch_up(scope.config, database)
         except (WardenError, OSError) as error:

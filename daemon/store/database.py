@@ -34,6 +34,8 @@ class Database:
         self.backup = connection.backup
         self.close = connection.close
         self._connection = connection
+        # Whether it stands in for a state that cannot be written, so that no write lasts.
+        self.is_copy = False
         # A dict, as a set that keeps its order.
         self._after_commit: dict[Callable[[], None], None] = {}
         self._bookkeeping_changes = 0

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ...handlers.base.errors import WardenError
 from ...handlers.base.files import PRIVATE_FILE, make_private_folder, signature
+from ...handlers.base.temporary import temporary_in
 from ...handlers.messages import message
 from .database import DamageError, Database
 from .placement import DATABASE_FILE, SUFFIXES, wait_until_in_place
@@ -50,10 +51,42 @@ def open_for_reading(state_dir: Path, *, as_copy: bool = False) -> Database:
     """Creates and migrates nothing on disk. A missing database reads as empty."""
     path = state_dir / DATABASE_FILE
     connection = _connect(path if os.path.exists(path) else ":memory:")
-    if (version := _version(connection, path)) < SCHEMA_VERSION or as_copy:
-        with closing(connection) as stored:
-            stored.backup(connection := _connect(":memory:"))
-    return _migrated(connection, version)
+    try:
+        version = _version(connection, path)
+    except sqlite3.OperationalError as error:
+        connection.close()
+        if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
+            raise
+        version = _version(connection := _copy_without_locks(path), path)
+    else:
+        if version < SCHEMA_VERSION or as_copy:
+            connection = _copy(connection)
+    database = _migrated(connection, version)
+    database.is_copy = as_copy
+    return database
+
+
+def _copy(connection: sqlite3.Connection) -> sqlite3.Connection:
+    """Closes the connection, and returns a copy in memory that needs no temporary folder."""
+    with closing(connection):
+        connection.backup(copy := _connect(":memory:"))
+    copy.execute("PRAGMA temp_store = MEMORY")
+    return copy
+
+
+def _copy_without_locks(path: Path) -> sqlite3.Connection:
+    """Reads a database beside which SQLite cannot make the files that hold its locks."""
+    log = Path(f"{path}-wal")
+    while True:
+        before = signature(path), signature(log)
+        # An immutable database is read without its log. In exclusive mode, the log needs no index.
+        options = "mode=ro&vfs=unix-none" if before[1] and before[1][1] else "immutable=1"
+        connection = sqlite3.connect(f"{path.as_uri()}?{options}", uri=True)
+        connection.execute("PRAGMA locking_mode = EXCLUSIVE")
+        copy = _copy(connection)
+        if before == (signature(path), signature(log)):
+            return copy
+        copy.close()
 
 
 @contextmanager
@@ -68,6 +101,8 @@ def reading(state_dir: Path) -> Iterator[Database]:
 def updating(state_dir: Path) -> Iterator[Database]:
     """Opens the database for a command that writes in several short transactions."""
     make_private_folder(state_dir)
+    if not is_writable(state_dir):
+        raise DatabaseError(message("files.read_only", path=state_dir))
     wait_until_in_place(state_dir)
     with _explaining(state_dir), closing(open_database(state_dir)) as database:
         yield database
@@ -81,7 +116,7 @@ def updating_if_possible(state_dir: Path) -> Iterator[Database]:
     with _explaining(state_dir):
         with suppress(OSError, sqlite3.OperationalError):
             make_private_folder(state_dir)
-            if os.access(state_dir, os.W_OK) and shutil.disk_usage(state_dir).free > _ROOM_NEEDED:
+            if is_writable(state_dir) and shutil.disk_usage(state_dir).free > _ROOM_NEEDED:
                 database = open_database(state_dir)
         with closing(database or open_for_reading(state_dir, as_copy=True)) as opened:
             yield opened
@@ -100,6 +135,18 @@ def _explaining(state_dir: Path) -> Iterator[None]:
         yield
     except sqlite3.Error as error:
         raise explain(error, state_dir) from error
+
+
+def is_writable(state_dir: Path) -> bool:
+    """Tries a write, since a sandbox may refuse what the file modes allow."""
+    path = state_dir / DATABASE_FILE
+    try:
+        with temporary_in(state_dir) as probe:
+            probe.touch(PRIVATE_FILE)
+            probe.unlink()
+    except OSError:
+        return False
+    return os.access(path, os.W_OK) or not path.exists()
 
 
 def is_damage(error: sqlite3.Error) -> bool:

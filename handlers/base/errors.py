@@ -1,5 +1,6 @@
 """The errors that a person can act on."""
 
+import errno
 import os
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -35,4 +36,6 @@ def did_you_mean(name: str, known: Iterable[str], limit: int = 3) -> Message:
 
 def describe_os_error(error: OSError) -> Message:
     path = os.fsdecode(error.filename2 or error.filename or "-")
+    if error.errno == errno.EROFS:
+        return message("files.read_only", path=path)
     return message("files.os_error", path=path, cause=error.strerror or error)

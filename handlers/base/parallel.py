@@ -48,7 +48,12 @@ def map_in_processes(
     from multiprocessing import get_context
 
     ignore_interrupt = (signal.SIGINT, signal.SIG_IGN)
-    pool = ProcessPoolExecutor(count, get_context("fork"), signal.signal, ignore_interrupt)
+    try:
+        pool = ProcessPoolExecutor(count, get_context("fork"), signal.signal, ignore_interrupt)
+    except OSError:
+        # Its semaphores are files, which a read-only sandbox refuses.
+        yield from starmap(work, jobs)
+        return
     try:
         yield from pool.map(work, *zip(*jobs, strict=True), chunksize=4)
     finally:

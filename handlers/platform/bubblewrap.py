@@ -21,13 +21,13 @@ _ORDINARY_ID = "1000"
 
 def works() -> bool:
     """Returns whether bubblewrap runs here. Containers and AppArmor often forbid its namespaces."""
-    with tempfile.TemporaryDirectory(prefix="skillwarden-") as folder:
-        sandbox = Path(folder).resolve()
-        probe = [*command(sandbox=sandbox, cwd=sandbox, network=False), "/bin/sh", "-c", ":"]
-        try:
+    try:
+        with tempfile.TemporaryDirectory(prefix="skillwarden-") as folder:
+            sandbox = Path(folder).resolve()
+            probe = [*command(sandbox=sandbox, cwd=sandbox, network=False), "/bin/sh", "-c", ":"]
             return run_process(probe, env={}, timeout=20).status == 0
-        except WardenError:
-            return False
+    except (WardenError, OSError):
+        return False
 
 
 def command(

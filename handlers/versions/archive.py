@@ -12,8 +12,9 @@ import msgspec
 import zstandard
 
 from ..base.errors import WardenError
-from ..base.files import MB, read_bytes, write_atomically
+from ..base.files import MB
 from ..messages import message
+from . import archive_files
 from .content import Capture, Content, File
 from .timeline import Cause, LostEdit, Period, Timeline, new_period
 
@@ -72,7 +73,7 @@ class Archive:
     @classmethod
     def load(cls, file: Path) -> "Archive":
         try:
-            stored = _decode(read_bytes(file, _READ_LIMIT))
+            stored = _decode(archive_files.read(file, _READ_LIMIT))
             if not stored.timeline.periods:
                 raise ValueError("periods: []")
         except (ValueError, TypeError) as error:
@@ -81,7 +82,7 @@ class Archive:
 
     def save(self, *, durable: bool = True) -> None:
         stored = _Stored(self.timeline, self._packed, self.installed)
-        write_atomically(self.file, _encode(stored), durable=durable)
+        archive_files.write(self.file, _encode(stored), durable=durable)
 
     @property
     def size(self) -> int:

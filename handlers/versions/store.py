@@ -17,6 +17,7 @@ from ..catalog.identities import Identities
 from ..checks.finding import Finding
 from ..messages import message
 from ..skills.content import FILE_COUNT_LIMIT, content_hash
+from . import archive_files
 from .archive import Archive, DamagedArchiveError
 from .capture import without_secret
 from .content import Capture
@@ -35,6 +36,9 @@ class VersionStore:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Holds the lock that a change to any archive needs. Reading needs none."""
+        if archive_files.is_held(self.folder):
+            yield
+            return
         make_private_folder(self.folder)
         path = self.folder / "lock"
         with open(path, "ab", opener=open_private) as file:
@@ -84,13 +88,14 @@ class VersionStore:
             if not path:
                 continue
             successor = self.file_of(path)
-            if real_path(timeline.path) == path and archive.installed and successor.exists():
+            is_same_folder = real_path(timeline.path) == path
+            if is_same_folder and archive.installed and archive_files.exists(successor):
                 with suppress(DamagedArchiveError):
                     absorb(Archive.load(successor), archive)
-            if not successor.exists():
+            if not archive_files.exists(successor):
                 timeline.path, timeline.link, archive.file = path, None, successor
                 archive.save()
-                former.unlink()
+                archive_files.delete(former)
 
     def keep(
         self,
@@ -137,5 +142,6 @@ class VersionStore:
                 archive.content(archive.timeline.latest.version)
                 return archive
         except DamagedArchiveError:
-            fresh.damaged_file = file.rename(f"{file}.damaged-{time.time_ns()}")
+            if not archive_files.is_held(self.folder):
+                fresh.damaged_file = file.rename(f"{file}.damaged-{time.time_ns()}")
         return Archive(file, fresh, {})

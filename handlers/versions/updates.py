@@ -17,6 +17,7 @@ from ..base.files import MB, read_bytes, real_path
 from ..base.text import one_line
 from ..catalog.catalog import Skill
 from ..platform.inodes import inode_identity
+from . import archive_files
 from .archive import Archive, Installed
 from .capture import read_folder, with_left_out
 from .content import Capture, Content
@@ -147,7 +148,7 @@ def absorb(archive: Archive, copy: Archive) -> None:
     if not (known and known.mark):
         return
     if own.cause == "first" and (own.since > edited.since or own.version == known.base):
-        archive.file.unlink()
+        archive_files.delete(archive.file)
     elif edited.version != known.base:
         present = archive.content(own.version)
         for version in (known.base, edited.version):
