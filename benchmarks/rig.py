@@ -105,7 +105,9 @@ class Library:
     def time_command(self, command: list[str], repeats: int) -> list[float]:
         def once() -> float:
             started = time.perf_counter()
-            subprocess.run(command, env=self.env, cwd=self.root, capture_output=True, check=True)
+            subprocess.run(
+                command, env=self.env, cwd=self.root, input=b"", capture_output=True, check=True
+            )
             return time.perf_counter() - started
 
         return [once() for _ in range(repeats)]

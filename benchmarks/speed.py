@@ -1,7 +1,7 @@
 """Measures the real daemon and commands, beside the reference scripts if they are given.
 
 uv run --isolated --no-dev --no-editable --reinstall-package skillwarden benchmarks/speed.py
-    [--reference CHECKOUT] [--only verdicts checks fixing listing scale stream]
+    [--reference CHECKOUT] [--only verdicts checks fixing listing scale hook stream]
     [--beside PROGRAM [--size FRACTION]]
 """
 
@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -210,6 +210,28 @@ def scale(_: Path | None) -> None:
             show_idle_cpu(daemon)
 
 
+def hook(_: Path | None) -> None:
+    print("The start-of-session hook against --version, 1,000 skills")
+    with library_of(1000, 10_000) as library:
+        start, version = [SKILLWARDEN, "--session-start", "copilot"], [SKILLWARDEN, "--version"]
+        [seconds] = library.time_command([SKILLWARDEN, "integrate", "--yes"], 1)
+        show("integrate, which checks every skill", f"{seconds:.1f} s")
+
+        def compare(name: str, before: Callable[[], object] = lambda: None) -> None:
+            rounds = []
+            for _ in range(11):
+                before()
+                rounds.append([library.time_command(c, 1)[0] * 1000 for c in (start, version)])
+            show_both(name, medians(rounds), "ms")
+
+        compare("A calm start with no daemon")
+        edited = library.home / "skills" / library.names[-1] / "SKILL.md"
+        compare("A start after an edit", lambda: edited.write_text(edited.read_text() + "More.\n"))
+        with Daemon(library) as daemon:
+            daemon.await_idle()
+            compare("A calm start beside the daemon")
+
+
 def stream(_: Path | None) -> None:
     """The registry's histories are left out, or its growth would be what is measured."""
     print(f"{STREAMED_EVENTS:,} live events into the log of 100 skills")
@@ -294,7 +316,9 @@ def beside(other: str, size: float) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (verdicts, checks, fixing, listing, scale, stream)}
+    parts = {
+        part.__name__: part for part in (verdicts, checks, fixing, listing, scale, hook, stream)
+    }
     parser = argparse.ArgumentParser(description="Measure skillwarden's speed and memory.")
     parser.add_argument("--reference", type=Path, help="a checkout of ynitto/sandbox")
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))

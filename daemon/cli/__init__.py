@@ -20,7 +20,7 @@ SECTIONS = {
     "verdicts": ["record", "withdraw", "evaluate", "review", "promote", "mark-refined"],
     "mend": ["fix", "history", "diff", "restore", "undo", "draft", "improve", "refine"],
     "daemon": ["run", "stop", "service", "snooze", "doctor"],
-    "setup": ["init", "workspace", "completion", "uninstall"],
+    "setup": ["init", "integrate", "workspace", "completion", "uninstall"],
 }
 COMMANDS = [name for names in SECTIONS.values() for name in names]
 
@@ -58,6 +58,17 @@ class _RootGroup(LazyGroup):
         raise SystemExit(CANNOT_EVALUATE)
 
 
+def _session_start(ctx: click.Context, _: click.Parameter, agent: str | None) -> None:
+    if agent is None or ctx.resilient_parsing:
+        return
+    from .session_start import announce
+
+    ctx.obj = ctx.params.get("config")
+    announce(agent)
+    gc.freeze()
+    ctx.exit()
+
+
 @click.group(
     cls=_RootGroup,
     package=__name__,
@@ -66,7 +77,10 @@ class _RootGroup(LazyGroup):
     help=t("cli.about"),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-@click.option("--config", type=click.Path(path_type=Path, dir_okay=False), help=t("cli.config"))
+@click.option(
+    "--config", type=click.Path(path_type=Path, dir_okay=False), is_eager=True, help=t("cli.config")
+)
+@click.option("--session-start", hidden=True, expose_value=False, callback=_session_start)
 @click.version_option(package_name="skillwarden", help=t("cli.version"))
 @click.pass_context
 def skillwarden(ctx: click.Context, config: Path | None) -> None:

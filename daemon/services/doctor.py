@@ -9,12 +9,14 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from ...handlers.agents.agent import Agent
 from ...handlers.agents.registry import AgentName
 from ...handlers.agents.runner import find_agent
-from ...handlers.base.errors import WardenError
+from ...handlers.base.errors import WardenError, describe_os_error
 from ...handlers.base.text import one_line, short_path
 from ...handlers.catalog.homes import Home
 from ...handlers.catalog.library import Library
+from ...handlers.changes import integrate
 from ...handlers.changes.repair import plan_repair
 from ...handlers.feedback.events import read_events
 from ...handlers.feedback.registry import Registry
@@ -55,6 +57,7 @@ def diagnose(config: Config, library: Library) -> Iterator[Diagnosis]:
     yield from _desktop(config)
     yield _service(config)
     yield from _agents(config)
+    yield from _integrations(library)
     yield _bubblewrap(config)
     yield _watches(library)
 
@@ -192,6 +195,32 @@ def _agents(config: Config) -> Iterator[Diagnosis]:
             yield _diagnosis("agents", "warning", "agent_off_path", agent=agent)
         else:
             yield Diagnosis("agents", "ok", f"{agent}: {short_path(path)}")
+
+
+def _integrations(library: Library) -> Iterator[Diagnosis]:
+    for agent, integration in integrate.integrations().items():
+        if not os.path.isdir(agent.current_home()):
+            continue
+        try:
+            state = _integration_state(agent, library)
+        except (WardenError, OSError) as error:
+            cause = describe_os_error(error) if isinstance(error, OSError) else error
+            yield Diagnosis("integration", "warning", str(cause))
+            continue
+        lines = [t(f"integrate.{state}", agent=agent.title)]
+        if state == "has_both" and (note := integration.note(agent.current_home())):
+            lines.append(str(note))
+        status = "ok" if state.startswith("has_") else "warning"
+        yield Diagnosis("integration", status, "\n".join(lines))
+
+
+def _integration_state(agent: Agent, library: Library) -> str:
+    skill, hook = integrate.has_skill(agent), integrate.has_hook(agent)
+    if skill and hook:
+        return "differs" if integrate.plan_install([agent]) else "has_both"
+    if skill or hook:
+        return "lacks_hook" if skill else "lacks_skill"
+    return "has_plugin" if integrate.has_plugin(agent, library.catalog) else "has_neither"
 
 
 def _bubblewrap(config: Config) -> Diagnosis:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal, cast
 
 if TYPE_CHECKING:
     from .installs import InstallReader
+    from .integration import Integration
     from .launch import Driver
     from .listing import Loader
     from .transcripts.use import TranscriptFormat
@@ -84,6 +85,12 @@ class Agent:
     @cached_property
     def installs(self) -> "InstallReader | None":
         return cast("InstallReader", self._import("installs")) if self._has("installs") else None
+
+    @cached_property
+    def integration(self) -> "Integration | None":
+        if not self._has("integration"):
+            return None
+        return vars(self._import("integration"))["INTEGRATION"]
 
     @cached_property
     def has_transcripts(self) -> bool:

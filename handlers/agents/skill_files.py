@@ -63,10 +63,7 @@ class SkillFiles:
 
     def entries(self, folder: Path) -> Entries:
         """Returns the folder's entries, or none if it cannot be listed."""
-        real = str(self.real(folder))
-        if real not in self._entries:
-            self._entries[real] = _list(real)
-        return self._entries[real]
+        return self._entries_at(str(self.real(folder)))
 
     def children(self, folder: Path) -> list[Path]:
         """Returns the subfolders in order, without dot folders."""
@@ -91,7 +88,7 @@ class SkillFiles:
                 if real in seen:
                     continue
                 seen.add(real)
-                entries = self._entries.get(real) or self._entries.setdefault(real, _list(real))
+                entries = self._entries_at(real)
                 if SKILL_FILE in entries.files:
                     self._found[key].append(Path(folder))
                 for name in entries.folders if level < depth else ():
@@ -111,6 +108,12 @@ class SkillFiles:
     def suppose(self, folder: Path, content: bytes) -> None:
         """Treats `content` as the folder's SKILL.md, to preview the effect of an edit."""
         self._parsed[str(self.real(folder)), SKILL_FILE] = _parse(content)
+
+    def _entries_at(self, real: str) -> Entries:
+        return self._entries.get(real) or self._entries.setdefault(real, self._listed(real))
+
+    def _listed(self, real: str) -> Entries:
+        return _list(real)
 
 
 def _list(folder: str) -> Entries:

@@ -27,6 +27,7 @@ _NAMES = {
     "answers": r"[0-9a-f]{64}\.json",
     "baselines": r"[0-9a-f]{32}\.json",
     "changes": r"\d{9}-[0-9a-f]{8}\.change|pending",
+    "starts": r"\w+\.(memory|told)(-lock)?\.start",
     "versions": r".+\.[0-9a-f]{16}\.versions(\.damaged-\d+)?",
 }
 _TEMPORARY = r"\.skillwarden-[0-9a-f]{12}\.tmp"

@@ -18,10 +18,18 @@ SAME = [
     *("check --json", "check pdf", "evaluate", "diff pdf", "simulate merge", "suite list"),
     *("simulate --conflicts", "trigger --heuristic pdf --query merge --expected true"),
     *("undo --list", "workspace list", "withdraw pdf --list", "status --all"),
+    "fix --dry-run",
 ]
 # Theirs has the present time, or says what can be written.
-OTHERS = ["status --json", "history pdf --json", "refine pdf", "doctor", "service status"]
-WRITING = ["record pdf --verdict ok", "snooze pdf", "report", "usage --reread"]
+OTHERS = [
+    "status --json",
+    "history pdf --json",
+    "history",
+    "refine pdf",
+    "doctor",
+    "service status",
+]
+WRITING = ["record pdf --verdict ok", "snooze pdf", "report", "usage --reread", "integrate --yes"]
 # One process runs them all, which is much quicker.
 RUNNER = """
 import json, sys
@@ -64,8 +72,8 @@ def of_a_killed_daemon_without_its_index(world):
 def of_the_last_release(world):
     with tarfile.open(CASES / "state-2.tar.gz") as archive:
         [saved] = [each for each in archive if each.name.endswith("/state.db")]
-        world.state.mkdir(parents=True)
-        (world.state / "state.db").write_bytes(archive.extractfile(saved).read())
+        saved.name = "state.db"
+        archive.extract(saved, world.state, filter="data")
 
 
 @pytest.mark.slow
@@ -90,7 +98,7 @@ def test_reading_works_and_writing_says_what_to_do(world, state):
 
     assert json.loads(shown["status --json"][1])["todo"][0]["health"] == "broken"
     assert json.loads(shown["history pdf --json"][1])[0]["current"]
-    assert shown["refine pdf"][0] == 0
+    assert shown["refine pdf"][0] == shown["history"][0] == 0
     assert "It lost a page" in shown["refine pdf"][1]
     assert "cannot be written" in shown["doctor"][1]
     assert "Watches" in shown["doctor"][1]

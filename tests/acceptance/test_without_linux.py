@@ -136,3 +136,20 @@ def test_the_result_is_the_same(world, commands):
     assert not (site / "refused").exists(), (site / "refused").read_text()
     assert elsewhere == on_linux
     assert all(on_linux)
+
+
+@pytest.mark.slow
+def test_the_hook_announces_a_broken_skill(world):
+    pdf = write_skill(world.home.skills, "pdf")
+    site = world.root / "site"
+    site.mkdir()
+    (site / "sitecustomize.py").write_text(NOT_LINUX)
+    world.env["PYTHONPATH"] = str(site)
+    world.run("integrate", "--yes")
+    (pdf / "SKILL.md").write_text("No frontmatter")
+
+    first, second = (world.run("--session-start", "copilot").stdout for _ in range(2))
+
+    assert "pdf is newly broken" in first
+    assert second == ""
+    assert not (site / "refused").exists(), (site / "refused").read_text()

@@ -1,0 +1,30 @@
+"""Claude Code loads a plugin that lies in its skills folder, so no setting has to change."""
+
+import os
+from pathlib import Path
+
+from ...messages import Message, message
+from ..integration import Integration, hooks_file, json_file
+from ..settings_files import SettingsFiles, dig, texts
+
+# Apart from the skill, which stays one folder for all agents.
+_PLUGIN = "skillwarden-hook"
+
+
+def _sandbox_note(home: Path) -> Message | None:
+    """A way out of the sandbox is for the person to open, so this only names the setting."""
+    sandbox = SettingsFiles().strict_json(home / "settings.json").get("sandbox")
+    excluded = texts(dig(sandbox, "excludedCommands"))
+    if dig(sandbox, "enabled") and not any(each.startswith("skillwarden") for each in excluded):
+        return message("claude.sandbox_is_on")
+    return None
+
+
+INTEGRATION = Integration(
+    hook_file=f"skills/{_PLUGIN}/hooks/hooks.json",
+    hook_text=hooks_file,
+    manifest=(f"skills/{_PLUGIN}/.claude-plugin/plugin.json", json_file({"name": _PLUGIN})),
+    # The other variable shows another agent, which Claude Code may have started.
+    is_running_plugin=lambda: "CLAUDECODE" in os.environ and "PLUGIN_ROOT" not in os.environ,
+    note=_sandbox_note,
+)
