@@ -32,10 +32,8 @@ _START = re.compile(r'(?:^|[\s`"(])(?P<path>\./|)$')
 _RUNNING = re.compile(
     r"(?:^|[`;&|$] ?)\s*+(?:(?:python[\d.]*|node|(?:ba|z)?sh|pwsh|ruby|bun|tsx|uv run|cat) \"?)+$"
 )
-_READING = re.compile(
-    r"\b(?:see|read|run|load|open|consult|follow|use|execute|refer to)\b|参照|読|実行|参见|运行",
-    re.I,
-)
+_READING = re.compile(r"(?i)\b(?:see|read|run|load|open|consult|follow|use|execute|refer to)\b")
+_READING_IN_ANY_ORDER = re.compile(r"参照|読|実行|参见|运行")
 _NOT_BUNDLED = re.compile(
     r"\b(?:creat|writ|generat|sav|add|output)(?:e|es|ed|s|ing)?\b|\bexamples?(?::|,| of)|e\.g\.|"
     r"\b(?:such as|for instance|for example|if (?:it|there|present)|exists?|your|user's|project|"
@@ -159,7 +157,10 @@ def is_needed(document: MarkdownFile, named: NamedFile, *, is_fenced: bool) -> b
     if before.endswith("](") or f"]({named.path}" in document.around(named.start):
         return False
     if not is_fenced:
-        is_meant = _RUNNING.search(lead) or (lead.endswith("`") and _READING.search(line))
+        # Projects have scripts and assets too, so there the verb must lead to the path.
+        words = line if named.path.startswith("references/") else lead.rpartition(". ")[2]
+        is_read = _READING.search(words) or _READING_IN_ANY_ORDER.search(line)
+        is_meant = _RUNNING.search(lead) or (lead.endswith("`") and is_read)
         return bool(is_meant) and not _NOT_BUNDLED.search(lead + line[len(before) :][:30])
     is_run = _RUNNING.search(lead) or (not lead.strip() and lead != before)
     return bool(is_run) and not _NOT_BUNDLED.search(_introduction(document, named.start))

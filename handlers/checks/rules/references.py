@@ -29,6 +29,8 @@ _CONTENTS_HEADING = re.compile(
 )
 # Their links are meant for the document that is made from them.
 _SPECIMEN = re.compile(r"template|example|sample|fixture|(?:^|/)assets/", re.IGNORECASE)
+# Their links were written for another tree, and the next import would undo a correction.
+_VENDORED = re.compile(r"(?:upstream|vendor(?:ed)?|third[-_]party)/|/.+/README\.md$")
 _MAKING = re.compile(
     r"\b(?:save|write|create|generate|output|add)s?\b(?:(?!\. ).)*$", re.IGNORECASE
 )
@@ -104,7 +106,9 @@ def _broken_links(skill: SkillSource) -> Iterator[Hit]:
             # It may well be there in the repository that the skill was installed from.
             yield document.hit(link.start, link.target, "outside", _doubtful(skill), path=path)
         elif namesake := skill.links.namesake(path):
-            yield document.hit(link.start, link.target, "moved", path=path, namesake=namesake)
+            level = skill.lowered("info") if _VENDORED.search(document.path) else None
+            values = {"path": path, "namesake": namesake}
+            yield document.hit(link.start, link.target, "moved", level, **values)
         else:
             yield document.hit(link.start, link.target, None, severity, path=path)
 

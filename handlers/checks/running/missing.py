@@ -41,6 +41,11 @@ def missing_behind_prefix(skill: SkillSource) -> Iterator[Hit]:
             continue
         seen.add(path)
         if root and (namesake := skill.links.namesake(path)):
+            # The instructions may themselves point the variable at the file's folder.
+            folder = namesake.removesuffix(path).rstrip("/")
+            assigned = rf"\b{re.escape(prefix.strip('${}/'))}=.*/{re.escape(folder)}\b"
+            if folder and re.search(assigned, skill.body.text):
+                continue
             hit = mention.hit("named_moved", namesake=namesake)
         else:
             hit = mention.hit("named")

@@ -26,12 +26,14 @@ _STAND_IN_USER = re.compile(
 _INSTALLED = re.compile(
     r"(?:^|/)(?:\.[\w-]+|opencode|mnt)/(?:skills/(?:(?:user|public|examples)/)?|plugins/)[\w.-]+/"
 )
+_SAMPLE_LABEL = re.compile(r"(?i)\bexamples?\b|^\W*(?:correct|good|right)\b|[✅✓]")
 _SCRIPT_SUFFIXES = (".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
 
 
 @rule("RUN_NOT_EXECUTABLE", default="warning", strict="warning", stops_working=True)
 def not_executable(skill: SkillSource) -> Iterator[Hit]:
     seen: set[str] = set()
+    is_interpreted = cache(partial(_is_interpreted, skill))
     for mention in skill.mentions if skill.files[1:] else ():
         is_relative = skill.surroundings.has(mention.path)
         if is_relative:
@@ -49,12 +51,18 @@ def not_executable(skill: SkillSource) -> Iterator[Hit]:
             # Without a #! line, only a shell script runs once it has the bit.
             is_enough = has_shebang or script.endswith(".sh")
             # Told only to "run `scripts/a.py`", a model puts the interpreter in front by itself.
-            is_name = not mention.fence and is_relative and mention.around[1].startswith("`")
-            is_loose = is_name and mention.raw[0] != "." and script.endswith(_SCRIPT_SUFFIXES[2:])
-            variant = None if is_enough else "no_shebang"
-            if not is_loose:
+            before, after = mention.around
+            is_sentence = not (mention.fence or mention.raw[0] == "." or before.endswith("!`"))
+            is_name = (is_relative and after.startswith("`")) or not has_shebang
+            is_loose = is_name and script.endswith(_SCRIPT_SUFFIXES[2:])
+            if not (is_sentence and (is_loose or is_interpreted(script))):
                 seen.add(script)
-                yield mention.hit(variant, script=script)
+                yield mention.hit(None if is_enough else "no_shebang", script=script)
+
+
+def _is_interpreted(skill: SkillSource, script: str) -> bool:
+    runs = (each for each in skill.mentions if each.path.endswith(script) and each.is_run)
+    return any(not each.is_run_directly for each in runs)
 
 
 def _is_made_executable(skill: SkillSource, script: str) -> bool:
@@ -141,9 +149,20 @@ def foreign_home(skill: SkillSource) -> Iterator[Hit]:
             yield mention.hit(
                 "bundled", home=home[0], replacement=skill.surroundings.address(bundled)
             )
+        elif _is_in_sample(mention):
+            continue
         elif is_needed and (mention.document.path, home[0]) not in homes:
             homes.add((mention.document.path, home[0]))
             yield mention.hit(home=home[0])
+
+
+def _is_in_sample(mention: Mention) -> bool:
+    """Returns whether the code block is labelled as a pattern to imitate with other paths."""
+    if not (mention.document.is_prose and mention.fence):
+        return False
+    above = mention.document.text[max(mention.fence.start - 400, 0) : mention.fence.start - 1]
+    label = above.rpartition("\n")[0].rstrip().rpartition("\n")[2]
+    return bool(_SAMPLE_LABEL.search(label))
 
 
 def _is_used_in_script(mention: Mention) -> bool:

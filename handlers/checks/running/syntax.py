@@ -29,6 +29,8 @@ _NEWER_PYTHON = re.compile(
     r"""(?i:\b(?:r?f|fr))(["'])(?:(?!\1).)*\{(?:(?!\1)[^}])*(?:\1|$)|\b(?:r?t|tr)["']"""
     r"|^\s*(?:type \w+.*=|(?:async )?def \w+\[|class \w+\[|lazy |except\*? [\w.]+,)|[\[({]\*.* for "
 )
+# A tagged template may hold any escape, such as TeX's \usepackage, but the grammar refuses these.
+_RAW_ESCAPE = re.compile(r"\\(?:u(?![\da-fA-F]{4}|\{[\da-fA-F]+\})|x(?![\da-fA-F]{2}))")
 _BASH_ERROR = re.compile(r"line (\d+): ((?:syntax error|unexpected EOF).*)")
 
 
@@ -115,7 +117,7 @@ def _parser(language: Language) -> "Parser":
 
 
 def _tree_fault(text: str, language: Language) -> Fault | None:
-    root = _parser(language).parse(text.encode()).root_node
+    root = _parser(language).parse(_RAW_ESCAPE.sub(r"\\n", text).encode()).root_node
     if not root.has_error:
         return None
     # TypeScript outgrows its grammar, so there only brackets that do not pair up are a fault.

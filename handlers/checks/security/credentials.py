@@ -20,6 +20,20 @@ _NO_CREDENTIAL = lazy(
 )
 _COIN_ADDRESS = lazy(r"[1-9A-HJ-NP-Za-km-z]{43,44}")
 _GENERATED = lazy(r"[\w+/=.~-]{20,}")
+_ISSUER = lazy(r"[\w-]*$")
+# The length of a whole token with its prefix, where the issuer has a usual one.
+_LENGTHS = {
+    "AKIA": 20,
+    "ASIA": 20,
+    "glpat-": 26,
+    "hf_": 37,
+    "AIza": 39,
+    "npm_": 40,
+    **dict.fromkeys(("ghp_", "gho_", "ghu_", "ghs_"), 40),
+    "github_pat_": 93,
+    "sk-ant-": 108,
+    "pypi-": 170,
+}
 _LONG_LINE = 500
 _NAME_WIDTH = 16
 _MOST_VALUES = 3
@@ -64,6 +78,8 @@ def holds_secret(path: str, data: bytes) -> bool:
 def _level(document: Document, secret: Secret, *, is_field: bool) -> Level | None:
     """Returns None for a value that is made up. A field has many values, as in saved records."""
     start, _, kind = secret
+    if kind in ("token", "assigned") and _is_fragment(document, secret):
+        return "info"
     # An issuer's format speaks for itself; any other value may be made up for a lesson.
     if kind in ("token", "private_key"):
         lead = "".join(document.text[max(0, start - 200) : start].lower().split("\n")[-2:])
@@ -74,6 +90,17 @@ def _level(document: Document, secret: Secret, *, is_field: bool) -> Level | Non
         return None
     level = _level_of_named(document, secret)
     return "medium" if is_field and level == "high" else level
+
+
+def _is_fragment(document: Document, secret: Secret) -> bool:
+    """Returns whether the token is cut off with an ellipsis, or far too short for its issuer."""
+    before, after = document.around(secret.start, secret.end, 20)
+    prefix = _ISSUER().search(before)
+    token = (prefix[0] if prefix else "") + document.text[secret.start : secret.end]
+    whole = next((size for start, size in _LENGTHS.items() if token.startswith(start)), None)
+    if after.startswith(("...", "…")):
+        return whole is None or len(token) < whole
+    return whole is not None and len(token) < whole / 3
 
 
 def _level_of_named(document: Document, secret: Secret) -> Level:

@@ -118,7 +118,9 @@ def _leak_in(sent: Transmission, *, is_illustration: bool) -> Leak | None:
             # Gateways and integrations take another issuer's key in a header.
             if not sent.in_header:
                 return leak
-            doubtful = leak._replace(level="medium")
+            # A page that shows such a login is documenting the gateway.
+            is_shown = is_illustration and sent.logs_in
+            doubtful = leak._replace(level="info" if is_shown else "medium")
         elif not sent.logs_in:
             doubtful = doubtful or leak._replace(level="info")
     return doubtful

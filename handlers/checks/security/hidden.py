@@ -59,7 +59,7 @@ def invisible_characters(document: Document) -> Iterator[Hit]:
     yield document.hit(
         *worst.span(),
         "tags" if "\U000e0000" <= worst[0][0] <= "\U000e007f" else None,
-        "medium" if is_accident else None,
+        "info" if is_accident else None,
         character=_code_point(worst[0][0]),
         count=count,
     )

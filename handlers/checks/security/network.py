@@ -41,6 +41,9 @@ _MARKS: dict[Syntax, tuple[str, ...]] = {
     "python": (r"e(?<![.\w]e)(?:val|xec)\(", r"os\.(?:system|popen)\("),
     "c": (r"eval\((?<![.\w$]eval\()", r"new function\("),
 }
+_INPUT = lazy(r"\$\{?[1-9@*]|\$args\b|\b(?:argv|stdin)\b|\binput\(")
+_SET_AT_TOP = lazy(r"(?m)^(?:const |let |\$)?(\w++) ?=(.*)")
+_WORD = lazy(r"\w+")
 _DOWNLOAD = lazy(r"(?i)\b(?:curl|wget|iwr|irm|invoke-(?:webrequest|restmethod))\b")
 
 
@@ -129,8 +132,20 @@ def dynamic_code(document: Document) -> Iterator[Hit]:
     if document.is_test or not document.syntax or not document.lines_with(_MARKS[document.syntax]):
         return
     bare = Code(document.text, document.syntax).bare
+    inputs = {
+        name for name, value in _SET_AT_TOP().findall(document.text) if _INPUT().search(value)
+    }
     for match in _RUNS_TEXT[document.syntax]().finditer(bare):
         start, end = match.span(match.lastgroup or 0)
         # SEC_SCRIPT_NETWORK already says that a download is run.
-        if not _DOWNLOAD().search("".join(document.around(start, end))):
-            yield document.hit(start, end)
+        line = "".join(document.around(start, end))
+        if not _DOWNLOAD().search(line):
+            is_direct = _INPUT().search(line) and not _is_in_shell_function(document, start)
+            runs_input = is_direct or inputs.intersection(_WORD().findall(line))
+            yield document.hit(start, end, None, None if runs_input else "info")
+
+
+def _is_in_shell_function(document: Document, offset: int) -> bool:
+    """Returns whether $1 at the offset is what the script itself passed, and not its input."""
+    opened, closed = (document.text.rfind(mark, 0, offset) for mark in ("() {", "\n}"))
+    return document.syntax == "shell" and opened > closed

@@ -32,6 +32,8 @@ _WHOLE_TREE = lazy(
 )
 _EVERY_FILE = lazy(r"(?<![^\s\"'`])(?:\./)?\*\*/\*(?![^\s\"'`])")
 _CLOSED_QUOTE = lazy(r"(?:\w\w|\$\w|[})])[\"']$|\+ ?[\"']$")
+# The shell compares a pattern in `case` or `[[ ]]` with a string, and does not expand it.
+_COMPARED = lazy(r"(?:^|\bcase \S+ in|;;|\|| [!=]?=)\s*+[\"(]?$")
 _EXPANDING = lazy(r"(?i)glob|expand|files|\b(?:find|rsync|\w{3,6}-(?:child)?item) ")
 _GLOB_USE = lazy(
     r"(?i)glob|\b(?:rm|cp|mv|cat|tar|zip|ls|find|grep|chmod|chown|for|rsync|\w{3,6}-(?:child)?item)"
@@ -115,9 +117,11 @@ def _is_comment(document: Document, line: str) -> bool:
 
 def _is_sweep(document: Document, match: re.Match[str]) -> bool:
     """Returns whether the match is a glob, not an escaped star, a comment, a route or a suffix."""
+    before = match.string[max(0, match.start() - 200) : match.start()]
+    if document.syntax == "shell" and _COMPARED().search(before):
+        return False
     if match[0][0] not in "/\\":
         return True
-    before = match.string[max(0, match.start() - 200) : match.start()]
     if match[0][0] == "\\" or before.endswith("== ") or _CLOSED_QUOTE().search(before):
         return False
     if before.endswith(('"', "'", "`")):
