@@ -1,7 +1,7 @@
 """Measures the real daemon and commands, beside the reference scripts if they are given.
 
 uv run --isolated --no-dev --no-editable --reinstall-package skillwarden benchmarks/speed.py
-    [--reference CHECKOUT] [--only verdicts checks fixing listing scale hook stream]
+    [--reference CHECKOUT] [--only verdicts checks fixing listing report scale hook stream]
     [--beside PROGRAM [--size FRACTION]]
 """
 
@@ -187,6 +187,15 @@ def fixing(_: Path | None) -> None:
         show_both(f"CPU of fix --dry-run and check, {broken} of 200 broken", medians(rounds), "s")
 
 
+def report(_: Path | None) -> None:
+    print("1,000 skills, 10,000 events, no daemon")
+    with library_of(1000, 10_000) as library:
+        commands = [[SKILLWARDEN, "report"], [SKILLWARDEN, "list"]]
+        show("The first report", f"{library.time_command(commands[0], 1)[0]:.1f} s")
+        rounds = [[library.time_command(each, 1)[0] for each in commands] for _ in range(5)]
+    show_both("report with nothing changed, against list", medians(rounds), "s")
+
+
 def scale(_: Path | None) -> None:
     for linked in (False, True):
         print(f"1,000 skills{', each a symlink' * linked}, 10,000 events")
@@ -316,9 +325,8 @@ def beside(other: str, size: float) -> None:
 
 
 def main() -> None:
-    parts = {
-        part.__name__: part for part in (verdicts, checks, fixing, listing, scale, hook, stream)
-    }
+    every = verdicts, checks, fixing, listing, report, scale, hook, stream
+    parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description="Measure skillwarden's speed and memory.")
     parser.add_argument("--reference", type=Path, help="a checkout of ynitto/sandbox")
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))

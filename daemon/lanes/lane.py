@@ -12,12 +12,16 @@ from .context import Context
 
 FIRST_RETRY_SECONDS = 5.0
 LONGEST_RETRY_SECONDS = 1800.0
+# More skills than this at once are published together, after every lane has read them.
+MANY_SKILLS = 50
+LONGEST_WAIT_FOR_READERS_SECONDS = 30
 
 
 class Step(Enum):
     """Names the kinds of step after which other lanes can ask to be woken."""
 
     CHECKED = auto()
+    ESTIMATED = auto()
     TRANSCRIPTS_READ = auto()
     VERSIONS_KEPT = auto()
 
@@ -31,6 +35,8 @@ class Lane:
     # The kind of step that this lane takes, and the kinds after which it is woken.
     announces: ClassVar[Step | None] = None
     follows: ClassVar[tuple[Step, ...]] = ()
+    # Whether its steps bring the snapshot up to date with the files.
+    is_reader: ClassVar[bool] = False
     # How long `debounce` may put a step off while changes keep coming.
     longest_debounce: ClassVar[float] = float("inf")
 
@@ -38,6 +44,7 @@ class Lane:
         self.context = context
         self.followers: list[Lane] = []
         self.leaders: list[Lane] = []
+        self.other_readers: list[Lane] = []
         self._woken = asyncio.Event()
         self._timer: asyncio.TimerHandle | None = None
         self._quiet_at = 0.0
@@ -71,6 +78,15 @@ class Lane:
     def holds_summary(self) -> bool:
         """Whether a planned summary should wait for what this lane is about to find."""
         return False
+
+    @property
+    def is_evidence_coming(self) -> bool:
+        return any(lane.busy for lane in self.other_readers)
+
+    async def wait_for_readers(self) -> None:
+        give_up = time.monotonic() + LONGEST_WAIT_FOR_READERS_SECONDS
+        while self.is_evidence_coming and time.monotonic() < give_up:
+            await asyncio.sleep(0.05)
 
     def wake(self) -> None:
         self._woken.set()

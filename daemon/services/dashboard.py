@@ -15,7 +15,7 @@ from ...handlers import messages, reports
 from ...handlers.base.errors import WardenError
 from ...handlers.base.files import Signature, signature, write_atomically
 from ...handlers.catalog.catalog import Skill
-from ...handlers.reports.html.freshness import PAGES_SHEET, pages_sheet
+from ...handlers.reports.html.freshness import DAEMON_SHEET, PAGES_SHEET, daemon_sheet, pages_sheet
 from ...handlers.reports.html.pages import INDEX_DAYS, render_index, render_skill, render_suite
 from ...handlers.reports.html.renderer import RenderedPage
 from ...handlers.reports.html.time_series import DAY, VerdictCount, count_verdicts, wall_seconds
@@ -41,6 +41,8 @@ class DrawnPage(msgspec.Struct):
     stamp: str
     # A skill's recent history, so that the index is charted without reading any events.
     days: list[VerdictCount] = []
+    # A skill's Markdown report, as it was when it last agreed with the page.
+    report: Signature | None = None
 
     def is_current(self, path: Path, inputs: str) -> bool:
         return self.inputs == inputs and self.file == signature(path)
@@ -74,25 +76,28 @@ def write_dashboard(
     cache, appearance = config.state_dir / CACHE_FILE, _appearance()
     before, versions = _read_cache(cache), VersionStore(config.versions_dir)
     drawn: dict[str, DrawnPage] = {}
-    in_the_way = None
+    in_the_way, outdated = None, set(SkillRecords(evidence.database).outdated.names())
     for skill in content.skills:
         if cancel.is_set():
             return
         state, path, page = skill.state, folder / skill.page, before.get(skill.page)
         inputs = _hash(appearance, replace(skill, state=replace(state, now=0)), state.health)
-        is_current = page and page.is_current(path, inputs)
-        # The daemon's event loop writes these itself, from newer evidence than its worker has.
-        if with_reports or not os.path.lexists(state.report):
-            try:
-                write_report(state)
-            except WardenError as error:
-                # A person's file in the place of one report holds no page back.
-                in_the_way = error
-        if not (page and is_current):
+        if not (page and page.is_current(path, inputs)):
             events = evidence.ledger.history(state.skill).events()
             page = _write(path, render_skill(skill, events, versions, now), inputs)
             page.days = _recent(count_verdicts(events, DAY), now)
-        drawn[skill.page] = page
+        report = signature(state.report)
+        # The daemon's event loop writes these itself, from newer evidence than its worker has.
+        if not report or (with_reports and report != page.report):
+            try:
+                write_report(state)
+                report = signature(state.report)
+            except WardenError as error:
+                # A person's file in the place of one report holds no page back.
+                in_the_way, report = error, None
+        elif report != page.report and (state.id in outdated or not is_generated(state.report)):
+            report = None
+        drawn[skill.page] = structs.replace(page, report=report)
     days = {name: page.days for name, page in drawn.items()}
     for suite in content.suites:
         path, inputs, page = folder / suite.page, _hash(appearance, suite), before.get(suite.page)
@@ -100,8 +105,15 @@ def write_dashboard(
             page = _write(path, render_suite(suite, now), inputs)
         drawn[suite.page] = page
     # After the pages that it links to, and before any that it linked to goes.
-    pages = drawn | {index.name: _write(index, render_index(content, days, now))}
-    write_atomically(folder / PAGES_SHEET, pages_sheet({n: p.stamp for n, p in pages.items()}))
+    shown = [each.inputs for each in drawn.values()]
+    inputs = _hash(appearance, shown, replace(content, skills=[]), wall_seconds(now) // DAY)
+    if not ((page := before.get(index.name)) and page.is_current(index, inputs)):
+        page = _write(index, render_index(content, days, now), inputs)
+    drawn[index.name] = page
+    write_atomically(folder / PAGES_SHEET, pages_sheet({n: p.stamp for n, p in drawn.items()}))
+    # Open pages ask for it every few seconds, also when no daemon has ever run.
+    if not os.path.lexists(folder / DAEMON_SHEET):
+        write_atomically(folder / DAEMON_SHEET, daemon_sheet(0))
     for path in (*folder.glob("skills/*/*.html"), *folder.glob("suites/*/index.html")):
         if "/".join(path.parts[-3:]) not in drawn and is_generated(path):
             path.unlink(missing_ok=True)
@@ -116,7 +128,7 @@ def write_dashboard(
             and path.stat().st_mtime < now - _CLOCK_TICK_SECONDS
         ):
             path.unlink(missing_ok=True)
-    if drawn != before and not is_foreign(cache):
+    if drawn != before and (content.skills or content.suites or before) and not is_foreign(cache):
         write_atomically(cache, msgspec.json.encode(drawn))
     if in_the_way:
         raise in_the_way
@@ -142,7 +154,7 @@ def _hash(*values: object) -> str:
     return hashlib.blake2b(encoded, digest_size=12).hexdigest()
 
 
-def _write(path: Path, page: RenderedPage, inputs: str = "") -> DrawnPage:
+def _write(path: Path, page: RenderedPage, inputs: str) -> DrawnPage:
     write_generated(path, page.html)
     return DrawnPage(inputs, signature(path), page.stamp)
 

@@ -1,7 +1,6 @@
 """Arranges the snapshot for the pages, with the suites that the config and the skills hold."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -28,42 +27,46 @@ def overview_of(config: Config, database: Database, snapshot: Snapshot) -> Libra
     suites = {suite.name: suite for suite in _suite_views(config, database)}
     ranking = find_unused(config, database, snapshot)
     unused_days = {each.skill.id: each.days for each in ranking.unused}
-    names, skills = Counter(state.name for state in snapshot.skills), []
+    skills = []
     for state in snapshot.skills:
         page = str(state.report.relative_to(config.reports_dir).with_suffix(".html"))
-        view = SkillView(state, page, names[state.name] > 1, unused_days.get(state.id))
+        view = SkillView(state, page, unused_days.get(state.id))
         _add_suites(view, suites)
         skills.append(view)
-    items = _hand_out_concerns(database, snapshot, skills, suites)
+    suite_pages = _hand_out_concerns(database, snapshot, skills, suites)
     listed = [state.skill for state in snapshot.skills if state.is_listed]
-    listings = [
-        ListingCost.of(agent, listed, snapshot.budgets.get(agent)) for agent in snapshot.agents
-    ]
-    return LibraryView(items, skills, list(suites.values()), listings, ranking)
+    return LibraryView(
+        todo=snapshot.todo,
+        suite_pages=suite_pages,
+        snoozes=snapshot.snoozes,
+        agents=snapshot.agents,
+        skills=skills,
+        suites=list(suites.values()),
+        listings=[ListingCost.of(a, listed, snapshot.budgets.get(a)) for a in snapshot.agents],
+        ranking=ranking,
+    )
 
 
 def _hand_out_concerns(
     database: Database, snapshot: Snapshot, skills: list[SkillView], suites: dict[str, SuiteView]
-) -> list[ConcernView]:
-    """Gives each view its concerns, and returns the index page's items, worst first."""
+) -> dict[str, str]:
+    """Gives each view its concerns, and returns the suites' pages for those about no skill."""
     topics = {FAILING.name, BROKEN.name, HELD.name}
     stored = ConcernTable(database).by_key().items()
     by_title = {each.title: suites.get(key.subject) for key, each in stored if key.topic in topics}
 
-    def item(concern: Concern, skill: SkillView | None) -> ConcernView:
-        suite, snoozed = by_title.get(concern.title), snapshot.snoozes.get(concern.slot)
-        view = suite or skill
-        made = ConcernView(concern, view and view.page, skill and skill.tag, snoozed)
+    def item(concern: Concern) -> ConcernView:
+        suite = by_title.get(concern.title)
+        made = ConcernView(concern, suite and suite.page, snapshot.snoozes.get(concern.slot))
         if suite:
             suite.items.append(made)
             suite.error = suite.error or (None if concern.report else str(concern.reason))
         return made
 
-    items = [item(each, None) for each in snapshot.general_concerns]
-    for skill in sorted(skills, key=lambda each: each.urgency):
-        skill.items = [item(each, skill) for each in snapshot.concerns_about(skill.state)]
-        items += skill.items if skill.state.may_ask else []
-    return sorted(items, key=lambda each: -each.concern.severity)
+    general = list(map(item, snapshot.general_concerns))
+    for skill in skills:
+        skill.items = list(map(item, snapshot.concerns_about(skill.state)))
+    return {each.concern.slot: each.page for each in general if each.page}
 
 
 def _suite_views(config: Config, database: Database) -> Iterator[SuiteView]:
@@ -71,7 +74,8 @@ def _suite_views(config: Config, database: Database) -> Iterator[SuiteView]:
     sound, broken = config.suites()
     statuses = records.statuses.within()
     for name in dict.fromkeys([*sound, *broken, *records.own_suites()]):
-        suite, status, report = sound.get(name), statuses.get(name), suite_report(_HERE, name)
+        suite, status = sound.get(name), statuses.get(name)
+        report = suite_report(config.reports_dir, name)
         is_evals = bool(suite.evals if suite else status and status.evals)
         view = SuiteView(
             name=name,
@@ -82,7 +86,7 @@ def _suite_views(config: Config, database: Database) -> Iterator[SuiteView]:
             skill=status.skill if status else None,
             is_evals=is_evals,
             error=str(broken[name]) if name in broken else None,
-            report=str(report) if (config.reports_dir / report).is_file() else None,
+            report=short_path(report) if report.is_file() else None,
         )
         if suite:
             view.skill = str(suite.skill)

@@ -43,12 +43,18 @@ class Publisher:
         self._records = SkillRecords(evidence.database)
 
     def publish(
-        self, skill_id: SkillId, names: Sequence[str] = (), *, is_live: bool | None = None
+        self,
+        skill_id: SkillId,
+        names: Sequence[str] = (),
+        *,
+        is_live: bool | None = None,
+        later: bool = False,
     ) -> SkillState | None:
         """Stores a skill's concerns, writes its report and returns its state, if it is known.
 
         `is_live` is True for verdicts that have just arrived, False at the first reading of a
-        home, and None if the time of the latest verdict should decide.
+        home, and None if the time of the latest verdict should decide. With `later`, the report
+        is left for the snapshot lane to write.
         """
         skill = self.evidence.skill(skill_id, names)
         state = skill and self.evidence.state(skill)
@@ -64,7 +70,10 @@ class Publisher:
                         key, concerns[topic], news.get(topic, Announce.NEVER)
                     )
             if state:
-                self._write(state)
+                if later:
+                    self._records.mark_outdated([skill_id])
+                else:
+                    self._write(state)
                 self._store_figures(state)
                 for share in self.evidence.ledger.history(state.skill).registered:
                     self.ask_about(share.account, is_live=is_live is not False)

@@ -112,6 +112,8 @@ class EvalSummary(Struct, frozen=True, kw_only=True):
     never_loaded: list[str]
     # One for each case in which a run or the judge failed.
     errors: list[Remark] = []
+    # By a case's id: its name, or else the start of its prompt.
+    titles: dict[str, str] = {}
 
 
 class EvalResult(EvalSummary, frozen=True, kw_only=True):

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from msgspec.structs import replace
 
-from ..base.text import percent
+from ..base.text import one_line, percent
 from ..messages import Message, message
 from .cases import Case
 from .comparison import PairedDifference, compare
@@ -74,6 +74,7 @@ def summarize(
             for case, result in scored
             if case.wants_skill and any(r.loaded_skill is False for r in result.with_skill.runs)
         ],
+        titles={case.id: one_line(case.name or case.prompt, 100) for case, _ in scored},
         cases=cases,
     )
 

@@ -19,6 +19,8 @@ from .phrases import health_counts, usage_line
 
 WIDTH = 80
 _TOLD_ELSEWHERE = (None, "unread", "over_budget", "racing")
+# A table needs about this much for an agent's column in full words, and for its other columns.
+_AGENT_WIDTH, _OTHER_WIDTH = 9, 50
 _ORIGINS = ("personal", "project", "plugin")
 
 
@@ -29,12 +31,15 @@ def render_inventory(
     rows = sorted(rows, key=lambda row: (row.name.casefold(), str(row.path)))
     counts = Counter(row.name for row in rows)
     namesakes = {name for name, count in counts.items() if count > 1}
+    width = max(WIDTH, get_terminal_size().columns)
+    readers = _readers(rows, agents)
+    is_brief = _OTHER_WIDTH + _AGENT_WIDTH * len(readers) > width
     blocks = [
         _faults(rows, namesakes),
         *(_not_offered(rows, agent, namesakes) for agent in agents),
         *(_budget(catalog, agent, here, in_full=len(agents) == 1) for agent in agents),
-        *_tables(rows, agents, namesakes, max(WIDTH, get_terminal_size().columns)),
-        _legend(rows, agents),
+        *_tables(rows, agents, namesakes, width, is_brief),
+        _legend(rows, readers if is_brief else agents, is_brief),
         _paragraphs([health_counts(count_health(r.health.value for r in rows)), t("list.more")]),
     ]
     return "\n\n".join(filter(None, map("\n".join, blocks)))
@@ -87,7 +92,11 @@ def account_of(agent: str, seen: Visibility) -> Iterator[str]:
 
 
 def _tables(
-    rows: Sequence[SkillState], agents: Sequence[str], namesakes: set[str], width: int
+    rows: Sequence[SkillState],
+    agents: Sequence[str],
+    namesakes: set[str],
+    width: int,
+    is_brief: bool,
 ) -> Iterator[list[str]]:
     groups: dict[tuple[int, str], list[SkillState]] = defaultdict(list)
     for row in rows:
@@ -95,16 +104,28 @@ def _tables(
         groups[_ORIGINS.index(row.skill.origin), _shown(project) if project else ""].append(row)
     for (origin, project), group in sorted(groups.items()):
         title = ": ".join(filter(None, [t(f"list.{_ORIGINS[origin]}"), project]))
-        # A column of dashes says nothing, and the names need its room.
-        readers = [a for a in agents if any(seen_by(row, a).cause != "unread" for row in group)]
-        yield [f"{title} ({len(group)})", *_table(group, readers or agents, namesakes, width)]
+        table = _table(group, _readers(group, agents), namesakes, width, is_brief)
+        yield [f"{title} ({len(group)})", *table]
+
+
+def _readers(rows: Sequence[SkillState], agents: Sequence[str]) -> Sequence[str]:
+    """Returns the agents that get a column. One of dashes says nothing, and takes up room."""
+    return [a for a in agents if any(seen_by(row, a).cause != "unread" for row in rows)] or agents
+
+
+def _heading(agent: str, is_brief: bool) -> str:
+    return AGENTS[agent].title.split()[0][: 3 if is_brief else None]
 
 
 def _table(
-    rows: Sequence[SkillState], agents: Sequence[str], namesakes: set[str], width: int
+    rows: Sequence[SkillState],
+    agents: Sequence[str],
+    namesakes: set[str],
+    width: int,
+    is_brief: bool,
 ) -> Iterator[str]:
-    header = [t("health.heading"), *(name.capitalize() for name in agents), t("list.tokens")]
-    cells = [_cells(row, agents) for row in rows]
+    header = [t("health.heading"), *(_heading(name, is_brief) for name in agents), t("list.tokens")]
+    cells = [_cells(row, agents, is_brief) for row in rows]
     if any(row.tally for row in rows):
         header.insert(-1, t("usage.column_uses"))
         for row, values in zip(rows, cells, strict=True):
@@ -130,21 +151,30 @@ def _table(
             yield f"    {_shown(row.skill.folder)}"
 
 
-def _cells(row: SkillState, agents: Sequence[str]) -> list[str]:
+def _cells(row: SkillState, agents: Sequence[str], is_brief: bool) -> list[str]:
     seen = [seen_by(row, agent) for agent in agents]
     cost = tokens(max((each.characters for each in seen if each.offered), default=0))
-    return [str(row.health.label), *(t(f"list.{_state(each)}") for each in seen), f"{cost:,}"]
+    return [
+        str(row.health.label),
+        *(t(f"list.{_state(each, is_brief)}") for each in seen),
+        f"{cost:,}",
+    ]
 
 
-def _state(seen: Visibility) -> str:
+def _state(seen: Visibility, is_brief: bool = False) -> str:
+    if is_brief and seen.cause not in (None, "unread", "disabled"):
+        return "withheld"
     by_description = {"whole": "offered", "shortened": "shortened"}
     return seen.cause or by_description.get(seen.description, "dropped")
 
 
-def _legend(rows: Sequence[SkillState], agents: Sequence[str]) -> list[str]:
-    states = Counter(_state(seen_by(row, agent)) for row in rows for agent in agents)
+def _legend(rows: Sequence[SkillState], agents: Sequence[str], is_brief: bool) -> list[str]:
+    states = Counter(_state(seen_by(row, agent), is_brief) for row in rows for agent in agents)
     keys = [*(state for state, _ in states.most_common()), "tokens"]
-    return _paragraphs(f"{t(f'list.{key}')}: {t(f'list.{key}_means')}" for key in keys)
+    lines = [f"{t(f'list.{key}')}: {t(f'list.{key}_means')}" for key in keys]
+    if is_brief:
+        lines.insert(0, ", ".join(f"{_heading(a, is_brief)}: {AGENTS[a].title}" for a in agents))
+    return _paragraphs(lines)
 
 
 def _faults(rows: Sequence[SkillState], namesakes: set[str]) -> list[str]:

@@ -18,7 +18,7 @@ SUITE_FILES = ("eval-report.json", "eval-report.md", "junit.xml")
 _BEGINNINGS = {
     "projects.json": rb'\["/',
     "notifications.jsonl": rb'\{"id": "',
-    "dashboard-cache.json": rb'\{("(skills|suites)/|\})',
+    "dashboard-cache.json": rb'\{("(skills/|suites/|index\.html")|\})',
     "daemon.lock": rb'\{"pid":',
     "eval-report.json": rb'(?s)\{\s*"name":.*"skill_hash":',
 }

@@ -21,7 +21,10 @@ HEALTH_SIGNS = {"missing": "❌", "broken": "❌", "attention": "⚠️", "unkno
 
 def has_next_step(state: SkillState) -> bool:
     """Returns whether the recommendation is worth showing beside the health."""
-    return state.evaluation.recommendation != "ok" and not state.is_gone
+    recommendation = state.evaluation.recommendation
+    if recommendation == "continue" and state.health.is_unwell:
+        return False
+    return recommendation != "ok" and not state.is_gone
 
 
 def health_counts(counts: Mapping[HealthValue, int]) -> str:

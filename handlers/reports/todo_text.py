@@ -19,7 +19,7 @@ def render_todo(todo: Sequence[Todo], snoozes: Mapping[str, float], room: int | 
     if not todo:
         return [t("notify.all_well_body")]
     lines, shown = [t("notify.summary", count=len(todo)) + ":"], 0
-    for group in _groups(todo) if room else ([item] for item in todo):
+    for group in group_todo(todo) if room else ([item] for item in todo):
         block = list(_lines(group, snoozes.get(group[0].slot), in_full=not room))
         if room and len(lines) + len(block) >= room:
             return [*lines, t("status.more", count=len(todo) - shown)]
@@ -28,7 +28,8 @@ def render_todo(todo: Sequence[Todo], snoozes: Mapping[str, float], room: int | 
     return lines
 
 
-def _groups(todo: Sequence[Todo]) -> list[list[Todo]]:
+def group_todo(todo: Sequence[Todo]) -> list[list[Todo]]:
+    """Joins the items that have the same fault, in the place of the first one."""
     alike: dict[tuple[str, str | None], list[Todo]] = {}
     for item in todo:
         alike.setdefault((item.kind, _command_for_all(item)), []).append(item)
@@ -42,6 +43,21 @@ def _groups(todo: Sequence[Todo]) -> list[list[Todo]]:
     return groups
 
 
+def command_of(group: Sequence[Todo]) -> str:
+    return (_command_for_all(group[0]) if group[1:] else None) or group[0].command
+
+
+def likewise_line(others: Sequence[Todo]) -> str:
+    names = [one_line(each.name or "", 40) for each in others[:_NAMES_SHOWN]]
+    listed = ", ".join([*names, *(["…"] if others[_NAMES_SHOWN:] else [])])
+    return t("status.likewise", count=len(others), names=listed)
+
+
+def subject_of(item: Todo) -> str | None:
+    """Returns the skill's name, unless the reason is a title that names the skill itself."""
+    return one_line(item.name or "", 64) if item.health in ("broken", "attention") else None
+
+
 def _command_for_all(item: Todo) -> str | None:
     commands = map(command_line, _FOR_ALL)
     return next((each for each in commands if item.command.startswith(f"{each} ")), None)
@@ -49,17 +65,14 @@ def _command_for_all(item: Todo) -> str | None:
 
 def _lines(group: list[Todo], snoozed_until: float | None, *, in_full: bool) -> Iterator[str]:
     item, *others = group
-    is_unwell = item.health in ("broken", "attention")
-    sign = "❌" if item.health == "broken" else "⚠️" if is_unwell or not item.health else "💡"
-    # Any other reason is a title that names the skill.
-    subject = f"{one_line(item.name or '', 64)}: " if is_unwell else ""
+    name = subject_of(item)
+    sign = "❌" if item.health == "broken" else "⚠️" if name or not item.health else "💡"
+    subject = f"{name}: " if name else ""
     first, *rest = str(item.reason).split("\n") if in_full else [one_line(item.reason, CAUSE_LIMIT)]
     yield f"{sign} {subject}{first}"
     yield from (f"   {line}" for line in rest)
     if others:
-        names = [one_line(each.name or "", 40) for each in others[:_NAMES_SHOWN]]
-        listed = ", ".join([*names, *(["…"] if others[_NAMES_SHOWN:] else [])])
-        yield f"   {t('status.likewise', count=len(others), names=listed)}"
+        yield f"   {likewise_line(others)}"
     elif snoozed_until:
         yield f"   {t('status.snoozed', time=local_time(snoozed_until))}"
-    yield f"   → {(others and _command_for_all(item)) or item.command}"
+    yield f"   → {command_of(group)}"

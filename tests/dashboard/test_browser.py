@@ -1,6 +1,10 @@
 """The pages of one library, as headless Chromium shows them."""
 
 import json
+import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -14,7 +18,7 @@ from support.world import World
 
 MARKUP = """<script>document.title="ran"</script><img src=x onerror="document.title='ran'">"""
 ODD_NAME = """"><b id=bold>a#b?c%41 &amp;</b></title></svg>"""
-NAMES = "#skill-table tbody th"
+NAMES = "#skill-table tbody th a"
 
 
 @pytest.fixture(scope="module")
@@ -90,15 +94,6 @@ def test_the_policy_lets_no_other_script_run(index):
     assert index.value("window.ran") is None
 
 
-def test_the_worst_comes_first_with_its_reason_and_command(index):
-    index.click("#more summary")
-
-    assert index.texts(".items h3")[0] == "csv-report: needs refinement"
-    assert index.texts(".items h3")[-1] == "release-notes: ready to promote"
-    assert index.texts(".items .reason")[0].startswith("3 open problems")
-    assert index.texts(".command code")[0] == "skillwarden refine csv-report --home copilot"
-
-
 def test_the_first_stop_of_the_keyboard_skips_the_navigation(index):
     index.press("Tab")
     index.press("Enter")
@@ -114,7 +109,7 @@ def test_a_command_is_copied_by_keyboard(index):
     index.press("Enter")
 
     wait_for(lambda: index.texts(":focus") == ["Copied"])
-    assert index.value("window.copied") == "skillwarden refine csv-report --home copilot"
+    assert index.value("window.copied") == index.texts(".command code")[0]
 
 
 def test_sorting_by_keyboard_leaves_the_unscored_last_both_ways(index):
@@ -162,4 +157,53 @@ def test_suites_show_what_failed_what_never_ran_and_what_is_broken(index, report
     index.open(reports / "suites/sync/index.html")
 
     assert index.texts("#fixtures .bullets li") == ["BROKEN_REF: cart_v1.ts is wrong"]
-    assert index.value("document.querySelector('main .link').href").endswith("/sync/eval-report.md")
+    assert index.texts(".subject code")[0].endswith("/sync/eval-report.md")
+    assert index.value("document.querySelectorAll('a[href$=\".md\"]').length") == 0
+
+
+def test_reset_clears_an_empty_filter_and_the_sort(index):
+    worst_first = index.texts(NAMES)
+    assert index.texts("#reset") == []
+    index.click("th.skill button")
+    index.press("/")
+    index.type("no such skill")
+    assert index.texts(NAMES) == []
+
+    index.click("#reset")
+
+    assert index.texts(NAMES) == worst_first
+    assert index.texts("#reset, [aria-sort]") == []
+
+
+def test_the_filter_is_two_tab_presses_away(index):
+    for key in ("Tab", "Tab", "Enter"):
+        index.press(key)
+
+    wait_for(lambda: index.value("document.activeElement.id") == "by-name")
+
+
+def test_the_navigation_fits_a_finger(browser, reports):
+    browser.open(reports / "index.html", width=360)
+
+    heights = browser.value("[...document.querySelectorAll('nav a')].map(a => a.offsetHeight)")
+    assert min(heights) >= 44
+
+
+@pytest.mark.parametrize("with_sheets", [True, False])
+def test_served_without_a_daemon_it_does_not_keep_asking_for_a_missing_file(
+    browser, reports, tmp_path, with_sheets
+):
+    for name in ["index.html", *[PAGES_SHEET, DAEMON_SHEET] * with_sheets]:
+        shutil.copy(reports / name, tmp_path)
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        browser.open(f"http://127.0.0.1:{server.server_port}/index.html")
+        wait_for(lambda: browser.value("html.dataset.state") == "unkept")
+        server.shutdown()
+
+    answers = [each["response"] for each in browser.events("Network.responseReceived")]
+    assert (
+        all(each["status"] == 200 for each in answers if ".css" in each["url"]) or not with_sheets
+    )
+    assert browser.value("hasSheets") is with_sheets

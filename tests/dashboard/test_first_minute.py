@@ -1,6 +1,7 @@
 """The pages of a library that has transcripts and no verdicts, in Chromium and Firefox."""
 
 import json
+import re
 import shutil
 import threading
 import time
@@ -15,7 +16,7 @@ from support.homes import write_skill
 from support.programs import wait_for
 from support.world import World
 
-NAMES = "#skill-table tbody th"
+NAMES = "#skill-table tbody th a"
 NOTICE = "#freshness p"
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -68,20 +69,20 @@ def page_of(world, name):
 
 
 @pytest.mark.slow
-def test_the_first_screen_gives_five_answers(either, library):
+def test_the_overview_gives_five_answers(either, library):
     either.open(library.reports / "index.html")
     listed = library.json("list", "--agent", "copilot")
 
     assert either.texts(".items h3")[0].startswith("bad-yaml")
-    assert either.words("#used li") == ["pdf 5", "notes 1"]
+    assert either.words("#used li") == ["pdf ~/.copilot 5", "notes ~/.copilot 1"]
     assert either.words("#unused .answer") == ["41 skills never used"]
-    assert either.texts("#unused li a")[0] == "dear"
+    assert re.fullmatch(r"dear ~/.copilot \d+ tokens", either.words("#unused li")[0])
+    assert either.texts("#unused .command code") == ["skillwarden disable --unused"]
     [listing] = either.words("#listings li")
     assert listing.startswith("Copilot CLI ≈ ")
     assert f"{len(listed)} skills" in listing
     assert "descriptions are cut or left out" in listing
     assert either.texts("#changes li a")[:2] == ["pdf", "new-name"]
-    assert either.value("document.querySelector('.answers').getBoundingClientRect().bottom") < 800
 
 
 def test_the_filter_calls_no_unused_or_broken_skill_healthy(index):
@@ -173,6 +174,8 @@ def test_a_change_leads_to_its_diff_which_stays_text(either, library):
     assert either.texts("#versions .command code") == [
         f"skillwarden restore pdf --home copilot {old}"
     ]
+    top = "document.querySelector('#versions {}').getBoundingClientRect().top".format
+    assert either.value(top(".command")) < either.value(top(".diff"))
     assert "Uses: 1, with a failed script in 1" in either.texts("#versions")[0]
     history = either.words("#trigger-history tbody tr")
     assert [row[17:] for row in history] == ["Estimated offline 0/1", "Estimated offline 1/1"]
@@ -192,6 +195,13 @@ def test_a_skill_that_an_edit_emptied_is_not_healthy_and_a_long_diff_is_cut(brow
     assert browser.texts(".subject .state") == ["attention"]
     assert len(browser.texts(".diff pre span")) == 300
     assert "more lines are left out" in browser.texts("#versions")[0]
+
+
+def test_a_skill_with_one_version_shows_its_results(browser, library):
+    browser.open(page_of(library, "notes"))
+
+    [version] = browser.words(".version")
+    assert "Uses: 1" in version
 
 
 def test_an_unused_skill_says_how_to_switch_it_off(browser, library):
@@ -236,7 +246,8 @@ def test_a_redrawing_that_changes_nothing_is_no_news_and_a_killed_daemon_is_noti
     redraw(threading.Event(), config)
     monkeypatch.undo()
 
-    for until, state in ((time.time() + 60, "live"), (time.time() - 1, "unkept")):
-        (library.reports / DAEMON_SHEET).write_text(daemon_sheet(until))
+    for ahead, state in ((60, "starting"), (60, "live"), (-1, "unkept")):
+        sheet = daemon_sheet(time.time() + ahead, is_catching_up=state == "starting")
+        (library.reports / DAEMON_SHEET).write_text(sheet)
         browser.value("lookForChanges()")
         wait_for(lambda state=state: browser.value("html.dataset.state") == state)

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from skillwarden.daemon.lanes.lane import MANY_SKILLS
 from skillwarden.daemon.services.dashboard import CACHE_FILE
 from skillwarden.daemon.store.attention import AttentionRecords
 from skillwarden.daemon.store.events import EventTable
@@ -12,8 +13,10 @@ from skillwarden.daemon.store.state import writing
 from skillwarden.handlers.base.files import signature
 from skillwarden.handlers.catalog.catalog import id_of
 from skillwarden.handlers.messages import set_language
+from skillwarden.handlers.reports.html.freshness import DAEMON_SHEET
 from skillwarden.handlers.reports.ownership import MARK
 from support.homes import write_skill
+from support.programs import wait_for
 from support.suites import SampleSuite
 
 
@@ -67,6 +70,41 @@ def test_the_index_is_charted_without_reading_events_unless_cancelled(
     assert "Latest: 77.0" in index_of(world)
 
 
+@pytest.mark.slow
+def test_report_rewrites_only_what_changed(world, pages):
+    def written():
+        files = [*world.reports.rglob("*.html"), *world.reports.rglob("*.md")]
+        return {(path.name, signature(path)) for path in files}
+
+    world.run("report")
+    before = written()
+    world.run("report")
+    assert written() == before
+
+    world.home.record("used", "broken")
+    (pages / "idle.md").write_text(f"old{MARK}")
+    world.run("report")
+    changed = {name for name, _ in written() - before}
+    assert changed == {"index.html", "used.html", "used.md", "idle.md"}
+
+
+@pytest.mark.slow
+def test_a_large_library_is_whole_before_the_pages_say_live(world):
+    names = [f"skill-{number}" for number in range(MANY_SKILLS + 5)]
+    for name in names:
+        write_skill(world.home.skills, name, "[never closed")
+        world.home.register(name, "local")
+    sheet = world.reports / DAEMON_SHEET
+
+    world.start()
+    wait_for(lambda: sheet.exists() and "live" in sheet.read_text(), timeout=120)
+
+    assert index_of(world).count('data-health="broken"') == len(names)
+    assert all("**broken**" in world.report(name) for name in names)
+    [summary] = world.notifications()
+    assert summary["title"] == f"{len(names)} things need attention"
+
+
 def test_a_damaged_page_or_another_language_is_drawn_again(pages, draw):
     (pages / "used.html").write_bytes(b"\xff")
     draw()
@@ -104,7 +142,7 @@ def test_pages_of_what_is_gone_are_removed_and_other_files_stay(world, pages, dr
 
 
 @pytest.mark.slow
-def test_a_long_list_is_folded_and_a_snoozed_item_says_so(world, draw):
+def test_like_items_are_grouped_and_a_snoozed_item_says_so(world, draw):
     folders = [write_skill(world.home.skills, name, "[never closed") for name in "abcdefghi"]
     world.run("run", "--once")
     with writing(world.state) as database:
@@ -113,5 +151,5 @@ def test_a_long_list_is_folded_and_a_snoozed_item_says_so(world, draw):
 
     draw()
 
-    assert "Show 6 more" in index_of(world)
+    assert "Likewise 8 more" in index_of(world)
     assert index_of(world).count("Snoozed until") == 1

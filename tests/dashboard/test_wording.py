@@ -6,12 +6,12 @@ import shlex
 
 import pytest
 
-from support.evals import SampleEvals
+from support.evals import GOOD, SampleEvals
 from support.homes import write_skill
 from support.suites import SampleSuite
 from support.world import World
 
-NAMES = "#skill-table tbody th"
+NAMES = "#skill-table tbody th a"
 NOTE = "It lost the header.\nThen it stopped."
 TWINS = "Converts spreadsheets to invoices. Use when asked to convert a spreadsheet to an invoice."
 
@@ -139,3 +139,18 @@ def test_a_skills_page_shows_its_task_evals(browser, world):
     assert "Tokens per run" not in browser.texts("#evals div th")
     browser.follow("#evals tbody a")
     assert browser.words("figcaption") == ["Pass rate: notes Latest: 100%"]
+
+
+@pytest.mark.slow
+def test_failing_assertions_and_crashed_cases_are_in_view_and_named(browser, world):
+    evals = SampleEvals(world)
+    evals.write_cases(2, GOOD)
+    evals.configure(script='[ "$2" != "Task 2" ] && echo bad > out.txt')
+    evals.run("--runs", 1, status=(1, 2))
+    world.run("report")
+
+    browser.open(evals.reports / "index.html")
+
+    crashed, failing = browser.words("#evals details li")
+    assert crashed.endswith("Case 2: Task 2")
+    assert failing.endswith("Case 1: Task 1")

@@ -16,7 +16,13 @@ _FLAGS = (
 )
 # Chromium reads commands from descriptor 3 and answers on 4.
 _LAUNCH = 'exec chromium "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1'
-_KEYS = {"Tab": (9, ""), "Enter": (13, "\r"), " ": (32, " "), "ArrowDown": (40, "")}
+_KEYS = {
+    "Tab": (9, ""),
+    "Enter": (13, "\r"),
+    " ": (32, " "),
+    "ArrowDown": (40, ""),
+    "/": (191, "/"),
+}
 
 
 class Tab:
@@ -77,7 +83,7 @@ class Browser(Tab):
         self.call("Emulation.setEmulatedMedia", features=[scheme])
         self.call("Emulation.setScriptExecutionDisabled", value=not scripts)
         # From elsewhere, or the same page would count as reloaded, and keep its state.
-        for url in ("about:blank", path.as_uri()):
+        for url in ("about:blank", path if isinstance(path, str) else path.as_uri()):
             self._load(self.call, "Page.navigate", url=url)
 
     def value(self, expression):

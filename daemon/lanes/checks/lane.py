@@ -18,7 +18,7 @@ from ...store.checks import SETTINGS_FAULTS, UNLISTABLE, CheckRecords
 from ...store.concerns import ConcernKey
 from ...store.skills import SkillRecords
 from ..context import Context
-from ..lane import Lane, Step
+from ..lane import MANY_SKILLS, Lane, Step
 from .dependencies import DependencyWatch
 from .jobs import Inspection, Recheck, inspect_library
 from .watch import CatalogWatch
@@ -29,6 +29,7 @@ BREAK_MEMORY_SECONDS = 30 * 24 * 3600
 class CheckLane(Lane):
     trouble = ConcernKey("checks"), message("check.failed")
     announces = Step.CHECKED
+    is_reader = True
     longest_debounce = 10.0
 
     def __init__(self, context: Context) -> None:
@@ -75,10 +76,11 @@ class CheckLane(Lane):
             self._store_agents(found)
             for skill in found.departed:
                 self._records.catalog.delete(name=skill)
+        is_bulk = is_first and bool(unseen) and len(found.rechecks) > MANY_SKILLS
         for recheck in found.rechecks:
             if recheck.new_findings and not self._is_first_sight(recheck, is_first):
                 news.append(recheck)
-            elif self._store(recheck):
+            elif self._store(recheck, later=is_bulk):
                 self.context.attention.plan_summary()
             # Yielding after each skill keeps a large library from holding up a verdict.
             await asyncio.sleep(0)
@@ -119,23 +121,27 @@ class CheckLane(Lane):
             # Health depends on the agents, and no skill counts as gone until they are stored.
             self._skills.mark_outdated(skill.id for skill in self.context.evidence().skills())
 
-    def _store(self, recheck: Recheck) -> Concern | None:
+    def _store(self, recheck: Recheck, *, later: bool = False) -> Concern | None:
         """Stores a result, and returns the concern about its new findings, if it has any."""
         skill, checked = recheck.skill, recheck.record.checked
         with self.context.database.transaction():
             publisher = self.context.publisher()
-            if not self._records.catalog.has(name=skill.id):
+            # A first scan has marked every skill that was known before.
+            if not (later or self._records.catalog.has(name=skill.id)):
                 self._skills.mark_outdated(publisher.evidence.related(skill.id))
             self._records.catalog.put(skill, name=skill.id)
             self._records.by_daemon.put(skill.id, recheck.record)
             self._records.remember({skill.id: recheck.record.resolved})
             repeats = self._repeats(skill.id, recheck.breaks)
-            state = publisher.publish(skill.id)
+            self._skills.mark_outdated([skill.id] if later else [])
+            state = None if later else publisher.publish(skill.id)
         new = [each for each in recheck.new_findings if each not in repeats]
         concern = check_concern(checked, state.address if state else [checked.path], new)
         found, routine = str(tally(checked.findings)), recheck.is_new and not concern
         log.info("checked", skill=skill.name, path=str(skill.folder), found=found, routine=routine)
-        return about(state, concern) if state and concern and new else None
+        if not (concern and new):
+            return None
+        return about(state, concern) if state else concern
 
     def _repeats(self, skill: SkillId, breaks: list[Finding]) -> list[Finding]:
         """Records the breaks, and returns those that were announced when they last occurred."""

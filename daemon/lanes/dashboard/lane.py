@@ -44,12 +44,15 @@ class DashboardLane(Lane):
         # The sheet that tells open pages that they are kept current, and until when it says so.
         self._promise: tuple[Path, float] | None = None
         self._stays = not context.single_pass
+        self._is_catching_up = True
         if self._stays:
             self._database.on_commit = self._wake_if_behind
 
     def configure(self) -> None:
         self._drawn_version = None
         self._database.on_commit()
+        if self._stays and is_generated(dashboard_index(self.context.config.reports_dir)):
+            self._make_promise()
 
     def rescan(self, *, thorough: bool) -> None:
         if thorough and not is_generated(dashboard_index(self.context.config.reports_dir)):
@@ -67,7 +70,12 @@ class DashboardLane(Lane):
         self.wake()
 
     async def step(self) -> None:
+        if self._is_catching_up and self._drawn_version is None:
+            # Or a large library would be drawn whole after each lane's first step.
+            await self.wait_for_readers()
+        is_complete = not self.is_evidence_coming
         if self._database.version == self._drawn_version:
+            self._note_progress(is_complete)
             return
         self._drawn_version, started = self._database.version, time.monotonic()
         attention = self.context.attention
@@ -85,11 +93,17 @@ class DashboardLane(Lane):
             attention.clear(DRAWING_FAILED)
             if self._stays:
                 self._make_promise()
+                self._note_progress(is_complete)
         rest = min((time.monotonic() - started) * REST_RATIO, LONGEST_REST_SECONDS)
         self.debounce(rest + GATHER_SECONDS)
 
+    def _note_progress(self, is_complete: bool) -> None:
+        if self._is_catching_up and is_complete and self._promise:
+            self._is_catching_up = False
+            self._make_promise()
+
     def _wake_if_behind(self) -> None:
-        if self._database.version != self._drawn_version:
+        if self._database.version != self._drawn_version or self._is_catching_up:
             self.wake_within(GATHER_SECONDS)
 
     def _make_promise(self) -> None:
@@ -97,10 +111,10 @@ class DashboardLane(Lane):
         self._promise = sheet, until
         # Without it, pages say that they may be out of date, which errs on the safe side.
         with suppress(OSError):
-            write_atomically(sheet, daemon_sheet(until))
+            write_atomically(sheet, daemon_sheet(until, is_catching_up=self._is_catching_up))
 
     def _withdraw_promise(self) -> None:
         if self._promise:
             with suppress(OSError):
-                self._promise[0].unlink()
+                write_atomically(self._promise[0], daemon_sheet(0))
         self._promise = None

@@ -18,6 +18,7 @@ from ...store.feedback import (
     FeedbackRecords,
 )
 from ..context import Context
+from ..lane import MANY_SKILLS
 from .log_follower import LogFollower
 from .registry_follower import RegistryFollower
 
@@ -61,7 +62,7 @@ class HomeFollower:
             self._wait_for_registry(name, now)
         due |= reread
         for name in sorted(due):
-            self._evaluate(name, now)
+            self._evaluate(name, now, later=self._first_sight and len(due) > MANY_SKILLS)
         self._report_registry_health()
         if self.registry.failure:
             self._losses_due = None
@@ -73,7 +74,7 @@ class HomeFollower:
             self._records.homes_seen.put(True, self._scope)
         self._first_sight = False
 
-    def _evaluate(self, name: str, now: float) -> None:
+    def _evaluate(self, name: str, now: float, *, later: bool) -> None:
         if self._waiting.pop(name, None) is not None:
             self._records.awaiting_registry.delete(self._scope, name)
         publisher, is_live = self._context.publisher(), not self._first_sight
@@ -84,7 +85,7 @@ class HomeFollower:
         if affected:
             affected.append(account.unlocated.id)
         for owner in dict.fromkeys(affected):
-            state = publisher.publish(owner, [name], is_live=is_live)
+            state = publisher.publish(owner, [name], is_live=is_live, later=later)
             if state and owner in owners:
                 self._records.database.after_commit(partial(_log_evaluation, state.evaluation))
         publisher.ask_about(account, is_live=is_live)

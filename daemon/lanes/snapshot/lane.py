@@ -12,7 +12,7 @@ from ...store.checks import CheckRecords
 from ...store.skills import SkillRecords
 from ...store.usage import Shown, UsageRecords
 from ..context import Context
-from ..lane import Lane, Step
+from ..lane import MANY_SKILLS, Lane, Step
 
 # While no skill is used, it is asked this seldom whether the transcripts are still understood.
 COVERAGE_SECONDS = 30
@@ -20,6 +20,7 @@ COVERAGE_SECONDS = 30
 
 class SnapshotLane(Lane):
     follows = tuple(Step)
+    is_reader = True
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -56,6 +57,8 @@ class SnapshotLane(Lane):
         self._records.prune(oldest)
 
     async def step(self) -> None:
+        if self._records.outdated.names()[MANY_SKILLS:]:
+            await self.wait_for_readers()
         self._note_coverage()
         marked = list(map(SkillId, self._records.outdated.names()))
         for skill in marked:

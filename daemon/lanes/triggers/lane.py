@@ -16,7 +16,7 @@ from ...store.checks import CheckRecords
 from ...store.concerns import ConcernKey
 from ...store.triggers import PROBE_HELD, TriggerRecords
 from ..context import Context
-from ..lane import Lane, Step
+from ..lane import MANY_SKILLS, Lane, Step
 from .jobs import estimate_library, probe_skill
 from .results import store_result
 
@@ -28,6 +28,8 @@ class EstimateLane(Lane):
 
     trouble = ConcernKey("triggers"), message("triggers.failed")
     follows = (Step.CHECKED,)
+    announces = Step.ESTIMATED
+    is_reader = True
 
     @property
     def holds_summary(self) -> bool:
@@ -42,12 +44,13 @@ class EstimateLane(Lane):
             return
         found = await in_worker(estimate_library, context.config) if skills else {}
         news, tested = [], records.roots_tested.names()
+        is_bulk = len(found) > MANY_SKILLS
         for skill in (skill for skill in skills if skill.id in found):
             before = records.estimates.get(skill.id)
             if is_news(status_after(found[skill.id], before), before):
                 news.append(skill)
             else:
-                store_result(context, skill, "heuristic", found[skill.id])
+                store_result(context, skill, "heuristic", found[skill.id], later=is_bulk)
             # Yielding after each skill keeps a large library from holding up a verdict.
             await asyncio.sleep(0)
         with context.database.transaction():

@@ -11,6 +11,7 @@ from ....handlers.triggers.results import Mode, TriggerRun
 from ....handlers.triggers.status import TriggerStatus, is_news, status_after, with_measurements
 from ....handlers.versions.results import TriggerScore
 from ...loop.logs import log
+from ...store.skills import SkillRecords
 from ...store.triggers import TriggerRecords
 from ..context import Context
 
@@ -18,9 +19,18 @@ SCORES_KEPT = 100
 
 
 def store_result(
-    context: Context, skill: Skill, mode: Mode, found: TriggerStatus, started: float | None = None
+    context: Context,
+    skill: Skill,
+    mode: Mode,
+    found: TriggerStatus,
+    started: float | None = None,
+    *,
+    later: bool = False,
 ) -> Concern | None:
-    """Stores a result, and returns its concern for the caller to announce if it is news."""
+    """Stores a result, and returns its concern for the caller to announce if it is news.
+
+    With `later`, the skill is left for the snapshot lane to publish.
+    """
     is_estimate, records = mode == "heuristic", TriggerRecords(context.database)
     stored = records.estimates if is_estimate else records.probes
     before = stored.get(skill.id)
@@ -35,7 +45,8 @@ def store_result(
         if not is_estimate or found.run != (before and before.run):
             _note_score(records, skill, mode, found.run, started or time.time())
         stored.put(skill.id, None if status == TriggerStatus() else status)
-        state = context.publisher().publish(skill.id)
+        SkillRecords(context.database).mark_outdated([skill.id] if later else [])
+        state = None if later else context.publisher().publish(skill.id)
     if found.run:
         summary = found.run.summary
         counts = {"passed": summary.passed, "failed": summary.failed, "errors": summary.errors}

@@ -35,6 +35,7 @@ REST_AFTER_FAILURE_SECONDS = 5
 class UsageLane(Lane):
     trouble = ConcernKey("usage"), message("usage.failed")
     announces = Step.TRANSCRIPTS_READ
+    is_reader = True
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)

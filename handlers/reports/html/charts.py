@@ -196,12 +196,6 @@ def _figure(run: SuiteStatus) -> float | None:
     return run.evals.with_skill.pass_rate if run.evals else run.recall
 
 
-def sparkline(scores: dict[int, float]) -> str:
-    """Returns an SVG path of scores by period, which is empty for fewer than three scores."""
-    points = " ".join([f"{period},{100 - points:.0f}" for period, points in scores.items()])
-    return f"M{points}" if len(scores) > 2 else ""
-
-
 def _line(dots: Sequence[Dot]) -> str:
     """Returns an SVG path through the dots, with a gap wherever nothing could be measured."""
     stretches = (run for known, run in groupby(dots, lambda dot: dot.y is not None) if known)

@@ -23,6 +23,7 @@ def pages_sheet(stamps: Mapping[str, str]) -> str:
     return "\n".join(["html{--stamp:gone}", *rules, MARK])
 
 
-def daemon_sheet(until: float) -> str:
+def daemon_sheet(until: float, *, is_catching_up: bool = False) -> str:
     """Returns the sheet that says a daemon runs. It expires, because a daemon may be killed."""
-    return f"html{{--kept-until:{until:.0f}}}\n{MARK}"
+    state = "starting" if is_catching_up else "live" if until else "unkept"
+    return f"html{{--kept-until:{until:.0f};--daemon:{state}}}\n{MARK}"

@@ -8,11 +8,12 @@ from ...agents.listing import Budget
 from ...agents.registry import AGENTS
 from ...catalog.catalog import Skill
 from ...messages import Message, message
+from ...snapshot.snapshot import Todo
 from ...usage.coverage import describe_coverage
 from ...usage.unused import LEAST_CONVERSATIONS, UnusedRanking
 from ...versions.timeline import Period
 from ..inventory import tokens
-from .views import ConcernView, SkillView, SuiteView
+from .views import SkillView, SuiteView
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,20 @@ class ListingCost:
 
 @dataclass(frozen=True)
 class LibraryView:
-    # Worst first.
-    items: list[ConcernView]
+    todo: list[Todo]
+    # By an item's slot: the page of the suite that it is about, and when its snooze ends.
+    suite_pages: dict[str, str]
+    snoozes: dict[str, float]
+    agents: list[str]
     skills: list[SkillView]
     suites: list[SuiteView]
     listings: list[ListingCost]
     ranking: UnusedRanking
+
+    @cached_property
+    def by_slot(self) -> dict[str, SkillView]:
+        """Returns the skills by the slot of their things to do."""
+        return {skill.state.id: skill for skill in self.skills}
 
     @cached_property
     def rows(self) -> list[SkillView]:
@@ -74,6 +83,11 @@ class LibraryView:
         return tokens(max(map(self.ranking.saving, self.ranking.coverage), default=0))
 
     @property
+    def can_switch_off(self) -> bool:
+        """Returns whether an unused skill can go without taking a wanted plugin along."""
+        return any(each.bound != each.agents for each in self.ranking.unused)
+
+    @property
     def doubts(self) -> list[Message]:
         """Returns the reasons why some skills without a use are not called unused."""
         period = message("unused.period", count=self.ranking.days)
@@ -94,7 +108,7 @@ class LibraryView:
         return [
             describe_coverage(a, c)
             for a, c in coverage
-            if c.is_worth_telling and c.state != "known"
+            if a in self.agents and c.is_worth_telling and c.state != "known"
         ]
 
     @property

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
-from ...agents.registry import AGENTS
 from ...agents.transcripts.use import Use
 from ...base.errors import WardenError
 from ...feedback.events import Event
@@ -12,12 +11,12 @@ from ...messages import t
 from ...versions.store import VersionStore
 from ..phrases import advice_lines
 from ..skill_markdown import figures
+from ..todo_text import group_todo
 from .charts import (
     Chart,
     edit_marks,
     recall_chart,
     score_chart,
-    sparkline,
     uses_chart,
     verdict_chart,
 )
@@ -46,9 +45,9 @@ def render_index(
     edits = [(edit, skill.name) for skill in skills for edit in skill.state.edits]
     first = min([today, *(history[0].start for history in days.values() if history)])
     axis = TimeAxis.covering(max(first, today - INDEX_DAYS * DAY), today, finest=DAY)
-    scores = {skill.page: axis.scores(days[skill.page]) for skill in skills}
+    scores = [axis.scores(days[skill.page]) for skill in skills]
     charts = _uses_charts([use for skill in skills for use in skill.uses], edits, now, until=now)
-    if means := mean_scores(scores.values(), axis.count):
+    if means := mean_scores(scores, axis.count):
         marks = edit_marks(axis, edits)
         charts.append(score_chart(t("dashboard.mean_score"), axis, means, marks))
         charts.append(verdict_chart(axis, chain.from_iterable(days.values()), marks))
@@ -57,11 +56,10 @@ def render_index(
         "index.html",
         now=now,
         overview=overview,
-        homes=sorted({skill.home for skill in skills}),
+        groups=group_todo(overview.todo),
+        places=sorted({skill.place for skill in skills}),
         states=Counter(state for skill in skills for state in skill.states),
         health_tones=HEALTH_TONES,
-        sparklines={page: sparkline(each) for page, each in scores.items()},
-        periods=axis.count,
         charts=charts + _recall_charts(overview.suites),
     )
 
@@ -85,7 +83,6 @@ def render_skill(
         skill=skill,
         state=skill.state,
         evaluation=evaluation,
-        titles={name: agent.title for name, agent in AGENTS.items()},
         advice=[line for line in advice_lines(evaluation) if line != str(evaluation.reason)],
         figures=[pair for pair in figures(evaluation) if pair[0] not in in_header],
         changes=changes,

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -11,6 +11,7 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from ...agents.registry import AGENTS
 from ...base.masking import mask
 from ...base.text import command_line, one_line, percent, printable, short_path
 from ...base.times import local_time, parse_time
@@ -32,6 +33,7 @@ from ..phrases import (
     verdict_word,
 )
 from ..suite_changes import comparison, differences, last_run_line, run_figures, run_warnings
+from ..todo_text import command_of, likewise_line, subject_of
 from .freshness import DAEMON_SHEET, PAGES_SHEET, stamp_of
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -40,6 +42,7 @@ _HELPERS = (
     *(percent, trigger_figures, trigger_method, usage_figures, command_line, tokens, account_of),
     *(source_name, verdict_word, comparison, differences, last_run_line, run_figures, run_warnings),
     *(arm_table, headline, remark_text, changed_files, result_word),
+    *(command_of, likewise_line, subject_of),
 )
 
 
@@ -77,6 +80,7 @@ def _environment() -> Environment:
     )
     inline = {"style": Markup(style), "script": Markup(script), "policy": Markup(policy)}
     environment.globals.update({helper.__name__: helper for helper in _HELPERS} | inline)
+    environment.globals.update(titles={name: agent.title for name, agent in AGENTS.items()})
     environment.filters.update(
         url=quote, prose=_prose, with_tilde=_with_tilde, number="{:,}".format
     )
@@ -85,7 +89,7 @@ def _environment() -> Environment:
 
 def _prose(text: str | Message) -> Markup:
     """Escapes the text, and sets the parts in backticks as code."""
-    escaped = str(escape(printable(str(text))))
+    escaped = str(_inert(str(text)))
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escaped))
 
 
@@ -98,9 +102,13 @@ def _showable(value: object) -> object:
     """Masks secrets and drops control characters, some of which reorder the text around them."""
     if isinstance(value, Message):
         value = str(value)
-    if type(value) is not str:
-        return value
-    return mask(value) if value.isprintable() else printable(value)
+    return _inert(value) if type(value) is str else value
+
+
+# Most of the text on a skill's page is also on the page of every other skill.
+@lru_cache(maxsize=4096)
+def _inert(text: str) -> Markup:
+    return escape(mask(text) if text.isprintable() else printable(text))
 
 
 def _read(*names: str) -> str:

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ...agents.transcripts.use import Use
 from ...base.text import short_path
 from ...base.times import parse_time
 from ...catalog.catalog import Skill
 from ...checks import finding
+from ...messages import t
 from ...notify.notice import Concern, Severity
 from ...snapshot.health import WORST_FIRST
 from ...snapshot.snapshot import SkillState
@@ -32,12 +34,10 @@ HEALTH_TONES = {
 
 @dataclass(frozen=True)
 class ConcernView:
-    """A concern as a page lists it under "Needs attention"."""
+    """A concern as the page of a skill or a suite lists it."""
 
     concern: Concern
     page: str | None = None
-    # Where the skill lies, if the name alone could mean several.
-    tag: str | None = None
     snoozed_until: float | None = None
 
     @property
@@ -83,7 +83,6 @@ class SuiteView:
 class SkillView:
     state: SkillState
     page: str
-    has_namesake: bool = False
     # The days for which the skill was offered and never used, if enough to call it unused.
     unused_days: int | None = None
     suites: list[SuiteView] = field(default_factory=list)
@@ -96,18 +95,16 @@ class SkillView:
     def name(self) -> str:
         return self.state.name
 
-    @property
-    def home(self) -> str:
-        """Returns the label of the home that keeps the skill's verdicts."""
-        return self.state.report.parent.name
-
-    @property
-    def tag(self) -> str | None:
-        """Returns where the skill lies, if the name alone could mean several skills."""
+    @cached_property
+    def place(self) -> str:
+        """Returns the plugin, the project or the home that the skill lies in."""
         place = self.state.skill.places[0]
-        if not self.has_namesake:
-            return None
-        return self.home if place.home else short_path(place.project or place.folder.parent)
+        if place.plugin:
+            return t("dashboard.plugin", name=place.plugin)
+        if not self.state.path:
+            return short_path(self.state.evaluation.home)
+        root = place.folder.parent
+        return short_path(place.project or (root.parent if root.name == "skills" else root))
 
     @property
     def own(self) -> Skill | None:
@@ -129,7 +126,7 @@ class SkillView:
 
     def results(self, period: Period) -> list[str]:
         """Returns what was observed of one version, in words."""
-        if not ((timeline := self.state.timeline) and timeline.periods[1:]):
+        if not (timeline := self.state.timeline):
             return []
         return list(result_lines(results_of(period.version, timeline, self.state.observations)))
 
@@ -155,7 +152,11 @@ class SkillView:
     @property
     def next_step(self) -> str | None:
         """Returns the recommendation, unless there is nothing to do."""
-        return self.state.evaluation.recommendation if has_next_step(self.state) else None
+        state, recommendation = self.state, self.state.evaluation.recommendation
+        if recommendation == "continue" and self.unused_days:
+            return None
+        is_refused = recommendation == "promote" and state.health.value == "broken"
+        return recommendation if has_next_step(state) and not is_refused else None
 
     @property
     def states(self) -> list[str]:

@@ -27,9 +27,10 @@ const LOOK_EVERY_MS = 3000;
 // What the reader chose is kept in the history entry, so that it survives going back and reloading.
 const choice = history.state ?? { column: null, order: null, all: false, fields: {}, open: [] };
 let looks = 0;
+let hasSheets = true;
 
-// Loads one of the sheets that freshness.py writes, and returns a value that it sets.
-async function readSheet(path, property) {
+// Loads one of the sheets that freshness.py writes, and returns values that it sets.
+async function readSheet(path, ...properties) {
   const link = document.createElement("link");
   link.rel = "stylesheet";
   link.href = `${path}?${Date.now()}`;
@@ -37,19 +38,21 @@ async function readSheet(path, property) {
     link.onload = link.onerror = resolve;
     document.head.append(link);
   });
-  const value = getComputedStyle(html).getPropertyValue(property).trim();
+  const values = properties.map((each) => getComputedStyle(html).getPropertyValue(each).trim());
   link.remove();
-  return value;
+  return values;
 }
 
 async function lookForChanges() {
   if (document.hidden) return;
   const look = ++looks;
   const [pages, daemon] = html.dataset.sheets.split(" ");
-  const stamp = await readSheet(pages, "--stamp");
-  const keptUntil = await readSheet(daemon, "--kept-until");
+  const [stamp] = await readSheet(pages, "--stamp");
+  const [keptUntil, kept] = await readSheet(daemon, "--kept-until", "--daemon");
   if (look !== looks) return;
-  let state = keptUntil * 1000 > Date.now() ? "live" : "unkept";
+  // A page that was copied without its sheets asks again only when the reader comes back to it.
+  hasSheets = Boolean(stamp && keptUntil);
+  let state = keptUntil * 1000 > Date.now() ? kept : "unkept";
   if (stamp && stamp !== html.dataset.stamp) state = stamp === "gone" ? "gone" : "behind";
   if (state !== html.dataset.state) showState(state);
 }
@@ -68,5 +71,5 @@ if (choice.isUnkept) showState("unkept");
 byId("reload").addEventListener("click", () => location.reload());
 document.addEventListener("visibilitychange", lookForChanges);
 addEventListener("pageshow", lookForChanges);
-setInterval(lookForChanges, LOOK_EVERY_MS);
+setInterval(() => hasSheets && lookForChanges(), LOOK_EVERY_MS);
 

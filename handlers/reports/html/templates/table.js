@@ -3,7 +3,7 @@ function enliven(table) {
   const FIRST_ROWS = 25;
   const headers = [...table.tHead.rows[0].cells];
   const worstFirst = [...table.tBodies[0].rows];
-  const fields = [...byId("filters").children];
+  const fields = [...byId("filters").querySelectorAll("input, select")];
   const folds = [...document.querySelectorAll("details[id]")];
   const fold = (text) => text.normalize("NFKC").toLowerCase();
   const names = new Intl.Collator(document.documentElement.lang, { numeric: true });
@@ -18,34 +18,35 @@ function enliven(table) {
   function filter() {
     const words = fold(byId("by-name").value).split(/\s+/);
     const state = byId("by-state").value;
-    const home = byId("by-home")?.value;
+    const place = byId("by-place")?.value;
     const limit = choice.all ? Infinity : FIRST_ROWS;
     let matches = 0;
     for (const row of rows) {
-      const name = fold(row.cells[0].dataset.key);
+      const name = fold(`${row.cells[0].dataset.key} ${row.dataset.declared}`);
       const wanted =
         words.every((word) => name.includes(word)) &&
         (!state || row.dataset.states.split(" ").includes(state)) &&
-        (!home || row.dataset.home === home);
+        (!place || row.dataset.place === place);
       row.hidden = !wanted || ++matches > limit;
     }
     const shown = Math.min(matches, limit);
     const counter = byId("shown");
     counter.textContent = shown < rows.length ? counter.dataset.form.replace("#", shown) : shown;
     byId("no-match").hidden = matches > 0;
+    byId("reset").hidden = !choice.column && !fields.some((field) => field.value);
     byId("show-all").hidden = matches <= limit;
     remember();
   }
 
+  // Without a column, the worst skills come first.
   function sort(column, order) {
     const index = headers.findIndex((header) => header.dataset.column === column);
-    if (index < 0) return;
-    Object.assign(choice, { column, order });
+    Object.assign(choice, { column: index < 0 ? null : column, order });
     const sign = order === "ascending" ? 1 : -1;
     for (const each of headers) each.removeAttribute("aria-sort");
-    headers[index].setAttribute("aria-sort", order);
+    headers[index]?.setAttribute("aria-sort", order);
     rows = [...worstFirst].sort((...pair) => {
-      const [a, b] = pair.map((row) => row.cells[index].dataset.key);
+      const [a, b] = pair.map((row) => row.cells[index]?.dataset.key);
       // What was not measured is neither high nor low, so it comes last both ways.
       if (a === undefined || b === undefined) return (a === undefined) - (b === undefined);
       return sign * (index ? a - b : names.compare(a, b));
@@ -78,6 +79,18 @@ function enliven(table) {
     // The button is gone, so the focus moves to the first row that it brought.
     rows.filter((row) => !row.hidden)[FIRST_ROWS].querySelector("a").focus();
   });
+  byId("reset").addEventListener("click", () => {
+    for (const field of fields) field.value = "";
+    sort(null);
+    filter();
+    byId("by-name").focus();
+  });
+  addEventListener("keydown", (event) => {
+    if (event.key !== "/" || event.ctrlKey || event.metaKey || fields.includes(event.target)) return;
+    event.preventDefault();
+    byId("skills").scrollIntoView();
+    byId("by-name").focus();
+  });
   byId("filters").addEventListener("input", filter);
   // A link within the page starts a history entry of its own.
   addEventListener("hashchange", remember);
@@ -90,7 +103,7 @@ function enliven(table) {
     // The page may have been drawn again without that option.
     if (field.selectedIndex < 0) field.selectedIndex = 0;
   }
-  byId("filters").hidden = false;
+  byId("filters").hidden = byId("find").hidden = false;
   table.classList.add("sortable");
   sort(choice.column, choice.order);
   filter();
