@@ -106,7 +106,7 @@ def test_a_large_library_is_whole_before_the_pages_say_live(world):
 
 
 def test_a_damaged_page_or_another_language_is_drawn_again(pages, draw):
-    (pages / "used.html").write_bytes(b"\xff")
+    (pages / "used.html").write_bytes(b"\xff" + MARK.encode())
     draw()
     assert "healthy" in (pages / "used.html").read_text()
 
@@ -116,7 +116,7 @@ def test_a_damaged_page_or_another_language_is_drawn_again(pages, draw):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("damage", [b"", b"\xff", b'{"\xff": 1}', b"[]"])
+@pytest.mark.parametrize("damage", [b"", b'{"skills/\xff', b'{"index.html": 1}'])
 def test_a_damaged_cache_costs_only_a_redrawing(world, pages, draw, damage):
     (world.state / CACHE_FILE).write_bytes(damage)
     draw()

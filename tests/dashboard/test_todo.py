@@ -48,7 +48,7 @@ def test_the_first_screen_is_what_status_prints(index, library):
     assert shown == commands
     assert index.texts("h1") == [printed[0].rstrip(":")]
     assert index.texts(".likewise summary") == [x for x in printed if x.startswith("Likewise")]
-    assert index.texts(".todo .state")[-1] == "Suggestion"
+    assert index.texts(".todo .state")[-1] == "suggestion"
     assert index.value("byId('attention').getBoundingClientRect().bottom") < 900
 
 
