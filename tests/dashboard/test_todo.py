@@ -55,8 +55,8 @@ def test_the_first_screen_is_what_status_prints(index, library):
 def test_each_item_of_a_group_has_its_own_command(index):
     index.click(".likewise summary")
 
-    assert [line.rpartition("/")[2] for line in index.texts(".likewise .command code")] == [
-        f"unclosed-{name}" for name in "abc"
+    assert index.texts(".likewise .command code") == [
+        f"skillwarden fix unclosed-{name} --home copilot" for name in "abc"
     ]
 
 
@@ -100,3 +100,23 @@ def test_list_fits_80_columns_with_every_agent(world, language):
     assert header.split()[2:-1] == ["Cla", "Cop", "Cod", "Kir", "Gem", "Ope"]
     rows = lines[lines.index(header) + 1 :][: len(AGENTS) + 1]
     assert all(len(row.split()) == len(header.split()) and width_of(row) <= 80 for row in rows)
+
+
+@pytest.mark.slow
+def test_a_missed_trigger_is_not_ready_and_an_unused_skill_not_to_be_kept_trying(browser, world):
+    world.configure(watch={"workspaces": [world.project]})
+    write_skill(world.project / ".github/skills", "idle")
+    world.home.register("idle", "workspace")
+    maps = write_skill(world.home.skills, "maps", "Draws maps. Use when asked to draw a map.")
+    listing = "<available_skills>\n<skill>\n  <name>idle</name>\n</skill>\n</available_skills>"
+    for days_ago in (30, 20, 10, 5, 0):
+        talk = Conversation(world.home.path, world.project, days_ago)
+        talk.write("system.message", content=listing)
+        talk.ask("Please draw a map")
+    talk.invoke(maps)
+    world.run("report")
+
+    browser.open(world.reports / "index.html")
+    assert browser.texts("#skill-table .tag") == ["unused"]
+    browser.open(world.reports / "skills/copilot/maps.html")
+    assert browser.texts(".items .state") == ["Suggestion"]

@@ -133,7 +133,7 @@ def test_a_skill_that_crashes_on_some_cases_is_not_said_to_help(world, evals):
         assert "2 of the 10 runs ended in an error" in text
         assert "helps" not in text
     assert "100%" not in shown + page.partition('id="evals"')[2].partition("</section>")[0]
-    assert '<span class="tag">5</span>' in page
+    assert "Case 5: Task 5" in page
 
 
 def test_an_assertion_means_what_its_author_wrote(evals):
