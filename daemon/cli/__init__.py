@@ -18,7 +18,10 @@ SECTIONS = {
     "see": ["status", "list", "usage", "report"],
     "test": ["check", "trigger", "simulate", "suite"],
     "verdicts": ["record", "withdraw", "evaluate", "review", "promote", "mark-refined"],
-    "mend": ["fix", "history", "diff", "restore", "undo", "draft", "improve", "refine"],
+    "mend": [
+        *("fix", "disable", "enable", "history", "diff", "restore", "undo"),
+        *("draft", "improve", "refine"),
+    ],
     "daemon": ["run", "stop", "service", "snooze", "doctor"],
     "setup": ["init", "integrate", "workspace", "completion", "uninstall"],
 }

@@ -5,10 +5,11 @@ from pathlib import Path
 import click
 from msgspec import structs
 
-from ...handlers.agents.registry import NAMES
+from ...handlers.agents.registry import AGENTS, NAMES
 from ...handlers.base.errors import WardenError
 from ...handlers.base.text import command_line, one_line, short_path
 from ...handlers.catalog.catalog import Skill
+from ...handlers.catalog.library import Library
 from ...handlers.catalog.names import skills_called, unknown
 from ...handlers.messages import message, t
 from ...handlers.reports.inventory import seen_by, state_as_json
@@ -53,7 +54,7 @@ def command(
     for path, cause in catalog.faults.items():
         warn(t("list.unreadable_settings", path=one_line(short_path(path)), cause=cause))
     if ranking:
-        _show_unused(ranking, rows, agent, catalog.present, as_json)
+        _show_unused(ranking, rows, agent, evidence.library, as_json)
     elif as_json:
         offered = [row for row in rows if name or not agent or seen_by(row, agent).offered]
         print_json([state_as_json(row) for row in offered])
@@ -74,14 +75,21 @@ def _show_unused(
     ranking: UnusedRanking,
     rows: list[SkillState],
     agent: str | None,
-    present: list[str],
+    library: Library,
     as_json: bool,
 ) -> None:
     """Lists the unused skills. Every agent's uses count, even if one agent was chosen."""
+    present = library.catalog.present
     chosen = {row.path: row for row in rows if not agent or seen_by(row, agent).offered}
     unused = [each for each in ranking.unused if each.skill.path in chosen]
     if as_json:
-        print_json([state_as_json(chosen[e.skill.path]) | unused_as_json(e) for e in unused])
+        from ...handlers.changes.switches import settings_to_merge
+
+        skills = [each.skill for each in unused]
+        switches = {each: settings_to_merge(library, skills, AGENTS[each]) for each in present}
+        print_json(
+            [state_as_json(chosen[e.skill.path]) | unused_as_json(e, switches) for e in unused]
+        )
         return
     doubts = {path: doubt for path, doubt in ranking.doubts.items() if path in chosen}
     say(render_unused(structs.replace(ranking, unused=unused, doubts=doubts), present))

@@ -5,7 +5,8 @@ import time
 import zlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from dataclasses import replace
+from functools import cache, cached_property
 from pathlib import Path
 
 from msgspec import structs
@@ -26,7 +27,7 @@ from ...handlers.reports.paths import skill_report
 from ...handlers.skills.folders import is_skill, listing_error
 from ...handlers.snapshot.concerns import SKILL_TOPICS
 from ...handlers.snapshot.evidence import Presence
-from ...handlers.snapshot.listings import crowded_listings
+from ...handlers.snapshot.listings import crowded_listings, in_listings
 from ...handlers.snapshot.snapshot import SkillState, Snapshot
 from ...handlers.suites.places import own_command
 from ...handlers.suites.status import SuiteStatus
@@ -49,6 +50,7 @@ from ..store.triggers import TriggerRecords
 from ..store.usage import UsageRecords
 from ..store.versions import VersionRecords
 from .ledger import open_ledger
+from .usage.unused import find_unused
 
 
 class StoredEvidence:
@@ -91,8 +93,14 @@ class StoredEvidence:
             others += filter(None, [concern])
         agents, budgets = self.agents or [], self._budgets()
         theirs = {agent: budget for agent, budget in budgets.items() if agent in agents}
-        others += crowded_listings((state.skill for state in states if state.is_listed), theirs)
-        return Snapshot(states, others, agents, budgets, snoozed_slots(self.database))
+        snapshot = Snapshot(states, others, agents, budgets, snoozed_slots(self.database))
+        skills = in_listings(
+            [state.skill for state in states if state.is_listed], self.library.here
+        )
+        unused = cache(lambda: find_unused(self.config, self.database, snapshot).unused)
+        return replace(
+            snapshot, other_concerns=[*others, *crowded_listings(skills, theirs, unused)]
+        )
 
     def skills(self) -> list[Skill]:
         """Returns the catalog's skills, and then those that are known only by their verdicts."""

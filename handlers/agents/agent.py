@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .integration import Integration
     from .launch import Driver
     from .listing import Loader
+    from .switching import Switches
     from .transcripts.use import TranscriptFormat
 
 # Several agents read this folder, in a project and in the user's home alike, and none owns it.
@@ -25,6 +26,7 @@ Quirk = Literal[
     "fills_variables",  # ${CLAUDE_SKILL_DIR} and `$1` in the body are replaced
     "refuses_manual_calls",  # the model cannot call a skill with `disable-model-invocation`
     "ignores_manual_key",  # `disable-model-invocation` has no effect; see `keep_from_model`
+    "switches_whole_plugins",  # it has no setting for one skill of a plugin
     "prefers_personal",  # a personal skill hides a project's skill of the same name
 ]
 
@@ -91,6 +93,10 @@ class Agent:
         if not self._has("integration"):
             return None
         return vars(self._import("integration"))["INTEGRATION"]
+
+    @cached_property
+    def switches(self) -> "Switches | None":
+        return cast("Switches", self._import("switches")) if self._has("switches") else None
 
     @cached_property
     def has_transcripts(self) -> bool:

@@ -1,5 +1,6 @@
 """What an agent makes of the skills on disk. Each agent's loader.py returns a `Listing`."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
@@ -9,6 +10,7 @@ from ..messages import Message
 
 # The idle daemon loads this module, and must not load YAML with it.
 if TYPE_CHECKING:
+    from .settings_edits import SettingsText
     from .skill_files import SkillFiles
 
 Origin = Literal["personal", "project", "plugin"]
@@ -32,14 +34,8 @@ class Start(Struct, frozen=True):
     folder: Path
     home: Path
     files: "SkillFiles"
-
-
-class Switch(Struct, frozen=True):
-    """The text that switches a skill off, and the settings file to merge it into."""
-
-    file: Path
-    text: str
-    whole_plugin: bool = False
+    # By real path, the settings that are to be read in place of the files.
+    planned: Mapping[Path, "SettingsText"] = {}
 
 
 class Visibility(Struct, frozen=True, kw_only=True):
@@ -60,7 +56,13 @@ class Visibility(Struct, frozen=True, kw_only=True):
     # What it adds to every conversation, and what the budget leaves of its description.
     characters: int = 0
     description: Literal["whole", "shortened", "dropped", "never_listed"] = "whole"
-    switch: Switch | None = None
+    # What it would add if the listing had room.
+    full_characters: int = 0
+    # The part of that which a setting for its name alone would save, and whether one is in force.
+    description_characters: int = 0
+    is_name_only: bool = False
+    # What else its plugin brings, if the agent can switch off only the whole plugin.
+    plugin_parts: list[str] = []
 
     @property
     def offered(self) -> bool:
@@ -75,6 +77,10 @@ class Sighting(Struct, frozen=True, kw_only=True):
     visibility: Visibility
     project: Path | None = None
     plugin: str | None = None
+    # The plugin's key in the settings, if the agent can switch off only the whole plugin.
+    plugin_key: str | None = None
+    # Where the setting that switches it off does not hold.
+    caveat: Message | None = None
     # Its name, if its folder has none to give, as with a plugin that is one skill.
     called: str | None = None
     # Its description as the model reads it.
@@ -112,6 +118,8 @@ class Budget(Struct, frozen=True):
     wanted: int
     # What the limit rests on, and which setting raises it.
     basis: Message
+    # What is sent once the listing has been cut.
+    sent: int = 0
 
 
 class Listing(Struct, frozen=True, kw_only=True):

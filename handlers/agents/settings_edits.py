@@ -16,7 +16,7 @@ from .settings_files import parse_json
 # The way to a value: a name in a table, or a position in a list.
 Keys = Sequence[str | int]
 
-_TOKEN = re.compile(r'//[^\n]*+|/\*(?s:.*?)\*/|"(?:[^"\\]|\\.)*+"|[^\s,:\[\]{}/"]++|\S')
+_TOKEN = re.compile(r'//[^\r\n]*+|/\*(?s:.*?)\*/|"(?:[^"\\]|\\.)*+"|[^\s,:\[\]{}/"]++|\S')
 _COMMENTS_IN_LINE = re.compile(r"(?:[ \t]*+(?://[^\r\n]*+|/\*(?s:.*?)\*/))*+(?:[ \t]*+(?=\r?\n))?")
 
 
@@ -25,6 +25,8 @@ class SettingsText(ABC):
 
     def __init__(self, path: Path, data: bytes | None) -> None:
         self.path = path
+        # How many edits were made.
+        self.revision = 0
         self._bom = BOM_UTF8 if data and data.startswith(BOM_UTF8) else b""
         try:
             self._text = (data or b"").decode("utf-8-sig")
@@ -108,6 +110,7 @@ class SettingsText(ABC):
 
     def _become(self, text: str) -> None:
         self.value, self._text = self._parse(text), text
+        self.revision += 1
 
     @abstractmethod
     def _parse(self, text: str) -> Any: ...
@@ -122,6 +125,14 @@ class SettingsText(ABC):
     @abstractmethod
     def _is_bare(self, keys: Keys) -> bool:
         """Returns whether an empty table or list has no comment either."""
+
+
+def essence(value: Any) -> Any:
+    """Returns the value in a fixed order and without empty tables and lists, for comparing."""
+    if isinstance(value, dict):
+        pairs = ((key, essence(value[key])) for key in sorted(value))
+        return {key: each for key, each in pairs if each not in ({}, [])}
+    return [essence(each) for each in value] if isinstance(value, list) else value
 
 
 @dataclass

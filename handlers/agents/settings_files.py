@@ -1,15 +1,16 @@
 """Reads the settings behind one listing, and remembers which files were asked for."""
 
 import json
+import os
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from ..base.errors import MissingFileError, WardenError
-from ..base.files import MB, read_text
+from ..base.files import MB, decode_text, read_bytes
 from ..base.text import short_path
 from ..messages import Message, message
 
@@ -17,14 +18,20 @@ T = TypeVar("T")
 
 _STRING = r'("(?:[^"\\]|\\.)*+")'
 _NOT_IN_PATHS = re.compile("[\0\ud800-\udfff]")
-_COMMENT = re.compile(rf"{_STRING}|//[^\n]*+|/\*(?s:.*?)\*/")
+_COMMENT = re.compile(rf"{_STRING}|//[^\r\n]*+|/\*(?s:.*?)\*/")
 _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[\]}}])")
+
+
+class _Planned(Protocol):
+    @property
+    def data(self) -> bytes: ...
 
 
 class SettingsFiles:
     """Reads settings files. A missing or broken file reads as empty."""
 
-    def __init__(self) -> None:
+    def __init__(self, planned: Mapping[Path, _Planned] | None = None) -> None:
+        self._planned = planned
         self.paths: list[Path] = []
         self.faults: dict[Path, Message] = {}
 
@@ -51,8 +58,9 @@ class SettingsFiles:
         self, path: Path, parse: Callable[[str], Any], fault: str = "refusals.bad_settings"
     ) -> dict[str, Any]:
         self.paths.append(path)
+        draft = self._planned.get(Path(os.path.realpath(path))) if self._planned else None
         try:
-            content = parse(read_text(path, 16 * MB))
+            content = parse(decode_text(draft.data if draft else read_bytes(path, 16 * MB), path))
         except MissingFileError:
             return {}
         except WardenError as error:

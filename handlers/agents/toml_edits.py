@@ -13,7 +13,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from ..base.errors import WardenError
 from ..messages import message
-from .settings_edits import Keys, SettingsText
+from .settings_edits import Keys, SettingsText, essence
 
 
 class Toml(SettingsText):
@@ -38,7 +38,7 @@ class Toml(SettingsText):
         with suppress(TOMLKitError, UnicodeError):
             for text in self._candidates(self._text + self._newline * bool(is_open), keys, value):
                 with suppress(tomllib.TOMLDecodeError):
-                    if repr(_pruned(tomllib.loads(text))) == repr(_pruned(wanted)):
+                    if repr(essence(tomllib.loads(text))) == repr(essence(wanted)):
                         text.encode()
                         return text.removesuffix(self._newline) if is_open else text
         setting = ".".join(map(str, keys))
@@ -54,7 +54,7 @@ class Toml(SettingsText):
         if block.startswith("[") and value is not None:
             yield text + self._newline * bool(text) + block
         elif block.startswith("["):
-            yield text.replace(self._newline * 2 + block, self._newline, 1)
+            yield text.replace("\n" + self._newline + block, "\n", 1)
             yield text.replace(block + self._newline, "", 1)
             yield text.replace(block, "", 1)
         is_crlf = text.count("\r\n") == text.count("\n") > 0
@@ -71,11 +71,3 @@ def _apply(document: Any, keys: Keys, value: object) -> None:
         parent.append(value)
     else:
         parent[key] = value
-
-
-def _pruned(value: Any) -> Any:
-    """Returns the value in a fixed order and without empty tables and lists, for comparing."""
-    if isinstance(value, dict):
-        pairs = ((key, _pruned(value[key])) for key in sorted(value))
-        return {key: each for key, each in pairs if each not in ({}, [])}
-    return [_pruned(each) for each in value] if isinstance(value, list) else value

@@ -40,6 +40,9 @@ class View:
         real = self.start.files.real
         return real(self.start.home) == real(self.agent.current_home())
 
+    def sighting(self, real_folder: Path) -> Sighting | None:
+        return self._sightings.get(real_folder)
+
     def visibility(self, places: list[Place]) -> Visibility | None:
         """Returns how the agent sees a skill, or None if it reads no folder that holds it."""
         files = self.start.files

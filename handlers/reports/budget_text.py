@@ -1,17 +1,15 @@
 """Says how full an agent's listing is, which skills lose by that, and how to make room."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
 
 from ..agents.listing import Budget, Visibility
-from ..base.text import one_line
+from ..base.text import command_line, one_line
 from ..catalog.catalog import Skill
-from ..messages import catalogue, t
+from ..messages import t
+from ..snapshot.listings import smallest_step
 
 # A description shorter than this can hardly say both what a skill does and when to use it.
 _SHORTEST_ADVISED = 100
-# The most that every agent lists of a description.
-_SURELY_LISTED = 1024
 _NAMED = 10
 
 
@@ -37,16 +35,14 @@ def budget_lines(
         yield t("list.see_budget", agent=agent)
         return
     yield from _advice_to_shorten(listed, excess)
-    yield from _advice_to_switch_off(listed, excess)
-    if f"switch_off_{agent}" in catalogue("list"):
-        yield t(f"list.switch_off_{agent}")
+    yield from _advice_to_switch_off(agent, listed, excess)
 
 
 def _advice_to_shorten(listed: Sequence[tuple[Skill, Visibility]], excess: int) -> Iterator[str]:
     """Advises the longest description limit that makes room, leaving plugins' skills alone."""
     lengths = sorted(
         (
-            (min(skill.listing_characters, _size(skill, seen)) - len(name), name)
+            (min(skill.listing_characters, seen.full_characters) - len(name), name)
             for skill, seen in listed
             if skill.origin != "plugin" and seen.description != "never_listed"
             for name in [_name(skill, seen)]
@@ -60,20 +56,17 @@ def _advice_to_shorten(listed: Sequence[tuple[Skill, Visibility]], excess: int) 
             return
 
 
-def _advice_to_switch_off(listed: Sequence[tuple[Skill, Visibility]], excess: int) -> Iterator[str]:
-    sizes = sorted(((_size(*each), _name(*each)) for each in listed), reverse=True)
-    for count, freed in enumerate(accumulate(size for size, _ in sizes), 1):
-        if freed >= excess or count == len(sizes):
-            names = _with_sizes(sizes[:count])
-            yield t("list.switch_off", excess=excess, count=count, freed=freed, names=names)
-            return
-
-
-def _size(skill: Skill, seen: Visibility) -> int:
-    """Returns the fewest characters that the skill would take if the listing had room."""
-    if seen.offered and seen.description in ("whole", "never_listed"):
-        return seen.characters
-    return max(seen.characters, min(skill.listing_characters, _SURELY_LISTED))
+def _advice_to_switch_off(
+    agent: str, listed: Sequence[tuple[Skill, Visibility]], excess: int
+) -> Iterator[str]:
+    skills = [skill for skill, _ in listed]
+    step = smallest_step(agent, skills, skills, excess)
+    if step.skills:
+        sizes = [(step.frees(skill), skill.name) for skill in step.skills]
+        values = {"excess": excess, "count": len(sizes), "freed": sum(size for size, _ in sizes)}
+        yield t("list.switch_off", names=_with_sizes(sizes), **values)
+        command = command_line("disable", *step.options, "NAME...")
+        yield t("list.how_name_only" if step.is_name_only else "list.how_off", command=command)
 
 
 def _name(skill: Skill, seen: Visibility) -> str:

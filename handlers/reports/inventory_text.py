@@ -12,6 +12,7 @@ from ..base.text import command_line, one_line, short_path
 from ..catalog.catalog import Catalog
 from ..messages import t
 from ..snapshot.health import WORST_FIRST, count_health
+from ..snapshot.listings import in_listings
 from ..snapshot.snapshot import SkillState
 from .budget_text import budget_lines
 from .inventory import seen_by, tokens
@@ -207,12 +208,7 @@ def _not_offered(rows: Sequence[SkillState], agent: str, namesakes: set[str]) ->
 def _budget(catalog: Catalog, agent: str, here: Path, *, in_full: bool) -> list[str]:
     if not (budget := catalog.budgets.get(agent)):
         return []
-    # The skills of other projects are in other listings.
-    skills = [
-        skill
-        for skill in catalog.skills
-        if any(not place.project or here.is_relative_to(place.project) for place in skill.places)
-    ]
+    skills = in_listings(catalog.skills, here)
     share = f"{budget.wanted / max(budget.limit, 1):.0%}"
     title = AGENTS[agent].title
     heading = t("list.budget", agent=title, wanted=budget.wanted, limit=budget.limit, share=share)

@@ -1,7 +1,8 @@
 """Renders `list --unused`: the ranking, the history behind it, and the saving."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 
 from ..agents.registry import AGENTS
 from ..base.columns import aligned, wrapped
@@ -15,12 +16,14 @@ _WIDTH = 80
 _COLUMNS = ("tokens", "days", "conversations")
 
 
-def unused_as_json(unused: UnusedSkill) -> dict[str, object]:
+def unused_as_json(
+    unused: UnusedSkill, switches: Mapping[str, Mapping[Path, object]]
+) -> dict[str, object]:
     return {
         "offered_days": unused.days,
         "conversations": unused.conversations,
         "switch_off": {
-            agent: None if agent in unused.bound else unused.skill.agents[agent].switch
+            agent: None if agent in unused.bound else switches[agent].get(unused.skill.path)
             for agent in unused.agents
         },
     }

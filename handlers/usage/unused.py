@@ -17,8 +17,6 @@ from .skill_usage import SkillUsage
 DAY = 86400
 LEAST_DAYS = 14
 LEAST_CONVERSATIONS = 5
-# Switching a plugin off takes these away too, and their use is not counted.
-_PLUGIN_PARTS = ("hooks", "commands", "agents", ".mcp.json", ".lsp.json")
 
 # Why a skill with no use is not called unused.
 Doubt = Literal["touched", "unknown", "namesake", "never_offered", "too_new", "few_conversations"]
@@ -55,10 +53,11 @@ class UnusedRanking(Struct, frozen=True):
     def saving(self, agent: str) -> int:
         """Returns the characters that switching the unused off saves in every conversation."""
         freed = sum(
-            each.skill.agents[agent].characters
+            seen.full_characters or seen.characters
             for each in self.unused
             # A project's skills are in no other project's conversations.
             if agent in each.agents and agent not in each.bound and each.skill.origin != "project"
+            for seen in [each.skill.agents[agent]]
         )
         # In a listing over its budget, the descriptions that were cut take the room first.
         budget = self.budgets.get(agent)
@@ -100,14 +99,12 @@ def rank_unused(
 
 def _bound_agents(unused: UnusedSkill, wanted_plugins: Collection[str | None]) -> list[str]:
     skill = unused.skill
-    has_more = any(
-        place.plugin in wanted_plugins
-        or any(os.path.exists(place.folder.parent.parent / part) for part in _PLUGIN_PARTS)
-        for place in skill.places
-        if place.plugin
-    )
-    switches = {agent: skill.agents[agent].switch for agent in unused.agents}
-    return [agent for agent, each in switches.items() if has_more and each and each.whole_plugin]
+    is_wanted = any(place.plugin in wanted_plugins for place in skill.places if place.plugin)
+    return [
+        agent
+        for agent in agents_with("switches_whole_plugins")
+        if agent in unused.agents and (is_wanted or skill.agents[agent].plugin_parts)
+    ]
 
 
 def _unused_or_doubt(

@@ -12,6 +12,7 @@ from support.transcripts import unpack
 from support.trees import tree
 
 COMMANDS = [
+    "disable pdf trial --yes; enable pdf trial --yes",
     "status",
     "list",
     "check",

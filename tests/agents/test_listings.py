@@ -6,7 +6,6 @@ LAYOUT_SEEDS=50 tries fifty layouts instead of two.
 import html
 import os
 import re
-import subprocess
 import tomllib
 from collections import Counter
 from pathlib import Path
@@ -20,19 +19,11 @@ from skillwarden.handlers.agents.skill_files import SkillFiles
 from skillwarden.handlers.catalog.homes import default_homes, homes_at
 from skillwarden.handlers.catalog.library import Library
 from skillwarden.handlers.catalog.scanner import scan
-from support.agents import ALL_AGENTS, agent_environment
+from support.agents import ALL_AGENTS, agent_environment, say_hello
 from support.layouts import WORDS, Layout
 
 SEEDS = range(int(os.environ.get("LAYOUT_SEEDS", "2")))
 
-COMMANDS = {
-    "claude": "claude -p Hello --no-session-persistence",
-    "codex": "codex exec --skip-git-repo-check Hello",
-    "copilot": "copilot -p Hello --no-auto-update --disable-client-telemetry "
-    "--disable-builtin-mcps",
-    "gemini": "gemini -p Hello",
-    "opencode": "opencode run --title Hello Hello",
-}
 OURS = re.compile("|".join([*WORDS, "bundle"]))
 
 
@@ -47,9 +38,11 @@ def test_the_catalog_agrees_with_the_listing_that_is_sent(seed, agent, api, tmp_
         monkeypatch.setenv(name, value)
     foretold = Counter(foretell(agent, layout))
 
-    start(agent, layout, environment, api, cache=tmp_path.parent / "agent-cache")
+    request = say_hello(
+        agent, layout.folder, environment, api, cache=tmp_path.parent / "agent-cache"
+    )
 
-    listed = READERS[agent](api.requests[0].text, layout)
+    listed = READERS[agent](request.text, layout)
     sent = Counter(each for each in listed if OURS.search(each[0]) or not each[0])
     if agent == "opencode":
         foretold = with_winners(foretold, sent, layout)
@@ -92,22 +85,6 @@ def configure_codex(layout):
     config["features"] |= dict.fromkeys(("apps", "remote_plugin", "daemon_auto_start"), False)
     config |= {"check_for_update_on_startup": False, "analytics": {"enabled": False}}
     (layout.homes["codex"] / "config.toml").write_text(tomli_w.dumps(config))
-
-
-def start(agent, layout, environment, api, cache):
-    # With plugins on, Codex tries to fetch its marketplace. The mock refuses to be a proxy.
-    offline = {"HTTPS_PROXY": api.url, "https_proxy": api.url, "NO_PROXY": "127.0.0.1"}
-    finished = subprocess.run(
-        COMMANDS[agent].split(),
-        cwd=layout.folder,
-        env={**environment, **offline, "XDG_CACHE_HOME": str(cache)},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        timeout=100,
-        check=False,
-    )
-    assert api.requests, finished.stdout + finished.stderr
 
 
 def read_claude(text, layout):

@@ -77,6 +77,15 @@ def test_toml_is_as_before_once_the_edits_are_taken_out(text, saved):
     assert settings.data == saved(text)
 
 
+def test_odd_line_ends_hide_no_setting_and_stay():
+    assert JsonWithComments(PATH, b'// why\r{"a": 1}\r').value == {"a": 1}
+
+    settings = Toml(PATH, mixed := b"a = 1\r\nb = 2\n")
+    settings.add(["c"], {"d": 3})
+    settings.discard(["c"], {"d": 3})
+    assert settings.data == mixed
+
+
 def test_a_toml_value_is_set_beside_its_comment():
     settings = Toml(PATH, b'[plugins."a@b"]\r\nenabled = false # why\r\n')
 

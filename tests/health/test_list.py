@@ -1,8 +1,6 @@
-import json
 import re
 
 import pytest
-import tomli_w
 
 from skillwarden.daemon.config.settings import ConfigSource
 from skillwarden.handlers.base.columns import width_of
@@ -68,17 +66,6 @@ def test_odd_names_stay_text_within_eighty_columns(world, claude, language):
     assert max(map(width_of, shown.splitlines())) <= 80
 
 
-def switch_off(agent, home, names):
-    if agent == "codex":
-        tables = [{"path": str(home / "skills" / n / "SKILL.md"), "enabled": False} for n in names]
-        with (home / "config.toml").open("ab") as file:
-            tomli_w.dump({"skills": {"config": tables}}, file)
-    else:
-        claude = {"skillOverrides": dict.fromkeys(names, "off")}
-        settings = claude if agent == "claude" else {"disabledSkills": names}
-        (home / "settings.json").write_text(json.dumps(settings))
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("agent", ["claude", "codex", "copilot"])
 @pytest.mark.parametrize("advice", ["shorten", "switch off"])
@@ -91,7 +78,8 @@ def test_following_the_advice_brings_every_description_back(world, agent, advice
     def losing():
         library = ConfigSource(world.config, named=False).load().library()
         seen = {skill.name: skill.agents[agent] for skill in scan(library).skills}
-        return [n for n, s in seen.items() if s.description != "whole" or s.cause == "over_budget"]
+        cut = ("dropped", "shortened", "over_budget")
+        return [name for name, each in seen.items() if (each.cause or each.description) in cut]
 
     for number in range(39):
         describe(f"skill-{number:02}", 1000 if number % 6 == 0 else 640)
@@ -106,6 +94,7 @@ def test_following_the_advice_brings_every_description_back(world, agent, advice
         for name in NAME.findall(longest):
             describe(name, int(length))
     else:
-        switch_off(agent, home, NAME.findall(largest))
+        options = re.search(r"`skillwarden (disable .*) NAME\.\.\.`", largest)[1].split()
+        world.run(*options, *NAME.findall(largest.partition("Choose")[0]), "--yes")
 
     assert losing() == []

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import tomli_w
@@ -18,6 +19,15 @@ MADE_UP_KEY = "made-up-key"
 
 # Never PATH, where a developer's own client may be.
 PROGRAMS = Path(__file__).parents[2] / ".tools/agents/node_modules/.bin"
+
+_HELLO = {
+    "claude": "claude -p Hello --no-session-persistence",
+    "codex": "codex exec --skip-git-repo-check Hello",
+    "copilot": "copilot -p Hello --no-auto-update --disable-client-telemetry "
+    "--disable-builtin-mcps",
+    "gemini": "gemini -p Hello",
+    "opencode": "opencode run --title Hello Hello",
+}
 
 
 def require_agent(name):
@@ -46,6 +56,25 @@ def connect_world(world, name, api):
     """Let the world's skillwarden commands run this CLI against `api`."""
     environment = agent_environment(name, api, world.user)
     world.env.update(environment, PATH=f"{PROGRAMS}:{world.env['PATH']}")
+
+
+def say_hello(agent, folder, environment, api, cache):
+    """Starts the CLI in the folder, and returns its first request."""
+    earlier = len(api.requests)
+    # With plugins on, Codex tries to fetch its marketplace. The mock refuses to be a proxy.
+    offline = {"HTTPS_PROXY": api.url, "https_proxy": api.url, "NO_PROXY": "127.0.0.1"}
+    finished = subprocess.run(
+        _HELLO[agent].split(),
+        cwd=folder,
+        env={**environment, **offline, "XDG_CACHE_HOME": str(cache)},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=100,
+        check=False,
+    )
+    assert len(api.requests) > earlier, finished.stdout + finished.stderr
+    return api.requests[earlier]
 
 
 def _claude(api, home):

@@ -1,16 +1,12 @@
 """`list --unused`, and the uses in other commands, reports and the digest."""
 
 import json
-import tomllib
 from pathlib import Path
 
 import pytest
-import tomli_w
 from msgspec import structs
 
-from skillwarden.handlers.agents.listing import Budget, Start, Switch, Visibility
-from skillwarden.handlers.agents.registry import AGENTS
-from skillwarden.handlers.agents.skill_files import SkillFiles
+from skillwarden.handlers.agents.listing import Budget, Visibility
 from skillwarden.handlers.agents.transcripts.use import Use
 from skillwarden.handlers.catalog.catalog import Place, Skill
 from skillwarden.handlers.messages import joined
@@ -19,7 +15,6 @@ from skillwarden.handlers.usage.skill_usage import SkillUsage
 from skillwarden.handlers.usage.unused import DAY, OfferHistory, rank_unused
 from support.conversations import Conversation
 from support.homes import write_skill
-from support.layouts import Layout
 from support.programs import wait_for
 
 FOLDER = Path("/skills/pdf")
@@ -92,10 +87,22 @@ def test_the_unused_are_ranked_by_cost_without_a_daemon(world, talk):
 
     figures = [(each["name"], each["offered_days"], each["conversations"]) for each in ranked]
     assert figures == [("dear", 30, 5), ("cheap", 30, 5)]
+    assert ranked[0]["switch_off"]["copilot"] == {
+        "file": str(world.home.path / "settings.json"),
+        "text": json.dumps({"disabledSkills": ["dear"]}, indent=2),
+        "whole_plugin": False,
+    }
     assert "1 offered for less than 14 days." in text
     assert "Copilot CLI: 5 conversations" in text
     assert "skillwarden disable --unused" in text
     assert world.json("list", "--unused", "--days", 31) == []
+
+
+def test_disable_takes_the_unused_and_no_other(commands, talk):
+    result = json.loads(commands.run("disable", "--unused", "--yes", "--json"))
+
+    assert [each["name"] for each in result["switched"]] == ["dear", "cheap"]
+    assert json.loads(commands.run("list", "--unused", "--json")) == []
 
 
 def test_conversations_elsewhere_say_nothing_of_a_projects_skill(world, talk):
@@ -162,51 +169,16 @@ def test_the_digest_has_one_line_for_unused_skills(world, talk):
     assert line in digests()[1]["body"].splitlines()
 
 
-def merge(settings, more):
-    for key, value in more.items():
-        if isinstance(value, dict):
-            merge(settings.setdefault(key, {}), value)
-        else:
-            settings[key] = settings.get(key, []) + value if isinstance(value, list) else value
-    return settings
-
-
-@pytest.mark.parametrize("agent", ["claude", "codex", "copilot"])
-@pytest.mark.parametrize("seed", [1, 2])
-def test_following_the_advice_disables_the_skill(tmp_path, monkeypatch, agent, seed):
-    layout = Layout(tmp_path / "layout", seed)
-    home = layout.homes[agent]
-    home.mkdir(parents=True, exist_ok=True)
-    (layout.homes["codex"] / "config.toml").write_text(tomli_w.dumps(layout.codex_config))
-    for name, value in layout.variables.items():
-        monkeypatch.setenv(name, value)
-
-    def seen():
-        listing = AGENTS[agent].loader.listing(Start(layout.folder, home, SkillFiles()))
-        return {each.folder: each.visibility for each in listing.sightings}
-
-    offered = {folder: each.switch for folder, each in seen().items() if each.offered}
-    assert offered
-    for folder, switch in offered.items():
-        is_toml = switch.file.suffix == ".toml"
-        loads, dumps = (tomllib.loads, tomli_w.dumps) if is_toml else (json.loads, json.dumps)
-        before = switch.file.read_text() if switch.file.exists() else dumps({})
-        switch.file.write_text(dumps(merge(loads(before), loads(switch.text))))
-        assert seen()[folder].cause == "disabled"
-        switch.file.write_text(before)
-
-
 @pytest.mark.parametrize(
-    ("sibling", "part", "wanted", "saving"),
-    [(None, "README.md", 0, 160), (5.0, "README.md", 0, 0), (None, "hooks", 0, 0),
-     (None, "README.md", 1100, 60)],
+    ("sibling", "parts", "wanted", "saving"),
+    [(None, [], 0, 160), (5.0, [], 0, 0), (None, ["hooks"], 0, 0),
+     (None, [], 1100, 60)],
 )  # fmt: skip
-def test_the_saving_counts_only_what_can_go(tmp_path, sibling, part, wanted, saving):
-    (tmp_path / part).touch()
+def test_the_saving_counts_only_what_can_go(tmp_path, sibling, parts, wanted, saving):
     skills, usage, offers = [], {}, {}
     for name, touched in (("pdf", None), ("csv", sibling)):
-        folder, switch = tmp_path / "skills" / name, Switch(tmp_path, "", whole_plugin=True)
-        seen = {"claude": Visibility(name=name, characters=80, switch=switch)}
+        folder = tmp_path / "skills" / name
+        seen = {"claude": Visibility(name=name, characters=80, plugin_parts=parts)}
         skills.append(Skill(folder, [Place(folder, "plugin", plugin="kit")], seen))
         usage[folder] = SkillUsage(name, folder, [], complete=True, touched=touched)
         offers["claude", name] = (0, 30 * DAY)

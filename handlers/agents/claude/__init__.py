@@ -25,7 +25,7 @@ AGENT = Agent(
     login_path=".claude/.credentials",
     quirks=(
         *("cuts_at_dashes", "runs_commands", "prefers_personal"),
-        *("fills_variables", "refuses_manual_calls"),
+        *("fills_variables", "refuses_manual_calls", "switches_whole_plugins"),
     ),
     is_default_runner=True,
     is_assumed=True,

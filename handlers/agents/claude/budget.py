@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec import structs
+
 from ...messages import message
 from ...skills.frontmatter import LISTED_DESCRIPTION_LIMIT
 from ..listing import Budget
@@ -16,6 +18,8 @@ DEFAULT_FRACTION = 0.01
 CURRENT_MODELS = 30_000, 6316
 OLDER_MODELS = 8000, 6400
 EXTENDED_MODELS = 40_000, 6470
+# The built-in `init` and `security-review` get their descriptions only if room is left.
+_LAST_DESCRIPTIONS = 61, 73
 _OLDER = re.compile(r"claude-3|-4-[0-6]\b|-4-\d{8}")
 VARIABLE = "SLASH_COMMAND_TOOL_CHAR_BUDGET"
 
@@ -28,6 +32,7 @@ class ListedSkill:
     label: str
     text: str
     is_dropped: bool = False
+    is_name_only: bool = False
 
     @property
     def text_size(self) -> int:
@@ -52,7 +57,10 @@ def fit(lines: list[ListedSkill], settings: Settings) -> Budget:
         for line in sorted(lines, key=lambda each: -_positive(dig(usage, each.name, "usageCount"))):
             line.is_dropped = line.text_size > max(room, 0)
             room -= 0 if line.is_dropped else line.text_size
-    return budget
+    sent = budget.wanted - sum(line.text_size for line in lines if line.is_dropped)
+    for size in _LAST_DESCRIPTIONS:
+        sent += size if sent + size <= budget.limit else 0
+    return structs.replace(budget, sent=sent)
 
 
 def _budget(settings: Settings, listed: int) -> Budget:

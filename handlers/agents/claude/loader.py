@@ -1,6 +1,5 @@
 """Which skills Claude Code offers its model."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from pathlib import Path
 from msgspec import structs
 
 from ...skills.folders import SKILL_FILE
-from ..listing import Listing, Sighting, Start, Switch, Visibility
+from ..listing import Listing, Sighting, Start, Visibility
 from ..refusals import shadowed, unreadable, withheld
 from ..skill_files import SkillFiles
 from . import AGENT, skill_file
@@ -123,27 +122,27 @@ class _ListingBuilder:
         if isinstance(outcome, ListedSkill):
             text = "" if outcome.is_dropped else outcome.text
             state = "whole" if text else "dropped" if outcome.is_dropped else "never_listed"
-            outcome = Visibility(name=outcome.name, characters=outcome.size, description=state)
-            outcome = structs.replace(outcome, switch=self._switch(skill))
+            outcome = Visibility(
+                name=outcome.name,
+                characters=outcome.size,
+                description=state,
+                full_characters=outcome.size + outcome.text_size * outcome.is_dropped,
+                description_characters=0 if skill.plugin else outcome.text_size,
+                is_name_only=outcome.is_name_only,
+            )
+        if skill.plugin:
+            outcome = structs.replace(outcome, plugin_parts=skill.plugin.parts)
         return Sighting(
             folder=skill.folder,
             origin="plugin" if skill.plugin else "project" if skill.project else "personal",
             visibility=outcome if outcome.name else structs.replace(outcome, name=skill.name),
             project=skill.project,
             plugin=skill.plugin.name if skill.plugin else None,
+            plugin_key=skill.plugin.key if skill.plugin else None,
             called=skill.called,
             listed_text=text,
             is_waiting=skill.folder in self._waiting,
         )
-
-    def _switch(self, skill: _Candidate) -> Switch:
-        """Returns a switch in the file that now decides, which may outrank the user's own."""
-        setting, key = "skillOverrides", skill.name
-        if skill.plugin:
-            setting, key = "enabledPlugins", skill.plugin.key
-        file = self._settings.find(setting, key)[1] or self._settings.start.home / "settings.json"
-        text = json.dumps({setting: {key: False if skill.plugin else "off"}})
-        return Switch(file, text, whole_plugin=bool(skill.plugin))
 
     def _outcome(self, skill: _Candidate) -> ListedSkill | Visibility:
         name, parsed = skill.name, self._files.read(skill.folder)
@@ -170,9 +169,8 @@ class _ListingBuilder:
             return shadowed(AGENT, self._winners[name])
         self._winners[name] = skill.folder
         text = "" if override == "name-only" else skill_file.description(front, self._limit)
-        self.lines[name] = ListedSkill(
-            name, self._label(skill, skill_file.declared_name(front)), text
-        )
+        label = self._label(skill, skill_file.declared_name(front))
+        self.lines[name] = ListedSkill(name, label, text, is_name_only=override == "name-only")
         return self.lines[name]
 
     def _label(self, skill: _Candidate, declared: str) -> str:

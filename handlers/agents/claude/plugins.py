@@ -6,12 +6,25 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ...skills.folders import SKILL_FILE
 from ..listing import Visibility
 from ..refusals import withheld
 from ..settings_files import dig, setting, text_at, texts
 from .settings import Settings
 
 MANIFEST = ".claude-plugin/plugin.json"
+# What goes with a plugin besides its skills: by its usual path, and by its key in a manifest.
+_PARTS = {
+    "hooks": "hooks",
+    "agents": "agents",
+    "commands": "commands",
+    ".mcp.json": "mcpServers",
+    ".lsp.json": "lspServers",
+    "output-styles": "outputStyles",
+    "monitors": "monitors",
+    "bin": "bin",
+    "settings.json": "settings",
+}
 
 
 @dataclass(frozen=True)
@@ -23,6 +36,7 @@ class Plugin:
     roots: list[Path]
     # Why its skills are not offered.
     off: Visibility | None
+    parts: list[str]
 
 
 def installed_plugins(settings: Settings) -> Iterator[Plugin]:
@@ -61,8 +75,9 @@ def plugin_in_root(folder: Path, project: Path | None, settings: Settings) -> Pl
     if off is None and project and not _is_trusted(settings):
         off = _off("untrusted", plugin=name, project=project)
     plugin = _plugin(key, name, folder, None, off, settings)
-    # A SKILL.md of its own is loaded as an ordinary skill.
-    return replace(plugin, roots=[root for root in plugin.roots if root != folder])
+    # A SKILL.md of its own is loaded as an ordinary skill, and yet goes off with the plugin.
+    parts = [*plugin.parts, *[SKILL_FILE] * settings.start.files.is_skill(folder)]
+    return replace(plugin, roots=[root for root in plugin.roots if root != folder], parts=parts)
 
 
 def _plugin(
@@ -76,7 +91,13 @@ def _plugin(
     if paths == ["skills"] and settings.start.files.is_skill(folder):
         roots += [] if os.path.isdir(folder / "skills") else [folder]
     name = text_at(manifest, "name") or name
-    return Plugin(key, name, folder, list(dict.fromkeys(filter(None, roots))), off)
+    entries = settings.start.files.entries(folder)
+    parts = [
+        part
+        for path, part in _PARTS.items()
+        if path in (*entries.folders, *entries.files) or manifest.get(part) or dig(entry, part)
+    ]
+    return Plugin(key, name, folder, list(dict.fromkeys(filter(None, roots))), off, parts)
 
 
 def _within(folder: Path, relative: str) -> Path | None:

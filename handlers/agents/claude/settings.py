@@ -11,6 +11,8 @@ from ..listing import Start
 from ..settings_files import SettingsFiles, dig, setting
 from . import AGENT
 
+LOCAL_FILE = ".claude/settings.local.json"
+
 
 class _Types(msgspec.Struct, rename="camel"):
     """One value of another type makes Claude Code ignore the whole file, and say nothing."""
@@ -32,12 +34,12 @@ def _check_types(content: object) -> None:
 class Settings:
     def __init__(self, start: Start) -> None:
         self.start = start
-        self.files = SettingsFiles()
+        self.files = SettingsFiles(start.planned)
         self.read = self.files.strict_json
         above = (start.folder, *start.folder.parents)
         self.git_root = next((each for each in above if os.path.lexists(each / ".git")), None)
         local = dict.fromkeys(filter(None, (start.folder, self.git_root)))
-        paths = [folder / ".claude/settings.local.json" for folder in local]
+        paths = [folder / LOCAL_FILE for folder in local]
         paths += [start.folder / ".claude/settings.json", start.home / "settings.json"]
         # The winner comes first.
         self._layers = {path: self.files.checked_json(path, _check_types) for path in paths}

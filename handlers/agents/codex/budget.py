@@ -9,6 +9,8 @@ from pathlib import Path
 BYTES_PER_TOKEN = 4
 DEFAULT_TOKENS = 5440  # 2% of the context of gpt-5.5
 MOST_TOKENS = 10_000
+# The length of the passage on plugins, which is sent only while one has something to offer.
+PLUGIN_INSTRUCTIONS = 1024
 _FREE_TABLE_BYTES = 140
 
 # The skills that Codex brings, and the lengths of their descriptions.
@@ -33,9 +35,12 @@ def bundled(name: str, with_description: bool) -> ListedSkill:
     return ListedSkill(name, "x" * BUNDLED[name] * with_description, f"{name}/SKILL.md")
 
 
-def table_tokens(roots: Iterable[Path]) -> int:
+def table_size(roots: Iterable[Path]) -> int:
+    return sum(len(os.fsencode(f"- `r0` = `{root}`\n")) for root in roots)
+
+
+def table_tokens(size: int) -> int:
     """Returns the tokens that the table of roots takes from the budget. A short table is free."""
-    size = sum(len(os.fsencode(f"- `r0` = `{root}`\n")) for root in roots)
     return max(0, size - _FREE_TABLE_BYTES) // BYTES_PER_TOKEN
 
 

@@ -1,6 +1,5 @@
 """What the user's config.toml tells Codex about skills. A project's own has no say."""
 
-import json
 import os
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from ...base.text import short_path
 from ...messages import Message, message
 from ...skills.folders import SKILL_FILE
-from ..listing import Start, Switch, Visibility
+from ..listing import Start, Visibility
 from ..refusals import withheld
 from ..settings_files import setting, texts
 from .budget import DEFAULT_TOKENS, MOST_TOKENS
@@ -29,11 +28,14 @@ class Config:
         # For each name or real path, the position of its last entry and what that says.
         self._switches: dict[str | Path, tuple[int, bool]] = {}
         for position, entry in enumerate(setting(skills, list, "config")):
-            names = texts(setting(entry, str, "name").strip())
-            files = [self._resolve(file) for file in texts(setting(entry, str, "path"))]
-            targets: list[str | Path] = [*names, *files]
-            if len(targets) == 1:
-                self._switches[targets[0]] = position, entry.get("enabled") is not False
+            if target := self.target_of(entry):
+                self._switches[target] = position, entry.get("enabled") is not False
+
+    def target_of(self, entry: object) -> str | Path | None:
+        """Returns the name or the real file in an entry. Codex ignores an entry that has both."""
+        names = texts(setting(entry, str, "name").strip())
+        targets = [*names, *map(self._resolve, texts(setting(entry, str, "path")))]
+        return targets[0] if len(targets) == 1 else None
 
     def refusal_to_list(self, name: str, folder: Path) -> Visibility | None:
         if not self.lists_skills:
@@ -45,10 +47,6 @@ class Config:
     def how_to_list_descriptions(self) -> Message | None:
         fix = message("codex.list_descriptions", path=short_path(self.path))
         return None if self.lists_descriptions else fix
-
-    def switch(self, folder: Path) -> Switch:
-        path = json.dumps(str(self._files.real(folder) / SKILL_FILE), ensure_ascii=False)
-        return Switch(self.path, f"[[skills.config]]\npath = {path}\nenabled = false")
 
     def _resolve(self, file: str) -> Path:
         return self._files.real(self.path.parent / os.path.expanduser(file))

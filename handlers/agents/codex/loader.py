@@ -32,7 +32,7 @@ class _Root:
 
 
 def listing(start: Start) -> Listing:
-    files, settings = start.files, SettingsFiles()
+    files, settings = start.files, SettingsFiles(start.planned)
     path = start.home / "config.toml"
     content = settings.toml(path)
     config, plugins = Config(path, content, start), Plugins(files, settings)
@@ -87,12 +87,12 @@ def _sighting(
         )
     elif SKILL_FILE in files.entries(folder).links:
         visibility = withheld("misplaced", "codex.linked_file")
-    elif stop := refusal or config.refusal_to_list(name, folder):
+    elif stop := config.refusal_to_list(name, folder) or refusal:
         visibility = stop
     elif forbids_implicit_use(folder, files):
         visibility = withheld("hidden", "codex.explicit_only")
     else:
-        visibility = Visibility(switch=config.switch(folder))
+        visibility = Visibility()
     return Sighting(
         folder=folder,
         origin=root.origin,
@@ -123,11 +123,19 @@ def _within_budget(
     offered.sort(key=lambda pair: (pair[0].origin != "project", pair[1].name, pair[0].folder))
     entries = bundled + [entry for _, entry in offered]
     named = {*bases.values(), start.home / "skills/.system"}
-    table = budget.table_tokens(map(start.files.real, named))
-    lengths = budget.fit(entries, config.tokens - table)[len(bundled) :]
+    table_size = budget.table_size(map(start.files.real, named))
+    table = budget.table_tokens(table_size)
+    lengths = budget.fit(entries, config.tokens - table)
+    lines = (e.line(kept) for e, kept in zip(entries, lengths, strict=True) if kept is not None)
+    in_use = [
+        root.plugin
+        for each, root in found
+        if root.plugin and (each.visibility.offered or root.plugin.has_tools)
+    ]
+    sent = table_size + sum(map(len, lines)) + budget.PLUGIN_INSTRUCTIONS * bool(in_use)
     sightings = [
         _as_listed(sighting, entry, kept, config)
-        for (sighting, entry), kept in zip(offered, lengths, strict=True)
+        for (sighting, entry), kept in zip(offered, lengths[len(bundled) :], strict=True)
     ]
     sightings += [each for each, _ in found if not each.visibility.offered]
     basis = message(
@@ -136,7 +144,7 @@ def _within_budget(
     if fix := config.how_to_list_descriptions():
         basis = joined([message("codex.names_only"), fix, basis], " ")
     wanted = (table + sum(entry.tokens() for entry in entries)) * budget.BYTES_PER_TOKEN
-    return sightings, Budget(config.tokens * budget.BYTES_PER_TOKEN, wanted, basis)
+    return sightings, Budget(config.tokens * budget.BYTES_PER_TOKEN, wanted, basis, sent)
 
 
 def _entry(sighting: Sighting, base: Path) -> budget.ListedSkill:
@@ -147,10 +155,14 @@ def _entry(sighting: Sighting, base: Path) -> budget.ListedSkill:
 def _as_listed(
     sighting: Sighting, entry: budget.ListedSkill, kept: int | None, config: Config
 ) -> Sighting:
+    full = entry.tokens() * budget.BYTES_PER_TOKEN
     if kept is None:
         left_out = withheld("over_budget", "codex.over_budget", path=config.path)
-        return replace(sighting, visibility=replace(left_out, name=entry.name), listed_text="")
-    visibility = replace(sighting.visibility, characters=len(entry.line(kept)))
+        left_out = replace(left_out, name=entry.name, full_characters=full)
+        return replace(sighting, visibility=left_out, listed_text="")
+    visibility = replace(
+        sighting.visibility, characters=len(entry.line(kept)), full_characters=full
+    )
     if not config.lists_descriptions:
         visibility = replace(
             visibility, description="never_listed", fix=config.how_to_list_descriptions()

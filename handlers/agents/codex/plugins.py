@@ -21,6 +21,7 @@ class Plugin:
     market: Path
     roots: list[Path]
     is_enabled: bool
+    has_tools: bool
 
 
 class Plugins:
@@ -44,7 +45,9 @@ class Plugins:
                 is_on = key in configured and setting(configured, dict, key).get("enabled", True)
                 name = setting(manifest, str, "name").strip() or folder.name
                 roots = _skill_roots(folder, manifest)
-                yield Plugin(key, name, market, roots, bool(are_on and is_on))
+                is_enabled = bool(are_on and is_on)
+                has_tools = "mcpServers" in manifest or os.path.isfile(folder / ".mcp.json")
+                yield Plugin(key, name, market, roots, is_enabled, is_enabled and has_tools)
 
     def name_above(self, folder: Path) -> str | None:
         """Returns the name in the nearest manifest at or above the folder, installed or not."""

@@ -52,3 +52,9 @@ def fit(entries: list[ListedSkill], limit: int) -> tuple[int, int]:
     room = NAMES_LIMIT - len(_NAMES_HEADING) + len(_SEPARATOR)
     totals = accumulate(entry.name_size for entry in entries[whole:])
     return whole, sum(total <= room for total in totals)
+
+
+def sent(entries: list[ListedSkill], limit: int) -> int:
+    whole, named = fit(entries, limit)
+    names = sum(entry.name_size for entry in entries[whole : whole + named])
+    return sum(entry.size for entry in entries[:whole]) + names + len(_NAMES_HEADING) * bool(named)

@@ -1,19 +1,18 @@
 """Which skills Copilot CLI offers its model."""
 
-import json
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from ...messages import message
-from ..listing import Budget, Listing, Sighting, Start, Switch, Visibility
+from ...messages import Message, message
+from ..listing import Budget, Listing, Sighting, Start, Visibility
 from ..refusals import shadowed, withheld
 from ..settings_files import SettingsFiles, texts
 from ..skill_files import SkillFiles
 from . import AGENT, budget
-from .roots import Root, roots, skill_folders
+from .roots import Root, local_settings, roots, skill_folders
 from .skill_file import is_manual, read_skill
 
 
@@ -25,29 +24,38 @@ class _Copy:
     name: str  # with its plugin's before it, if that is needed
     description: str
     visibility: Visibility
+    caveat: Message | None = None
 
 
 def listing(start: Start) -> Listing:
-    settings, path = SettingsFiles(), start.home / "settings.json"
+    settings, path = SettingsFiles(start.planned), start.home / "settings.json"
     user = settings.json(path)
     searched = list(roots(start, user, settings))
     copies = _read_copies(searched, start.files)
     _settle_namesakes(copies)
     taken = {copy.own_name for copy in copies if copy.visibility.offered}
     disabled = set(texts(user.get("disabledSkills")))
+    local = local_settings(start)
+    # The root folder stands for no project.
+    in_project = settings.json(local) if start.folder.name else {}
+    disabled_here = set(texts(in_project.get("disabledSkills")))
     for copy in copies:
-        front = start.files.read(copy.folder).front
-        if not copy.visibility.offered:
+        front, plugin = start.files.read(copy.folder).front, copy.root.plugin
+        names = {copy.own_name, f"{plugin.name}:{copy.own_name}" if plugin else copy.name}
+        if copy.visibility.cause == "disabled":
             continue
-        if disabled & {copy.name, copy.own_name}:
+        if disabled & names:
             copy.visibility = withheld("disabled", "copilot.switched_off", path=path)
-        elif is_manual(front):
+        elif disabled_here & names:
+            copy.visibility = withheld("disabled", "copilot.switched_off", path=local)
+            copy.caveat = message("copilot.interactive_only")
+        elif copy.visibility.offered and is_manual(front):
             line = front.line("disable-model-invocation")
             copy.visibility = withheld("hidden", "copilot.manual", line)
     bundled = [budget.bundled(name) for name in budget.BUNDLED if name not in taken | disabled]
     spent = _apply_budget(copies, bundled)
     return Listing(
-        sightings=[_sighting(copy, path) for copy in copies],
+        sightings=[_sighting(copy) for copy in copies],
         roots=list(dict.fromkeys(root.path for root in searched)),
         settings=list(dict.fromkeys(settings.paths)),
         budget=spent,
@@ -112,8 +120,12 @@ def _apply_budget(copies: list[_Copy], bundled: list[budget.ListedSkill]) -> Bud
         else:
             copy.visibility = withheld("over_budget", "copilot.over_budget")
             copy.description = ""
-    wanted = sum(entry.size for entry in entries + bundled)
-    return Budget(limit, wanted, message("copilot.basis", limit=limit))
+        copy.visibility = replace(copy.visibility, full_characters=entry.size)
+    wanted, sent = (
+        sum(entry.size for entry in entries + bundled),
+        budget.sent(entries + bundled, limit),
+    )
+    return Budget(limit, wanted, message("copilot.basis", limit=limit), sent)
 
 
 def _in_listed_order(copies: list[_Copy]) -> list[_Copy]:
@@ -124,13 +136,13 @@ def _in_listed_order(copies: list[_Copy]) -> list[_Copy]:
     return [copy for group in groups.values() for copy in sorted(group, key=lambda each: each.name)]
 
 
-def _sighting(copy: _Copy, settings: Path) -> Sighting:
-    switch = Switch(settings, json.dumps({"disabledSkills": [copy.name]}))
+def _sighting(copy: _Copy) -> Sighting:
     return Sighting(
         folder=copy.folder,
         origin=copy.root.origin,
-        visibility=replace(copy.visibility, name=copy.name, switch=switch),
+        visibility=replace(copy.visibility, name=copy.name),
         project=copy.root.project,
         plugin=copy.root.plugin.name if copy.root.plugin else None,
         listed_text=copy.description,
+        caveat=copy.caveat,
     )

@@ -54,6 +54,13 @@ def roots(start: Start, user: dict[str, Any], settings: SettingsFiles) -> Iterat
         yield Root(start.folder / text, "personal", "custom")
 
 
+def local_settings(start: Start) -> Path:
+    """Returns the person's own settings file for the repository, or else for the folder."""
+    above = (start.folder, *start.folder.parents)
+    root = next((each for each in above if _is_repository(each / ".git")), start.folder)
+    return root / ".github/copilot/settings.local.json"
+
+
 def skill_folders(root: Path, files: SkillFiles) -> Iterator[Path]:
     """Yields the skills at any depth under the root, but none inside another skill."""
     waiting, seen = [root], set()

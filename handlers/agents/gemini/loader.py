@@ -1,6 +1,5 @@
 """Which skills Gemini CLI offers its model."""
 
-import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,7 +10,7 @@ from msgspec.structs import replace
 from ...base.text import short_path
 from ...messages import message
 from ..agent import SHARED_FOLDER
-from ..listing import Listing, Root, Sighting, Start, Switch, Visibility, entry_size
+from ..listing import Listing, Root, Sighting, Start, Visibility, entry_size
 from ..refusals import shadowed, withheld
 from ..settings_files import SettingsFiles, dig, matches, setting, text_at, texts
 from ..skill_files import SkillFiles
@@ -23,7 +22,7 @@ _TRUST_LEVELS = ("TRUST_FOLDER", "TRUST_PARENT", "DO_NOT_TRUST")
 
 
 def listing(start: Start) -> Listing:
-    files, settings = start.files, SettingsFiles()
+    files, settings = start.files, SettingsFiles(start.planned)
     user_file, project_file = start.home / "settings.json", start.folder / ".gemini/settings.json"
     tables = {user_file: settings.json(user_file)}
     roots = [Root(start.home / "skills", "personal")]
@@ -44,7 +43,7 @@ def listing(start: Start) -> Listing:
     for root in roots:
         for folder in _skill_folders(root.path, files):
             name, description, refusal = read_skill(folder, files)
-            seen = root.stop or refusal or _switched_off(name, tables)
+            seen = root.stop or _switched_off(name, tables) or refusal
             if seen is None and (winner := winners.setdefault(name, folder)) != folder:
                 if files.real(winner) == files.real(folder):
                     continue
@@ -53,9 +52,7 @@ def listing(start: Start) -> Listing:
                 # The tool that loads a skill repeats every name twice.
                 size = entry_size(name, description, folder) + len(f"'{name}', \"{name}\",")
                 seen = replace(trust if root.project else Visibility(), characters=size)
-            switch = Switch(user_file, json.dumps({"skills": {"disabled": [name]}}))
-            seen = replace(seen, name=name, switch=switch)
-            sightings.append(root.sighting(folder, seen, description))
+            sightings.append(root.sighting(folder, replace(seen, name=name), description))
     return Listing(
         sightings=sightings,
         roots=[root.path for root in roots],

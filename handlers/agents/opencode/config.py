@@ -39,10 +39,7 @@ class Config:
             permission = _in_variable("OPENCODE_PERMISSION")
             self._layers["OPENCODE_PERMISSION"] = {"permission": permission}
         self.merged: dict[str, Any] = reduce(_merge, map(_spelled_out, self._layers.values()))
-        self.user_file = next(
-            (home / name for name in reversed(_FILES) if os.path.isfile(home / name)),
-            home / _FILES[0],
-        )
+        self.user_file = settings_file(home)
 
     def denial(self, name: str) -> tuple[str, Path | str] | None:
         """Returns the pattern that denies the skill, and the file or variable that holds it."""
@@ -66,6 +63,12 @@ class Config:
                 if matches(tool, "skill"):
                     patterns = rules if isinstance(rules, dict) else {"*": rules}
                     yield from map(Rule._make, patterns.items())
+
+
+def settings_file(*folders: Path) -> Path:
+    """Returns the file that wins among those in the folders, or a new one in the last folder."""
+    paths = (folder / name for folder in folders for name in reversed(_FILES))
+    return next(filter(os.path.isfile, paths), folders[-1] / _FILES[0])
 
 
 def is_set(variable: str) -> bool:

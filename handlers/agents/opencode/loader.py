@@ -1,6 +1,5 @@
 """Which skills OpenCode offers its model."""
 
-import json
 import os
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from msgspec.structs import replace
 from ...base.text import one_line, short_path
 from ...skills.folders import is_repository
 from ..agent import SHARED_FOLDER
-from ..listing import Listing, Root, Sighting, Start, Switch, Visibility, entry_size
+from ..listing import Listing, Root, Sighting, Start, Visibility, entry_size
 from ..refusals import withheld
 from ..settings_files import SettingsFiles, dig, texts
 from ..skill_files import SkillFiles
@@ -30,8 +29,8 @@ _SHARED = {
 
 
 def listing(start: Start) -> Listing:
-    files, settings = start.files, SettingsFiles()
-    upward = list(_upward(start.folder))
+    files, settings = start.files, SettingsFiles(start.planned)
+    upward = folders_upward(start.folder)
     config = Config(start.home, upward, settings)
     roots = list(_roots(start, upward, config))
     sightings: dict[Path, Sighting] = {}
@@ -42,14 +41,12 @@ def listing(start: Start) -> Listing:
             if (real := files.real(folder)) in sightings:
                 continue
             name, description, refusal = read_skill(folder, files)
-            if not (seen := root.stop or refusal or _denied(name, config)):
+            if not (seen := root.stop or _denied(name, config) or refusal):
                 namesakes[name].append(real)
                 seen = withheld("hidden", "opencode.no_description")
                 if description is not None:
                     seen = Visibility(characters=entry_size(name, description, folder))
-            rule = {"permission": {"skill": {name: "deny"}}}
-            seen = replace(seen, name=name, switch=Switch(config.user_file, json.dumps(rule)))
-            sightings[real] = root.sighting(folder, seen, description or "")
+            sightings[real] = root.sighting(folder, replace(seen, name=name), description or "")
     for copies in namesakes.values():
         if len(copies) > 1:
             sightings.update(zip(copies, _racing([sightings[c] for c in copies]), strict=True))
@@ -66,11 +63,10 @@ def reading_of(folder: Path, files: SkillFiles) -> Visibility:
     return replace(refusal or Visibility(), name=name)
 
 
-def _upward(start: Path) -> Iterator[Path]:
-    for folder in (start, *start.parents):
-        yield folder
-        if is_repository(folder):
-            return
+def folders_upward(start: Path) -> list[Path]:
+    upward = [start, *start.parents]
+    root = next(filter(is_repository, upward), upward[-1])
+    return upward[: upward.index(root) + 1]
 
 
 def _roots(start: Start, upward: list[Path], config: Config) -> Iterator[Root]:
