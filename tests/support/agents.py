@@ -25,7 +25,7 @@ _HELLO = {
     "codex": "codex exec --skip-git-repo-check Hello",
     "copilot": "copilot -p Hello --no-auto-update --disable-client-telemetry "
     "--disable-builtin-mcps",
-    "gemini": "gemini -p Hello",
+    "gemini": "gemini --allowed-tools activate_skill -p Hello",
     "opencode": "opencode run --title Hello Hello",
 }
 
