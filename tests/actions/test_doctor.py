@@ -25,7 +25,7 @@ def test_every_area_is_looked_at(world, trial, screen):
 
     diagnoses = {each["area"]: each for each in reversed(world.json("doctor"))}
 
-    areas = "config state homes registry desktop service agents bubblewrap watches"
+    areas = "config state homes registry desktop service agents integration bubblewrap watches"
     assert set(diagnoses) == set(areas.split())
     assert diagnoses["desktop"]["message"].startswith("dunst")
     assert "not running" in diagnoses["service"]["message"]
