@@ -5,6 +5,7 @@ import time
 import zlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -52,6 +53,9 @@ from ..store.versions import VersionRecords
 from .ledger import open_ledger
 from .usage.unused import find_unused
 
+# From this many skills on, one query for each collection beats one for each skill.
+_MANY_SKILLS = 20
+
 
 class StoredEvidence:
     """It keeps what it has read, so make a new one after a change."""
@@ -67,6 +71,7 @@ class StoredEvidence:
         self._triggers = TriggerRecords(database)
         self._usage = UsageRecords(database)
         self._touches = TouchRecords(database)
+        self._versions = VersionRecords(database)
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -139,7 +144,8 @@ class StoredEvidence:
         return related - {skill_id}
 
     def states(self, skills: Sequence[Skill]) -> list[SkillState]:
-        return [self._state(skill) for skill in skills]
+        with self.database.reading_whole() if len(skills) >= _MANY_SKILLS else nullcontext():
+            return [self._state(skill) for skill in skills]
 
     def state(self, skill: Skill) -> SkillState:
         return self.states([skill])[0]
@@ -172,7 +178,7 @@ class StoredEvidence:
         usage = self.usage(skill, history)
         presence, suites = self._presence(skill), self._suites.get(skill.id, {})
         check = self._check(skill.id) if presence == "listed" else None
-        timeline = VersionRecords(self.database).timelines.get(skill.id) if check else None
+        timeline = self._versions.timelines.get(skill.id) if check else None
         return SkillState(
             now=now,
             skill=skill,
@@ -189,7 +195,7 @@ class StoredEvidence:
             trigger_scores=self._triggers.scores.get(skill.id) or [],
             judge=self.config.judge.agent,
             suites=suites,
-            suite_runs=self._suite_runs(list(suites)),
+            suite_runs=self._suite_runs(list(suites)) if suites else [],
             timeline=timeline,
             comparison=(self._comparison(skill) if check else None) or Comparison(),
         )
@@ -220,6 +226,8 @@ class StoredEvidence:
     def _report(self, skill: Skill, home: Home) -> Path:
         """Of several namesakes, the one in the home or else the oldest has the plain name."""
         account = self.ledger.account(home, skill.name)
+        if {*_shown_owners(account), *(each.skill.id for each in account.namesakes)} <= {skill.id}:
+            return skill_report(self.config.reports_dir, home, skill.name)
         rivals = [each.skill for each in account.namesakes if not each.gone_at]
         rivals = [s for s in rivals if any(p.home in (None, home.path) for p in s.places)]
         rivals += [*map(account.skill_with, _shown_owners(account)), skill]
@@ -287,7 +295,7 @@ class StoredEvidence:
         return self._triggers.estimates.get(skill)
 
     def _comparison(self, skill: Skill) -> Comparison | None:
-        return VersionRecords(self.database).compared_by_daemon.get(skill.id)
+        return self._versions.compared_by_daemon.get(skill.id)
 
     def _other_concerns(self) -> dict[ConcernKey, Concern]:
         stored = ConcernTable(self.database).by_key()

@@ -7,7 +7,7 @@ import msgspec
 from ...handlers.base.times import format_time
 from ...handlers.catalog.homes import Home
 from ...handlers.feedback.events import BrokenLines
-from ...handlers.skills.folders import skills_in
+from ...handlers.skills.folders import holds, skills_in
 from ..store.feedback import FeedbackRecords, LogPosition
 from .current import CurrentEvidence
 from .suites.schedule import NextRun, next_runs_of
@@ -40,7 +40,7 @@ def daemon_status(evidence: CurrentEvidence) -> DaemonStatus:
     config, daemon, skills = evidence.config, evidence.daemon, evidence.catalog.skills
     homes = evidence.library.homes
     personal = (skill.folder for skill in skills if skill.origin == "personal")
-    outside = (each for each in personal if not any(each.is_relative_to(h.path) for h in homes))
+    outside = (each for each in personal if not any(holds(str(h.path), str(each)) for h in homes))
     return DaemonStatus(
         running=daemon is not None,
         pid=daemon.pid if daemon else None,

@@ -76,6 +76,7 @@ class Collection(Generic[T]):
         return self._execute(query, (self.kind, scope, name)).fetchone() is not None
 
     def put(self, value: T, scope: str = "", name: str = "") -> None:
+        self._unload()
         self._execute(
             "INSERT INTO documents VALUES (?, ?, ?, ?)"
             " ON CONFLICT (shelf, scope, name) DO UPDATE SET body = excluded.body",
@@ -83,6 +84,7 @@ class Collection(Generic[T]):
         )
 
     def delete(self, scope: str = "", name: str = "") -> bool:
+        self._unload()
         deleted = self._execute(
             "DELETE FROM documents WHERE shelf = ? AND scope = ? AND name = ?",
             (self.kind, scope, name),
@@ -111,7 +113,7 @@ class Collection(Generic[T]):
         return {(scope, name): self._decode(body) for scope, name, body in rows}
 
     def _loaded(self, scope: str) -> dict[str, T] | None:
-        """Returns the scope's documents by name, or None outside `Database.view`."""
+        """Returns the scope's documents by name, or None if they must be read one by one."""
         loaded, key = self._database.loaded, (self.kind, self._decode)
         if loaded is None:
             return None
@@ -120,7 +122,11 @@ class Collection(Generic[T]):
             for (each, name), document in self.everything().items():
                 by_scope.setdefault(each, {})[name] = document
             loaded[key] = by_scope
-        return loaded[key].get(scope, {})
+        return None if loaded[key] is None else loaded[key].get(scope, {})
+
+    def _unload(self) -> None:
+        if self._database.loaded is not None:
+            self._database.loaded[self.kind, self._decode] = None
 
 
 class SkillCollection(Generic[T]):

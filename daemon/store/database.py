@@ -40,7 +40,8 @@ class Database:
         self._after_commit: dict[Callable[[], None], None] = {}
         self._bookkeeping_changes = 0
         self.on_commit: Callable[[], None] = lambda: None
-        # During a view, the collections that have been read so far.
+        # While reading whole, the collections that have been read so far, or None for
+        # one that has been written to.
         self.loaded: dict[object, Any] | None = None
         self._cache: dict[object, tuple[int, Any]] = {}
 
@@ -69,6 +70,8 @@ class Database:
             return
         with self._connection:
             self.execute("BEGIN IMMEDIATE")
+            if self.loaded:
+                self.loaded.clear()
             yield
         callbacks, self._after_commit = self._after_commit, {}
         for callback in (*callbacks, self.on_commit):
@@ -81,12 +84,21 @@ class Database:
         Unlike a transaction, it holds up no writer. What is read in it must not be changed.
         """
         self.execute("BEGIN")
-        self.loaded = {}
+        try:
+            with self.reading_whole():
+                yield
+        finally:
+            self._connection.rollback()
+
+    @contextmanager
+    def reading_whole(self) -> Iterator[None]:
+        """Reads each collection whole and once, until it is written to or a transaction begins."""
+        outer = self.loaded
+        self.loaded = {} if outer is None else outer
         try:
             yield
         finally:
-            self.loaded = None
-            self._connection.rollback()
+            self.loaded = outer
 
     @contextmanager
     def bookkeeping(self) -> Iterator[None]:

@@ -3,8 +3,10 @@
 import os
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ..base.errors import WardenError
 from ..base.files import MB, read_bytes, real_path
@@ -28,15 +30,14 @@ class SkillFile:
     as_utf16: "SkillFile | None" = None
 
 
-@dataclass(frozen=True)
-class Entries:
+class Entries(Struct, frozen=True):
     """The names in a folder, in order. A link counts as its target."""
 
-    folders: list[str] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)
+    folders: list[str] = []
+    files: list[str] = []
     # Every link, dead ones included. A dead one is neither a folder nor a file.
-    links: list[str] = field(default_factory=list)
-    dead_links: list[str] = field(default_factory=list)
+    links: list[str] = []
+    dead_links: list[str] = []
 
 
 class SkillFiles:

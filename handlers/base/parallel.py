@@ -4,7 +4,6 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from itertools import starmap
 from typing import Any, TypeVar
 
@@ -22,6 +21,8 @@ def run_parallel(
     on_done: Callable[[], None],
 ) -> list[Result]:
     """Returns the jobs' results in order. No job is left running, even after an error."""
+    from concurrent.futures import ThreadPoolExecutor, as_completed
+
     pool = ThreadPoolExecutor(workers)
     try:
         futures = [pool.submit(work, job) for job in jobs]

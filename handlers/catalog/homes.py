@@ -17,23 +17,23 @@ class Home:
     path: Path
     label: str
 
-    @property
+    @cached_property
     def registry(self) -> Path:
         return self.path / "skill-registry.json"
 
-    @property
+    @cached_property
     def log(self) -> Path:
         return self.path / "metrics-log.jsonl"
 
-    @property
+    @cached_property
     def archive(self) -> Path:
         return self.path / "metrics-log.jsonl.bak"
 
-    @property
+    @cached_property
     def withdrawals(self) -> Path:
         return self.path / "withdrawn-verdicts.jsonl"
 
-    @property
+    @cached_property
     def skills(self) -> Path:
         return self.path / "skills"
 

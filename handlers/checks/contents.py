@@ -6,9 +6,10 @@ import stat
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
+
+from msgspec import Struct
 
 from ..base.files import MB, signature_of
 from ..catalog.catalog import SkillId
@@ -33,8 +34,7 @@ PRESENCE = "?"
 Memory = dict[SkillId, dict[str, str]]
 
 
-@dataclass(frozen=True)
-class TextFile:
+class TextFile(Struct, frozen=True):
     path: str  # relative to the skill's folder, with forward slashes
     text: str  # without a BOM, and with LF line ends
     has_bom: bool = False

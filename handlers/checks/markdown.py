@@ -7,11 +7,12 @@ is asked only about one that is about to be reported.
 import re
 from bisect import bisect_right
 from collections import Counter
-from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import accumulate, islice
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from .finding import Hit, Level
 
@@ -41,15 +42,13 @@ def _parser() -> "MarkdownIt":
     return parser.disable(["blockquote", "reference", "html_block", "lheading", "emphasis"])
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(Struct, frozen=True):
     target: str
     start: int
     is_definition: bool
 
 
-@dataclass
-class ParsingAllowance:
+class ParsingAllowance(Struct):
     """The amount of Markdown that may still be parsed for one skill."""
 
     lines: int = 30_000

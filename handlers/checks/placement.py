@@ -97,6 +97,7 @@ class Placements:
     def __init__(self, catalog: Catalog, named: list[str]) -> None:
         self._named = named
         self._catalog = catalog
+        self._files = SkillFiles()
         self._used = list(dict.fromkeys([*catalog.present, *named]))
         self._inner: dict[Path, dict[str, list[str]]] = defaultdict(dict)
         self._nested: set[Path] = set()
@@ -119,7 +120,7 @@ class Placements:
         ignores = self._project_ignores(skill)
         agents = _counted(skill.folder, skill.agents, self._used)
         if all(view.cause == "unread" for view in agents.values()):
-            refusals = _counted(skill.folder, refusals_of(skill.folder, SkillFiles()), self._used)
+            refusals = _counted(skill.folder, refusals_of(skill.folder, self._files), self._used)
             return Placement(
                 is_plugin=is_plugin,
                 lies_in_plugin=skill.is_from_plugin,

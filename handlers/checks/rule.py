@@ -5,11 +5,11 @@ A rule's texts are in the catalogue: `AREA.CODE` (the message), `AREA.CODE_fix` 
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from ..skills.folders import SKILL_FILE
@@ -135,8 +135,7 @@ class SkillSource:
 Check = Callable[[SkillSource], Iterable[Hit]]
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(Struct, frozen=True):
     code: str
     default: Level
     strict: Level

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from functools import cache
-from statistics import NormalDist, fmean, stdev, variance
 from typing import NamedTuple
 
 from .results import Effect
@@ -27,6 +26,8 @@ class PairedDifference(NamedTuple):
 
 def compare(pairs: Sequence[Pair], confidence: float = CONFIDENCE) -> PairedDifference:
     """Returns the first arm minus the second. Every pair needs a run in both arms."""
+    from statistics import fmean
+
     differences = [fmean(first) - fmean(second) for first, second in pairs]
     delta = fmean(differences)
     margin = _margin(pairs, differences, confidence)
@@ -35,6 +36,8 @@ def compare(pairs: Sequence[Pair], confidence: float = CONFIDENCE) -> PairedDiff
 
 
 def _margin(pairs: Sequence[Pair], differences: Sequence[float], confidence: float) -> float:
+    from statistics import NormalDist, stdev, variance
+
     count = len(pairs)
     if count < FEWEST_CASES:
         return math.inf

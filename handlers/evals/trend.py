@@ -1,6 +1,5 @@
 """Compares a run with earlier runs, to tell when a skill got worse or a model caught up."""
 
-from statistics import fmean
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -91,5 +90,7 @@ def _pairs(now: Rates, before: Rates) -> list[Pair]:
 
 
 def _means(pairs: list[Pair]) -> dict[str, str]:
+    from statistics import fmean
+
     now, before = (percent(fmean(map(fmean, side))) for side in zip(*pairs, strict=True))
     return {"now": now, "before": before}

@@ -11,9 +11,10 @@ import time
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+
+from msgspec import Struct
 
 from ..base.text import file_name
 from ..base.times import parse_time
@@ -37,8 +38,7 @@ USE_SECONDS = 86400
 Answers = Sequence[tuple[float, SkillId]]
 
 
-@dataclass(frozen=True)
-class Sources:
+class Sources(Struct, frozen=True):
     """What an account reads. It has no way back to the ledger, so both are freed at once."""
 
     homes: Sequence[Home]

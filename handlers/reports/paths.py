@@ -7,7 +7,7 @@ from ..catalog.homes import Home
 
 
 def skill_report(reports: Path, home: Home, name: str) -> Path:
-    return reports / "skills" / home.label / f"{file_name(name)}.md"
+    return reports.joinpath("skills", home.label, f"{file_name(name)}.md")
 
 
 def suite_report(reports: Path, suite: str, name: str = "eval-report.md") -> Path:

@@ -4,10 +4,11 @@ import os
 import re
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from hashlib import blake2b
 from pathlib import Path
 from typing import Literal
+
+from msgspec import Struct
 
 from ..base.errors import WardenError
 from ..base.files import MB, read_bytes, signature, signature_of
@@ -31,15 +32,14 @@ _SOURCE_SUFFIXES = (".py", ".sh", ".js", ".mjs", ".ts", ".rb")
 FileDigests = dict[str, str]
 
 
-@dataclass
-class FolderTree:
+class FolderTree(Struct):
     """What lies in a folder apart from noise. Paths are relative, and in the order of the walk."""
 
     entry_name: str | None = None  # SKILL.md, in the case that it has on disk
-    files: dict[str, os.DirEntry[str]] = field(default_factory=dict)  # all but the folders
-    folders: dict[str, str] = field(default_factory=dict)  # the real path of each, "." included
-    unlistable: dict[str, OSError] = field(default_factory=dict)
-    loops: list[str] = field(default_factory=list)  # links to a folder above them
+    files: dict[str, os.DirEntry[str]] = {}  # all but the folders
+    folders: dict[str, str] = {}  # the real path of each, "." included
+    unlistable: dict[str, OSError] = {}
+    loops: list[str] = []  # links to a folder above them
     is_cut_short: bool = False
 
 

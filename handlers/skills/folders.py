@@ -24,7 +24,7 @@ def identity(folder: Path, resolve: Callable[[Path], Path] = real_path) -> Path:
 
 
 def is_skill(folder: Path) -> bool:
-    return os.path.lexists(folder / SKILL_FILE)
+    return os.path.lexists(f"{folder}/{SKILL_FILE}")
 
 
 def subfolders(root: Path) -> list[Path]:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import subprocess
 import tempfile
 from collections import Counter
 from dataclasses import dataclass
@@ -107,6 +106,8 @@ def _has_lines(own: bytes, old: bytes, new: bytes) -> bool:
 
 
 def _merge_lines(path: str, texts: list[bytes]) -> bytes | Conflict:
+    import subprocess
+
     names = ("target", "base", "edited")
     with tempfile.TemporaryDirectory() as folder:
         for name, text in zip(names, texts, strict=True):

@@ -67,7 +67,10 @@ def test_status_on_unchanged_skills_loads_no_checks(world):
     write_skill(world.home.skills, "pdf")
     world.run("status")
 
-    assert modules_loaded_by(world, "status") & set(HEAVY) == {"yaml"}
+    loaded = modules_loaded_by(world, "status")
+
+    assert loaded & set(HEAVY) == {"yaml"}
+    assert loaded & {"logging", "statistics", "subprocess"} == set()
 
 
 def test_each_heavy_name_is_a_module():

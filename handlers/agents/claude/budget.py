@@ -1,10 +1,9 @@
 """Which descriptions fit into Claude Code's listing."""
 
 import re
-from dataclasses import dataclass
 from typing import Any
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from ...messages import message
 from ...skills.frontmatter import LISTED_DESCRIPTION_LIMIT
@@ -24,8 +23,7 @@ _OLDER = re.compile(r"claude-3|-4-[0-6]\b|-4-\d{8}")
 VARIABLE = "SLASH_COMMAND_TOOL_CHAR_BUDGET"
 
 
-@dataclass(eq=False)
-class ListedSkill:
+class ListedSkill(Struct, eq=False):
     """One skill or command in the listing, written as `- label: text`."""
 
     name: str

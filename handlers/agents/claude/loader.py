@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from ...skills.folders import SKILL_FILE
 from ..listing import Listing, Sighting, Start, Visibility
@@ -19,8 +18,7 @@ from .settings import Settings
 _COMMAND_DEPTH = 4
 
 
-@dataclass
-class _Candidate:
+class _Candidate(Struct):
     folder: Path
     project: Path | None = None
     plugin: Plugin | None = None

@@ -3,8 +3,9 @@
 import os
 from bisect import bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 BYTES_PER_TOKEN = 4
 DEFAULT_TOKENS = 5440  # 2% of the context of gpt-5.5
@@ -17,8 +18,7 @@ _FREE_TABLE_BYTES = 140
 BUNDLED = {"imagegen": 570, "openai-docs": 624, "skill-creator": 106, "skill-installer": 225}
 
 
-@dataclass(frozen=True)
-class ListedSkill:
+class ListedSkill(Struct, frozen=True):
     name: str
     description: str  # empty while Codex lists only names
     file: str  # relative to its root

@@ -2,9 +2,9 @@
 
 import os
 from collections import Counter
-from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from ...base.text import short_path
@@ -23,8 +23,7 @@ from .skill_file import forbids_implicit_use, read_skill
 DEPTH_LIMIT = 6
 
 
-@dataclass(frozen=True)
-class _Root:
+class _Root(Struct, frozen=True):
     path: Path
     origin: Origin
     project: Path | None = None

@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from ..settings_files import SettingsFiles, setting, texts
 from ..skill_files import SkillFiles
@@ -14,8 +15,7 @@ MANIFESTS = (".codex-plugin/plugin.json", ".claude-plugin/plugin.json")
 _VERSION = re.compile(r"(\d{1,20})\.(\d{1,20})\.(\d{1,20})(-[\w.-]+)?(?:\+[\w.-]+)?", re.ASCII)
 
 
-@dataclass(frozen=True)
-class Plugin:
+class Plugin(Struct, frozen=True):
     key: str  # PLUGIN@MARKET
     name: str
     market: Path

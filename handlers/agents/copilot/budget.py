@@ -1,9 +1,10 @@
 """How Copilot CLI fits its listing into its budget: whole entries, then names, then a count."""
 
 import os
-from dataclasses import dataclass
 from html import escape
 from itertools import accumulate
+
+from msgspec import Struct
 
 from .skill_file import length
 
@@ -18,8 +19,7 @@ _NAMES_HEADING = "Additional skills available (invoke by name): "
 _SEPARATOR = ", "
 
 
-@dataclass(frozen=True)
-class ListedSkill:
+class ListedSkill(Struct, frozen=True):
     name: str
     description: str
     location: str

@@ -1,9 +1,9 @@
 """Which skills Copilot CLI offers its model."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from ...messages import Message, message
@@ -16,8 +16,7 @@ from .roots import Root, local_settings, roots, skill_folders
 from .skill_file import is_manual, read_skill
 
 
-@dataclass
-class _Copy:
+class _Copy(Struct):
     folder: Path
     root: Root
     own_name: str

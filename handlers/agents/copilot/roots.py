@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from ..agent import shared_root
 from ..listing import Origin, Start
@@ -16,16 +17,14 @@ from . import AGENT
 _MANIFEST_FOLDERS = (".plugin", ".", ".github/plugin", ".claude-plugin")
 
 
-@dataclass(frozen=True)
-class Plugin:
+class Plugin(Struct, frozen=True):
     key: str  # PLUGIN@MARKET, or PLUGIN for a direct install
     name: str
     roots: list[Path]
     is_enabled: bool
 
 
-@dataclass(frozen=True)
-class Root:
+class Root(Struct, frozen=True):
     path: Path
     origin: Origin
     location: str  # what the listing calls it

@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from msgspec import Struct
+
 from .touches import expanded, paths_in_code
 
 _HERE_DOCUMENT = re.compile(r"(?<!<)<<-?[ \t]*\\?['\"]?(\w+)['\"]?([^\n]*)\n")
@@ -47,17 +49,16 @@ _SUBSTITUTION = re.compile(r"\$\(([^()]+)\)")
 _CODE_WRITES = re.compile(r"""write_(text|bytes)|(write|append)File|open\(.*, *['"][wa]b?['"]""")
 
 
-@dataclass
-class Effects:
+class Effects(Struct):
     """What a command does to files. Paths are absolute, with their links not resolved."""
 
-    read: list[str] = field(default_factory=list)  # the folders whose SKILL.md it prints
-    written: list[str] = field(default_factory=list)
+    read: list[str] = []  # the folders whose SKILL.md it prints
+    written: list[str] = []
     # The programs that decide its exit status: a file, or "" for one that is found on PATH.
-    deciding: list[str] = field(default_factory=list)
+    deciding: list[str] = []
     # Every file whose content it takes in, and every program that it runs from a file.
-    opened: list[str] = field(default_factory=list)
-    ran: list[str] = field(default_factory=list)
+    opened: list[str] = []
+    ran: list[str] = []
 
 
 def effects_of(command: str | list[str], cwd: str, home: str | None = None) -> Effects:
