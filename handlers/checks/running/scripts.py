@@ -156,11 +156,11 @@ def _lacking(skill: SkillSource, script: Document, module: str, names: list[str]
 
 
 def _is_meant_as_local(skill: SkillSource, script: Document, name: str) -> bool:
+    if not _LOCAL_NAME.fullmatch(name):
+        return False
     if any(each.rpartition("/")[2] == name for each in skill.python_modules):
         return False
     if re.search(r"sys\.path.*(?:\.\.|parent\.parent|parents|home|environ|[A-Z]{3})", script.text):
         return False
     is_declared = re.compile(rf"(?im)(?:^|install .*|[\"']){name.replace('_', '[-_]')}(?![\w.])")
-    return bool(_LOCAL_NAME.fullmatch(name)) and not any(
-        is_declared.search(file.text) for file in skill.files
-    )
+    return not any(is_declared.search(file.text) for file in skill.files)
