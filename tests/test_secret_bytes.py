@@ -7,8 +7,8 @@ import pytest
 from skillwarden.handlers.base.masking import mask_bytes
 from skillwarden.handlers.catalog.catalog import Place, Skill
 from skillwarden.handlers.checks.checker import check_skill
+from skillwarden.handlers.checks.security import credentials
 from skillwarden.handlers.evals.case_runner import _contents
-from skillwarden.handlers.versions import capture
 from skillwarden.handlers.versions.capture import read_folder
 from skillwarden.handlers.versions.store import VersionStore
 from support.homes import write_skill
@@ -72,7 +72,7 @@ def test_a_secret_that_an_earlier_release_kept_is_taken_out(tmp_path, folder, mo
     store, skill = VersionStore(tmp_path / "versions"), Skill(folder, [Place(folder, "personal")])
     texts = ["first", TOKEN, "third", TOKEN, "last"]
     with monkeypatch.context() as earlier_release:
-        earlier_release.setattr(capture, "holds_secret", lambda *_: False)
+        earlier_release.setattr(credentials, "holds_secret", lambda *_: False)
         for text in texts:
             (folder / "notes.txt").write_text(text, "utf-16")
             store.keep(skill, read_folder(folder))

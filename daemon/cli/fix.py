@@ -1,4 +1,4 @@
-"""Mends the findings that have one right answer."""
+"""Mends the findings that have one right answer, and merges overwritten edits and copies."""
 
 import os
 from itertools import groupby
@@ -12,10 +12,11 @@ from ...handlers.catalog.names import is_path, skills_called
 from ...handlers.checks.finding import Profile
 from ...handlers.messages import t
 from ...handlers.skills.folders import is_skill
-from ..services.fixing import FixPlan, Target, plan_fix, targets_in, targets_of
+from ..services.fixing import FixPlan, Target, add_repairs, targets_in, targets_of
 from ..services.scope import Scope
 from .changing import confirm_and_apply, undo_hint
 from .check import installed_skills, no_project_settings_option, profile_option, selected_skills
+from .merging import apart_option, drop_repeats, keep_apart, keep_option, plan_merging, settle_kept
 from .options import complete_skill, dry_run_option, json_option, scope_options, yes_option
 from .output import print_json, say, warn
 
@@ -24,6 +25,8 @@ _LEFT_SHOWN = 8
 
 @click.command("fix", help=t("cli.fix"))
 @click.argument("names", nargs=-1, metavar="[NAME|PATH]...", shell_complete=complete_skill)
+@keep_option
+@apart_option
 @profile_option
 @no_project_settings_option
 @dry_run_option
@@ -33,26 +36,43 @@ _LEFT_SHOWN = 8
 def command(
     scope: Scope,
     names: tuple[str, ...],
+    keep: Path | None,
+    apart: Path | None,
     profile: Profile | None,
     no_project_settings: bool,
     dry_run: bool,
     yes: bool,
     as_json: bool,
 ) -> None:
+    if apart:
+        keep_apart(scope, apart, dry_run=dry_run, as_json=as_json)
+        return
+    plan, names = plan_merging(scope, names, keep)
     targets = [
         (
             skill,
             structs.replace(placement, project_ignores=[]) if no_project_settings else placement,
             structs.replace(settings, profile=profile or settings.profile),
         )
-        for skill, placement, settings in _targets(scope, names, not no_project_settings)
+        for skill, placement, settings in (
+            _targets(scope, names, not no_project_settings) if names or not keep else []
+        )
     ]
-    plan = plan_fix(scope.config, targets)
+    add_repairs(plan, scope.config, targets)
+    drop_repeats(plan)
     for note in plan.notes:
         warn(note)
     change = confirm_and_apply(
-        scope.config, plan.change, yes=yes, dry_run=dry_run, as_json=as_json, skills=plan.skills
+        scope.config,
+        plan.change,
+        yes=yes,
+        dry_run=dry_run,
+        as_json=as_json,
+        skills=plan.skills,
+        cause="fix",
     )
+    if keep and not dry_run:
+        settle_kept(scope, keep)
     if as_json:
         print_json({"change": change, "fixed": plan.fixed, "left": plan.left})
     else:

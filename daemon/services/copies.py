@@ -85,10 +85,12 @@ class Namesakes:
 
     def _compare(self, copies: list[Copy]) -> dict[SkillId, Comparison]:
         own, found = [each for each in copies if not each.skill.is_from_plugin], {}
+        apart = self._records.apart
+        plain = {each.likeness for each in own if not apart.get(each.skill.id)}
         for copy in own:
             # A copy that has been made like another is no longer meant to differ.
-            if self._is_alike_again(copy, own):
-                self._records.apart.put(copy.skill.id, None)
+            if apart.get(copy.skill.id) and copy.likeness in plain:
+                apart.put(copy.skill.id, None)
         for family in self._families(own):
             if drift := describe_drift(family):
                 folders = [each.skill.folder for each in family]
@@ -101,14 +103,11 @@ class Namesakes:
                 found[copy.skill.id] = Comparison(edits_are_copied=True)
         return found
 
-    def _is_alike_again(self, copy: Copy, copies: list[Copy]) -> bool:
-        apart = self._records.apart
-        others = (each for each in copies if not apart.get(each.skill.id))
-        return bool(apart.get(copy.skill.id)) and any(c.likeness == copy.likeness for c in others)
-
     def _families(self, copies: list[Copy]) -> list[list[Copy]]:
-        together = [each for each in copies if not self._records.apart.get(each.skill.id)]
-        return list(families(together, self._promoted))
+        by_label: dict[str | None, list[Copy]] = defaultdict(list)
+        for copy in copies:
+            by_label[self._records.apart.get(copy.skill.id)].append(copy)
+        return [each for group in by_label.values() for each in families(group, self._promoted)]
 
     def _read(self, skill: Skill, *, keep: bool) -> Copy | None:
         archive = None

@@ -74,17 +74,11 @@ def targets_of(selection: Selection, own: CheckSettings, *, by_projects: bool) -
     ]
 
 
-def plan_fix(config: Config, targets: Sequence[Target]) -> FixPlan:
-    plan = FixPlan()
-    _add_repairs(plan, config, targets)
-    return plan
-
-
 def fix_at_once(config: Config, catalog: Catalog, skill: Skill) -> tuple[str, str]:
     """Fixes one skill for a popup's button. Returns the words that say so, and the change's id."""
     plan = FixPlan()
-    _add_repairs(plan, config, targets_in(catalog, [skill], config.checks))
-    if not (change := apply_change(config, plan.change, plan.skills)):
+    add_repairs(plan, config, targets_in(catalog, [skill], config.checks))
+    if not (change := apply_change(config, plan.change, plan.skills, "fix")):
         raise WardenError(message("fix.nothing"))
     lines = [f"{t('fix.fixed', count=len(plan.fixed))} {', '.join(e.code for e in plan.fixed)}"]
     if plan.left:
@@ -93,7 +87,7 @@ def fix_at_once(config: Config, catalog: Catalog, skill: Skill) -> tuple[str, st
     return "\n".join(lines), change
 
 
-def _add_repairs(plan: FixPlan, config: Config, targets: Sequence[Target]) -> None:
+def add_repairs(plan: FixPlan, config: Config, targets: Sequence[Target]) -> None:
     skills = [skill for skill, _, _ in targets]
     tree_at.cache_clear()
     with reference_memory(config.state_dir, skills) as memory:

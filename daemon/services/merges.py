@@ -1,17 +1,21 @@
 """Plans the merges of `fix`, and records the choices that write no file."""
 
+import os
 from collections.abc import Sequence
 
+from ...handlers.agents.registry import AGENTS
 from ...handlers.base.errors import WardenError
-from ...handlers.base.text import short_path
+from ...handlers.base.text import one_line, short_path
 from ...handlers.catalog.catalog import Skill
 from ...handlers.changes.change import Change
 from ...handlers.changes.merges import MergePlanner, Outcome
+from ...handlers.changes.switches import plan_switching
 from ...handlers.messages import message
 from ...handlers.snapshot.snapshot import SkillState
 from ...handlers.versions.capture import read_folder, with_left_out
 from ...handlers.versions.copies import Copy
 from ...handlers.versions.store import VersionStore
+from ..store.skills import SkillRecords
 from ..store.versions import VersionRecords
 from .current import CurrentEvidence
 from .versions import store_timeline
@@ -28,7 +32,7 @@ def plan_merges(
         if state.comparison.copies and not any(state.id in _ids(f) for f in families.values()):
             families[state.id] = family = evidence.namesakes.family_of(state.skill)
             states |= {each.id: each for each in evidence.states([c.skill for c in family])}
-    stuck = set()
+    stuck, copied_out = set(), []
     for state in states.values():
         is_decided = keep and (keep.id == state.id or _are_copies(state, keep))
         if state.lost_edits and not is_decided and (archive := store.get(state.skill.path)):
@@ -38,6 +42,9 @@ def plan_merges(
             root = install.home / "skills" if install and install.home else None
             if not planner.bring_back(copy, archive, root):
                 stuck.add(state.id)
+            elif root:
+                copied_out.append(skill)
+    _switch_off(evidence, change, copied_out, planner.outcomes)
     for family in filter(None, families.values()):
         winner = next((each for each in family if keep and each.skill.id == keep.id), None)
         if stuck.isdisjoint(_ids(family)):
@@ -48,9 +55,28 @@ def plan_merges(
     return planner.outcomes
 
 
-def require_choice(state: SkillState) -> None:
+def _switch_off(
+    evidence: CurrentEvidence, change: Change, skills: list[Skill], outcomes: list[Outcome]
+) -> None:
+    """Switches off the plugins' skills that personal copies replace, where an agent allows it."""
+    if not skills:
+        return
+    agents = [AGENTS[name] for name in evidence.catalog.present]
+    switching = plan_switching(evidence.library, skills, agents, "off")
+    for edit in switching.change.edits:
+        change.put(edit.path, edit.after)
+    for outcome in (each for each in outcomes if each.files):
+        path, name = outcome.skill.path, one_line(outcome.skill.name)
+        outcome.files.extend(each.file for each in switching.switched if each.path == path)
+        reasons = (each.why for each in switching.left if each.path == path)
+        outcome.notes.extend(message("merges.stays_on", name=name, why=why) for why in reasons)
+
+
+def chosen_copy(evidence: CurrentEvidence, path: str) -> SkillState:
+    state = evidence.state(evidence.find(path))
     if not (state.lost_edits or state.comparison.copies):
         raise WardenError(message("merges.no_copy", path=short_path(state.skill.folder)))
+    return state
 
 
 def give_up_edits(evidence: CurrentEvidence, skill: Skill) -> bool:
@@ -66,12 +92,17 @@ def give_up_edits(evidence: CurrentEvidence, skill: Skill) -> bool:
 
 
 def set_apart(evidence: CurrentEvidence, state: SkillState) -> None:
-    records = VersionRecords(evidence.database)
+    """Takes a copy, with those that are like it, out of its set of copies."""
+    records, family = VersionRecords(evidence.database), evidence.namesakes.family_of(state.skill)
+    own = {each.likeness for each in family if each.skill.id == state.id}
+    label = os.urandom(8).hex()
     with evidence.database.transaction():
-        records.apart.put(state.id, True)
+        for copy in (each for each in family if each.likeness in own):
+            records.apart.put(copy.skill.id, label)
         # A running daemon compares again only when a file changes.
         for skill in evidence.namesakes.of(state.skill):
             records.compared_by_daemon.put(skill.id, None)
+            SkillRecords(evidence.database).mark_outdated([skill.id])
         records.surroundings.delete()
 
 

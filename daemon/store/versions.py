@@ -26,5 +26,5 @@ class VersionRecords(Records):
         # By a digest of the ids of a set of namesakes: their stamp, and how they compare.
         self.comparisons = Collection(database, "comparison", tuple[str, dict[SkillId, Comparison]])
         self.compared_by_daemon = SkillCollection(database, "compared", Comparison)
-        # The copies that the person means to differ from the others.
-        self.apart = SkillCollection(database, "meant_to_differ", bool)
+        # A label for the copies that are meant to differ from those without the same label.
+        self.apart = SkillCollection(database, "set_apart", str)

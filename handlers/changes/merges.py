@@ -11,7 +11,7 @@ from msgspec import structs
 
 from ..base.errors import WardenError
 from ..base.files import MB, read_bytes
-from ..base.text import command_line, one_line, short_path
+from ..base.text import command_line, one_line, printable, short_path, shorten
 from ..catalog.catalog import Skill
 from ..messages import Message, joined, message
 from ..versions.archive import Archive
@@ -36,6 +36,8 @@ class Outcome:
     code: Code
     files: list[Path] = field(default_factory=list)
     why: Message | None = None
+    # What the person should know before agreeing.
+    notes: list[Message] = field(default_factory=list)
 
 
 class MergePlanner:
@@ -64,7 +66,7 @@ class MergePlanner:
         if unkept:
             self._leave(skill, "LOST_EDIT", [*_describe(unkept, "", ""), *_ways_on(skill, [])])
         if not differing(copy.present, content):
-            return False
+            return not unkept
         if not personal_root:
             return self._write(copy, content, "LOST_EDIT")
         return self._copy_out(skill, content, personal_root)
@@ -120,9 +122,9 @@ class MergePlanner:
             p: f for p, f in content.files.items() if not p.partition("/")[0].endswith("-plugin")
         }
         left_out = plan_restoration(self._change, folder, Content(), Content(files))
-        self.outcomes.append(
-            Outcome(skill, "LOST_EDIT", [folder / path for path in files if path not in left_out])
-        )
+        written = [folder / path for path in files if path not in left_out]
+        note = message("merges.copied_out", name=one_line(skill.name), path=short_path(folder))
+        self.outcomes.append(Outcome(skill, "LOST_EDIT", written, notes=[note]))
         if any(b"PLUGIN_ROOT" in file.data for file in files.values()):
             self._leave(
                 skill, "LOST_EDIT", [message("merges.needs_plugin", path=short_path(folder))]
@@ -156,7 +158,7 @@ def _describe(
         lines.append(message(f"merges.conflict_{conflict.why}", path=one_line(conflict.path)))
         for hunk in conflict.hunks[:_HUNKS_SHOWN]:
             for side, text in zip((ours, theirs), hunk, strict=True):
-                shown = [f"    {one_line(line, 200)}" for line in text.splitlines()]
+                shown = [f"    {shorten(printable(line), 200)}" for line in text.splitlines()]
                 cut = ["    …"] if shown[_LINES_SHOWN:] else []
                 lines.append(joined([joined(["  ", side, ":"], ""), *shown[:_LINES_SHOWN], *cut]))
     return lines

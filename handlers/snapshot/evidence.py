@@ -29,6 +29,8 @@ from ..versions.timeline import LostEdit, Period, Timeline
 # A skill that is `unlisted` has a folder that the catalog lacks. One that is `not_found` is known
 # only by its verdicts, and may lie in a project that is not watched.
 Presence = Literal["listed", "unlisted", "not_found", "gone"]
+# The findings about a namesake that differs.
+NAMESAKE_CODES = ("LOAD_SHADOWED", "LOAD_RACE")
 
 
 class FolderCheck(Struct, kw_only=True):
@@ -86,7 +88,7 @@ class Evidence:
         views = self.skill.agents.values()
         rivals = {each for view in views for each in (view.winner, *view.rivals) if each}
         is_covered = set(map(real_path, rivals)) <= set(map(real_path, copies))
-        return [f for f in found if not (is_covered and f.code in ("LOAD_SHADOWED", "LOAD_RACE"))]
+        return [f for f in found if not (is_covered and f.code in NAMESAKE_CODES)]
 
     @property
     def drift(self) -> Message | None:

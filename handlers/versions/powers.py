@@ -8,9 +8,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ..agents.registry import AGENTS
-from ..agents.settings_files import dig, parse_json
+from ..agents.settings_files import dig, parse_json, texts
 from ..base.errors import WardenError
-from ..base.files import MB, read_bytes
+from ..base.files import MB, read_bytes, real_path
 from ..base.text import is_storable, one_line
 from ..checks.document import SYNTAXES
 from ..checks.security.hosts import URL, is_loopback, is_only_read_about
@@ -66,7 +66,18 @@ def plugin_powers(plugin: Path) -> Powers:
                 file = File(digest_of_bytes(data), os.stat(plugin / path).st_mode, data)
                 if _CONFIGURATION.search(path) or _is_script(path, file):
                     files[path] = file
-    return powers_of(Content(files))
+    return powers_of(Content(files | dict(_named_in_manifests(plugin, files))))
+
+
+def _named_in_manifests(plugin: Path, files: dict[str, File]) -> Iterator[tuple[str, File]]:
+    """Yields the files of hooks and servers that have unusual names, each under a usual one."""
+    for manifest in (file for path, file in files.items() if path.endswith("plugin.json")):
+        for key, usual in (("hooks", "hooks.json"), ("mcpServers", "mcp.json")):
+            with suppress(ValueError, RecursionError, WardenError):
+                for path in texts(dig(parse_json(manifest.data.decode("utf-8-sig")), key)):
+                    if real_path(plugin / path).is_relative_to(plugin):
+                        data = read_bytes(plugin / path, MB)
+                        yield f"{path}/{usual}", File(digest_of_bytes(data), data=data)
 
 
 def _in_file(path: str, file: File) -> Iterator[tuple[PowerKind, str, object]]:
@@ -114,14 +125,14 @@ def _in_configuration(path: str, data: object) -> Iterator[tuple[PowerKind, str,
                     keys = ("command", "bash", "powershell", "url", "prompt")
                     action = next(filter(None, (dig(hook, key) for key in keys)), hook)
                     yield "hook", f"{event}: {action}", dig(entry, "matcher")
-    elif hooks:
+    elif hooks and path == SKILL_FILE:
         yield "hook", str(hooks), None
     bare = data if "mcp" in path.rpartition("/")[2] else None
     servers = dig(data, "mcpServers") or dig(data, "mcp-servers") or dig(data, "servers") or bare
     if isinstance(servers, dict):
         for name in filter(servers.get, servers):
             yield "mcp", name, servers[name]
-    elif servers:
+    elif servers and path == SKILL_FILE:
         yield "mcp", str(servers), None
 
 

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from support.programs import wait_for
 from support.updates import EDIT, RECORDED, Case, install, page, remake, replace, write_lock
 
 GAINED = {
@@ -64,7 +65,8 @@ def test_a_plugins_own_hook_and_new_skill_are_told_though_its_skills_stay(world,
     plugin, record = case.before.parents[2], world.user / ".copilot/config.json"
     commands.run("status")
 
-    (plugin / "hooks.json").write_text(json.dumps(HOOK))
+    (plugin / "events.json").write_text(json.dumps(HOOK))
+    replace(plugin / ".claude-plugin/plugin.json", "{", '{"hooks": "./events.json",')
     (plugin / ".mcp.json").write_text('{"mcpServers": {"tides": {"command": "tided"}}}')
     remake(plugin / "skills/knots", {"SKILL.md": page("knots"), "tie.py": "print()"})
     replace(record, "08:11:36", "08:11:59")
@@ -205,3 +207,17 @@ def test_a_hundred_skills_give_one_notification_and_the_same_update_none(world):
 
     [notice] = world.notifications("update")
     assert "100 skills" in notice["title"]
+
+
+@pytest.mark.slow
+def test_an_update_without_powers_is_only_a_line_in_the_digest(world):
+    install(world.user)
+    world.run("run", "--once")
+    install(world.user, text=page(last="New.\n"))
+    world.run("run", "--once")
+    world.configure(notify={"digest": "every 1s"})
+
+    world.start()
+
+    wait_for(lambda: any("Updated: pdf" in each["body"] for each in world.notifications()))
+    assert world.notifications("update") == []
