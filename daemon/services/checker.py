@@ -24,7 +24,14 @@ from ...handlers.checks.placement import Placement, Placements
 from ...handlers.checks.settings import CheckSettings
 from ...handlers.messages import language, message
 from ...handlers.notify.notice import Concern, trouble
-from ...handlers.skills.content import content_hash, file_digests, folder_stamp, is_code, walk
+from ...handlers.skills.content import (
+    content_hash,
+    digest_of_bytes,
+    file_digests,
+    folder_stamp,
+    is_code,
+    walk,
+)
 from ...handlers.skills.folders import SKILL_FILE
 from ..store.checks import SETTINGS_FAULTS, UNLISTABLE, CheckRecord
 from ..store.concerns import ConcernKey
@@ -47,7 +54,8 @@ class SkillChecker:
         # The stamp is taken first, so that an edit during the check leaves the result outdated.
         self._files_stamp = folder_stamp(skill.folder)
         rules = f"{VERSION} {language()} {msgspec.json.encode(settings)}"
-        self._states = {"": f"{rules} {skill!r} {placement!r} {self._files_stamp}"}
+        inputs = f"{rules} {skill!r} {placement!r} {self._files_stamp}"
+        self._states = {"": digest_of_bytes(inputs.encode(errors="backslashreplace"))}
 
     def confirms(self, record: CheckRecord) -> bool:
         around = {path: state_of(path) for path in record.looked_for}

@@ -71,7 +71,7 @@ def _is_plain_file(mention: PathMention) -> bool:
 def _places(project: SkillInProject, document: Document, mention: PathMention) -> dict[str, str]:
     own = [posixpath.dirname(f"{project.folder}/{document.path}"), project.folder, project.link]
     is_from_skill = mention.text.startswith("../")
-    bases = [*own, *project.bases] if is_from_skill else [*project.bases, *own]
+    bases = dict.fromkeys([*own, *project.bases] if is_from_skill else [*project.bases, *own])
     places = {base: posixpath.normpath(f"{base}/{mention.text}") for base in bases}
     is_wordlike = mention.text.count("/") < (1 if mention.is_file else 2)
     if is_wordlike and mention.text[-1] != "/" and document.text[mention.start - 1] not in "`(":
