@@ -14,7 +14,6 @@ FIRST_RETRY_SECONDS = 5.0
 LONGEST_RETRY_SECONDS = 1800.0
 # More skills than this at once are published together, after every lane has read them.
 MANY_SKILLS = 50
-LONGEST_WAIT_FOR_READERS_SECONDS = 30
 
 
 class Step(Enum):
@@ -35,8 +34,8 @@ class Lane:
     # The kind of step that this lane takes, and the kinds after which it is woken.
     announces: ClassVar[Step | None] = None
     follows: ClassVar[tuple[Step, ...]] = ()
-    # Whether its steps bring the snapshot up to date with the files.
-    is_reader: ClassVar[bool] = False
+    # For a lane that reads the files into the snapshot: how many seconds others may wait for it.
+    awaited_for: ClassVar[float] = 0
     # How long `debounce` may put a step off while changes keep coming.
     longest_debounce: ClassVar[float] = float("inf")
 
@@ -84,8 +83,8 @@ class Lane:
         return any(lane.busy for lane in self.other_readers)
 
     async def wait_for_readers(self) -> None:
-        give_up = time.monotonic() + LONGEST_WAIT_FOR_READERS_SECONDS
-        while self.is_evidence_coming and time.monotonic() < give_up:
+        began = time.monotonic()
+        while any(r.busy and time.monotonic() - began < r.awaited_for for r in self.other_readers):
             await asyncio.sleep(0.05)
 
     def wake(self) -> None:

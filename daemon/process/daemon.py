@@ -89,7 +89,7 @@ class Daemon:
         for lane in self._lanes:
             lane.followers = [other for other in self._lanes if lane.announces in other.follows]
             lane.leaders = [other for other in self._lanes if other.announces in lane.follows]
-            lane.other_readers = [each for each in self._lanes if each.is_reader and each != lane]
+            lane.other_readers = [each for each in self._lanes if each.awaited_for and each != lane]
         attention.summary_is_held = lambda: any(lane.holds_summary for lane in self._lanes)
 
     async def run(self, recovery: Concern | None) -> None:

@@ -108,10 +108,10 @@ def test_a_missed_trigger_is_not_ready_and_an_unused_skill_not_to_be_kept_trying
     write_skill(world.project / ".github/skills", "idle")
     world.home.register("idle", "workspace")
     maps = write_skill(world.home.skills, "maps", "Draws maps. Use when asked to draw a map.")
-    listing = "<available_skills>\n<skill>\n  <name>idle</name>\n</skill>\n</available_skills>"
+    listing = "".join(f"<skill>\n  <name>{name}</name>\n</skill>\n" for name in ("idle", "maps"))
     for days_ago in (30, 20, 10, 5, 0):
         talk = Conversation(world.home.path, world.project, days_ago)
-        talk.write("system.message", content=listing)
+        talk.write("system.message", content=f"<available_skills>\n{listing}</available_skills>")
         talk.ask("Please draw a map")
     talk.invoke(maps)
     world.run("report")

@@ -29,7 +29,7 @@ BREAK_MEMORY_SECONDS = 30 * 24 * 3600
 class CheckLane(Lane):
     trouble = ConcernKey("checks"), message("check.failed")
     announces = Step.CHECKED
-    is_reader = True
+    awaited_for = 180
     longest_debounce = 10.0
 
     def __init__(self, context: Context) -> None:

@@ -20,7 +20,7 @@ COVERAGE_SECONDS = 30
 
 class SnapshotLane(Lane):
     follows = tuple(Step)
-    is_reader = True
+    awaited_for = 180
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)

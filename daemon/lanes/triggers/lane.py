@@ -29,7 +29,7 @@ class EstimateLane(Lane):
     trouble = ConcernKey("triggers"), message("triggers.failed")
     follows = (Step.CHECKED,)
     announces = Step.ESTIMATED
-    is_reader = True
+    awaited_for = 180
 
     @property
     def holds_summary(self) -> bool:

@@ -35,7 +35,8 @@ REST_AFTER_FAILURE_SECONDS = 5
 class UsageLane(Lane):
     trouble = ConcernKey("usage"), message("usage.failed")
     announces = Step.TRANSCRIPTS_READ
-    is_reader = True
+    # A long history takes minutes, and the pages are of use without it.
+    awaited_for = 5
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)

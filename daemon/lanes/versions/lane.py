@@ -30,7 +30,7 @@ class VersionLane(Lane):
     trouble = ConcernKey("versions"), message("versions.failed")
     follows = (Step.CHECKED,)
     announces = Step.VERSIONS_KEPT
-    is_reader = True
+    awaited_for = 180
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
