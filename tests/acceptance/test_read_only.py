@@ -18,7 +18,7 @@ SAME = [
     *("check --json", "check pdf", "evaluate", "diff pdf", "simulate merge", "suite list"),
     *("simulate --conflicts", "trigger --heuristic pdf --query merge --expected true"),
     *("undo --list", "workspace list", "withdraw pdf --list", "status --all"),
-    "fix --dry-run",
+    *("fix --dry-run", "disable --dry-run zip"),
 ]
 # Theirs has the present time, or says what can be written.
 OTHERS = [

@@ -93,7 +93,7 @@ def test_a_read_only_state_folder_is_refused_with_the_cause(world):
     ended = subprocess.run(command, env=world.env, capture_output=True, text=True, timeout=60)
 
     assert ended.returncode == 2
-    assert f"{world.state}/daemon.lock: Read-only file system" in ended.stderr
+    assert f"{world.state}/daemon.lock is read-only" in ended.stderr
 
 
 def test_a_state_folder_that_fills_up_ends_the_daemon_with_the_cause(world):

@@ -1,12 +1,13 @@
 import json
 import re
+import shlex
 from pathlib import Path
 
 import click
 import pytest
 from click.testing import CliRunner
 
-from skillwarden.daemon.cli import COMMANDS, skillwarden
+from skillwarden.daemon.cli import skillwarden
 from skillwarden.handlers.changes.integrate import BUNDLED_SKILL, installed_skill, integrations
 from skillwarden.handlers.skills.frontmatter import parse_frontmatter
 from support.homes import write_skill
@@ -146,8 +147,15 @@ def options_of(name):
 
 
 @pytest.mark.parametrize(
-    "prefix", [prefix for prefix, is_open in ALLOWED if is_open and prefix.split()[0] in COMMANDS]
+    "line", sorted(set(re.findall(r"(?m)(?:`|^)skillwarden (\w[^`\n]*)", SKILL)))
 )
+def test_every_command_in_the_skill_exists(line):
+    name, *words = shlex.split(line)
+
+    assert {word for word in words if word.startswith("--")} - {"--keep"} <= options_of(name)
+
+
+@pytest.mark.parametrize("prefix", [prefix for prefix, is_open in ALLOWED if is_open])
 def test_no_allowed_command_can_be_extended_to_write_or_spend(world, commands, prefix):
     name, *guard = prefix.split()
     acting = {"--yes", "--forget", "--reread", "--repair", "--auto-collect", "--apply", "--judge"}
