@@ -1,26 +1,31 @@
 """Plans what `fix` and the Fix button change, and says what they leave."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec import Struct
 
 from ...handlers.base.errors import WardenError
-from ...handlers.base.files import real_path
+from ...handlers.base.files import MB, read_bytes, real_path
 from ...handlers.base.parallel import map_in_processes
-from ...handlers.base.text import command_line, one_line
+from ...handlers.base.text import command_line, one_line, short_path
 from ...handlers.catalog.catalog import Catalog, Skill
 from ...handlers.changes.change import Change
 from ...handlers.changes.fix import clashes, plan_fixes
 from ...handlers.checks.checker import plan_repair
 from ...handlers.checks.contents import Lookups
 from ...handlers.checks.finding import Finding
+from ...handlers.checks.fixes.repair import Repair
 from ...handlers.checks.gate import Selection, groups_of
 from ...handlers.checks.placement import Placement, Placements
 from ...handlers.checks.project.tree import tree_at
 from ...handlers.checks.settings import CheckSettings
 from ...handlers.messages import Message, message, t
+from ...handlers.skills.folders import SKILL_FILE
+from ...handlers.versions.content import Content, File
+from ...handlers.versions.installers import Installers
 from ..config.settings import Config
 from .changes import apply_change
 from .references import reference_memory
@@ -95,6 +100,7 @@ def add_repairs(plan: FixPlan, config: Config, targets: Sequence[Target]) -> Non
     repairs = list(zip(skills, map_in_processes(plan_repair, jobs), strict=True))
     # A restored link comes first: its repair is the one that knows every agent of its target.
     repairs.sort(key=lambda each: "." not in each[1].overlay.links)
+    installers = Installers()
     planned: set[Path] = set()
     fixed: dict[tuple[Path, str], Fixed] = {}
     left: dict[tuple[Path, str], tuple[Finding, Left]] = {}
@@ -110,9 +116,7 @@ def add_repairs(plan: FixPlan, config: Config, targets: Sequence[Target]) -> Non
             planned.add(real)
         if repair.fixed:
             plan.skills.append(skill)
-            if any(each.severity == "high" for each, _ in repair.left):
-                command = command_line("check", skill.folder)
-                plan.notes.append(t("fix.harmful", name=one_line(skill.name), command=command))
+            plan.notes += _notes_on(skill, repair, installers)
         for code, files in repair.fixed.items():
             key = skill.folder if files == ["."] else real, code
             fixed[key] = Fixed(skill.name, skill.folder, code, [folder / each for each in files])
@@ -124,6 +128,18 @@ def add_repairs(plan: FixPlan, config: Config, targets: Sequence[Target]) -> Non
     plan.fixed += sorted(fixed.values(), key=lambda each: (each.name, each.path))
     ranked = sorted(left.values(), key=lambda e: (not e[0].is_urgent, not e[0].needs_attention))
     plan.left += [entry for _, entry in ranked]
+
+
+def _notes_on(skill: Skill, repair: Repair, installers: Installers) -> Iterator[str]:
+    name, content = one_line(skill.name), Content()
+    if any(each.severity == "high" for each, _ in repair.left):
+        yield t("fix.harmful", name=name, command=command_line("check", skill.folder))
+    # One installer keeps its record in the frontmatter.
+    with suppress(WardenError):
+        content = Content({SKILL_FILE: File("", data=read_bytes(skill.path / SKILL_FILE, MB))})
+    if install := installers.of(skill, content):
+        source, record = one_line(install.source), short_path(install.record)
+        yield t("fix.installed", name=name, source=source, record=record)
 
 
 def _why(skill: Skill, folder: Path, finding: Finding, reason: Message | None) -> str:

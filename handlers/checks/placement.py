@@ -65,6 +65,11 @@ class Placement(Struct, frozen=True, kw_only=True):
     def loads_anywhere(self) -> bool:
         return any(view.cause not in _NOT_LOADED for view in self.agents.values())
 
+    @property
+    def readers(self) -> set[str]:
+        """Returns the agents that load the skill when it is called, whether or not they list it."""
+        return set(self.having(None, "hidden", "racing", "over_budget"))
+
     def may_be_read_by(self, agent: str) -> bool:
         return not self.is_installed or agent not in self.having("unread", "misplaced")
 

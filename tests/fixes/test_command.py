@@ -50,6 +50,17 @@ def test_only_what_is_named_is_fixed(world, commands):
     assert "nope" in commands.run("fix", "nope", status=2)
 
 
+def test_it_says_that_an_installers_update_will_undo_the_fix(world, commands):
+    write_skill(world.user / ".agents/skills", "pdf", COLON)
+    lock = {"version": 3, "skills": {"pdf": {"source": "acme/skills", "skillFolderHash": "1"}}}
+    (world.user / ".agents/.skill-lock.json").write_text(json.dumps(lock))
+    world.home.skills.mkdir(parents=True, exist_ok=True)
+
+    shown = commands.run("fix", "--dry-run")
+
+    assert "installed from acme/skills, as ~/.agents/.skill-lock.json records" in shown
+
+
 def test_an_ignored_code_is_not_fixed(world, commands):
     world.configure(checks={"ignore": ["FM_INVALID_YAML"]})
     write_skill(world.home.skills, "pdf", COLON)

@@ -135,6 +135,14 @@ LEFT = [
     (page(KEYS + HINT, "Pay a refund of $1."), "may be meant as an argument"),
     (page(KEYS + HINT, "Draw $ARGUMENTS for $1, at a budget of $2."), "may be meant as"),
     (page(KEYS + HINT, "$ARGUMENTS\n```sh\nawk '/x/ {print $2}' a\n```"), "other agents"),
+    (page(body="Read `.agents/skills/maps/SKILL.md` for the rest."), "another file"),
+    (page(body="Run `sh ~/.claude/skills/charts/scripts/draw.sh`."), "another file"),
+    (
+        page(body="If the project has `.github/skills/maps/scripts/draw.sh`, read it."),
+        "another file",
+    ),
+    (page(body="Run `sh .github/skills/maps/scripts/draw.sh`."), "for every agent"),
+    (page(f"name: [TODO: a name]\n{SAID}"), "name"),
     (page(body="Run `sh ${CLAUDE_SKILL_DIR}/scripts/draw.sh`."), "works in Claude Code"),
 ]
 
@@ -176,6 +184,17 @@ def test_a_dollar_in_code_is_escaped_for_claude_code_alone(home, commands):
     fix(commands)
 
     assert (folder / "SKILL.md").read_text() == text.replace("$2", r"\$2")
+
+
+@pytest.mark.parametrize("root", ["{baseDir}", ".github/skills/maps", "/Users/tkoch/maps"])
+def test_claude_code_alone_gets_its_variable(home, commands, root):
+    text = page(body="Run `sh ROOT/scripts/draw.sh`.")
+    files = {"SKILL.md": text.replace("ROOT", root), "scripts/draw.sh": DRAW}
+    folder = home({f"{OWN}maps/{name}": each for name, each in files.items()}, is_shared=False)
+
+    fix(commands)
+
+    assert (folder / "SKILL.md").read_text() == text.replace("ROOT", "${CLAUDE_SKILL_DIR}")
 
 
 def test_a_miscased_entry_and_its_script_are_mended_at_once(home, commands):

@@ -45,7 +45,7 @@ class Surroundings:
     @cached_property
     def has_variables(self) -> bool:
         """Returns whether the skill is installed only where Claude Code's variables have values."""
-        others = (AGENTS[name] for name in self._placement.having(None, "hidden"))
+        others = (AGENTS[name] for name in self._placement.readers)
         # An agent that merely reads Claude Code's folder too was not chosen by the person.
         chosen = {each.name for each in others if ".claude" not in each.project_folders}
         return self.is_read_with("fills_variables") and chosen.isdisjoint(self._placement.used)

@@ -31,7 +31,8 @@ def fence_first(skill: SkillSource, hit: Hit) -> Overlay | None:
 
 def named(skill: SkillSource, hit: Hit) -> Overlay | None:
     name, file = skill.folder.name, Lines(skill, hit.file)
-    if not skill.front.text("description"):
+    declared = skill.front.fields.get("name")
+    if not skill.front.text("description") or (declared and declared.kind in ("list", "mapping")):
         return None
     real = real_path(skill.overlay.on_disk(skill.folder, "."))
     if not _NAME.fullmatch(name) or real.name != name:
@@ -39,7 +40,7 @@ def named(skill: SkillSource, hit: Hit) -> Overlay | None:
     is_text = parse_frontmatter(f"---\nname: {name}\n---\n").fields["name"].kind == "text"
     # A name such as 2026-01-31 is a date to some agents.
     written = name if is_text and re.search("[a-z]", name) else quoted(name)
-    if "name" in skill.front.fields:
+    if declared:
         return _with_value(file, skill.front.line("name"), written)
     file.insert(min(each.line for each in skill.front.fields.values()) - 1, f"name: {written}")
     return file.saved()

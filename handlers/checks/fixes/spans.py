@@ -1,7 +1,10 @@
 """Fixes that put a hit's `replacement` in the place of its span."""
 
 import re
+from pathlib import Path
 
+from ...agents.registry import PROJECT_FOLDERS, agents_with
+from ...skills.folders import SKILL_FILE
 from ..commands.surroundings import SKILL_VARIABLE
 from ..finding import Hit
 from ..overlay import Overlay
@@ -10,6 +13,11 @@ from ..running.at_load import dollar_argument
 from .fix import Lines, UnsafeFixError
 
 _NUMBERED = re.compile(r"(?<!\\)\$(?:ARGUMENTS\[)?(\d\d?)(?!\w|[.,]\d)")
+_OWN_ROOT = re.compile(r"\W+(?:(?:CLAUDE_)?(?:SKILL|PLUGIN)_(?:DIR|ROOT|PATH|HOME)|baseDir)\W?")
+_CONDITION = re.compile(
+    r"(?i)\b(?:if|unless|otherwise|local|overrid\w+|fall\w* ?back)\b[^.]*$|\|\|"
+)
+_AT_LOAD = re.compile(r"!`[^`]*$")
 _AWK = re.compile(r"\bawk\b[^'\n]*+'[^'\n]*+$")
 
 
@@ -22,10 +30,29 @@ def replaced(skill: SkillSource, hit: Hit) -> Overlay | None:
     return file.saved()
 
 
-def variable_replaced(skill: SkillSource, hit: Hit) -> Overlay | None:
-    is_filled = skill.surroundings.is_read_with("fills_variables")
-    if is_filled and hit.values["variable"] == SKILL_VARIABLE:
-        raise UnsafeFixError("works_in_claude", variable=SKILL_VARIABLE)
+def pointed_at_bundled(skill: SkillSource, hit: Hit) -> Overlay | None:
+    """Replaces a path that leads nowhere by the bundled file in which it ends."""
+    if not (skill.page and hit.span and "replacement" in hit.values):
+        return None
+    path, new = str(hit.values["path"]), str(hit.values["replacement"]).removesuffix('"')
+    bundled, variable = new.removeprefix(f"{SKILL_VARIABLE}/"), str(hit.values.get("variable"))
+    if variable == SKILL_VARIABLE and skill.surroundings.is_read_with("fills_variables"):
+        raise UnsafeFixError("works_in_claude", variable=variable)
+    if not skill.surroundings.has(bundled):
+        # Only the braces of another variable were missing.
+        return replaced(skill, hit)
+    before = skill.page.text.split("\n")[hit.line - 1][: hit.span[0]]
+    names = {skill.folder.name, skill.front.text("name")} - {""}
+    is_own = names.intersection(re.split(r"[/\\]", path)) or (
+        _OWN_ROOT.fullmatch(variable) and path == f"{variable}/{bundled}"
+    )
+    # Many skills have a run.py. A SKILL.md elsewhere is what this one is a pointer to.
+    is_certain = bundled != SKILL_FILE and (is_own or re.search(r"\w[-_]\w", Path(bundled).stem))
+    if not is_certain or _CONDITION.search(before):
+        raise UnsafeFixError("other_file", path=path, file=bundled)
+    # A command that starts from the project, or has a bare name, would look in the wrong place.
+    if new == bundled and (path.startswith(".") or "/" not in new or _AT_LOAD.search(before)):
+        raise UnsafeFixError("no_common_path", file=bundled)
     return replaced(skill, hit)
 
 
@@ -50,9 +77,11 @@ def dollar_escaped(skill: SkillSource, hit: Hit) -> Overlay | None:
 
 def _is_for_claude_alone(skill: SkillSource) -> bool:
     if not skill.placement.is_installed:
-        return ".claude" in skill.folder.parts
-    readers = set(skill.placement.having(None, "hidden")).intersection(skill.placement.used)
-    return readers <= {"claude"}
+        # Outside every agent's folder, nothing says who will read it.
+        is_placed = skill.folder.parent.parent.name in PROJECT_FOLDERS
+        return is_placed and skill.surroundings.is_read_with("fills_variables")
+    readers = skill.placement.readers.intersection(skill.placement.used)
+    return readers.issubset(agents_with("fills_variables"))
 
 
 def _uses_numbers(skill: SkillSource) -> bool:
