@@ -50,8 +50,9 @@ def pointed_at_bundled(skill: SkillSource, hit: Hit) -> Overlay | None:
     is_certain = bundled != SKILL_FILE and (is_own or re.search(r"\w[-_]\w", Path(bundled).stem))
     if not is_certain or _CONDITION.search(before):
         raise UnsafeFixError("other_file", path=path, file=bundled)
-    # A command that starts from the project, or has a bare name, would look in the wrong place.
-    if new == bundled and (path.startswith(".") or "/" not in new or _AT_LOAD.search(before)):
+    # A relative path says less than a variable does, and misleads in a command run from elsewhere.
+    is_vaguer = "variable" in hit.values or path.startswith(".") or "/" not in new
+    if new == bundled and (is_vaguer or _AT_LOAD.search(before)):
         raise UnsafeFixError("no_common_path", file=bundled)
     return replaced(skill, hit)
 
