@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from msgspec import structs
+
 from ...handlers.agents.agent import Agent
 from ...handlers.agents.listing import Start
 from ...handlers.agents.skill_files import Entries, SkillFiles
@@ -31,7 +33,7 @@ class _ChosenSkills(SkillFiles):
         if not self._chosen.isdisjoint([real, *map(str, Path(real).parents)]):
             return entries
         shown = [name for name in entries.folders if self._is_shown(real, name, entries)]
-        return replace(entries, folders=shown)
+        return structs.replace(entries, folders=shown)
 
     def _is_shown(self, real: str, name: str, entries: Entries) -> bool:
         path = f"{real}/{name}"
