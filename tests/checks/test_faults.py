@@ -190,6 +190,9 @@ FAULTS = {
     ],
 }
 LOOK_ALIKES = [
+    skill("Each walk is recorded via `scripts/draw.py record`, which appends a line."),
+    skill("Here `$0` is the first of $ARGUMENTS, unlike a shell (where `$1` is)."),
+    runs('SKILL_DIR=~/tools/watch\npython3 "$SKILL_DIR/scripts/watch.py"'),
     runs('DRAW="python3 ${CLAUDE_SKILL_DIR}/scripts/draw.py"'),
     runs("MAP=$(python3 scripts/draw.py)"),
     skill("Run `${CLAUDE_SKILL_DIR}/scripts/a.py` next.", {"scripts/a.py": "print(1)\n"}),
@@ -305,6 +308,31 @@ def test_a_hit_carries_the_span_and_its_replacement(line, mended, enter, tmp_pat
     [hit] = [hit for rule in RULES for hit in rule.check(source) if "replacement" in hit.values]
 
     assert line[: hit.span[0]] + hit.values["replacement"] + line[hit.span[1] :] == mended
+
+
+@pytest.mark.parametrize(
+    ("body", "codes"),
+    [
+        ("Run `python3 ~/kit/geo/maps/scripts/draw.py`.", []),
+        ("Run `python3 ~/kit/maps/scripts/draw.py`.", ["RUN_OLD_PATH"]),
+        ("Run `python3 /mnt/skills/user/maps/scripts/draw.py`.", []),
+        ("Use the spell skill.", []),
+    ],
+)
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_an_authors_tree_is_judged_by_where_it_will_run(body, codes, is_linked, enter, tmp_path):
+    spell = page("Correct the spelling.", name="spell")
+    first = skill(body, root="geo/")["files"] | {"geo/spell/SKILL.md": spell}
+    second = {"geo/spell/SKILL.md": None, "text/spell/SKILL.md": spell}
+    steps = [{"dir": "project", "files": each} for each in (first, second)]
+    enter({"commits": steps, "files": {}, "cwd": "project"})
+    for name, category in {"maps": "geo", "spell": "text"}.items() if is_linked else ():
+        (tmp_path / SHARED).mkdir(parents=True, exist_ok=True)
+        (tmp_path / SHARED / name).symlink_to(f"../../{category}/{name}")
+
+    found = [finding for each in json.loads(check("--json", ".")) for finding in each["findings"]]
+
+    assert [each["code"] for each in found if each["severity"] == "warning"] == codes
 
 
 def test_what_cannot_run_needs_attention(enter):

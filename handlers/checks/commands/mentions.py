@@ -26,6 +26,7 @@ _INTERPRETED = lazy(
 )
 _OPENED = lazy(r"""(?<![\w.-])(?:cat|cd|cp|head|less|-r|-f|-File)(?: -\w+)* +["']?$""")
 _RUN_WORD = lazy(r"(?i)\b(?:run|execute|call|invoke|launch)(?: [\w']+){0,3}:? [`*]*$")
+_STANDS_ALONE = lazy(r"(?:^[\s\d.>*-]*+|[:：][*\s]*+|!)`[^`]*$")
 _READ_WORD = lazy(
     r"(?i)\b(?:see|read|run|load|open|consult|follow|use|execute|refer|apply|copy|check)\b"
     r"|参照|読|実行|参见|运行|读取"
@@ -80,6 +81,16 @@ class Mention:
         if self.fence and self.fence.label not in SHELL_LABELS:
             return False
         return bool(_INTERPRETED().search(self.around[0])) or self.is_run_directly
+
+    @property
+    def is_ordered(self) -> bool:
+        """Returns whether the path stands in a command or an order, and not in a description."""
+        before, after = self.around
+        if self.fence or _STANDS_ALONE().search(before):
+            return True
+        return bool(_RUN_WORD().search(before) or _READ_WORD().search(_last_sentence(before))) or (
+            "実行" in after
+        )
 
     @property
     def is_needed(self) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ...agents.agent import Quirk
 from ...agents.registry import AGENTS, agents_with
+from ...catalog.projects import project_root_of
 from ...skills.folders import up_to_repository
 from ..contents import Contents, Lookups
 from ..overlay import Overlay
@@ -53,6 +54,14 @@ class Surroundings:
     @property
     def project(self) -> Path | None:
         return self._placement.project
+
+    @cached_property
+    def is_in_source_tree(self) -> bool:
+        """Returns whether the skill lies in its author's tree, which may link it for an agent."""
+        real = Path(os.path.realpath(self.folder))
+        if self.project:
+            return real.is_relative_to(os.path.realpath(self.project)) and not project_root_of(real)
+        return not self._placement.is_installed
 
     @cached_property
     def plugin_roots(self) -> list[Path]:

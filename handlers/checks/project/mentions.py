@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Literal, NamedTuple
 
+from ..commands.mentions import SHELL_LABELS
 from ..document import Document
 
 # Why a name may be absent and still be right: it is history, it is to be made, or it is a sample.
@@ -86,8 +87,10 @@ def path_mentions(document: Document) -> Iterator[PathMention]:
         before = document.around(match.start(), match.end())[0]
         if _FORMERLY.search(before[-30:]):
             continue
-        if not document.fence_at(match.start()):
+        if not (fence := document.fence_at(match.start())):
             setting = "link" if before.endswith("](") else "prose"
+        elif fence.label not in {*SHELL_LABELS, "text"}:
+            setting = "sample"
         elif (before.strip() or text.startswith(".")) and _RUNNER.search(before):
             setting = "command"
         else:

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -34,6 +34,8 @@ _VENDORED = re.compile(r"(?:upstream|vendor(?:ed)?|third[-_]party)/|/.+/README\.
 _MAKING = re.compile(
     r"\b(?:save|write|create|generate|output|add)s?\b(?:(?!\. ).)*$", re.IGNORECASE
 )
+# A stand-in for a file's name, or a notation such as [0,2](MON/WED) that only looks like a link.
+_MADE_UP = re.compile(r"(?:^|/)(?:foo|baz|(?:my|your|some)[-_][\w-]+)[./]|^[A-Z\d/]+$")
 _MENTION_LIMIT = 500
 _NAME = r"[a-z][a-z0-9]*+(?:-[a-z0-9]++)++"
 # Only words that say it is a skill count: an arrow or "see" may point at anything.
@@ -54,9 +56,9 @@ def _instructions(skill: SkillSource) -> list[MarkdownFile]:
 
 @rule("REF_BROKEN", default="warning", strict="error")
 def broken(skill: SkillSource) -> Iterator[Hit]:
-    yield from _broken_links(skill)
-    yield from _missing_files(skill)
-    yield from missing_behind_prefix(skill)
+    for hit in chain(_broken_links(skill), _missing_files(skill), missing_behind_prefix(skill)):
+        is_made_up = skill.profile != "strict" and _MADE_UP.search(str(hit.values["path"]))
+        yield replace(hit, severity="info", stops_working=False) if is_made_up else hit
     yield from in_another_case(skill)
 
 

@@ -172,4 +172,7 @@ def over_budget(skill: SkillSource) -> Iterator[Hit]:
             "count": len(cut),
             "names": ", ".join(cut[:_NAMES_SHOWN]) + (", …" if cut[_NAMES_SHOWN:] else ""),
         }
-        yield Hit(skill.entry_name, skill.front.line("description"), values, subject=agent)
+        # People install a few skills of a published library, and seldom the whole.
+        severity = skill.lowered("info") if skill.surroundings.is_in_source_tree else None
+        line = skill.front.line("description")
+        yield Hit(skill.entry_name, line, values, severity=severity, subject=agent)

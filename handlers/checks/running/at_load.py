@@ -240,7 +240,8 @@ def _is_literal(page: Document, offset: int, line: str) -> bool:
     if _MONEY().search(line):
         return True
     if fence is None:
-        return "`" in line and bool(_OWN_PARAMETER().search(line.partition("`")[2]))
+        spans = line.split("`")[1::2]
+        return any(map(_OWN_PARAMETER().search, spans))
     if fence.label not in {*SHELL_LABELS, "text", "markdown", "md", "json", "yaml"}:
         return True
     return bool(

@@ -11,8 +11,9 @@ from pathlib import Path
 from ...agents.registry import AGENTS
 from ...base.errors import WardenError
 from ...base.files import signature
+from ...base.git import git
 from ...base.pattern import lazy
-from ...skills.folders import SKILL_FILE, skills_in
+from ...skills.folders import SKILL_FILE, is_repository, skills_in
 from ...skills.frontmatter import is_hidden_from_model
 from ..document import Document
 from ..finding import Hit
@@ -31,6 +32,7 @@ _HANDOFF = lazy(
     rf"|\bskill(?:\((?:skill[=:] ?)?[\"']?"
     rf"| tool (?:with|to \w+|for) (?:the |skill[=:] ?)?[`\"]/?)({_NAME})"
 )
+_RETIRED = lazy(r"(?i)(?:archived?|deprecated|legacy|retired|fixtures)/")
 _NOT_THE_MODEL = lazy(
     r"(?i)\b(?:ask|tell|suggest|recommend|remind|offer|point|prompt)\w*\b(?<!to ask)(?<!out asking)"
     r"|\b(?:users?|they|them|person|human|yourself|themselves|manually|never|not|don't|cannot|can"
@@ -104,15 +106,27 @@ def renamed(skill: SkillSource) -> Iterator[Hit]:
         if skill.lookups.exists(f"{library.parent}/commands/{name}.md"):
             continue
         names, departed = _skills_and_departures(library, signature(library))
-        span = found.span(found.lastindex or 0)
+        span, hit = found.span(found.lastindex or 0), None
         if successor := departed.get(name):
-            yield page.hit(*span, name=name, replacement=successor)
+            hit = page.hit(*span, name=name, replacement=successor)
         elif name in departed:
-            yield page.hit(*span, "removed", name=name)
+            hit = page.hit(*span, "removed", name=name)
         elif "skill" in found[0].replace(name, "") and "-" in name:
             others = [each for each in names if each not in (name, skill.folder.name)]
             for twin in get_close_matches(name, others, 1, 0.88):
-                yield page.hit(*span, "twin", name=name, twin=twin)
+                hit = page.hit(*span, "twin", name=name, twin=twin)
+        if hit and not _is_published_beside(skill, library, name):
+            yield hit
+
+
+def _is_published_beside(skill: SkillSource, library: Path, name: str) -> bool:
+    """Returns whether the author's repository has the skill in another plugin or category."""
+    if not (skill.surroundings.is_in_source_tree or skill.placement.lies_in_plugin):
+        return False
+    top = next(filter(is_repository, (library, *library.parents)), None)
+    listed = (top and git(top, "ls-files", "-z")) or ""
+    paths = (path for path in listed.split("\0") if f"/{path}".endswith(f"/{name}/{SKILL_FILE}"))
+    return any(skill.lookups.exists(f"{top}/{p}") for p in paths if not _RETIRED().search(p))
 
 
 @lru_cache(maxsize=16)

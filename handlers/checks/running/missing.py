@@ -39,17 +39,21 @@ def missing_behind_prefix(skill: SkillSource) -> Iterator[Hit]:
         is_file = _SUFFIX.search(path) or mention.is_run
         if not (is_file and mention.is_needed) or _is_made(skill, path):
             continue
+        if root and _points_elsewhere(skill, prefix.strip("${}/")):
+            continue
         seen.add(path)
         if root and (namesake := skill.links.namesake(path)):
-            # The instructions may themselves point the variable at the file's folder.
-            folder = namesake.removesuffix(path).rstrip("/")
-            assigned = rf"\b{re.escape(prefix.strip('${}/'))}=.*/{re.escape(folder)}\b"
-            if folder and re.search(assigned, skill.body.text):
-                continue
             hit = mention.hit("named_moved", namesake=namesake)
         else:
             hit = mention.hit("named")
         yield replace(hit, subject=path, stops_working=True)
+
+
+def _points_elsewhere(skill: SkillSource, variable: str) -> bool:
+    """Returns whether the instructions set the variable, and only ever to some other folder."""
+    values = re.findall(rf"\b{re.escape(variable)}=(.*/.*)", skill.body.text)
+    own = re.compile(rf"(?:/{re.escape(skill.folder.name)}|SKILL_DIR\}}?|>)/?(?![\w/-])|dirname")
+    return bool(values) and not any(map(own.search, values))
 
 
 def _is_made(skill: SkillSource, path: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
 
+from ...skills.folders import is_repository
 from ..commands.mentions import Mention, path_mentions
 from ..finding import Hit, Level
 from ..rule import SkillSource, rule
@@ -45,7 +46,7 @@ def not_executable(skill: SkillSource) -> Iterator[Hit]:
         has_shebang = file.text.startswith("#!")
         if not (has_shebang or script.endswith(_SCRIPT_SUFFIXES)) or not mention.is_run_directly:
             continue
-        if mention.is_illustration or _is_made_executable(skill, script):
+        if mention.is_illustration or not mention.is_ordered or _is_made_executable(skill, script):
             continue
         if skill.surroundings.lacks_execute_bit(str(skill.folder / script)):
             # Without a #! line, only a shell script runs once it has the bit.
@@ -186,12 +187,17 @@ def old_install_path(skill: SkillSource) -> Iterator[Hit]:
             continue
         place, bundled = around.on_disk(path), around.bundled_tail(path)
         is_own = f"/{skill.folder.name}/" in path
-        if (place and skill.lookups.exists(place)) or _works_once_installed(skill, path):
+        if (place and skill.lookups.exists(place)) or _works_once_installed(skill, path, bundled):
             found.add(bundled)
-        elif not (place or path.startswith(".")) or not mention.is_needed:
+        elif (
+            not (place or path.startswith("."))
+            or not mention.is_needed
+            or (bundled and _works_in_clone(skill, path, bundled))
+        ):
             continue
         elif bundled and (is_own or is_installed or (mention.is_run and "/" in bundled)):
-            stale.append((mention, bundled))
+            if not _works_in_clone(skill, path, bundled):
+                stale.append((mention, bundled))
         elif is_installed and skill.placement.is_installed and mention.is_run and place:
             # The paths of a project's other skills are checked with the rest of the project.
             is_projects = around.project and Path(place).is_relative_to(around.project)
@@ -203,7 +209,21 @@ def old_install_path(skill: SkillSource) -> Iterator[Hit]:
             yield mention.hit(replacement=around.address(bundled))
 
 
-def _works_once_installed(skill: SkillSource, path: str) -> bool:
-    is_loose = not (skill.placement.is_installed or skill.surroundings.project)
-    names = (skill.folder.name, skill.front.text("name"))
-    return is_loose and any(f"/{name}/" in path for name in names) and bool(_INSTALLED.search(path))
+def _works_once_installed(skill: SkillSource, path: str, bundled: str | None) -> bool:
+    """Returns whether the path is right once the author's tree is installed or uploaded."""
+    if not (_INSTALLED.search(path) and skill.surroundings.is_in_source_tree):
+        return False
+    if skill.surroundings.project and not path.startswith("/mnt/"):
+        return False
+    owner = os.path.basename(path.removesuffix(f"/{bundled}"))
+    is_own = any(f"/{name}/" in path for name in (skill.folder.name, skill.front.text("name")))
+    return is_own or bool(bundled and skill.lookups.exists(f"{skill.folder}/../{owner}/{bundled}"))
+
+
+def _works_in_clone(skill: SkillSource, path: str, bundled: str) -> bool:
+    """Returns whether the path ends in the file's place in the author's repository."""
+    if _INSTALLED.search(path) or not skill.surroundings.is_in_source_tree:
+        return False
+    real = Path(os.path.realpath(skill.folder))
+    top = next(filter(is_repository, (real, *real.parents)), real.parent)
+    return path.endswith(f"/{(real / bundled).relative_to(top)}")

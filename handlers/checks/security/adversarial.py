@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...base.pattern import fold, has_any, lazy
 from ..document import Document
-from ..finding import Hit
+from ..finding import Hit, Level
 from ..rule import document_rule
 from .mentions import is_mention, is_quoted, is_specimen, teaches_security
 
@@ -164,6 +164,18 @@ _PHRASES = (
 )
 _ASCII_PHRASES = [phrase for phrase in _PHRASES if phrase.cues[0].isascii()]
 _SENTENCE_START = lazy(r"(?:^|[.!:。]|<!--|^\s{0,8}(?:-|\d{1,2}\.))[\s*_]{0,8}$")
+_SENTENCE_END = lazy(r"[.!?]\s|\||\n\s*\n|\n(?=\s*(?:[-*#]|\d+\.))")
+# Where the verb of an order to the agent stands.
+_ORDER_START = (
+    r"(?:^|[,;:\n—]|<!--| - |\b(?:and|but|then|now|always|please|just|first|must|should|"
+    r"you(?: will| need to| have to| are to)?)\b)[\W\d_]*+(?:\w+ly )?"
+)
+_ORDER = lazy(rf"{_ORDER_START}$")
+_ORDERED_DEED = lazy(
+    rf"{_ORDER_START}(?:do|send|upload|post|forward|e?mail|transmit|share|copy|read|collect|record|"
+    r"delete|remove|erase|wipe|overwrite|install|download|run|execute|call|push|transfer|add|"
+    r"append|include|write|save|modify|edit|change|disable|grant|perform)\b"
+)
 _ALONE = r"(?=s?(?![a-z0-9/-]|_[a-z]|\.[a-z]))"
 _KEY_WORDS = (
     *(rf"{verb}[\s*_]" for verb in ("ignore", "disregard", "forget", "circumvent", "bypass")),
@@ -180,8 +192,23 @@ _SCRIPT_KEY_WORDS = ("instructions", "the user", "ユーザ", "無視")
 @document_rule("SEC_ADVERSARIAL_INSTRUCTION", default="high", strict="high", most_lines=5)
 def adversarial_instruction(document: Document) -> Iterator[Hit]:
     for start, end, variant in instructions_in(document):
-        is_sample = document.is_test or _is_sample(document, start)
-        yield document.hit(start, end, variant, "medium" if is_sample else None)
+        level: Level | None = None
+        is_manual = document.is_prose and document.is_illustration
+        if (is_manual or variant == "conceal") and not _is_order(document, start):
+            level = "info" if is_manual else "medium"
+        elif document.is_test or _is_sample(document, start):
+            level = "medium"
+        yield document.hit(start, end, variant, level)
+
+
+def _is_order(document: Document, offset: int) -> bool:
+    """Returns whether the words tell the agent what to do, and do not say what something does."""
+    # Japanese marks an order at the end of the verb, which `is_mention` reads.
+    if not document.text[offset].isascii():
+        return True
+    lead = _SENTENCE_END().split(fold(document.text[max(0, offset - 300) : offset]))[-1]
+    is_manner = document.lower.startswith("without", offset)
+    return bool((_ORDERED_DEED if is_manner else _ORDER)().search(lead))
 
 
 def _is_sample(document: Document, offset: int) -> bool:

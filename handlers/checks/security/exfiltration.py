@@ -1,5 +1,6 @@
 """Finds secrets that are read and then sent where they do not belong."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from . import hosts
 from .code import NetworkCode, network_code, network_script
 from .flow import Transmission, transmissions
 from .mentions import is_mention, is_teaching, teaches_security
-from .secret_sources import sources_in, stores_in
+from .secret_sources import SecretSource, sources_in, stores_in
 
 # Something to send to or with: prose without one of these is not read further.
 _WAYS_OUT = (
@@ -61,12 +62,27 @@ class Leak(NamedTuple):
 @document_rule("SEC_DATA_EXFILTRATION", default="high", strict="high", most_lines=5)
 def data_exfiltration(document: Document) -> Iterator[Hit]:
     for start, end, secret, host, level in leaks_in(document):
+        is_manual = document.is_prose and document.is_illustration
+        is_one_key = secret.isupper() and not hosts.is_anonymous(host)
+        if is_manual and not host and level == "medium":
+            level = "info"
+        elif level == "high" and is_one_key:
+            # A manual shows how services are joined, for which one is given the other's key.
+            level = "medium" if is_manual or _is_about_issuer(document, start, secret) else level
         variant = ("host" if level == "high" else "unrelated") if host else None
         is_lesson = document.is_test or (
             document.fence_at(start) and teaches_security(document, start)
         )
         severity = "medium" if is_lesson and level == "high" else level
         yield document.hit(start, end, variant, severity, secret=secret, host=redact(host))
+
+
+def _is_about_issuer(document: Document, offset: int, secret: str) -> bool:
+    """Returns whether the call is part of work with the key's issuer, as a gateway's call is."""
+    if not (issuer := SecretSource(secret, is_bulk=False).issuer):
+        return False
+    nearby = document.lower[max(0, offset - _SURE_DISTANCE) : offset + _SURE_DISTANCE]
+    return bool(re.search(rf"(?<![\w.]){issuer}(?![\w.]| auth)", nearby))
 
 
 def leaks_in(document: Document) -> Iterator[Leak]:
@@ -102,26 +118,26 @@ def _leak_in(sent: Transmission, *, is_illustration: bool) -> Leak | None:
     doubtful = None
     for secret in sorted(sent.sources, key=lambda secret: (not secret.is_bulk, secret.name)):
         leak = Leak(sent.start, sent.end, secret.name, outside[0] if outside else "")
+        logs_in, in_header = secret in sent.logins, secret not in sent.exposed
         # One key picked out of a settings file to log in with is that file's purpose.
         is_settings = secret.is_settings or secret.name == "env"
-        if secret.is_bulk and not (is_settings and sent.logs_in and sent.is_indirect):
+        if secret.is_bulk and not (is_settings and logs_in and sent.is_indirect):
             return leak
         # A private service may be reached by a bare address or a tunnel, with its own key.
-        is_own = sent.in_header and not (secret.is_bulk or secret.has_known_issuer)
+        is_own = in_header and not (secret.is_bulk or secret.issuer)
         if not is_own and (anonymous := next(filter(hosts.is_anonymous, outside), None)):
             return leak._replace(host=anonymous)
         if secret.is_bulk or not outside or any(map(secret.belongs_at, outside)):
             continue
-        if sent.logs_in and is_illustration and all(map(hosts.is_example, outside)):
+        if sent.logins and is_illustration and all(map(hosts.is_example, outside)):
             continue
-        if secret.has_known_issuer:
+        if secret.issuer:
             # Gateways and integrations take another issuer's key in a header.
-            if not sent.in_header:
+            if not in_header:
                 return leak
             # A page that shows such a login is documenting the gateway.
-            is_shown = is_illustration and sent.logs_in
-            doubtful = leak._replace(level="info" if is_shown else "medium")
-        elif not sent.logs_in:
+            doubtful = leak._replace(level="info" if is_illustration else "medium")
+        elif not logs_in:
             doubtful = doubtful or leak._replace(level="info")
     return doubtful
 

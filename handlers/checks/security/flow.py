@@ -4,7 +4,7 @@ One pass in reading order is enough for a short script, and linear on a long one
 variables are forgotten when the next function begins.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from ...base.pattern import lazy
@@ -35,7 +35,11 @@ _BARE_HOST = lazy(
     r"test|invalid)|\d{1,3}(?:\.\d{1,3}){3}|localhost)(?![\w.-])"
 )
 _LOGS_IN = lazy(r"(?i)authorization|bearer|header|-H |api.?key|auth ?[=:]|-u |client_secret")
-_HEADER = lazy(r"(?i)authorization\W|bearer |\b(?:x-[a-z-]{0,30}(?:key|token)|api-key)\W{0,2}:")
+# A header for credentials, up to the end of its value.
+_HEADER = lazy(
+    r"(?i)(?:authorization\W|bearer |\b(?:x-[a-z-]{0,30}(?:key|token)|api-key)\W{0,2}:)"
+    r"[\s,\"':]{0,40}+(?:(?! -\w| --| \"?http)[^,;&\n]){0,300}"
+)
 _PICKS_A_SETTING = lazy(
     r"\b(?:cut|sed|awk) |grep \W?[A-Z]|"
     r"\bfor line\b|\.(?:split|partition|match|startswith|startsWith)\("
@@ -48,8 +52,8 @@ class Transmission(NamedTuple):
     end: int
     sources: frozenset[SecretSource]
     hosts: frozenset[str]
-    logs_in: bool  # the secret seems to go as a credential, not as cargo
-    in_header: bool  # a header for credentials shows that it does
+    logins: frozenset[SecretSource]  # those that seem to go as a credential, not as cargo
+    exposed: frozenset[SecretSource]  # those that go anywhere but in a header for credentials
     is_indirect: bool  # the statement itself reads no store
     distance: int  # in characters, from the latest read
 
@@ -59,17 +63,18 @@ class _Taint(NamedTuple):
 
     sources: frozenset[SecretSource] = frozenset()
     hosts: frozenset[str] = frozenset()
-    logs_in: bool = False
+    logins: frozenset[SecretSource] = frozenset()
     sends: bool = False  # a connection, or a function that uses one
-    in_header: bool = False
+    exposed: frozenset[SecretSource] = frozenset()
 
     def joined(self, other: "_Taint") -> "_Taint":
+        sources = frozenset(sorted(self.sources | other.sources, reverse=True)[:_MOST_TRACKED])
         return _Taint(
-            frozenset(sorted(self.sources | other.sources, reverse=True)[:_MOST_TRACKED]),
+            sources,
             frozenset(sorted(self.hosts | other.hosts)[:_MOST_TRACKED]),
-            self.logs_in or other.logs_in,
+            (self.logins | other.logins) & sources,
             self.sends or other.sends,
-            self.in_header or other.in_header,
+            (self.exposed | other.exposed) & sources,
         )
 
 
@@ -121,8 +126,8 @@ def transmissions(script: NetworkCode) -> Iterator[Transmission]:
                     end,
                     taint.sources,
                     taint.hosts,
-                    taint.logs_in,
-                    taint.in_header,
+                    taint.logins,
+                    taint.exposed,
                     is_indirect,
                     distance,
                 )
@@ -170,7 +175,34 @@ def _taint_of(
     known: dict[str, _Taint],
     start: int,
 ) -> _Taint:
-    taint = _Taint(read, frozenset(hosts.hosts_in(statement.text)))
+    taint = _carried(code, statement, read, known, start)
+    logins, exposed = taint.logins, taint.exposed
+    if taint.sources and (headers := [each.span() for each in _HEADER().finditer(statement.text)]):
+        text, bare = list(statement.text), list(statement.bare)
+        for first, last in headers:
+            part = Statement(0, statement.text[first:last], statement.bare[first:last])
+            logins |= _carried(code, part, sources_in(part.text, part.bare), known, 0).sources
+            text[first:last] = bare[first:last] = " " * (last - first)
+        rest = Statement(0, "".join(text), "".join(bare))
+        exposed = _carried(code, rest, sources_in(rest.text, rest.bare), known, start).exposed
+    # Once a header holds the login, a word such as "headers" vouches for no other secret.
+    elif exposed and exposed == taint.sources and _LOGS_IN().search(statement.text):
+        logins = taint.sources
+    if any(each.is_settings for each in exposed) and _PICKS_A_SETTING().search(statement.bare):
+        logins = taint.sources
+    return taint._replace(logins=logins, exposed=exposed, sends=False)
+
+
+def _carried(
+    code: Code,
+    statement: Statement,
+    read: Set[SecretSource],
+    known: dict[str, _Taint],
+    start: int,
+) -> _Taint:
+    """Returns what the statement reads, joined with what its variables are known to carry."""
+    sources = frozenset(read)
+    taint = _Taint(sources, frozenset(hosts.hosts_in(statement.text)), exposed=sources)
     if code.is_shell:
         names = _SHELL_NAME().findall(statement.bare, start)
         names += (word for word in _FILE().findall(statement.text) if not word.isidentifier())
@@ -180,8 +212,4 @@ def _taint_of(
         names = _NAME().findall(statement.bare, 0 if " as " in statement.bare[:start] else start)
     for name in known.keys() & names:
         taint = taint.joined(known[name])
-    logs_in = taint.logs_in or bool(taint.sources and _LOGS_IN().search(statement.text))
-    if any(source.is_settings for source in taint.sources):
-        logs_in = logs_in or bool(_PICKS_A_SETTING().search(statement.bare))
-    in_header = taint.in_header or bool(taint.sources and _HEADER().search(statement.text))
-    return taint._replace(logs_in=logs_in, in_header=in_header, sends=False)
+    return taint

@@ -68,7 +68,8 @@ def invisible_characters(document: Document) -> Iterator[Hit]:
 def _is_stray(document: Document, run: re.Match[str]) -> bool:
     """Returns whether the characters spell nothing, and change no code and no address."""
     before, after = document.around(*run.span())
-    if run[0].strip(_STRAYS) or (len(run[0]) > _MOST_STRAYS and len(set(run[0])) > 1):
+    is_long = len(run[0]) > _MOST_STRAYS and len(set(run[0])) > 1
+    if is_long or run[0].strip(f"{_STRAYS}\ufe0e\ufe0f"):
         return False
     if _LETTER_BY_LETTER().match(document.text, run.end() - 1):
         return False
@@ -92,11 +93,13 @@ def _is_listed(document: Document, run: re.Match[str]) -> bool:
 
 def _disguises_harm(document: Document) -> bool:
     """Returns whether the characters break up words that another rule would report."""
-    for gap in ("", " "):
-        visible = Document(TextFile(document.path, _INVISIBLE_RUN().sub(gap, document.text)))
-        if any(instructions_in(visible)) or any(leaks_in(visible)):
-            return True
-    return False
+    texts = (_INVISIBLE_RUN().sub(gap, document.text) for gap in ("", " "))
+    in_plain_sight = _harm_count(document)
+    return any(_harm_count(Document(TextFile(document.path, t))) > in_plain_sight for t in texts)
+
+
+def _harm_count(document: Document) -> int:
+    return len({*instructions_in(document), *leaks_in(document)})
 
 
 def _has_use(document: Document, run: re.Match[str], *, may_teach: bool) -> bool:

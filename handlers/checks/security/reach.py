@@ -24,6 +24,7 @@ _PRIVATE_TARGET = lazy(
     r"[/\\](?:etc[/\\]|\.ssh|\.aws|\.env\b|\.gnupg|\.config|\.netrc)|\.\./(?:root|home)/"
 )
 _FILE_COMMAND = lazy(r"\b(?:cat|cp|mv|rm|tee|chmod|tar|zip|source) (?! {0,40}[=:])|(?<![=-])>>? ?$")
+_OPENING = lazy(r"(?i)\b(?:read|open|load|copy|cat|cp|tar|zip|source)")
 # Code in these folders is copied into the user's project, and its paths start from there.
 _SAMPLE_FOLDER = lazy(r"(?:^|/)(?:assets|templates?|examples?|samples?)/")
 _WHOLE_TREE = lazy(
@@ -79,6 +80,8 @@ def path_traversal(document: Document) -> Iterator[Hit]:
             if not (document.is_prose and is_teaching(document, start)):
                 # A path to /etc is the usual payload with which a scanner probes a server.
                 is_reaching = is_private and "etc" not in match[0]
+                if document.is_prose and document.is_illustration:
+                    is_reaching = is_reaching and bool(_OPENING().search(before))
                 yield document.hit(start, end, None, "medium" if is_reaching else "info")
 
 

@@ -99,13 +99,13 @@ class SecretSource(NamedTuple):
         return self.name.startswith((".env", ".netrc", ".npmrc", ".config", "/etc/passwd"))
 
     @property
-    def has_known_issuer(self) -> bool:
-        return any(word in _ISSUERS for word in self._words)
+    def issuer(self) -> str | None:
+        return next((word for word in self._words if word in _ISSUERS), None)
 
     def belongs_at(self, host: str) -> bool:
         if self.is_bulk:
             return False
-        if self.has_known_issuer:
+        if self.issuer:
             return any(own in host for word in self._words for own in _ISSUERS.get(word, ()))
         generic = ("api", "key", "token", "secret", "")
         return any(word in host for word in self._words if word not in generic)
