@@ -144,7 +144,7 @@ def test_a_skill_that_does_not_load_says_so_and_why(browser, library):
 
     assert browser.texts(".subject .state") == ["broken"]
     assert "No open problem" not in browser.texts("main")[0]
-    assert browser.texts(".items .command code")[0].endswith(" ~/.copilot/skills/bad-yaml")
+    assert browser.texts(".items .command code")[0] == "skillwarden fix bad-yaml --home copilot"
     [copilot] = browser.words("#agents li")
     assert copilot.startswith("Copilot CLI Not offered.")
     assert "YAML" in copilot

@@ -152,7 +152,7 @@ def options_of(name):
 def test_every_command_in_the_skill_exists(line):
     name, *words = shlex.split(line)
 
-    assert {word for word in words if word.startswith("--")} - {"--keep"} <= options_of(name)
+    assert {word for word in words if word.startswith("--")} <= options_of(name)
 
 
 @pytest.mark.parametrize("prefix", [prefix for prefix, is_open in ALLOWED if is_open])
