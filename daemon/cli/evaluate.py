@@ -33,7 +33,10 @@ def command(
         homes = [scope.home] if scope.home else evidence.library.homes
         states = evidence.states(evidence.matches(name) if name else evidence.skills())
         states = [each for each in states if _is_wanted(evidence, each, kind)]
-        states.sort(key=lambda state: not state.evaluation.on_trial)
+        # In the order of the registries, as the reference has it.
+        entries = [(str(home.path), each) for home in homes for each in files.names(home)]
+        order = {entry: position for position, entry in enumerate(entries)}
+        states.sort(key=lambda state: order.get((state.evaluation.home, state.name), len(order)))
     for broken in filter(None, map(files.broken_lines.get, homes)):
         for line in broken.listed:
             warn(str(line))

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 import termios
@@ -19,6 +20,7 @@ from support.programs import wait_for
 
 pytestmark = pytest.mark.slow
 LONG = "Plots the tides of one harbour. Use when asked about high or low water. " * 4
+KIT = "kit@shop"
 
 
 def shown(request):
@@ -117,3 +119,27 @@ def test_a_projects_skill_goes_off_in_interactive_copilot(api, world, commands, 
     os.close(screen)
 
     assert offered(text, ["local-skill", "own-skill", "stays-on"]) == ["stays-on"]
+
+
+@pytest.mark.parametrize("agent", ["codex", "copilot"])
+def test_only_a_trusted_project_switches_a_plugin_off(agent, api, world, tmp_path):
+    environment, project = agent_environment(agent, api, world.user), world.project
+    subprocess.run(["git", "init", "-q", project], check=True)
+    install_kit(agent, world.user, ["plugin-skill"])
+    write_json(project / ".github/copilot/settings.json", {"enabledPlugins": {KIT: False}})
+    (project / ".codex").mkdir()
+    (project / ".codex/config.toml").write_text(f'[plugins."{KIT}"]\nenabled = false\n')
+
+    def is_offered():
+        sent = say_hello(agent, project, environment, api, tmp_path.parent / "agent-cache").text
+        return "plugin-skill" in sent, bool(world.json("list", "--agent", agent, cwd=project))
+
+    assert is_offered() == (True, True)
+    if agent == "codex":
+        with (world.user / ".codex/config.toml").open("a") as config:
+            config.write(f'\n[projects."{project}"]\ntrust_level = "trusted"\n')
+    else:
+        state = world.home.path / "config.json"
+        known = json.loads(re.sub(r"(?m)^//.*", "", state.read_text()))
+        write_json(state, known | {"trustedFolders": [str(project)]})
+    assert is_offered() == (False, False)

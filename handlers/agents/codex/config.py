@@ -1,4 +1,4 @@
-"""What the user's config.toml tells Codex about skills. A project's own has no say."""
+"""What the user's config.toml tells Codex about skills. A project's can only switch plugins."""
 
 import os
 from pathlib import Path

@@ -13,7 +13,7 @@ from ...skills.folders import SKILL_FILE
 from ..agent import shared_root
 from ..listing import Budget, Listing, Origin, Sighting, Start, Visibility
 from ..refusals import withheld
-from ..settings_files import SettingsFiles
+from ..settings_files import SettingsFiles, setting
 from ..skill_files import SkillFiles
 from . import AGENT, budget
 from .config import Config
@@ -36,11 +36,16 @@ def listing(start: Start) -> Listing:
     content = settings.toml(path)
     config, plugins = Config(path, content, start), Plugins(files, settings)
     roots = [_Root(start.home / "skills", "personal"), _Root(shared_root(), "personal")]
-    for folder in _project_folders(start.folder, config.markers):
+    upward = _project_folders(start.folder, config.markers)
+    for folder in upward:
         roots += [
             _Root(folder / own / "skills", "project", folder) for own in AGENT.project_folders
         ]
-    for plugin in plugins.cached(start.home / "plugins/cache", content):
+    projects = setting(content, dict, "projects")
+    levels = {setting(projects, str, str(folder), "trust_level") for folder in upward}
+    own = [folder / ".codex/config.toml" for folder in upward if levels - {""} == {"trusted"}]
+    layers = {each: settings.toml(each) for each in own} | {path: content}
+    for plugin in plugins.cached(start.home / "plugins/cache", content, layers):
         roots += [_Root(path, "plugin", plugin=plugin) for path in plugin.roots]
 
     found: dict[Path, tuple[Sighting, _Root]] = {}
@@ -82,7 +87,10 @@ def _sighting(
     name = f"{prefix}:{name}" if prefix else name
     if root.plugin and not root.plugin.is_enabled:
         visibility = withheld(
-            "disabled", "codex.plugin_off", plugin=root.plugin.key, path=config.path
+            "disabled",
+            "codex.plugin_off",
+            plugin=root.plugin.key,
+            path=root.plugin.decided_in or config.path,
         )
     elif SKILL_FILE in files.entries(folder).links:
         visibility = withheld("misplaced", "codex.linked_file")

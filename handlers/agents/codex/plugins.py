@@ -22,6 +22,7 @@ class Plugin(Struct, frozen=True):
     roots: list[Path]
     is_enabled: bool
     has_tools: bool
+    decided_in: Path | None
 
 
 class Plugins:
@@ -30,9 +31,10 @@ class Plugins:
         self._settings = settings
         self._names: dict[Path, str | None] = {}
 
-    def cached(self, cache: Path, config: dict[str, Any]) -> Iterator[Plugin]:
-        """Yields each plugin in the one version that Codex would load."""
-        configured = setting(config, dict, "plugins")
+    def cached(
+        self, cache: Path, config: dict[str, Any], layers: dict[Path, dict[str, Any]]
+    ) -> Iterator[Plugin]:
+        """Yields each plugin in the version that Codex would load. The first layer decides."""
         are_on = setting(config, dict, "features").get("plugins") is not False
         for market in self._files.children(cache):
             for plugin in self._files.children(market):
@@ -42,12 +44,13 @@ class Plugins:
                 if not folder or (manifest := self._manifest(folder)) is None:
                     continue
                 key = f"{plugin.name}@{market.name}"
-                is_on = key in configured and setting(configured, dict, key).get("enabled", True)
+                file = next((f for f in layers if key in setting(layers[f], dict, "plugins")), None)
+                is_on = file and setting(layers[file], dict, "plugins", key).get("enabled", True)
                 name = setting(manifest, str, "name").strip() or folder.name
                 roots = _skill_roots(folder, manifest)
                 is_enabled = bool(are_on and is_on)
                 has_tools = "mcpServers" in manifest or os.path.isfile(folder / ".mcp.json")
-                yield Plugin(key, name, market, roots, is_enabled, is_enabled and has_tools)
+                yield Plugin(key, name, market, roots, is_enabled, is_enabled and has_tools, file)
 
     def name_above(self, folder: Path) -> str | None:
         """Returns the name in the nearest manifest at or above the folder, installed or not."""

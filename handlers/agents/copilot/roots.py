@@ -87,9 +87,16 @@ def _is_repository(git: Path) -> bool:
 
 
 def _plugins(start: Start, user: dict[str, Any], settings: SettingsFiles) -> Iterator[Plugin]:
-    enabled = setting(user, dict, "enabledPlugins")
+    enabled, state = (
+        setting(user, dict, "enabledPlugins"),
+        settings.json(start.home / "config.json"),
+    )
+    if any(map(start.folder.is_relative_to, texts(state.get("trustedFolders")))):
+        local = local_settings(start)
+        for path in (local.with_name("settings.json"), local):
+            enabled = enabled | setting(settings.json(path), dict, "enabledPlugins")
     in_place = dict(_in_marketplace_folders(start, user, settings))
-    for entry in setting(settings.json(start.home / "config.json"), list, "installedPlugins"):
+    for entry in setting(state, list, "installedPlugins"):
         name, market = setting(entry, str, "name"), setting(entry, str, "marketplace")
         key = f"{name}@{market}" if market else name
         if key in in_place:
