@@ -14,7 +14,8 @@ INSTALLED = {
         "Builds a slide deck from an outline, with speaker notes, a title page and one chart for "
         "each table. Use when asked for slides, a presentation, a pitch or a talk."
     ),
-    "sql-review": "Reviews a SQL migration for locks and lost data. Use before a schema change.",
+    # The colon is a mistake: without quotes around the text, it is not valid YAML.
+    "sql-review": "Reviews a SQL migration. Use before a schema change, to find: locks, lost data.",
 }
 
 
@@ -85,7 +86,7 @@ def build_library(user: Path) -> None:
     for name, description in INSTALLED.items():
         write_skill(home / "skills" / name, description)
     # An easy mistake, about which no agent says a word.
-    write_skill(home / "skills/standup", "Writes a stand-up note. Use each morning.", "SKILLS.md")
+    write_skill(home / "skills/standup", "Writes a stand-up note. Use each morning.", "skill.md")
 
     for days_ago in range(30, 0, -2):
         talk = Conversation(home, project, days_ago)

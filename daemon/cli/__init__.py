@@ -15,15 +15,13 @@ from .output import CANNOT_EVALUATE, FAILED, INTERRUPTED, show_error, warn
 
 # In the order of --help. Each command is the module of that name beside this one.
 SECTIONS = {
-    "see": ["status", "list", "usage", "report"],
-    "test": ["check", "trigger", "simulate", "suite"],
-    "verdicts": ["record", "withdraw", "evaluate", "review", "promote", "mark-refined"],
-    "mend": [
-        *("fix", "disable", "enable", "history", "diff", "restore", "undo"),
-        *("draft", "improve", "refine"),
-    ],
-    "daemon": ["run", "stop", "service", "snooze", "doctor"],
-    "setup": ["init", "integrate", "workspace", "completion", "uninstall"],
+    "start": ["status", "fix", "undo", "report", "service"],
+    "see": ["list", "usage", "check", "history", "diff"],
+    "change": ["disable", "enable", "restore", "improve"],
+    "verdicts": ["record", "withdraw", "evaluate", "review", "promote", "refine", "mark-refined"],
+    "test": ["trigger", "simulate", "draft", "suite"],
+    "daemon": ["run", "stop", "snooze", "doctor"],
+    "setup": ["integrate", "init", "workspace", "completion", "uninstall"],
 }
 COMMANDS = [name for names in SECTIONS.values() for name in names]
 
