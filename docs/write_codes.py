@@ -1,11 +1,11 @@
-"""Writes the table of codes at the end of reference/checks.md from the rules."""
+"""Writes the table of codes at the end of checks.md from the rules."""
 
 from pathlib import Path
 
 from skillwarden.handlers.checks.checker import RULES
 from skillwarden.handlers.messages import set_language, t
 
-PAGE = Path(__file__).parent / "reference/checks.md"
+PAGE = Path(__file__).parent / "checks.md"
 HEAD = "| Code | `default` | `strict` | Why it matters |\n|---|---|---|---|\n"
 
 

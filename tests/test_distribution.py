@@ -2,7 +2,6 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-import venv
 import zipfile
 from pathlib import Path
 
@@ -27,10 +26,12 @@ def wheel(tmp_path_factory):
 
 def install(wheel, folder):
     """Installs the wheel in a new venv that borrows this one's libraries, but not the checkout."""
-    venv.create(folder, symlinks=True, with_pip=True)
     python = folder / "bin/python"
-    pip = [python, "-m", "pip", "install", "--no-index", "--no-deps", wheel]
-    subprocess.run(pip, check=True, capture_output=True)
+    for command in (
+        [sys.executable, "-m", "venv", folder],
+        [python, "-m", "pip", "install", "--no-index", "--no-deps", wheel],
+    ):
+        subprocess.run(command, env={"HOME": folder}, check=True, capture_output=True)
     [packages] = folder.glob("lib/*/site-packages")
     # Python reads no .pth file in a folder that is added so, and one of those finds the checkout.
     (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))

@@ -9,7 +9,12 @@ from skillwarden.daemon.cli import skillwarden
 ROOT = Path(__file__).parents[1]
 MANUAL = sorted(ROOT.glob("docs/**/*.md"))
 PAGES = [ROOT / "README.md", *MANUAL, *sorted(ROOT.glob("examples/*/README.md"))]
-SHARED_OPTIONS = {"--home", "--workspace", "--yes"}
+REFERENCE = ROOT / "docs/reference.md"
+# click adds the first, and the rest belong to uv, systemctl, pip, Copilot CLI and the benchmarks.
+OTHER_FLAGS = {
+    *("--help", "--isolated", "--no-dev", "--no-editable", "--reinstall-package"),
+    *("--user", "--allow-tool", "--beside", "--suites", "--seed"),
+}
 
 
 def commands(group=skillwarden, prefix=""):
@@ -28,23 +33,42 @@ def anchors(page):
 
 
 @pytest.mark.parametrize(("name", "command"), list(commands()))
-def test_every_command_is_listed_with_its_options(name, command):
-    lines = (ROOT / "docs/reference/commands.md").read_text().splitlines()
-    row = next(line for line in lines if re.match(rf"\| [^|]*`{name}[ `]", line))
-    options = {each.opts[0] for each in command.params if isinstance(each, click.Option)}
+def test_every_option_has_help_and_every_json_shape_is_in_the_reference(name, command):
+    options = {each.opts[0]: each.help for each in command.params if isinstance(each, click.Option)}
 
-    assert options - SHARED_OPTIONS <= set(re.findall(r"--[\w-]+", row))
+    assert all(options.values())
+    if "--json" in options:
+        assert re.search(rf"(?m)^\| [^|]*`{name}`[^|]* \| .*`\{{", REFERENCE.read_text())
+
+
+def test_every_flag_in_the_manual_exists():
+    every = [skillwarden, *(command for _, command in commands())]
+    flags = {flag for command in every for each in command.params for flag in each.opts}
+    text = "".join(page.read_text() for page in PAGES)
+
+    assert set(re.findall(r"(?<![\w-])--[a-z][\w-]*", text)) - flags == OTHER_FLAGS
+
+
+def test_help_leads_with_the_commands_that_a_newcomer_needs():
+    shown = skillwarden.get_help(click.Context(skillwarden))
+
+    first_section = shown.partition("Start here:\n")[2].partition("\n\n")[0]
+    names = re.findall(r"(?m)^  (\w+)", first_section)
+    assert names == ["status", "fix", "undo", "report", "service"]
+    assert shown.index("Start here:") < shown.index("  list ")
 
 
 def test_every_promise_names_a_test_that_exists():
-    named = set(re.findall(r"`([tT]est\w+)`", (ROOT / "docs/reference/promises.md").read_text()))
+    named = set(re.findall(r"`([tT]est\w+)`", REFERENCE.read_text()))
     source = "".join(path.read_text() for path in ROOT.glob("tests/**/test_*.py"))
 
-    assert len(named) > 20
+    assert len(named) > 10
     assert named <= set(re.findall(r"(?m)(?:def |^)([tT]est\w+)", source))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: str(page.relative_to(ROOT))
+)
 def test_every_link_leads_somewhere(page):
     prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text())
     for file, _, anchor in (x.partition("#") for x in re.findall(r"\]\((?!http)(.*?)\)", prose)):

@@ -111,7 +111,7 @@ def _find(written: str, evals: Path, skill: Path) -> dict[PurePath, Path]:
 
 
 def _places(case: Case) -> list[PurePath]:
-    """Returns where each entry of `files` goes. docs/reference/evals.md gives the rule."""
+    """Returns where each entry of `files` goes. docs/suites.md gives the rule."""
 
     def stated_place(file: InputFile) -> PurePath | None:
         path = PurePath(os.path.normpath(file.path))

@@ -26,7 +26,7 @@ MAY_LOAD = {
     "codex": ["--sandbox", "danger-full-access"],
     "copilot": [],
 }
-DOC = Path(__file__).parents[2] / "docs/reference/feedback.md"
+DOC = Path(__file__).parents[2] / "docs/verdicts.md"
 
 
 def converse(world, agent, environment, options=()):
