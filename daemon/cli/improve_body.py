@@ -29,6 +29,7 @@ from ...handlers.improving.target import TargetSkill
 from ...handlers.judge.settings import JudgeName
 from ...handlers.messages import Message, message, t
 from ...handlers.reports.improvement_text import render_cases, render_complaint
+from ...handlers.reports.inventory import CHARACTERS_PER_TOKEN
 from ...handlers.skills.content import digest_of_bytes
 from ...handlers.skills.folders import SKILL_FILE
 from ...handlers.usage.excerpts import corrected_exchanges
@@ -73,7 +74,7 @@ class BodySearch:
             if not lessons.lessons:
                 return structs.replace(result, reason=message("body.no_lesson"))
             self.page = propose_body(judge, target, lessons.lessons)
-        tokens = round((len(self.page) - len(target.content)) / 4)
+        tokens = round((len(self.page) - len(target.content)) / CHARACTERS_PER_TOKEN)
         result = structs.replace(result, best=_diff(target.content, self.page), tokens=tokens)
         objections = [*_new_powers(target.content, self.page), *target.body_findings(self.page)]
         if objections:

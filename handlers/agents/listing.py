@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol, get_args
 
 from msgspec import Struct
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .skill_files import SkillFiles
 
 Origin = Literal["personal", "project", "plugin"]
+ORIGINS: tuple[Origin, ...] = get_args(Origin)
 
 Cause = Literal[
     "unread",  # it lies in no folder that this agent reads

@@ -1,8 +1,12 @@
 """Lines text up in a terminal."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from ..messages import Message
+from .text import one_line
+
+WIDTH = 80
 _UNSPACED = r"\u3000-\u9fff\uff00-\uffef"
 # A word, or one character of a script that is written without spaces, with the space before it.
 _BREAKABLE = re.compile(rf" ?(?:[{_UNSPACED}][、。）]*|[^ {_UNSPACED}]+)")
@@ -36,3 +40,8 @@ def wrapped(text: str, width: int, first_indent: int, indent: int) -> list[str]:
         else:
             lines.append(" " * (indent if lines else first_indent) + word.lstrip())
     return lines
+
+
+def paragraphs(texts: Iterable[str | Message], indent: int = 0) -> list[str]:
+    """Wraps each text as one paragraph with a hanging indent."""
+    return [line for text in texts for line in wrapped(one_line(text), WIDTH, indent, indent + 2)]

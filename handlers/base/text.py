@@ -16,6 +16,7 @@ _UNPRINTABLE = re.compile(
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|~&$#!]|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)")
 # Not one with a backslash before a bar, which would end a table's cell in some readers.
 _CODE_SPAN = re.compile(r"(?<!`)(`(?:[^`\\]|\\(?!\|))+`)(?!`)")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _PLAIN_FILE_NAME = re.compile(r"\w[\w.-]{0,63}")
 
 
@@ -37,6 +38,10 @@ def shorten(text: str, limit: int) -> str:
 def printable(text: str) -> str:
     """Removes secrets and control characters, and keeps the lines and their indentation."""
     return "\n".join(_UNPRINTABLE.sub(" ", line).rstrip() for line in mask(text).split("\n"))
+
+
+def without_colours(text: str) -> str:
+    return _COLOUR.sub("", text)
 
 
 def is_storable(path: str | Path) -> bool:

@@ -20,7 +20,7 @@ def walk_tree(
         try:
             with os.scandir(parent) as entries:
                 for entry in entries:
-                    (folders if _is_folder(entry, follow_links) else others).append(entry.name)
+                    (folders if is_folder_entry(entry, follow_links) else others).append(entry.name)
         except OSError as error:
             on_error(error)
             continue
@@ -28,7 +28,7 @@ def walk_tree(
         waiting += [os.path.join(parent, name) for name in reversed(folders)]
 
 
-def _is_folder(entry: os.DirEntry[str], follow_links: bool) -> bool:
+def is_folder_entry(entry: os.DirEntry[str], follow_links: bool) -> bool:
     try:
         return entry.is_dir(follow_symlinks=follow_links)
     except OSError:

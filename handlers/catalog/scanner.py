@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import structs
 
 from ..agents.agent import Agent
-from ..agents.listing import Start, Visibility
+from ..agents.listing import ORIGINS, Start, Visibility
 from ..agents.refusals import withheld
 from ..agents.registry import AGENTS, PROJECT_FOLDERS
 from ..agents.skill_files import SkillFiles
@@ -27,7 +27,6 @@ FOLDER_LIMIT = 3000
 _NOT_PACKAGES = {"build", "dist", "fixtures", "target", "testdata", "third_party", "vendor"}
 # An agent that starts here is in no project.
 NOWHERE = Path("/")
-_ORIGINS = ("personal", "project", "plugin")
 
 
 def scan(library: Layout, here: Path | None = None, files: SkillFiles | None = None) -> Catalog:
@@ -161,7 +160,7 @@ class _Scan:
         position = owners.index(owner) if owner in owners else len(owners)
         roots, parent = self._roots_of(place.project) if place.project else [], place.folder.parent
         root = roots.index(parent) if parent in roots else len(roots)
-        return _ORIGINS.index(place.origin), position, root, list(place.folder.parts)
+        return ORIGINS.index(place.origin), position, root, list(place.folder.parts)
 
     def _skill(self, path: Path, places: list[Place], start: Path) -> Skill:
         agents = {agent.name: self._visibility(agent, places, start) for agent in AGENTS.values()}

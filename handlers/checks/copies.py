@@ -7,7 +7,7 @@ from ..base.errors import WardenError
 from ..base.files import MB, read_bytes
 from ..skills.content import walk
 from ..skills.folders import SKILL_FILE
-from ..skills.frontmatter import Value, parse_frontmatter
+from ..skills.frontmatter import parse_frontmatter
 
 # What an installer adds, or one agent alone reads.
 _BOOKKEEPING = re.compile(
@@ -39,11 +39,6 @@ def _meaning(folder: Path) -> dict[str, object]:
         files[path] = text = text.replace("\r\n", "\n").rstrip()
         if path == SKILL_FILE and not (front := parse_frontmatter(text)).problem:
             # An installer writes the frontmatter anew, with its records under metadata.
-            fields = {key: _plain(each) for key, each in front.fields.items() if key != "metadata"}
+            fields = {k: value.comparable() for k, value in front.fields.items() if k != "metadata"}
             files[path] = fields, front.body.strip()
     return files
-
-
-def _plain(value: Value) -> object:
-    entries = {key: _plain(each) for key, each in value.entries.items()}
-    return value.text.strip(), entries, [_plain(each) for each in value.items]

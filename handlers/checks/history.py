@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..base.git import git
-from ..skills.folders import is_repository
+from ..skills.folders import repository_of
 
 _MOST_COMMITS = "300"
 _ENTRY = re.compile(r":\d+ \d+ \w+ (\w+) (?:R\d*\0([^\0]+)|\w+)\0([^\0]+)\0")
@@ -20,7 +20,7 @@ class FileChange(NamedTuple):
 
 def changes(folder: Path, *paths: str) -> list[FileChange]:
     """Returns the latest changes under the paths, newest first and relative to the folder."""
-    if not any(map(is_repository, (folder, *folder.parents))):
+    if not repository_of(folder):
         return []
     commits = git(folder, "rev-list", "-n", _MOST_COMMITS, "HEAD", "--", *paths)
     options = ("--stdin", "--root", "-r", "-z", "-M30%", "-l200", "--relative")

@@ -17,6 +17,8 @@ from .markdown import MarkdownFile
 SKILL_ROOT = re.compile(
     r"(?:\$?\{{1,2}|[$<])\w{0,20}?(?:base|skill)[_-]?(?:dir|root|path)(?:\}{1,2}|>)?/", re.I
 )
+# The links in such a file are meant for the document that is made from it.
+SPECIMEN = re.compile(r"template|example|sample|fixture|(?:^|/)assets/", re.IGNORECASE)
 _NOT_A_FILE = re.compile(r"[A-Za-z][\w+.-]*+:|[/~#@]|www\.|[\w.-]+\.(?:com|org|net|io|dev)(?:/|$)")
 _PLACEHOLDER = re.compile(
     r"""[{}<>$*|\[\]"'`…%\\]|\.\.\.|path/to/|(?i:xxx|yyyy|nnn)|^[A-Z]++_[A-Z_]++/"""

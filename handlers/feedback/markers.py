@@ -1,9 +1,8 @@
 """The lines that recording a verdict prints, and reading them back from captured output."""
 
-import re
 from collections.abc import Iterable
 
-from ..base.text import one_line
+from ..base.text import one_line, without_colours
 from ..messages import catalogue, t
 from . import rules
 from .registry import Entry
@@ -11,8 +10,6 @@ from .verdicts import BROKEN, NEEDS_IMPROVEMENT, OK
 
 MARKER = "EVAL_RECOMMEND:"
 VERDICT_SIGNS = {OK: "✅", NEEDS_IMPROVEMENT: "⚠️", BROKEN: "❌"}
-
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def recorded_lines(entry: Entry, verdict: str) -> list[str]:
@@ -31,7 +28,7 @@ def marked_skills(lines: Iterable[str], named_above: str | None) -> tuple[set[st
     phrases = [f": {phrase} (" for phrase in catalogue("record")["done"].values()]
     marked = set()
     for coloured in lines:
-        line = _COLOUR.sub("", coloured)
+        line = without_colours(coloured)
         if phrase := next((phrase for phrase in phrases if phrase in line), None):
             named_above = line.partition(phrase)[0].rpartition(" ")[2]
         elif MARKER in line and named_above:

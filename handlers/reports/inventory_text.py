@@ -1,13 +1,13 @@
 """Renders `list` for the terminal: the table of every skill, and the account of a single one."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from shutil import get_terminal_size
 
-from ..agents.listing import Visibility
+from ..agents.listing import ORIGINS, Visibility
 from ..agents.registry import AGENTS
-from ..base.columns import padded, width_of, wrapped
+from ..base.columns import WIDTH, padded, paragraphs, width_of, wrapped
 from ..base.text import command_line, one_line, short_path
 from ..catalog.catalog import Catalog
 from ..messages import t
@@ -18,11 +18,9 @@ from .budget_text import budget_lines
 from .inventory import seen_by, tokens
 from .phrases import health_counts, usage_line
 
-WIDTH = 80
 _TOLD_ELSEWHERE = (None, "unread", "over_budget", "racing")
 # A table needs about this much for an agent's column in full words, and for its other columns.
 _AGENT_WIDTH, _OTHER_WIDTH = 9, 50
-_ORIGINS = ("personal", "project", "plugin")
 
 
 def render_inventory(
@@ -41,7 +39,7 @@ def render_inventory(
         *(_budget(catalog, agent, here, in_full=len(agents) == 1) for agent in agents),
         *_tables(rows, agents, namesakes, width, is_brief),
         _legend(rows, readers if is_brief else agents, is_brief),
-        _paragraphs([health_counts(count_health(r.health.value for r in rows)), t("list.more")]),
+        paragraphs([health_counts(count_health(r.health.value for r in rows)), t("list.more")]),
     ]
     return "\n\n".join(filter(None, map("\n".join, blocks)))
 
@@ -51,14 +49,14 @@ def render_account(row: SkillState, agents: Sequence[str], present: Sequence[str
     lines = [f"{one_line(row.name)}  {_shown(row.path)}".rstrip()]
     about = [f"{t('health.heading')}: {row.health.label}. {row.health.reason}"]
     if not row.is_listed:
-        return "\n".join([*lines, *_paragraphs(about, 2)])
+        return "\n".join([*lines, *paragraphs(about, 2)])
     about += filter(None, [usage_line(row.tally)])
     links = dict.fromkeys(place.folder for place in row.skill.places if place.folder != row.path)
     about += [t("list.also_at", path=_shown(link)) for link in links]
     listing, body = tokens(row.skill.listing_characters), tokens(row.skill.body_characters)
     if listing or body:
         about.append(t("list.size", listing=listing, body=body))
-    lines += [*_paragraphs(about, 2), ""]
+    lines += [*paragraphs(about, 2), ""]
     blind = {agent for agent in agents if seen_by(row, agent).cause == "unread"}
     # Advice to copy a faulty skill would spread the fault, and hide its real fix.
     causes = {seen_by(row, agent).cause for agent in agents}
@@ -68,9 +66,9 @@ def render_account(row: SkillState, agents: Sequence[str], present: Sequence[str
         title = AGENTS[agent].title
         title = title if agent in present else t("list.absent_agent", agent=title)
         first, *rest = account_of(agent, seen_by(row, agent))
-        lines += _paragraphs([f"{title}: {first}"], 2)
+        lines += paragraphs([f"{title}: {first}"], 2)
         if agent not in blind or (agent in present and not is_faulty):
-            lines += _paragraphs(rest, 4)
+            lines += paragraphs(rest, 4)
     if has_finding:
         lines += ["", t("list.see_check", command=command_line("check", row.skill.folder))]
     return "\n".join(lines)
@@ -102,9 +100,9 @@ def _tables(
     groups: dict[tuple[int, str], list[SkillState]] = defaultdict(list)
     for row in rows:
         project = row.skill.places[0].project if row.skill.origin == "project" else None
-        groups[_ORIGINS.index(row.skill.origin), _shown(project) if project else ""].append(row)
+        groups[ORIGINS.index(row.skill.origin), _shown(project) if project else ""].append(row)
     for (origin, project), group in sorted(groups.items()):
-        title = ": ".join(filter(None, [t(f"list.{_ORIGINS[origin]}"), project]))
+        title = ": ".join(filter(None, [t(f"list.{ORIGINS[origin]}"), project]))
         table = _table(group, _readers(group, agents), namesakes, width, is_brief)
         yield [f"{title} ({len(group)})", *table]
 
@@ -175,7 +173,7 @@ def _legend(rows: Sequence[SkillState], agents: Sequence[str], is_brief: bool) -
     lines = [f"{t(f'list.{key}')}: {t(f'list.{key}_means')}" for key in keys]
     if is_brief:
         lines.insert(0, ", ".join(f"{_heading(a, is_brief)}: {AGENTS[a].title}" for a in agents))
-    return _paragraphs(lines)
+    return paragraphs(lines)
 
 
 def _faults(rows: Sequence[SkillState], namesakes: set[str]) -> list[str]:
@@ -185,8 +183,8 @@ def _faults(rows: Sequence[SkillState], namesakes: set[str]) -> list[str]:
             fault = f"{_called(row, namesakes)} [{row.health.label}]: {row.health.reason}"
             views = (seen_by(row, agent) for agent in AGENTS)
             fixes = [each.fix for each in views if each.fix and each.reason == row.health.reason]
-            lines += _paragraphs([fault], 2)
-            lines += _paragraphs([t("list.fix", fix=fix) for fix in fixes[:1]], 4)
+            lines += paragraphs([fault], 2)
+            lines += paragraphs([t("list.fix", fix=fix) for fix in fixes[:1]], 4)
     return [t("list.faults"), *lines] if lines else []
 
 
@@ -201,7 +199,7 @@ def _not_offered(rows: Sequence[SkillState], agent: str, namesakes: set[str]) ->
             by_reason[str(seen.reason), fix].append(_called(row, namesakes))
     lines = []
     for explanation, names in by_reason.items():
-        lines += [*wrapped(", ".join(names), WIDTH, 2, 2), *_paragraphs(explanation, 4)]
+        lines += [*wrapped(", ".join(names), WIDTH, 2, 2), *paragraphs(explanation, 4)]
     return [t("list.not_offered", agent=AGENTS[agent].title), *lines] if lines else []
 
 
@@ -213,11 +211,7 @@ def _budget(catalog: Catalog, agent: str, here: Path, *, in_full: bool) -> list[
     title = AGENTS[agent].title
     heading = t("list.budget", agent=title, wanted=budget.wanted, limit=budget.limit, share=share)
     details = budget_lines(agent, budget, skills, in_full=in_full)
-    return [*_paragraphs([heading]), *_paragraphs(details, 2)]
-
-
-def _paragraphs(texts: Iterable[str], indent: int = 0) -> list[str]:
-    return [line for text in texts for line in wrapped(one_line(text), WIDTH, indent, indent + 2)]
+    return [*paragraphs([heading]), *paragraphs(details, 2)]
 
 
 def _called(row: SkillState, namesakes: set[str]) -> str:

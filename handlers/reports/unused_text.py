@@ -1,18 +1,17 @@
 """Renders `list --unused`: the ranking, the history behind it, and the saving."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ..agents.registry import AGENTS
-from ..base.columns import aligned, wrapped
+from ..base.columns import aligned, paragraphs
 from ..base.text import command_line, one_line, short_path
 from ..messages import t
 from ..usage.coverage import describe_coverage
 from ..usage.unused import LEAST_CONVERSATIONS, UnusedRanking, UnusedSkill
 from .inventory import tokens
 
-_WIDTH = 80
 _COLUMNS = ("tokens", "days", "conversations")
 
 
@@ -39,11 +38,11 @@ def render_unused(ranking: UnusedRanking, agents: Sequence[str]) -> str:
     ]
     history = [describe_coverage(agent, ranking.coverage[agent]) for agent in agents]
     blocks = [
-        _paragraphs([heading]),
+        paragraphs([heading]),
         _table(unused) if unused else [],
-        _paragraphs(_totals(ranking, agents)),
-        [t("unused.doubts"), *_paragraphs(doubts, 2)] if doubts else [],
-        [t("unused.history"), *_paragraphs(history or [t("usage.no_transcripts")], 2)],
+        paragraphs(_totals(ranking, agents)),
+        [t("unused.doubts"), *paragraphs(doubts, 2)] if doubts else [],
+        [t("unused.history"), *paragraphs(history or [t("usage.no_transcripts")], 2)],
         _advice(ranking),
     ]
     return "\n\n".join(filter(None, map("\n".join, blocks)))
@@ -71,8 +70,4 @@ def _totals(ranking: UnusedRanking, agents: Sequence[str]) -> Iterator[str]:
 def _advice(ranking: UnusedRanking) -> list[str]:
     if all(each.bound == each.agents for each in ranking.unused):
         return []
-    return [*_paragraphs([t("unused.advice")]), f"  {command_line('disable', '--unused')}"]
-
-
-def _paragraphs(texts: Iterable[object], indent: int = 0) -> list[str]:
-    return [s for text in texts for s in wrapped(one_line(str(text)), _WIDTH, indent, indent + 2)]
+    return [*paragraphs([t("unused.advice")]), f"  {command_line('disable', '--unused')}"]

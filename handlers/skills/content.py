@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from ..base.errors import WardenError
 from ..base.files import MB, read_bytes, signature, signature_of
-from ..base.trees import walk_tree
+from ..base.trees import is_folder_entry, walk_tree
 from ..messages import message
 from .folders import SKILL_FILE, holds
 
@@ -102,7 +102,8 @@ def list_tree(
             path = prefix + entry.name
             if path == SKILL_FILE or (path.lower() == "skill.md" and not tree.entry_name):
                 tree.entry_name = path
-            if (is_outward and path == tree.entry_name) or not _is_folder(entry, follow != "none"):
+            is_entry_file = is_outward and path == tree.entry_name
+            if is_entry_file or not is_folder_entry(entry, follow != "none"):
                 tree.files[path] = entry
                 continue
             target = os.path.realpath(entry) if entry.is_symlink() else entry.path
@@ -119,13 +120,6 @@ def list_tree(
         else:
             pending.extend(subfolders)
     return tree
-
-
-def _is_folder(entry: os.DirEntry[str], follow_links: bool) -> bool:
-    try:
-        return entry.is_dir(follow_symlinks=follow_links)
-    except OSError:
-        return False
 
 
 def walk(folder: Path, skip: Callable[[Path], bool] | None = None) -> Iterator[Path]:

@@ -80,6 +80,11 @@ def is_repository(folder: Path) -> bool:
     return os.path.lexists(folder / ".git")
 
 
+def repository_of(path: Path) -> Path | None:
+    """Returns the top of the nearest repository at or above the path, which may be the home."""
+    return next(filter(is_repository, (path, *path.parents)), None)
+
+
 def up_to_repository(path: Path) -> Iterator[Path]:
     """Yields the path and its parents up to the repository's top, stopping short of the home."""
     home = Path.home()

@@ -44,6 +44,11 @@ class Value:
     size: int = 1
     items: list["Value"] = field(default_factory=list)
 
+    def comparable(self) -> object:
+        """Returns data that is equal for values that differ only in quoting and order of keys."""
+        entries = sorted((key, each.comparable()) for key, each in self.entries.items())
+        return self.text.strip(), entries, [each.comparable() for each in self.items]
+
 
 @dataclass
 class Problem(Exception):

@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from ..base.errors import WardenError
-from ..base.text import one_line
+from ..base.text import one_line, without_colours
 from ..judge.judge import Judge
 from ..judge.questions import JudgeQuestion, UnusableAnswerError, object_schema, quoted
 from ..messages import language, message, t
@@ -29,7 +29,6 @@ _REPORT_LIMIT = 200_000  # characters
 _SHORTEST_QUOTATION = 6  # less, unless it is a whole line, could be found in any report
 _TEXT_LIMIT = 1000
 
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _SPACE_AND_MARKS = re.compile(r"[\s*_`~#>|\\-]+")
 
 _FINDINGS_PROMPT = """\
@@ -123,7 +122,7 @@ class _FindingList(Struct):
 
 def list_findings(judge: Judge, text: str, path: Path) -> list[ReportedIssue]:
     """Returns the findings. Raises WardenError unless the report shows that a review was done."""
-    text = _COLOUR.sub("", text).replace("\r\n", "\n").strip()
+    text = without_colours(text).replace("\r\n", "\n").strip()
     if not text:
         raise WardenError(message("scoring.report_empty", path=path))
     if len(text) > _REPORT_LIMIT:

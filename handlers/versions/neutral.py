@@ -1,14 +1,10 @@
 """Takes out of a skill's files what is no difference: line ends and installers' records."""
 
 import re
-from typing import TYPE_CHECKING
 
 from ..skills.content import digest_of_bytes
 from ..skills.folders import SKILL_FILE
 from .content import Content, File
-
-if TYPE_CHECKING:
-    from ..skills.frontmatter import Value
 
 _BOM = b"\xef\xbb\xbf"
 _FRONTMATTER = re.compile(rb"(?s)---[ \t]*\n(?:.*?\n)??---[ \t]*(?:\n|\Z)")
@@ -71,12 +67,7 @@ def meaning(front: bytes) -> str:
     parsed = parse_frontmatter(front.decode(errors="replace"))
     if parsed.problem:
         return repr(front)
-    return repr(sorted((key, _plain(value)) for key, value in parsed.fields.items()))
-
-
-def _plain(value: "Value") -> object:
-    entries = sorted((key, _plain(each)) for key, each in value.entries.items())
-    return value.text.strip(), entries, [_plain(each) for each in value.items]
+    return repr(sorted((key, value.comparable()) for key, value in parsed.fields.items()))
 
 
 def essence(path: str, file: File | None) -> str | None:

@@ -5,8 +5,18 @@ from typing import Any
 
 from msgspec import Raw, Struct, field
 
-from ..transcripts.lines import Typed, parse, parse_or_none
+from ..transcripts.lines import Typed, line_start, parse, parse_or_none
 
+# Without a group, it matches a line that never matters.
+line_kind = line_start(
+    r'\{(?:"type":"(?!user"|assistant"|attachment")'
+    r'|"parentUuid":[^,]++,"isSidechain":\w++(?:,"(?:promptId|agentId)":"[^"]*+")*+,"(?:'
+    r'attachment":\{"type":"(?!(?:skill_listing|hook_\w+|instructions|nested_memory|file)")'
+    r'|type":"(?:system|progress)"'
+    r'|(?P<reply>message":\{"(?:id|model)")'
+    r'|(?P<result>type":"user","message":\{"role":"user","content":\[\{'
+    r'"(?:tool_use_id"|type":"tool_result"))))'
+).match
 TAGGED_COMMAND = re.compile(r"(?s)\s*(?=<command-).{0,400}?<command-name>/?([^<\s]+)<")
 
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from ...skills.folders import repository_of
 from ..listing import Start
 from ..settings_files import SettingsFiles, dig, setting
 from . import AGENT
@@ -36,8 +37,7 @@ class Settings:
         self.start = start
         self.files = SettingsFiles(start.planned)
         self.read = self.files.strict_json
-        above = (start.folder, *start.folder.parents)
-        self.git_root = next((each for each in above if os.path.lexists(each / ".git")), None)
+        self.git_root = repository_of(start.folder)
         local = dict.fromkeys(filter(None, (start.folder, self.git_root)))
         paths = [folder / LOCAL_FILE for folder in local]
         paths += [start.folder / ".claude/settings.json", start.home / "settings.json"]

@@ -15,7 +15,6 @@ from ...base.errors import WardenError
 from ...base.files import open_regular, read_bytes
 from ..transcripts.lines import (
     LineReader,
-    line_start,
     parse,
     parse_known,
     parse_or_none,
@@ -36,6 +35,7 @@ from .rows import (
     SkillListing,
     SkillResult,
     Subagent,
+    line_kind,
     output_in,
     prompt_in,
     reply_in,
@@ -43,16 +43,6 @@ from .rows import (
 
 __all__ = ["is_transcript", "last_uses", "output_in", "prompt_in", "read", "reply_in", "roots"]
 
-# Without a group, it matches a line that never matters.
-_KIND = line_start(
-    r'\{(?:"type":"(?!user"|assistant"|attachment")'
-    r'|"parentUuid":[^,]++,"isSidechain":\w++(?:,"(?:promptId|agentId)":"[^"]*+")*+,"(?:'
-    r'attachment":\{"type":"(?!(?:skill_listing|hook_\w+|instructions|nested_memory|file)")'
-    r'|type":"(?:system|progress)"'
-    r'|(?P<reply>message":\{"(?:id|model)")'
-    r'|(?P<result>type":"user","message":\{"role":"user","content":\[\{'
-    r'"(?:tool_use_id"|type":"tool_result"))))'
-).match
 _LOADED = re.compile(r"Base directory for this skill: ([^\r\n]+)")
 _REPEATED = re.compile(r"Skill /(\S+) is already loaded above")
 _PLAIN_COMMAND = re.compile(r"/([\w:.-]+)(?:\s|$)")
@@ -111,7 +101,7 @@ class _Reader(LineReader):
         self.tracker = Tracker("claude", file, memory)
 
     def can_skip(self, line: bytes) -> bool:
-        if not (start := _KIND(line)):
+        if not (start := line_kind(line)):
             return False
         if not (kind := start.lastgroup):
             return True

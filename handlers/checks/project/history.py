@@ -1,11 +1,11 @@
 """What git remembers of a project's files. Without git, every answer is empty."""
 
-import os
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
 from ...base.git import git
+from ...skills.folders import is_repository
 
 _COMMITS_SEARCHED = 3000
 _EDITS_SEARCHED = 300
@@ -29,7 +29,7 @@ class History:
     @cached_property
     def folder(self) -> str | None:
         """The folder that holds the index and HEAD, which a linked work tree keeps elsewhere."""
-        if not os.path.lexists(self._top / ".git"):
+        if not is_repository(self._top):
             return None
         found = git(self._top, "rev-parse", "--absolute-git-dir")
         return found and found.removesuffix("\n")

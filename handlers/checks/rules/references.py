@@ -14,7 +14,7 @@ from ...base.files import MB, read_bytes
 from ...skills.folders import SKILL_FILE
 from ...skills.frontmatter import read_frontmatter
 from ..finding import Hit, Level
-from ..links import is_needed, local_path, named_files
+from ..links import SPECIMEN, is_needed, local_path, named_files
 from ..markdown import MarkdownFile
 from ..rule import SkillSource, rule
 from ..running.missing import in_another_case, missing_behind_prefix
@@ -27,8 +27,6 @@ _SEARCHED_FILE_LIMIT = 200
 _CONTENTS_HEADING = re.compile(
     r"^(?:#{1,6}|\*\*)[^\w\n]{0,8}+(?:contents?|table of contents|toc\b|目次)", re.I | re.M
 )
-# Their links are meant for the document that is made from them.
-_SPECIMEN = re.compile(r"template|example|sample|fixture|(?:^|/)assets/", re.IGNORECASE)
 # Their links were written for another tree, and the next import would undo a correction.
 _VENDORED = re.compile(r"(?:upstream|vendor(?:ed)?|third[-_]party)/|/.+/README\.md$")
 _MAKING = re.compile(
@@ -51,7 +49,7 @@ _EXAMPLE_OR_ELSEWHERE = re.compile(r"example|e\.g\.|such as|\ban? [`*]|例|plugi
 
 
 def _instructions(skill: SkillSource) -> list[MarkdownFile]:
-    return [document for document in skill.cited if not _SPECIMEN.search(document.path)]
+    return [document for document in skill.cited if not SPECIMEN.search(document.path)]
 
 
 @rule("REF_BROKEN", default="warning", strict="error")

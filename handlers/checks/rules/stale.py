@@ -1,12 +1,12 @@
 """Rules on the paths and tasks that a project's skill names, and that the project has lost."""
 
-import re
 from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
 from ..document import Document
 from ..finding import WORST_FIRST, Finding, Hit
+from ..links import SPECIMEN
 from ..project.context import SkillInProject
 from ..project.gone_paths import gone_paths
 from ..project.gone_tasks import gone_tasks
@@ -14,7 +14,6 @@ from ..rule import SkillSource, rule
 
 _Finder = Callable[[SkillInProject, list[Document]], Iterator[Hit]]
 _RELATED = ("REF_BROKEN", "XREF_BROKEN", "RUN_")
-_SPECIMEN = re.compile(r"template|example|sample|fixture|(?:^|/)assets/", re.IGNORECASE)
 
 
 @rule("STALE_PATH", default="warning", strict="warning")
@@ -29,7 +28,7 @@ def stale_task(skill: SkillSource) -> Iterator[Hit]:
 
 def _search(skill: SkillSource, find: _Finder) -> Iterator[Hit]:
     if skill.placement.project and skill.entry and not skill.placement.is_inner:
-        cited = (path for path in skill.links.cited if not _SPECIMEN.search(path))
+        cited = (path for path in skill.links.cited if not SPECIMEN.search(path))
         paths = {skill.entry_name, *cited}
         documents = [each for each in skill.documents if each.path in paths]
         yield from find(SkillInProject(skill, skill.placement.project), documents)

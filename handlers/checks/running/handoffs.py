@@ -13,7 +13,7 @@ from ...base.errors import WardenError
 from ...base.files import signature
 from ...base.git import git
 from ...base.pattern import lazy
-from ...skills.folders import SKILL_FILE, is_repository, skills_in
+from ...skills.folders import SKILL_FILE, repository_of, skills_in
 from ...skills.frontmatter import is_hidden_from_model
 from ..document import Document
 from ..finding import Hit
@@ -123,7 +123,7 @@ def _is_published_beside(skill: SkillSource, library: Path, name: str) -> bool:
     """Returns whether the author's repository has the skill in another plugin or category."""
     if not (skill.surroundings.is_in_source_tree or skill.placement.lies_in_plugin):
         return False
-    top = next(filter(is_repository, (library, *library.parents)), None)
+    top = repository_of(library)
     listed = (top and git(top, "ls-files", "-z")) or ""
     paths = (path for path in listed.split("\0") if f"/{path}".endswith(f"/{name}/{SKILL_FILE}"))
     return any(skill.lookups.exists(f"{top}/{p}") for p in paths if not _RETIRED().search(p))

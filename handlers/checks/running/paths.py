@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
 
-from ...skills.folders import is_repository
+from ...skills.folders import repository_of
 from ..commands.mentions import Mention, path_mentions
 from ..finding import Hit, Level
 from ..rule import SkillSource, rule
@@ -225,5 +225,5 @@ def _works_in_clone(skill: SkillSource, path: str, bundled: str) -> bool:
     if _INSTALLED.search(path) or not skill.surroundings.is_in_source_tree:
         return False
     real = Path(os.path.realpath(skill.folder))
-    top = next(filter(is_repository, (real, *real.parents)), real.parent)
+    top = repository_of(real) or real.parent
     return path.endswith(f"/{(real / bundled).relative_to(top)}")

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from ...base.errors import WardenError
+from ...base.text import without_colours
 from ...messages import message
 from ..categories import Categories
 from ..results import ParsedReport
@@ -14,13 +15,12 @@ from .sections import ReportReader
 LINE_LIMIT = 20_000
 FINDING_LIMIT = 5000
 
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _WHOLLY_FENCED = re.compile(r"\s*+`{3,}+(?:markdown|md|json|text)? *\n(.*\n)`{3,}+\s*+", re.S)
 
 
 def read_findings(text: str, categories: Categories, path: Path) -> ParsedReport:
     """Returns the findings. Raises for what a crashed run could leave, lest that pass as clean."""
-    text = _COLOUR.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+    text = without_colours(text).replace("\r\n", "\n").replace("\r", "\n")
     if fenced := _WHOLLY_FENCED.fullmatch(text):
         text = fenced[1]
     reader = ReportReader(categories)
