@@ -10,7 +10,7 @@ from ...handlers.base.columns import padded
 from ...handlers.base.errors import WardenError
 from ...handlers.base.text import one_line, short_path
 from ...handlers.catalog.library import Library
-from ...handlers.changes.repair import Repair, plan_repair, repair_registry
+from ...handlers.changes.repair import RegistryRepair, plan_repair, repair_registry
 from ...handlers.messages import t
 from ..config.settings import Config
 from ..services.doctor import Diagnosis, diagnose, last_good_registry
@@ -84,7 +84,7 @@ def _repair(config: Config, library: Library, yes: bool, as_json: bool) -> None:
         print_json(done)
 
 
-def _describe(plan: Repair) -> Iterator[str]:
+def _describe(plan: RegistryRepair) -> Iterator[str]:
     if plan.is_needed or plan.strangers:
         yield f"{short_path(plan.home.registry)}:"
     if plan.fault:

@@ -12,7 +12,7 @@ from ...handlers.catalog.names import is_path, skills_called
 from ...handlers.messages import t
 from ...handlers.skills.folders import identity
 from ...handlers.snapshot.evidence import NAMESAKE_CODES
-from ..services.fixing import Fixed, FixPlan, Left
+from ..services.fixing import Fixed, FixPlan, Unfixed
 from ..services.merges import chosen_copy, give_up_edits, plan_merges, set_apart
 from ..services.scope import Scope
 from .options import ExistingPath
@@ -53,7 +53,9 @@ def plan_merging(
     for each in outcomes:
         name, folder = each.skill.name, each.skill.folder
         if each.why:
-            plan.left.append(Left(name, folder, each.code, str(each.why).replace("\n", "\n    ")))
+            plan.left.append(
+                Unfixed(name, folder, each.code, str(each.why).replace("\n", "\n    "))
+            )
         else:
             plan.fixed.append(Fixed(name, folder, each.code, each.files))
             plan.skills.append(each.skill)

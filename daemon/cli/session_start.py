@@ -12,7 +12,7 @@ from ...handlers.base.files import real_path
 from ...handlers.base.text import command_line
 from ...handlers.messages import set_language, t
 from ..services.starts import new_faults
-from ..store.starts import Fault
+from ..store.starts import StartFault
 from .scope import config_source
 
 _INPUT_SECONDS = 0.2
@@ -47,7 +47,7 @@ def _working_folder() -> Path:
     return Path.cwd()
 
 
-def _line(faults: list[Fault]) -> str:
+def _line(faults: list[StartFault]) -> str:
     first, *others = faults
     if not others:
         return t("integrate.broken", name=first.name, reason=first.reason, command=first.command)

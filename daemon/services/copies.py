@@ -11,7 +11,7 @@ from ...handlers.changes.copies import copies_in
 from ...handlers.feedback.ledger import Account
 from ...handlers.skills.content import content_hash, folder_stamp
 from ...handlers.versions.capture import read_folder, with_left_out
-from ...handlers.versions.concerns import Comparison, describe_drift
+from ...handlers.versions.concerns import CopyStatus, describe_drift
 from ...handlers.versions.copies import Copy, families
 from ...handlers.versions.store import VersionStore
 from ..config.settings import Config
@@ -30,7 +30,7 @@ class Namesakes:
         self._store, self._records = VersionStore(config.versions_dir), VersionRecords(database)
         self._groups: dict[str, dict[SkillId, Skill]] = defaultdict(dict)
         self._promoted: list[set[str]] = []
-        self._compared: dict[str, dict[SkillId, Comparison]] = {}
+        self._compared: dict[str, dict[SkillId, CopyStatus]] = {}
         for skill in sorted(skills, key=lambda each: (each.origin == "project", each.path)):
             self._groups[skill.folder.name][skill.id] = skill
         for account in filter(copies_in, accounts):
@@ -44,7 +44,7 @@ class Namesakes:
         group = self._groups.get(skill.folder.name, {})
         return list(group.values()) if len(group) > 1 and skill.id in group else []
 
-    def compare(self, skill: Skill, stamps: Mapping[SkillId, str]) -> Comparison | None:
+    def compare(self, skill: Skill, stamps: Mapping[SkillId, str]) -> CopyStatus | None:
         """`stamps` are those of the namesakes whose present versions are kept already."""
         name = skill.folder.name
         if name not in self._compared and (group := self.of(skill)):
@@ -59,7 +59,7 @@ class Namesakes:
 
     def _remembered(
         self, group: list[Skill], stamps: Mapping[SkillId, str]
-    ) -> dict[SkillId, Comparison]:
+    ) -> dict[SkillId, CopyStatus]:
         records = self._records
         timelines = {s.id: records.timelines.get(s.id) for s in group if s.is_from_plugin}
         lost = {key: each.open_edits for key, each in timelines.items() if each and each.open_edits}
@@ -83,7 +83,7 @@ class Namesakes:
             records.comparisons.put((stamp, found), name=key)
         return found
 
-    def _compare(self, copies: list[Copy]) -> dict[SkillId, Comparison]:
+    def _compare(self, copies: list[Copy]) -> dict[SkillId, CopyStatus]:
         own, found = [each for each in copies if not each.skill.is_from_plugin], {}
         apart = self._records.apart
         plain = {each.likeness for each in own if not apart.get(each.skill.id)}
@@ -94,13 +94,13 @@ class Namesakes:
         for family in self._families(own):
             if drift := describe_drift(family):
                 folders = [each.skill.folder for each in family]
-                found |= {each.skill.id: Comparison(copies=folders) for each in family}
-                found[family[0].skill.id] = Comparison(drift=drift, copies=folders)
+                found |= {each.skill.id: CopyStatus(copies=folders) for each in family}
+                found[family[0].skill.id] = CopyStatus(drift=drift, copies=folders)
         personal = [each for each in own if each.skill.origin == "personal"]
         for copy in copies:
             archive = copy.archive if copy.skill.is_from_plugin else None
             if archive and any(each.has_had_edits_of(archive) for each in personal):
-                found[copy.skill.id] = Comparison(edits_are_copied=True)
+                found[copy.skill.id] = CopyStatus(edits_are_copied=True)
         return found
 
     def _families(self, copies: list[Copy]) -> list[list[Copy]]:

@@ -24,7 +24,7 @@ from ...handlers.usage.coverage import Coverage
 from ...handlers.usage.excerpts import script_error
 from ...handlers.usage.skill_usage import SkillUsage
 from ...handlers.versions.archive_files import held_in_memory
-from ...handlers.versions.concerns import Comparison
+from ...handlers.versions.concerns import CopyStatus
 from ..store import feedback
 from ..store.checks import SETTINGS_FAULTS, UNLISTABLE, CheckRecord
 from ..store.concerns import ConcernKey
@@ -196,7 +196,7 @@ class CurrentEvidence(StoredEvidence):
     def namesakes(self) -> Namesakes:
         return Namesakes(self.config, self.database, self.catalog.skills, self.ledger.accounts())
 
-    def _comparison(self, skill: Skill) -> Comparison | None:
+    def _comparison(self, skill: Skill) -> CopyStatus | None:
         known = (each.id for each in self.namesakes.of(skill) if each.id in self._records)
         return self.namesakes.compare(skill, {key: self._records[key].files_stamp for key in known})
 

@@ -36,7 +36,7 @@ from ...handlers.triggers.status import TriggerStatus, with_measurements
 from ...handlers.usage.coverage import Coverage, is_known
 from ...handlers.usage.skill_usage import SkillUsage
 from ...handlers.usage.unused import DAY
-from ...handlers.versions.concerns import Comparison
+from ...handlers.versions.concerns import CopyStatus
 from ...handlers.versions.results import Outcome
 from ..attention.snoozes import snoozed_slots
 from ..config.settings import Config
@@ -197,7 +197,7 @@ class StoredEvidence:
             suites=suites,
             suite_runs=self._suite_runs(list(suites)) if suites else [],
             timeline=timeline,
-            comparison=(self._comparison(skill) if check else None) or Comparison(),
+            comparison=(self._comparison(skill) if check else None) or CopyStatus(),
         )
 
     def _evaluate(self, history: History, now: float) -> Evaluation:
@@ -294,7 +294,7 @@ class StoredEvidence:
     def _estimate(self, skill: SkillId, check: CheckRecord) -> TriggerStatus | None:
         return self._triggers.estimates.get(skill)
 
-    def _comparison(self, skill: Skill) -> Comparison | None:
+    def _comparison(self, skill: Skill) -> CopyStatus | None:
         return self._versions.compared_by_daemon.get(skill.id)
 
     def _other_concerns(self) -> dict[ConcernKey, Concern]:

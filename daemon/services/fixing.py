@@ -46,7 +46,7 @@ class Fixed(Struct, frozen=True):
     files: list[Path]
 
 
-class Left(Struct, frozen=True):
+class Unfixed(Struct, frozen=True):
     name: str
     path: Path
     code: str
@@ -59,7 +59,7 @@ class FixPlan:
     change: Change = field(default_factory=lambda: Change("fix"))
     fixed: list[Fixed] = field(default_factory=list)
     # The most pressing first.
-    left: list[Left] = field(default_factory=list)
+    left: list[Unfixed] = field(default_factory=list)
     # The skills that the change edits.
     skills: list[Skill] = field(default_factory=list)
     # What the person should know before agreeing.
@@ -103,14 +103,14 @@ def add_repairs(plan: FixPlan, config: Config, targets: Sequence[Target]) -> Non
     installers = Installers()
     planned: set[Path] = set()
     fixed: dict[tuple[Path, str], Fixed] = {}
-    left: dict[tuple[Path, str], tuple[Finding, Left]] = {}
+    left: dict[tuple[Path, str], tuple[Finding, Unfixed]] = {}
     for skill, repair in repairs:
         folder = repair.overlay.folder_after(skill.folder)
         real = real_path(repair.overlay.on_disk(folder, "."))
         if repair.fixed and (real not in planned or "." in repair.overlay.links):
             if clashes(plan.change, folder, repair):
                 why = t("fix.shared_file", command=command_line("fix", skill.folder))
-                plan.left += [Left(skill.name, skill.folder, code, why) for code in repair.fixed]
+                plan.left += [Unfixed(skill.name, skill.folder, code, why) for code in repair.fixed]
                 continue
             plan_fixes(plan.change, skill.folder, repair)
             planned.add(real)
@@ -123,7 +123,9 @@ def add_repairs(plan: FixPlan, config: Config, targets: Sequence[Target]) -> Non
         # The worst finding of each code speaks for the others.
         for finding, reason in reversed(repair.left):
             if finding.severity not in ("info", "medium"):
-                entry = Left(skill.name, folder, finding.code, _why(skill, folder, finding, reason))
+                entry = Unfixed(
+                    skill.name, folder, finding.code, _why(skill, folder, finding, reason)
+                )
                 left[real, finding.code] = finding, entry
     plan.fixed += sorted(fixed.values(), key=lambda each: (each.name, each.path))
     ranked = sorted(left.values(), key=lambda e: (not e[0].is_urgent, not e[0].needs_attention))

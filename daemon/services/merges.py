@@ -8,7 +8,7 @@ from ...handlers.base.errors import WardenError
 from ...handlers.base.text import one_line, short_path
 from ...handlers.catalog.catalog import Skill
 from ...handlers.changes.change import Change
-from ...handlers.changes.merges import MergePlanner, Outcome
+from ...handlers.changes.merges import MergeOutcome, MergePlanner
 from ...handlers.changes.switches import plan_switching
 from ...handlers.messages import message
 from ...handlers.snapshot.snapshot import SkillState
@@ -23,7 +23,7 @@ from .versions import store_timeline
 
 def plan_merges(
     evidence: CurrentEvidence, change: Change, skills: Sequence[Skill], keep: Skill | None
-) -> list[Outcome]:
+) -> list[MergeOutcome]:
     """Plans the return of the skills' overwritten edits, and then the merge of their copies."""
     store, planner = VersionStore(evidence.config.versions_dir), MergePlanner(change)
     families: dict[str, list[Copy]] = {}
@@ -51,12 +51,12 @@ def plan_merges(
             planner.make_alike(family, winner)
         else:
             why = message("merges.edit_first")
-            planner.outcomes.append(Outcome(family[0].skill, "COPIES_DIFFER", why=why))
+            planner.outcomes.append(MergeOutcome(family[0].skill, "COPIES_DIFFER", why=why))
     return planner.outcomes
 
 
 def _switch_off(
-    evidence: CurrentEvidence, change: Change, skills: list[Skill], outcomes: list[Outcome]
+    evidence: CurrentEvidence, change: Change, skills: list[Skill], outcomes: list[MergeOutcome]
 ) -> None:
     """Switches off the plugins' skills that personal copies replace, where an agent allows it."""
     if not skills:

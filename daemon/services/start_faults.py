@@ -16,7 +16,7 @@ from ...handlers.snapshot.snapshot import SkillState, Snapshot
 from ..config.settings import Config
 from ..store.checks import CheckRecord
 from ..store.database import Database
-from ..store.starts import Fault
+from ..store.starts import StartFault
 from ..store.state import open_for_reading, reading
 from .checker import SkillChecker, check_all
 from .evidence import StoredEvidence
@@ -77,7 +77,7 @@ def states_of(
         yield state, [os.fsencode(each.removeprefix(PRESENCE)) for each in record.looked_for]
 
 
-def faults_of(state: SkillState) -> tuple[str | None, list[Fault]]:
+def faults_of(state: SkillState) -> tuple[str | None, list[StartFault]]:
     """Returns a key if the skill's files break it, and the fault unless it is switched off."""
     health, snapshot = state.health, Snapshot([state], [], [], {}, {})
     if health.topic != "check":
@@ -87,6 +87,6 @@ def faults_of(state: SkillState) -> tuple[str | None, list[Fault]]:
     key = f"{state.id} {health.reason.key} {health.reason.values.get('code')}"
     name = one_line(state.name, 64)
     return key, [
-        Fault(key, each.slot, name, one_line(each.reason, _REASON_LIMIT), each.command)
+        StartFault(key, each.slot, name, one_line(each.reason, _REASON_LIMIT), each.command)
         for each in snapshot.todo
     ]

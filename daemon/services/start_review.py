@@ -15,7 +15,7 @@ from ...handlers.catalog.views import View
 from ...handlers.skills.content import is_noise, list_tree
 from ...handlers.skills.folders import SKILL_FILE
 from ..config.settings import Config
-from ..store.starts import Entry, Site, StartFiles, site_key, stamp_of
+from ..store.starts import Site, SiteEntry, StartFiles, site_key, stamp_of
 
 _CATEGORY_DEPTH = 6
 _MOST_PATHS = 2000
@@ -56,16 +56,16 @@ class Review:
             self.site.faults = {p: f for p, f in known.faults.items() if p in self.site.entries}
         self.memory.put_site(key, self.site)
 
-    def due(self) -> list[Entry]:
+    def due(self) -> list[SiteEntry]:
         """Returns the entries to check, with the latest to have changed first."""
         return sorted(map(_entry_at, self.memory.due(self.site)), key=_changed_at, reverse=True)
 
-    def check(self, entries: Sequence[Entry]) -> None:
+    def check(self, entries: Sequence[SiteEntry]) -> None:
         if entries:
             self._check({Path(os.fsdecode(each.paths[0])): each for each in entries})
         self._files.save("memory", self.memory)
 
-    def _check(self, entries: dict[Path, Entry]) -> None:
+    def _check(self, entries: dict[Path, SiteEntry]) -> None:
         from ...handlers.catalog.scanner import scan
         from .start_faults import faults_of, states_of
 
@@ -134,14 +134,14 @@ def _is_skill(folder: Path) -> bool:
     return os.path.isfile(f"{folder}/{SKILL_FILE}")
 
 
-def _entry_at(path: bytes) -> Entry:
+def _entry_at(path: bytes) -> SiteEntry:
     tree = list_tree(Path(os.fsdecode(path)), "outward", _MOST_PATHS)
     inside = (name for name in (*tree.folders, *tree.files) if name != ".")
     paths = [path, *(path + b"/" + os.fsencode(name) for name in inside)]
-    return Entry(paths, stamp_of(paths))
+    return SiteEntry(paths, stamp_of(paths))
 
 
-def _changed_at(entry: Entry) -> float:
+def _changed_at(entry: SiteEntry) -> float:
     latest = 0.0
     for path in entry.paths:
         with suppress(OSError):

@@ -9,7 +9,7 @@ from pathlib import Path
 from ...handlers.agents.agent import Agent
 from ...handlers.base.errors import WardenError
 from ..config.settings import Config
-from ..store.starts import Fault, StartFiles, site_key
+from ..store.starts import StartFault, StartFiles, site_key
 
 # A start waits for this many of the changed skills, and no longer than this. The others are
 # checked behind its back, and the next start announces them.
@@ -17,7 +17,7 @@ CHECKED_AT_ONCE = 20
 PATIENCE_SECONDS = 5
 
 
-def new_faults(config: Config, agent: Agent, folder: Path) -> list[Fault]:
+def new_faults(config: Config, agent: Agent, folder: Path) -> list[StartFault]:
     """Returns the faults that were not announced yet, and notes that they now are."""
     files, key = StartFiles(config.state_dir, agent), site_key(agent, folder)
     memory = files.memory()
@@ -65,7 +65,7 @@ def _review(config: Config, agent: Agent, folder: Path) -> None:
         os._exit(0)
 
 
-def _awake(config: Config, faults: list[Fault]) -> list[Fault]:
+def _awake(config: Config, faults: list[StartFault]) -> list[StartFault]:
     if not faults:
         return []
     from ..attention.snoozes import snoozed_slots

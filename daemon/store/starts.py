@@ -31,7 +31,7 @@ _MOST_SITES = 50
 _RELEASE = zlib.crc32(VERSION.encode())
 
 
-class Fault(Struct, frozen=True):
+class StartFault(Struct, frozen=True):
     # The same for as long as the skill is broken in the same way.
     key: str
     # The slot under which it is snoozed.
@@ -41,7 +41,7 @@ class Fault(Struct, frozen=True):
     command: str
 
 
-class Entry(Struct, array_like=True):
+class SiteEntry(Struct, array_like=True):
     """A skill, or anything else that lies in a skills folder."""
 
     # Its files and folders, and the paths elsewhere that its checks looked for.
@@ -65,7 +65,7 @@ class Site(Struct):
     stamp: tuple[int, list[str]] = (0, [])
     entries: list[bytes] = []
     # For each entry with a fault, what to announce here. A skill may be off in one project.
-    faults: dict[bytes, list[Fault]] = {}
+    faults: dict[bytes, list[StartFault]] = {}
 
     def present_stamp(self) -> tuple[int, list[str]]:
         # By content, because an agent may rewrite its settings at every start.
@@ -74,7 +74,7 @@ class Site(Struct):
 
 
 class StartMemory(Struct):
-    entries: dict[bytes, Entry] = {}
+    entries: dict[bytes, SiteEntry] = {}
     # The latest to be reviewed comes last.
     sites: dict[bytes, Site] = {}
 

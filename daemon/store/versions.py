@@ -1,7 +1,7 @@
 """A copy of each archive's timeline, so that a snapshot opens no archive, and what follows."""
 
 from ...handlers.catalog.catalog import SkillId
-from ...handlers.versions.concerns import Comparison
+from ...handlers.versions.concerns import CopyStatus
 from ...handlers.versions.news import Arrival
 from ...handlers.versions.timeline import Timeline
 from .collection import Collection, Records, SkillCollection
@@ -24,7 +24,7 @@ class VersionRecords(Records):
         self.arrivals = Collection(database, "arrival", Arrival)
         self.last_arrival = SkillCollection(database, "last_arrival", float)
         # By a digest of the ids of a set of namesakes: their stamp, and how they compare.
-        self.comparisons = Collection(database, "comparison", tuple[str, dict[SkillId, Comparison]])
-        self.compared_by_daemon = SkillCollection(database, "compared", Comparison)
+        self.comparisons = Collection(database, "comparison", tuple[str, dict[SkillId, CopyStatus]])
+        self.compared_by_daemon = SkillCollection(database, "compared", CopyStatus)
         # A label for the copies that are meant to differ from those without the same label.
         self.apart = SkillCollection(database, "set_apart", str)

@@ -29,7 +29,7 @@ _HUNKS_SHOWN = 5
 
 
 @dataclass(frozen=True)
-class Outcome:
+class MergeOutcome:
     """The files that a merge writes in a skill, or why the skill is left as it is."""
 
     skill: Skill
@@ -43,7 +43,7 @@ class Outcome:
 class MergePlanner:
     def __init__(self, change: Change) -> None:
         self._change = change
-        self.outcomes: list[Outcome] = []
+        self.outcomes: list[MergeOutcome] = []
         # By folder, what the change will leave there.
         self._planned: dict[Path, Content] = {}
 
@@ -109,7 +109,7 @@ class MergePlanner:
             self._leave(skill, code, [cause])
         files = [skill.path / p for p in changed_paths(present, wanted) if p not in left_alone]
         if files:
-            self.outcomes.append(Outcome(skill, code, files))
+            self.outcomes.append(MergeOutcome(skill, code, files))
         return bool(files)
 
     def _copy_out(self, skill: Skill, content: Content, root: Path) -> bool:
@@ -124,7 +124,7 @@ class MergePlanner:
         left_out = plan_restoration(self._change, folder, Content(), Content(files))
         written = [folder / path for path in files if path not in left_out]
         note = message("merges.copied_out", name=one_line(skill.name), path=short_path(folder))
-        self.outcomes.append(Outcome(skill, "LOST_EDIT", written, notes=[note]))
+        self.outcomes.append(MergeOutcome(skill, "LOST_EDIT", written, notes=[note]))
         if any(b"PLUGIN_ROOT" in file.data for file in files.values()):
             self._leave(
                 skill, "LOST_EDIT", [message("merges.needs_plugin", path=short_path(folder))]
@@ -137,7 +137,7 @@ class MergePlanner:
         self._leave(family[0].skill, "COPIES_DIFFER", [*causes, ways])
 
     def _leave(self, skill: Skill, code: Code, lines: Sequence[Message]) -> bool:
-        self.outcomes.append(Outcome(skill, code, why=joined(lines)))
+        self.outcomes.append(MergeOutcome(skill, code, why=joined(lines)))
         return False
 
 

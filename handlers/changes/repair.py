@@ -41,7 +41,7 @@ Basis = Literal["file", "last_good", "salvage", "log"]
 
 
 @dataclass
-class Repair:
+class RegistryRepair:
     home: Home
     edit: RegistryEdit
     # What the repaired registry starts from.
@@ -60,7 +60,7 @@ class Repair:
         return bool(self.restored or self.removed or self.fault)
 
 
-def plan_repair(library: Library, home: Home, last_good: Registry | None) -> Repair:
+def plan_repair(library: Library, home: Home, last_good: Registry | None) -> RegistryRepair:
     """Works out what a repair would change, and writes nothing."""
     repair = _plan(library, home, last_good)
     if repair.unsettled:
@@ -71,7 +71,7 @@ def plan_repair(library: Library, home: Home, last_good: Registry | None) -> Rep
 
 def repair_registry(
     library: Library, home: Home, last_good: Registry | None
-) -> tuple[Repair, Path | None]:
+) -> tuple[RegistryRepair, Path | None]:
     """Repairs the registry under its lock. Returns what it did, and where the old file is."""
     with locked(home):
         repair = plan_repair(library, home, last_good)
@@ -84,7 +84,7 @@ def repair_registry(
     return repair, backup
 
 
-def _plan(library: Library, home: Home, last_good: Registry | None) -> Repair:
+def _plan(library: Library, home: Home, last_good: Registry | None) -> RegistryRepair:
     repair = _start(home, last_good)
     events_by_skill, _ = read_events(home, repair.edit.names)
     _remove_withdrawn(repair, events_by_skill)
@@ -111,7 +111,7 @@ def _skill_called(library: Library, home: Home, name: str) -> Skill | None:
     return next((s for s in named if s.place_in(home.path).home in (None, home.path)), None)
 
 
-def _remove_withdrawn(repair: Repair, events_by_skill: dict[str, list[Event]]) -> None:
+def _remove_withdrawn(repair: RegistryRepair, events_by_skill: dict[str, list[Event]]) -> None:
     for withdrawal in read_withdrawals(repair.home):
         name = withdrawal.skill_name
         if not (entry := repair.edit.entry(name)):
@@ -124,16 +124,16 @@ def _remove_withdrawn(repair: Repair, events_by_skill: dict[str, list[Event]]) -
                 repair.removed[name] = repair.removed.get(name, 0) + 1
 
 
-def _start(home: Home, last_good: Registry | None) -> Repair:
+def _start(home: Home, last_good: Registry | None) -> RegistryRepair:
     last_good = last_good if last_good and last_good.raw_entries else None
     parsed = None
     try:
         parsed = read_settled_registry(home.registry)
         parsed.entries()
-        return Repair(home, RegistryEdit(parsed), "file", None)
+        return RegistryRepair(home, RegistryEdit(parsed), "file", None)
     except MissingFileError as error:
         if not (last_good and home.log.exists()):
-            return Repair(home, RegistryEdit(new_registry(home)), "log", None)
+            return RegistryRepair(home, RegistryEdit(new_registry(home)), "log", None)
         fault = str(error)
     except InvalidRegistryError as error:
         fault = error.cause
@@ -142,9 +142,9 @@ def _start(home: Home, last_good: Registry | None) -> Repair:
         raise WardenError(message("doctor.correct_by_hand", path=home.registry, cause=fault))
     # Newer than the last good copy, if the daemon was not running.
     if salvaged := _whole_start(home):
-        return Repair(home, RegistryEdit(salvaged), "salvage", fault)
+        return RegistryRepair(home, RegistryEdit(salvaged), "salvage", fault)
     basis = "last_good" if last_good else "log"
-    return Repair(home, RegistryEdit(last_good or new_registry(home)), basis, fault)
+    return RegistryRepair(home, RegistryEdit(last_good or new_registry(home)), basis, fault)
 
 
 def _is_whole_in_another_encoding(home: Home) -> bool:

@@ -33,7 +33,7 @@ class Switched(Struct, frozen=True):
     file: Path
 
 
-class Left(Struct, frozen=True):
+class Unswitched(Struct, frozen=True):
     name: str
     path: Path
     agent: str
@@ -45,7 +45,7 @@ class Switching:
     change: Change
     edited: list[SettingsText] = field(default_factory=list)
     switched: list[Switched] = field(default_factory=list)
-    left: list[Left] = field(default_factory=list)
+    left: list[Unswitched] = field(default_factory=list)
     # By agent, the characters by which its listing shrinks.
     saved: dict[str, int] = field(default_factory=dict)
     # What limits a switch that was made.
@@ -270,7 +270,9 @@ class _Planner:
         return sum(each.visibility.characters for each in listing.sightings)
 
     def _leave(self, target: _Target, why: Message) -> None:
-        self._plan.left.append(Left(target.skill.name, target.skill.path, self._agent.name, why))
+        self._plan.left.append(
+            Unswitched(target.skill.name, target.skill.path, self._agent.name, why)
+        )
 
 
 def _share_a_switch(one: Sighting, other: Sighting) -> bool:

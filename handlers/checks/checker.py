@@ -14,7 +14,7 @@ from ..skills.content import encodable
 from .contents import Lookups, Memory
 from .finding import WORST_FIRST, Checked, Finding, Profile
 from .finding_builder import FindingBuilder
-from .fixes.repair import Inspection, Repair, repair
+from .fixes.repair import CheckedSource, Repair, repair
 from .placement import NOWHERE, Placement, Placements
 from .project.tree import tree_at
 from .rule import Rule, SkillSource
@@ -71,7 +71,7 @@ def plan_repair(
         is_theirs = not placement.is_plugin or finding.is_urgent or finding.code == "LISTING_BUDGET"
         return is_theirs and not is_waived and finding.code not in ignored
 
-    def inspect(source: SkillSource) -> Inspection:
+    def inspect(source: SkillSource) -> CheckedSource:
         found = _inspect(source)
         return found._replace(findings=list(filter(is_reported, found.findings)))
 
@@ -117,7 +117,7 @@ def _check_and_remember(
     return check_in_place(skill, placement, settings, lookups), lookups.resolved
 
 
-def _inspect(skill: SkillSource) -> Inspection:
+def _inspect(skill: SkillSource) -> CheckedSource:
     builder = FindingBuilder(skill.by_path, skill.profile)
     # A lone file or a dead link in a skills folder has one fault, and no folder to read.
     is_stray = skill.placement.having("misplaced") and not os.path.isdir(skill.folder)
@@ -127,7 +127,7 @@ def _inspect(skill: SkillSource) -> Inspection:
     if skill.placement.is_inner:
         findings = [_as_sample(each) for each in findings if each.code != "LOAD_MISPLACED"]
     findings.sort(key=lambda found: (WORST_FIRST.index(found.severity), found.file, found.line))
-    return Inspection(skill, findings, builder.hits)
+    return CheckedSource(skill, findings, builder.hits)
 
 
 def _as_sample(finding: Finding) -> Finding:

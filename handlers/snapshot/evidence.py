@@ -22,7 +22,7 @@ from ..usage.alerts import RECENT_SECONDS, REPEATED_CORRECTIONS, failing_uses
 from ..usage.skill_usage import SkillUsage
 from ..usage.summary import UseCount
 from ..versions.blame import Blame, blame_of
-from ..versions.concerns import Comparison
+from ..versions.concerns import CopyStatus
 from ..versions.results import Observations, Outcome, TriggerScore, verdict_outcomes
 from ..versions.timeline import LostEdit, Period, Timeline
 
@@ -69,7 +69,7 @@ class Evidence:
     suites: Mapping[str, SuiteStatus]
     suite_runs: Sequence[Outcome]
     timeline: Timeline | None
-    comparison: Comparison
+    comparison: CopyStatus
 
     @property
     def id(self) -> SkillId:

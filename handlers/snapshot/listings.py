@@ -15,7 +15,7 @@ from ..usage.unused import UnusedSkill
 
 
 @dataclass
-class Step:
+class SwitchStep:
     """Skills to switch off in one agent, or to list there by name alone."""
 
     agent: str
@@ -44,13 +44,17 @@ def in_listings(skills: Iterable[Skill], here: Path | None) -> list[Skill]:
     ]
 
 
-def smallest_step(agent: str, listed: Sequence[Skill], spare: Sequence[Skill], excess: int) -> Step:
+def smallest_step(
+    agent: str, listed: Sequence[Skill], spare: Sequence[Skill], excess: int
+) -> SwitchStep:
     """Returns the fewest of the `spare` skills that free `excess`, or else all that can go."""
     groups = _switchable(agent, listed, spare)
 
-    def largest(is_name_only: bool) -> Step:
-        step, freed = Step(agent, is_name_only, []), 0
-        for each in sorted((Step(agent, is_name_only, g) for g in groups), key=lambda s: -s.freed):
+    def largest(is_name_only: bool) -> SwitchStep:
+        step, freed = SwitchStep(agent, is_name_only, []), 0
+        for each in sorted(
+            (SwitchStep(agent, is_name_only, g) for g in groups), key=lambda s: -s.freed
+        ):
             if freed < excess and each.freed:
                 step.skills += each.skills
                 freed += each.freed
@@ -62,7 +66,7 @@ def smallest_step(agent: str, listed: Sequence[Skill], spare: Sequence[Skill], e
 
 def step_for_unused(
     agent: str, listed: Sequence[Skill], unused: Sequence[UnusedSkill], budget: Budget
-) -> Step:
+) -> SwitchStep:
     paths = {each.skill.path for each in unused if agent not in each.bound}
     spare = [skill for skill in listed if skill.path in paths]
     return smallest_step(agent, listed, spare, budget.wanted - budget.limit)
@@ -92,7 +96,7 @@ def crowded_listings(
             )
 
 
-def _advice(step: Step, listed: Sequence[Skill], budget: Budget) -> tuple[Message, str]:
+def _advice(step: SwitchStep, listed: Sequence[Skill], budget: Budget) -> tuple[Message, str]:
     values = {"share": f"{budget.wanted / budget.limit:.0%}", "count": len(step.skills)}
     if step.freed >= budget.wanted - budget.limit:
         key = "status.crowded_name_only" if step.is_name_only else "status.crowded_off"
@@ -105,7 +109,7 @@ def _advice(step: Step, listed: Sequence[Skill], budget: Budget) -> tuple[Messag
     return message(key, **values), command_line("disable", "--unused", "--to-fit", *step.options)
 
 
-def _brings_text_back(step: Step, listed: Sequence[Skill]) -> bool:
+def _brings_text_back(step: SwitchStep, listed: Sequence[Skill]) -> bool:
     """Returns whether the room that the step frees holds whichever description comes next."""
     going = {skill.path for skill in step.skills}
     staying = (s.agents[step.agent] for s in listed if s.path not in going and s.agents)

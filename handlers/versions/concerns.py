@@ -17,7 +17,7 @@ from .timeline import LostEdit, Period, Timeline
 _FILES_NAMED = 3
 
 
-class Comparison(Struct, frozen=True, omit_defaults=True):
+class CopyStatus(Struct, frozen=True, omit_defaults=True):
     """What a skill's namesakes show about it."""
 
     # The folders of a set of copies that have come apart. Only the first has the `drift`.
@@ -35,7 +35,7 @@ def describe_drift(family: Sequence[Copy]) -> Message | None:
     return message("updates.drifted", folders=folders, files=_listed(files))
 
 
-def drift_concern(name: str, found: Comparison, address: Sequence[str]) -> Concern | None:
+def drift_concern(name: str, found: CopyStatus, address: Sequence[str]) -> Concern | None:
     if not found.drift:
         return None
     apart = message("updates.apart_hint", command=command_line("fix", "--apart", found.copies[-1]))

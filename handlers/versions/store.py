@@ -22,7 +22,7 @@ from .archive import Archive, DamagedArchiveError
 from .capture import without_secret
 from .content import Capture
 from .timeline import Cause, Timeline
-from .updates import Tracker, absorb
+from .updates import UpdateTracker, absorb
 
 LOCK_SECONDS = 60
 _SUFFIX = ".versions"
@@ -31,7 +31,7 @@ _SUFFIX = ".versions"
 class VersionStore:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.tracker = Tracker()
+        self.tracker = UpdateTracker()
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -33,7 +33,7 @@ _RECORD_SECONDS = 1.0
 
 
 @dataclass
-class Tracker:
+class UpdateTracker:
     """Adds the present versions of skills to their archives, and remembers what plugins gained."""
 
     installers: Installers = field(default_factory=Installers)

@@ -55,7 +55,7 @@ FIXES: dict[str, Fix] = {
 _MOST_STEPS = 60
 
 
-class Inspection(NamedTuple):
+class CheckedSource(NamedTuple):
     skill: SkillSource
     findings: list[Finding]
     # By a finding's identity.
@@ -83,11 +83,11 @@ class Repair(Struct, frozen=True, kw_only=True):
 class _Step(NamedTuple):
     code: str
     cured: list[Finding]
-    before: Inspection
-    after: Inspection
+    before: CheckedSource
+    after: CheckedSource
 
 
-def repair(skill: SkillSource, inspect: Callable[[SkillSource], Inspection]) -> Repair:
+def repair(skill: SkillSource, inspect: Callable[[SkillSource], CheckedSource]) -> Repair:
     first = inspect(skill)
     if skill.placement.lies_in_plugin:
         why = message("fix.of_plugin")
@@ -121,14 +121,16 @@ def repair(skill: SkillSource, inspect: Callable[[SkillSource], Inspection]) -> 
 class _Search:
     """Finds the steps that lead from a skill as it is to one in which nothing can be fixed."""
 
-    def __init__(self, first: Inspection, inspect: Callable[[SkillSource], Inspection]) -> None:
+    def __init__(
+        self, first: CheckedSource, inspect: Callable[[SkillSource], CheckedSource]
+    ) -> None:
         self._first, self._inspect = first, inspect
         self._reasons: dict[object, Message] = {}
         # The codes whose fix brought a fault that no later fix cured.
         self._banned: dict[str, Message] = {}
         self.digests: dict[str, str] = {}
 
-    def why_left(self, state: Inspection, finding: Finding) -> Message | None:
+    def why_left(self, state: CheckedSource, finding: Finding) -> Message | None:
         return self._banned.get(finding.code) or self._reasons.get(state.fault(finding))
 
     def steps(self) -> list[_Step]:
@@ -143,12 +145,12 @@ class _Search:
             why = message("fix.brings", code=brought.code, finding=brought.message)
             self._banned[culprit.code] = why
 
-    def _next_step(self, state: Inspection) -> _Step | None:
+    def _next_step(self, state: CheckedSource) -> _Step | None:
         present = _codes(state) - self._banned.keys()
         steps = (self._try(state, code) for code in FIXES if code in present)
         return next(filter(None, steps), None)
 
-    def _try(self, state: Inspection, code: str) -> _Step | None:
+    def _try(self, state: CheckedSource, code: str) -> _Step | None:
         """Mends all the findings with the code that can be, and checks the result."""
         draft, mended = copy.copy(state.skill), []
         findings = [f for f in state.findings if f.code == code and f.severity != "info"]
@@ -181,7 +183,7 @@ class _Search:
             if path not in self.digests:
                 self.digests[path] = digest_of_bytes(content_of(on_disk, path))
 
-    def _inspect_with(self, overlay: Overlay) -> Inspection:
+    def _inspect_with(self, overlay: Overlay) -> CheckedSource:
         skill = self._first.skill
         folder, lookups = overlay.folder_after(skill.folder), skill.lookups.for_trial()
         trial = SkillSource(folder, skill.profile, lookups, skill.placement, overlay)
@@ -190,11 +192,11 @@ class _Search:
         )
         # A link to a whole skills folder leads to skills that are each checked by themselves.
         if "." in overlay.links and not trial.contents.entry_name:
-            return Inspection(trial, [], {})
+            return CheckedSource(trial, [], {})
         return self._inspect(trial)
 
 
-def _codes(state: Inspection) -> set[str]:
+def _codes(state: CheckedSource) -> set[str]:
     return {each.code for each in state.findings if each.severity != "info"}
 
 
@@ -208,7 +210,7 @@ def _readings(skill: SkillSource) -> dict[str, Visibility]:
 
 
 def _objection(step: _Step) -> Message | None:
-    def place(state: Inspection, finding: Finding) -> object:
+    def place(state: CheckedSource, finding: Finding) -> object:
         return state.fault(finding), finding.line, state.hits[finding.identity].span
 
     remaining = set(map(partial(place, step.after), step.after.findings))
@@ -232,7 +234,7 @@ def _objection(step: _Step) -> Message | None:
     return None
 
 
-def _brought(first: Inspection, last: Inspection) -> Finding | None:
+def _brought(first: CheckedSource, last: CheckedSource) -> Finding | None:
     """Returns a serious finding that the fixes brought."""
     known = Counter(each.code for each in first.findings)
     serious = [each for each in last.findings if each.is_serious and not each.is_tolerated]

@@ -13,7 +13,7 @@ _MOST_MOVES = 8
 _LOST = ("-r", "-z", "--name-status", "--diff-filter=DR")
 
 
-class History:
+class GitHistory:
     """Paths are relative to the top of the repository."""
 
     def __init__(self, top: Path) -> None:

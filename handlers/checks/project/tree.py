@@ -13,7 +13,7 @@ from pathlib import Path
 from ...base.errors import WardenError
 from ...base.files import MB, read_text
 from ...skills.content import is_noise
-from .history import History
+from .history import GitHistory
 
 _FILES_WALKED = 50_000
 _FILES_COMPARED = 200
@@ -26,7 +26,7 @@ class ProjectTree:
 
     def __init__(self, top: Path) -> None:
         self.top = top
-        self.history = History(top)
+        self.history = GitHistory(top)
 
     @cached_property
     def files(self) -> dict[str, str]:

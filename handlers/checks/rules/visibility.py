@@ -10,8 +10,8 @@ from ...agents.listing import Cause, Visibility
 from ...agents.registry import AGENTS, agents_with
 from ...base.text import short_path
 from ...messages import t
+from ..file_changes import changes
 from ..finding import Hit, Level
-from ..history import changes
 from ..rule import SkillSource, rule
 from ..running.at_load import is_meant_to_run
 

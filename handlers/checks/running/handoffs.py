@@ -16,8 +16,8 @@ from ...base.pattern import lazy
 from ...skills.folders import SKILL_FILE, repository_of, skills_in
 from ...skills.frontmatter import is_hidden_from_model
 from ..document import Document
+from ..file_changes import changes
 from ..finding import Hit
-from ..history import changes
 from ..rule import SkillSource, rule
 
 _MOST = 200

@@ -34,7 +34,7 @@ _RAW_ESCAPE = re.compile(r"\\(?:u(?![\da-fA-F]{4}|\{[\da-fA-F]+\})|x(?![\da-fA-F
 _BASH_ERROR = re.compile(r"line (\d+): ((?:syntax error|unexpected EOF).*)")
 
 
-class Fault(NamedTuple):
+class SyntaxFault(NamedTuple):
     line: int
     detail: str
 
@@ -46,7 +46,7 @@ def language_of(script: Document) -> Language | None:
     return None if shebang[0].endswith("python2") else _LANGUAGES.get(shebang[1])
 
 
-def syntax_fault(script: Document) -> Fault | None:
+def syntax_fault(script: Document) -> SyntaxFault | None:
     match language_of(script):
         case "python":
             return _python_fault(script.text)
@@ -67,7 +67,7 @@ def python_tree(text: str) -> ast.Module:
         return ast.Module([], [])
 
 
-def _python_fault(text: str) -> Fault | None:
+def _python_fault(text: str) -> SyntaxFault | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             # This parses as `ast` does, in half the time, since it builds no tree of objects.
@@ -76,13 +76,13 @@ def _python_fault(text: str) -> Fault | None:
         first, last = error.lineno or 1, error.end_lineno or error.lineno or 1
         lines = text.split("\n")[first - 1 : max(first, last)]
         if not ("f-string" in error.msg or any(_NEWER_PYTHON.search(x[:500]) for x in lines)):
-            return Fault(first, error.msg)
+            return SyntaxFault(first, error.msg)
     except (ValueError, RecursionError, MemoryError):
         pass
     return None
 
 
-def _bash_fault(text: str) -> Fault | None:
+def _bash_fault(text: str) -> SyntaxFault | None:
     try:
         finished = subprocess.run(
             ["bash", "--norc", "-O", "extglob", "-n"],
@@ -99,7 +99,7 @@ def _bash_fault(text: str) -> Fault | None:
     read = text.rstrip("\n").split("\n")[: int(error[1])]
     # A shell never reads what follows its exit, such as an archive or another language.
     has_ended = any(re.match(r"exit\b|exec \w", line) for line in read[:-2])
-    return None if has_ended else Fault(len(read), error[2])
+    return None if has_ended else SyntaxFault(len(read), error[2])
 
 
 @cache
@@ -116,7 +116,7 @@ def _parser(language: Language) -> "Parser":
     return tree_sitter.Parser(tree_sitter.Language(grammar()))
 
 
-def _tree_fault(text: str, language: Language) -> Fault | None:
+def _tree_fault(text: str, language: Language) -> SyntaxFault | None:
     root = _parser(language).parse(_RAW_ESCAPE.sub(r"\\n", text).encode()).root_node
     if not root.has_error:
         return None
@@ -128,7 +128,7 @@ def _tree_fault(text: str, language: Language) -> Fault | None:
     node = root
     while inner := next((each for each in node.children if each.has_error), None):
         node = inner
-    return Fault(
+    return SyntaxFault(
         node.start_point[0] + 1, f"missing {node.type}" if node.is_missing else "syntax error"
     )
 
