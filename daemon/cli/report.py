@@ -10,7 +10,7 @@ from ...handlers.catalog.projects import enclosing_project
 from ...handlers.messages import t
 from ...handlers.platform.opener import open_report
 from ...handlers.reports.paths import dashboard_index
-from ..config.workspaces import remember_projects
+from ..config.projects import remember_projects
 from ..services.dashboard import write_dashboard
 from .output import say, warn
 from .scope import evidence_in, whole_scope

@@ -20,8 +20,8 @@ from ...handlers.reports.paths import dashboard_index
 from ...handlers.reports.usage_text import render_missed, render_usage, usage_as_json
 from ...handlers.usage.excerpts import prompt_at
 from ...handlers.usage.skill_usage import SkillUsage
+from ..config.projects import projects_file
 from ..config.settings import Config
-from ..config.workspaces import projects_file
 from ..services.scope import Scope
 from ..services.usage.unused import usage_outside
 from ..services.usage.writer import UsageWriter

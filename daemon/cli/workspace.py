@@ -10,7 +10,7 @@ from ...handlers.base.text import is_storable, short_path
 from ...handlers.catalog.projects import project_roots
 from ...handlers.messages import message, t
 from ...handlers.skills.folders import distinct, skills_in
-from ..config.workspaces import choose_workspace
+from ..config.projects import choose_project
 from .options import Folder, json_option
 from .output import print_json, say
 from .scope import load_config
@@ -27,10 +27,10 @@ def add(folder: Path) -> None:
     folder = _project_of(folder)
     if any(home.skills in project_roots(folder) for home in config.library().homes):
         raise WardenError(message("setup.is_home", path=folder))
-    if _among(folder, config.watch.workspaces + config.added_workspaces):
+    if _among(folder, config.watch.workspaces + config.added_projects):
         say(t("setup.already_watched", path=short_path(folder)))
         return
-    choose_workspace(config.path, folder, watched=True)
+    choose_project(config.path, folder, watched=True)
     say(t("setup.added", path=short_path(folder), count=_skill_count(folder)))
 
 
@@ -40,15 +40,15 @@ def remove(folder: Path) -> None:
     config, folder = load_config(), _project_of(folder)
     if _among(folder, config.watch.workspaces):
         raise WardenError(message("setup.in_config", path=folder, config=config.path))
-    if not _among(folder, config.added_workspaces + config.seen_workspaces):
+    if not _among(folder, config.added_projects + config.seen_projects):
         raise WardenError(message("setup.not_watched", path=folder))
-    choose_workspace(config.path, folder, watched=False)
+    choose_project(config.path, folder, watched=False)
     say(t("setup.removed", path=short_path(folder)))
 
 
 @command.command("list", help=t("cli.workspace_list"))
 @json_option
-def list_workspaces(as_json: bool) -> None:
+def list_projects(as_json: bool) -> None:
     config = load_config()
     listed = [
         {
@@ -56,7 +56,7 @@ def list_workspaces(as_json: bool) -> None:
             "exists": path.is_dir(),
             "skills": _skill_count(path),
             "in_config": path in config.watch.workspaces,
-            "from_transcripts": path not in config.watch.workspaces + config.added_workspaces,
+            "from_transcripts": path not in config.watch.workspaces + config.added_projects,
         }
         for path in config.library().projects
     ]

@@ -22,7 +22,7 @@ from ...handlers.platform.folders import default_config, default_state
 from ...handlers.skills.folders import distinct
 from ...handlers.suites.definition import Suite, read_suites
 from ...handlers.triggers.settings import TriggerSettings
-from .workspaces import read_choices, seen_projects
+from .projects import read_choices, seen_projects
 
 WEEKLY = "0 9 * * mon"
 
@@ -103,9 +103,9 @@ def first_settings(projects: Sequence[Path]) -> str:
 
 class Config(Settings, frozen=True, kw_only=True):
     path: Path
-    added_workspaces: list[Path] = []
+    added_projects: list[Path] = []
     # The projects that transcripts showed, and that were not removed.
-    seen_workspaces: list[Path] = []
+    seen_projects: list[Path] = []
 
     @property
     def reports_dir(self) -> Path:
@@ -138,16 +138,16 @@ class Config(Settings, frozen=True, kw_only=True):
     def suites(self) -> tuple[dict[str, Suite], dict[str, WardenError]]:
         return read_suites(self.suite, self.path)
 
-    def with_workspaces(self) -> "Config":
+    def with_projects(self) -> "Config":
         """With the projects that are kept outside the config file."""
         choices = read_choices(self.path)
         removed = set(map(real_path, choices.removed))
         seen = [each for each in seen_projects(self.state_dir) if each not in removed]
-        return structs.replace(self, added_workspaces=choices.workspaces, seen_workspaces=seen)
+        return structs.replace(self, added_projects=choices.workspaces, seen_projects=seen)
 
     def library(self) -> Library:
-        workspaces = distinct(self.watch.workspaces + self.added_workspaces + self.seen_workspaces)
-        return Library(homes_at(with_later_homes(self.watch.agent_homes)), workspaces)
+        projects = distinct(self.watch.workspaces + self.added_projects + self.seen_projects)
+        return Library(homes_at(with_later_homes(self.watch.agent_homes)), projects)
 
 
 class ConfigSource(Struct, frozen=True):
@@ -162,7 +162,7 @@ class ConfigSource(Struct, frozen=True):
         return cls(default_config(), named=False)
 
     def load(self) -> Config:
-        return self.load_settings().with_workspaces()
+        return self.load_settings().with_projects()
 
     def load_settings(self) -> Config:
         """The config file alone, without the workspaces that `workspace add` keeps beside it."""

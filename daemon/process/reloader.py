@@ -7,8 +7,8 @@ from msgspec import structs
 from ...handlers.base.errors import WardenError
 from ...handlers.base.files import file_stamp
 from ...handlers.messages import message, set_language
+from ..config.projects import choices_file, projects_file
 from ..config.settings import Config, ConfigSource
-from ..config.workspaces import projects_file, workspaces_file
 from ..lanes.context import Context
 from ..lanes.lane import Lane
 from ..loop.logs import log
@@ -25,7 +25,7 @@ class Reloader(Lane):
         super().__init__(context)
         self._source = source
         self._apply = apply
-        self._files = [source.path, workspaces_file(source.path)]
+        self._files = [source.path, choices_file(source.path)]
         self._stamps: object = None
         context.attention.clear(CONFIG_REJECTED.key())
         if not context.single_pass:
@@ -80,12 +80,12 @@ class Reloader(Lane):
     def _with_projects(self, config: Config) -> Config:
         current, attention = self.context.config, self.context.attention
         try:
-            config = config.with_workspaces()
+            config = config.with_projects()
         except WardenError as error:
             attention.raise_trouble(
                 PROJECTS_REJECTED.key(), message("config.rejected"), error.message
             )
-            added, seen = current.added_workspaces, current.seen_workspaces
-            return structs.replace(config, added_workspaces=added, seen_workspaces=seen)
+            added, seen = current.added_projects, current.seen_projects
+            return structs.replace(config, added_projects=added, seen_projects=seen)
         attention.clear(PROJECTS_REJECTED.key())
         return config

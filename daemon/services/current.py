@@ -57,7 +57,7 @@ def current_evidence(
             cause = describe_os_error(error) if isinstance(error, OSError) else error
             warn(message("usage.not_caught_up", cause=cause))
         # The transcripts may have shown new projects.
-        yield CurrentEvidence(replace(scope, config=scope.config.with_workspaces()), database)
+        yield CurrentEvidence(replace(scope, config=scope.config.with_projects()), database)
 
 
 class CurrentEvidence(StoredEvidence):

@@ -11,8 +11,8 @@ from ...handlers.changes.registry_edit import lock_file
 from ...handlers.messages import Message, catalogue, message
 from ...handlers.platform.removal import remove_paths
 from ...handlers.reports.ownership import is_foreign, is_generated, stored_in, suite_files
+from ..config.projects import choices_file, choices_lock
 from ..config.settings import Config, first_settings
-from ..config.workspaces import workspaces_file, workspaces_lock
 
 # Files are chosen one by one, as a person may keep other things in any of these folders.
 STATE_FILES = ("daemon.lock", "notifications.jsonl", "projects.json", "dashboard-cache.json")
@@ -26,7 +26,7 @@ _TEMPORARY = ".skillwarden-????????????.tmp"
 def own_files(config: Config) -> list[Path]:
     paths = [*_state(config.state_dir), *_reports(config.reports_dir)]
     paths += [lock_file(home.registry) for home in config.library().homes]
-    paths += [workspaces_file(config.path), workspaces_lock(config.path)]
+    paths += [choices_file(config.path), choices_lock(config.path)]
     if _is_as_init_wrote(config.path):
         paths.append(config.path)
     return [path for path in dict.fromkeys(paths) if path.exists()]

@@ -6,8 +6,8 @@ from pathlib import Path
 from ..agents.registry import PROJECT_FOLDERS
 
 
-def project_roots(workspace: Path) -> list[Path]:
-    return [workspace / agent_folder / "skills" for agent_folder in PROJECT_FOLDERS]
+def project_roots(project: Path) -> list[Path]:
+    return [project / agent_folder / "skills" for agent_folder in PROJECT_FOLDERS]
 
 
 def enclosing_project(folder: Path) -> Path | None:

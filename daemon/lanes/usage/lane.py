@@ -11,7 +11,7 @@ from ....handlers.messages import message
 from ....handlers.usage.backfill_notice import backfill_concern
 from ....handlers.usage.sources import COMPRESSED, database_of, projects_with_skills, sources_in
 from ....handlers.usage.tail import TranscriptChunk, read_chunk
-from ...config.workspaces import remember_projects
+from ...config.projects import remember_projects
 from ...loop.logs import log
 from ...loop.worker import in_worker
 from ...services.usage.reader import read_batch

@@ -9,8 +9,8 @@ from msgspec import json, structs
 from ....handlers.agents.transcripts.use import ScriptRun, Use, reconcile
 from ....handlers.catalog.catalog import SkillId
 from ....handlers.usage.tail import TranscriptChunk
+from ...config.projects import remember_projects
 from ...config.settings import Config
-from ...config.workspaces import remember_projects
 from ...store.collection import encode
 from ...store.database import Database
 from ...store.questions import QuestionRecords

@@ -33,11 +33,11 @@ class Choices(Struct):
     removed: list[Path] = []
 
 
-def workspaces_file(config_path: Path) -> Path:
+def choices_file(config_path: Path) -> Path:
     return config_path.with_name("workspaces.toml")
 
 
-def workspaces_lock(config_path: Path) -> Path:
+def choices_lock(config_path: Path) -> Path:
     return config_path.with_name(".workspaces.lock")
 
 
@@ -46,17 +46,17 @@ def projects_file(state_dir: Path) -> Path:
 
 
 def read_choices(config_path: Path) -> Choices:
-    path = workspaces_file(config_path)
+    path = choices_file(config_path)
     try:
         return convert_table(read_toml(path), Choices, path)
     except MissingFileError:
         return Choices()
 
 
-def choose_workspace(config_path: Path, folder: Path, *, watched: bool) -> None:
-    path = workspaces_file(config_path)
+def choose_project(config_path: Path, folder: Path, *, watched: bool) -> None:
+    path = choices_file(config_path)
     make_private_folder(path.parent)
-    with open(workspaces_lock(config_path), "ab", opener=open_private) as lock:
+    with open(choices_lock(config_path), "ab", opener=open_private) as lock:
         if not acquire(lock, _LOCK_SECONDS):
             raise WardenError(message("record.locked", path=lock.name, seconds=_LOCK_SECONDS))
         table = {
