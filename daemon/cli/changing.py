@@ -48,7 +48,7 @@ def undo_hint(change_id: str) -> str:
 
 
 def roll_back_interrupted(config: Config) -> None:
-    """A failure is only a warning here. It stops the next change, and no command that reads."""
+    """Rolls back a killed change. A failure only warns, so that commands that read still run."""
     try:
         if receipt := Journal(config.journal_dir).recover():
             command = "undo" if receipt.undone else receipt.command

@@ -45,7 +45,7 @@ from .scope import evidence_in
 
 @dataclass
 class BodySearch:
-    """Call `run` once. It leaves what `--apply` needs in the last three fields."""
+    """One search for better instructions. `run` fills the last three fields for `--apply`."""
 
     scope: Scope
     skill: Skill
@@ -82,7 +82,7 @@ class BodySearch:
         return self._test(result, trial, lessons, complaints)
 
     def plan_saving(self, change: Change, *, by_default: bool) -> None:
-        """Adds the drafted cases to the change. --yes speaks for them only if `by_default`."""
+        """Adds the drafted cases to the change. --yes accepts the cases only if `by_default`."""
         path = short_path(self.skill.folder / USUAL_EVALS)
         question = t("body.ask_save", count=len(self.cases), path=path)
         is_wanted = self.cases and (by_default if self.yes else agrees(question))

@@ -26,7 +26,7 @@ apart_option = click.option("--apart", type=ExistingPath, help=t("merges.apart_o
 def plan_merging(
     scope: Scope, names: Sequence[str], keep: Path | None
 ) -> tuple[FixPlan, tuple[str, ...]]:
-    """Returns the plan, and the names with the paths of its copies for each name that has some."""
+    """Returns the plan and the names, where a name that has copies is replaced by their paths."""
     plan, spelt = FixPlan(), list[str]()
     # A pre-commit hook passes files, and must write nothing outside them.
     folders = [os.path.abspath(name) for name in names if os.path.isdir(name)]

@@ -35,7 +35,7 @@ def complete_skill(context: click.Context, _: click.Parameter, typed: str) -> li
 
 
 def without_slash(_context: click.Context, _: click.Parameter, name: str | None) -> str | None:
-    """A shell that completes a folder's name leaves a slash after it."""
+    """Removes the slash that a shell leaves when it completes a folder's name."""
     return name and name.rstrip("/")
 
 
@@ -69,7 +69,7 @@ def optional_skill(help: str) -> Callable[[Callable[..., None]], Callable[..., N
 
 
 def scope_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds --home and --workspace, and gives the command what they choose as its first argument."""
+    """Adds --home and --workspace, and passes the chosen scope as the command's first argument."""
 
     @wraps(command)
     def with_scope(home: str | None, workspace: Path | None, **others: Any) -> None:

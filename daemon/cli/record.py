@@ -92,7 +92,7 @@ def command(scope: Scope, name: str, verdict: str, **details: Any) -> None:
 
 @contextmanager
 def _ledger_and_skill(scope: Scope, name: str) -> Iterator[tuple[Ledger, Skill]]:
-    """An agent runs this after every use, so a plain name that can mean one skill costs no scan."""
+    """Yields the ledger and the skill. An unambiguous name needs no scan, which keeps it fast."""
     direct = scope.library.directly_named(name)
     shared = filter(None, (skill_named(root, name) for root in project_roots(Path.home())))
     if len(direct) != 1 or scope.home or any(real_path(each) != direct[0].path for each in shared):

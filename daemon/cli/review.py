@@ -177,7 +177,7 @@ def _ask_all(evidence: CurrentEvidence, questions: list[Question]) -> None:
 
 @contextmanager
 def _unless_input_ends() -> Iterator[None]:
-    """Input that was piped in for the decisions has no answers to the questions."""
+    """Skips the questions when the input ends, as piped decisions hold no answers."""
     try:
         yield
     except click.Abort as abort:

@@ -74,7 +74,7 @@ def list_projects(as_json: bool) -> None:
 
 
 def _project_of(folder: Path) -> Path:
-    """The project, given either it or one of its skills folders."""
+    """Returns the project, given the project's folder or one of its skills folders."""
     return folder.parent.parent if folder in project_roots(folder.parent.parent) else folder
 
 

@@ -26,7 +26,7 @@ _unsaved: dict[Path, list[Path]] = {}
 
 
 class Choices(Struct):
-    """workspaces.toml, beside the config."""
+    """The content of workspaces.toml, which lies beside the config file."""
 
     workspaces: list[Path] = []
     # These are not watched for appearing in a transcript.
@@ -68,7 +68,7 @@ def choose_project(config_path: Path, folder: Path, *, watched: bool) -> None:
 
 
 def seen_projects(state_dir: Path) -> list[Path]:
-    """The projects with skills in which conversations ran. A lost list is found again."""
+    """Returns the projects with skills in which conversations ran. A lost list is found again."""
     if state_dir in _unsaved:
         return _unsaved[state_dir]
     try:

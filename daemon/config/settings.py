@@ -139,7 +139,7 @@ class Config(Settings, frozen=True, kw_only=True):
         return read_suites(self.suite, self.path)
 
     def with_projects(self) -> "Config":
-        """With the projects that are kept outside the config file."""
+        """Returns the config with the projects that are kept outside the config file."""
         choices = read_choices(self.path)
         removed = set(map(real_path, choices.removed))
         seen = [each for each in seen_projects(self.state_dir) if each not in removed]
@@ -165,7 +165,7 @@ class ConfigSource(Struct, frozen=True):
         return self.load_settings().with_projects()
 
     def load_settings(self) -> Config:
-        """The config file alone, without the workspaces that `workspace add` keeps beside it."""
+        """Reads the config file alone, without the projects that `workspace add` has added."""
         try:
             table = read_toml(self.path)
         except MissingFileError as error:

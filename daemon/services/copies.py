@@ -45,7 +45,7 @@ class Namesakes:
         return list(group.values()) if len(group) > 1 and skill.id in group else []
 
     def compare(self, skill: Skill, stamps: Mapping[SkillId, str]) -> CopyStatus | None:
-        """`stamps` are those of the namesakes whose present versions are kept already."""
+        """Compares the skill with its namesakes. `stamps` marks the versions already kept."""
         name = skill.folder.name
         if name not in self._compared and (group := self.of(skill)):
             self._compared[name] = self._remembered(group, stamps)

@@ -94,7 +94,7 @@ class CurrentEvidence(StoredEvidence):
         return CurrentEvidence(replace(scope or self.scope), self.database)
 
     def is_in_chosen_home(self, skill: Skill) -> bool:
-        """Whether the home that --home chose, if any, holds the skill or has its verdicts."""
+        """Returns whether the home of --home, if any, holds the skill or has its verdicts."""
         history, home = self.ledger.history(skill), self.scope.home
         homes = {history.home, *(share.account.home for share in history.registered)}
         return not home or home in homes or skill.place_in(home.path).home == home.path

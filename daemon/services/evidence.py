@@ -58,7 +58,7 @@ _MANY_SKILLS = 20
 
 
 class StoredEvidence:
-    """It keeps what it has read, so make a new one after a change."""
+    """Reads evidence from the database and caches it, so make a new one after a change."""
 
     # Whether the figures of the log are wanted. A command that shows none need not read it.
     with_log = True
@@ -224,7 +224,7 @@ class StoredEvidence:
         return "gone" if was_there or os.path.isdir(skill.path.parent) else "not_found"
 
     def _report(self, skill: Skill, home: Home) -> Path:
-        """Of several namesakes, the one in the home or else the oldest has the plain name."""
+        """Returns the report's path. The home's or else the oldest namesake has the plain name."""
         account = self.ledger.account(home, skill.name)
         if {*_shown_owners(account), *(each.skill.id for each in account.namesakes)} <= {skill.id}:
             return skill_report(self.config.reports_dir, home, skill.name)

@@ -117,13 +117,13 @@ class Publisher:
         return when
 
     def _awaits_check(self, state: SkillState) -> bool:
-        """Whether the check lane has yet to check the skill's files, and so to publish again."""
+        """Returns whether the check lane has yet to check the skill, and so to publish again."""
         if record := state.is_listed and CheckRecords(self._database).by_daemon.get(state.id):
             return record.files_stamp != folder_stamp(state.skill.folder)
         return any(s.id == state.id for s in self.evidence.library.directly_named(state.name))
 
     def _is_failure_new(self, state: SkillState) -> bool:
-        """Whether to announce a failing script, which happens once and never for old uses."""
+        """Returns whether to announce a failing script: once, and never for old uses."""
         told = self._records.failures_told
         if not (failed := state.failed_scripts):
             told.put(state.id, None)

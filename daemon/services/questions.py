@@ -38,7 +38,7 @@ def quiet_at(evidence: StoredEvidence, use: Use) -> float:
 
 
 def record_answer(evidence: StoredEvidence, question: Question, verdict: Verdict) -> Entry:
-    """A skill's first verdict goes to the home of the agent that used it."""
+    """Records the verdict. A skill's first goes to the home of the agent that used the skill."""
     use, history = question.use, evidence.ledger.history(question.skill)
     transcript = Path(use.request.file if use.request else "")
     homes = [h for h in evidence.library.homes if h.agent == use.agent and os.path.isdir(h.path)]

@@ -25,7 +25,7 @@ _REASON_LIMIT = 160
 
 
 class _PartialEvidence(StoredEvidence):
-    """It stores nothing, because its catalog lacks most skills and they are not gone."""
+    """Evidence that stores nothing, because its catalog lacks most skills and they are not gone."""
 
     with_log = False
 

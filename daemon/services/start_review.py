@@ -45,7 +45,7 @@ class _ChosenSkills(SkillFiles):
 
 
 class Review:
-    """Hold the lock of the agent's memory while this is in use."""
+    """The checks at one agent's start. Hold the lock of the agent's memory while using it."""
 
     def __init__(self, config: Config, agent: Agent, folder: Path) -> None:
         self._config, self._agent, self._folder = config, agent, folder

@@ -139,7 +139,7 @@ class SkillCollection(Generic[T]):
         return self.documents.get(SKILL_SCOPE, skill)
 
     def put(self, skill: SkillId, value: T | None) -> None:
-        """None deletes the document."""
+        """Stores the skill's document, or deletes it if `value` is None."""
         if value is None:
             self.documents.delete(SKILL_SCOPE, skill)
         else:

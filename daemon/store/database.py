@@ -64,7 +64,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """A transaction inside another is part of the outer one."""
+        """Opens a transaction, or joins the one that is already open."""
         if self._connection.in_transaction:
             yield
             return
@@ -102,7 +102,7 @@ class Database:
 
     @contextmanager
     def bookkeeping(self) -> Iterator[None]:
-        """A transaction whose writes change nothing that is shown, and so cause no redraw."""
+        """Opens a transaction whose writes change nothing that is shown, and cause no redraw."""
         with self.transaction():
             before = self._connection.total_changes
             yield

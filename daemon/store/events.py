@@ -24,7 +24,7 @@ class EventTable:
         return [event for body in self._bodies(skill) for event in _decode(body)]
 
     def add(self, events: Iterable[Event]) -> set[str]:
-        """Stores those that are new, and returns their skills."""
+        """Stores the new events, and returns the skills that gained any."""
         gained: set[str] = set()
         kept: dict[str, set[int]] = {}
         for skill, group, more_follow in _in_groups(events):
@@ -47,7 +47,7 @@ class EventTable:
         return {skill for skill, _ in before.items() ^ self.stamps().items()}
 
     def stamps(self) -> dict[str, tuple[int, int]]:
-        """By skill: differs whenever its events do, and decodes none of them."""
+        """Returns for each skill a stamp that changes with its events, without decoding any."""
         query = "SELECT skill, sum(count), sum(checksum) FROM events WHERE home = ? GROUP BY skill"
         rows = self._database.execute(query, (self._home,))
         return {skill: (count, checksum) for skill, count, checksum in rows}
@@ -70,7 +70,7 @@ class EventTable:
 
 
 def _in_groups(events: Iterable[Event]) -> Iterator[tuple[str, list[Event], bool]]:
-    """Each batch's events by skill, and whether another batch may follow."""
+    """Yields each batch's events by skill, and whether another batch may follow."""
     remaining = iter(events)
     while batch := list(islice(remaining, _BATCH)):
         groups: dict[str, list[Event]] = defaultdict(list)

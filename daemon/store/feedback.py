@@ -35,12 +35,12 @@ class LogPosition(msgspec.Struct):
     withdrawals: Signature | None = None
 
     def can_read_on(self, home: Home) -> bool:
-        """Whether the archive and the withdrawn verdicts are as they were."""
+        """Returns whether the archive and the withdrawn verdicts are as they were."""
         now = signature(home.archive), signature(home.withdrawals)
         return now == (self.archive, self.withdrawals)
 
     def is_misfiled(self, stored: Iterable[str], spellings: Spellings) -> bool:
-        """Whether a name in the log now stands for another skill than when it was read."""
+        """Returns whether a name in the log now stands for another skill than when it was read."""
         filed = {name: name for name in stored} | self.respelt
         return any(spellings.meant_by(written) != name for written, name in filed.items())
 

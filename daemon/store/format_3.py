@@ -40,7 +40,7 @@ def convert(database: Database) -> None:
 
 
 def _have_transcripts_reread(database: Database) -> None:
-    """Format 2 noted no touches, and took the braces of a shell command for a skill's name."""
+    """Has transcripts read again, as format 2 noted no touches and took braces for a name."""
     if database.execute("DELETE FROM transcripts").rowcount:
         records = UsageRecords(database)
         records.stored_progress.put(msgspec.structs.replace(records.progress(), rereading=True))
@@ -168,7 +168,7 @@ def _is_newer(path: Path, time: float) -> bool:
 
 
 def _wrap_plain_messages(database: Database) -> None:
-    """Format 1 stored a message as its words, and format 2 left those as they were."""
+    """Wraps in a `Message` the plain words that format 1 stored and format 2 kept."""
 
     def restore(shape: type, value: Any) -> object:
         if shape is not Message:

@@ -52,7 +52,7 @@ class InstanceLock:
         self._file.close()
 
     def verify(self) -> None:
-        """Raise if the state folder was removed, as nobody could read what the daemon writes."""
+        """Raises if the state folder was removed, as nobody could read what the daemon writes."""
         found = signature(self._path)
         if not found or found[0] != os.fstat(self._file.fileno()).st_ino:
             raise WardenError(message("daemon.state_gone", path=self._path.parent))

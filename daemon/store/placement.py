@@ -26,7 +26,7 @@ def inodes_in(state_dir: Path) -> list[int]:
 
 
 def wait_until_in_place(state_dir: Path) -> None:
-    """Let a running daemon put its database back, since a missing one would read as all well."""
+    """Waits for a running daemon to put its database back, as a missing one reads as all well."""
     give_up = time.monotonic() + _PATIENCE_SECONDS
     while (daemon := running_daemon(state_dir)) and daemon.pid != os.getpid():
         if not daemon.database or daemon.database == inodes_in(state_dir):

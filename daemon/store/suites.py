@@ -40,7 +40,7 @@ class SuiteRecords(Records):
         self.history = Collection(database, "suite_history", SuiteStatus)
 
     def own_suites(self) -> list[str]:
-        """The names of those that were run from a skill's folder, which need no config entry."""
+        """Returns the suites that were run from a skill's folder, which need no config entry."""
         return [
             name
             for name, status in self.statuses.within().items()

@@ -33,7 +33,7 @@ Quirk = Literal[
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Agent:
-    """Every command loads the records, so the heavy modules beside a record load on first use."""
+    """One agent's record. Every command loads it, so the modules beside it load on first use."""
 
     name: str  # also the name of its folder here, and of its program
     title: str

@@ -124,7 +124,7 @@ class Identities(Struct, dict=True):
 
 
 def has_left(real_folder: Path) -> bool:
-    """Whether a skill's folder is gone, or now leads elsewhere. An unreadable one is neither."""
+    """Returns whether a folder is gone or now leads elsewhere. An unreadable one is neither."""
     if os.path.lexists(real_folder):
         return identity(real_folder) != real_folder
     return not listing_error(real_folder.parent)

@@ -52,7 +52,7 @@ def choose(name: str, matches: Sequence[Skill], layout: Layout) -> Skill:
 
 
 def lies_in_project(skill: Skill, folder: Path) -> bool:
-    """Whether the skill belongs to the project that holds the folder, or to a package of it."""
+    """Returns whether the skill belongs to the folder's project, or to a package of that."""
     folder = real_path(folder)
     return any(p.project and folder.is_relative_to(real_path(p.project)) for p in skill.places)
 
@@ -90,7 +90,7 @@ def _share_a_scope(one: Place, other: Place) -> bool:
 
 
 def _is_shadowed(skill: Skill) -> bool:
-    """Whether an agent loads a namesake in its place."""
+    """Returns whether an agent loads a namesake in its place."""
     return any(seen.cause == "shadowed" for seen in skill.agents.values())
 
 

@@ -8,12 +8,12 @@ from ..catalog.homes import Home
 
 
 def backups_folder(home: Home) -> Path:
-    """It is outside skills/, where an agent would load the copies too."""
+    """Returns a folder outside skills/, since an agent would load the backups in there."""
     return home.path / "skillwarden-backups"
 
 
 def backup_path(home: Home, name: str) -> Path:
-    """A new path for a backup."""
+    """Creates the backups folder, and returns an unused path in it."""
     folder = backups_folder(home)
     make_private_folder(folder)
     return folder / f"{datetime.now().astimezone():%Y%m%d-%H%M%S.%f}-{name}"

@@ -79,7 +79,7 @@ def copies_of(history: History) -> Copies | None:
 
 @dataclass(frozen=True)
 class Loaders:
-    """Which of the person's agents load each copy."""
+    """The person's agents that load each of the two copies."""
 
     copies: Copies
     # The installed copy in other projects, and the project's copy in its own.

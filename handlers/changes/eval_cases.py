@@ -12,7 +12,7 @@ from .change import Change
 
 
 def plan_cases(change: Change, skill: Path, name: str, cases: Sequence[NewCase]) -> bool:
-    """Returns False, and plans nothing, if the skill keeps its evals in another form or place."""
+    """Plans the new cases, or returns False if the skill's evals have another form or place."""
     path = skill / USUAL_EVALS
     if find_evals(skill) not in (None, path):
         return False

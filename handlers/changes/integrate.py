@@ -112,14 +112,14 @@ def _copy_skill(change: Change) -> None:
 
 
 def _is_our_link(change: Change, agent: Agent) -> bool:
-    """Also knows a link that was made with another data folder, or on another machine."""
+    """Returns whether the link is skillwarden's, even from another data folder or machine."""
     node = change.node(skill_link(agent))
     ending = os.fsencode(f"/{PROGRAM}/skills/{PROGRAM}")
     return node is not None and node.kind == "link" and node.data.endswith(ending)
 
 
 def _hook_command(agent: Agent) -> str:
-    """An agent's PATH may lack the program, and the program may move or go."""
+    """Returns a command that works when PATH lacks the program, and is silent if that is gone."""
     started = Path(sys.argv[0])
     folder = (started if started.name == PROGRAM else Path(sys.executable)).absolute().parent
     search = f'PATH={shlex.quote(str(folder))}:"$PATH"'

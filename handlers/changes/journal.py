@@ -128,7 +128,7 @@ class Journal:
         return receipt
 
     def _roll_back(self, receipt: Receipt, *, is_begun: bool = True) -> None:
-        """Can itself be killed and run again."""
+        """Reverses a pending change. The rollback can itself be killed and run again."""
         clear_staged(receipt.outline, receipt.id)
         if is_begun:
             edits = receipt.reversal(is_interrupted=True).edits

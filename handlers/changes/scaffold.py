@@ -24,7 +24,7 @@ _SAMPLE = '''def average(numbers):
 
 
 def scaffold(skill: Path, kind: Kind) -> dict[Path, str]:
-    """The text of each new file. Raises if the skill has a suite of that kind already."""
+    """Returns the text of each new file. Raises if the skill has a suite of that kind already."""
     name, description = read_description(skill)
     if kind == "evals":
         _refuse_existing(skill, find_evals(skill) or skill / USUAL_EVALS)

@@ -187,7 +187,7 @@ class _Planner:
         )
 
     def _attempt(self, targets: list[_Target], asked: set[Path]) -> dict[_Target, Message]:
-        """Adds the switches to the plan, unless some fail. It then returns those, with why."""
+        """Adds the switches to the plan, or else returns the targets that fail, with reasons."""
         drafts = Drafts(self._plan.change.read)
         for target in targets:
             target.file = self.flip(target, drafts)

@@ -22,7 +22,7 @@ _NAMES = ("trigger-eval.json", "trigger-queries.json", "eval_queries.json")
 
 
 def file_for_draft(skill: Path) -> Path:
-    """The first of the usual files that is free, or that an earlier draft wrote."""
+    """Returns the first of the usual files that is free, or that an earlier draft wrote."""
     for name in _NAMES:
         if _drafted_entries(skill / "evals" / name) is not None:
             return skill / "evals" / name
@@ -43,7 +43,7 @@ def plan_queries(skill: Path, path: Path, queries: Sequence[DraftedCase]) -> Cha
 
 
 def _drafted_entries(path: Path) -> list[dict[str, Any]] | None:
-    """None if the file is no earlier draft, or is half full. Entries added by hand are kept."""
+    """Returns all entries of an earlier draft, or None if the file is no draft or is half full."""
     if not os.path.lexists(path):
         return []
     with suppress(WardenError, ValueError):

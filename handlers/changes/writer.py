@@ -32,7 +32,7 @@ def has_moved(path: Path, known: dict[Path, Node | None]) -> bool:
 
 
 def refuse_read_only(edits: Sequence[Edit]) -> None:
-    """A rename would replace a read-only file all the same, against its owner's wish."""
+    """Raises for a read-only file or folder, as a rename would replace the file regardless."""
     for path, before, after in edits:
         if _is_mode_only(before, after):
             continue

@@ -23,7 +23,7 @@ def describe_finding(finding: Finding) -> str:
 
 
 def beside_promotion(findings: Sequence[Finding]) -> Message | None:
-    """What to know before copying the skill into a home. House style is not worth a word."""
+    """Returns a warning to show before a promotion, or None if every finding is `info`."""
     notable = [finding for finding in findings if finding.severity != "info"]
     if not notable:
         return None

@@ -149,7 +149,7 @@ class Lookups:
         return trial
 
     def is_present(self, path: str) -> bool:
-        """Unlike `exists`, leaves the result standing when the file is only edited."""
+        """Returns whether the path exists. Unlike `exists`, an edit leaves the result standing."""
         return self.follow(f"{PRESENCE}{path}") == _PRESENT
 
     def follow(self, path: str | Path) -> str:

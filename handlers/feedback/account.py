@@ -49,7 +49,7 @@ class Sources(Struct, frozen=True):
 
 
 class Account:
-    """All that one home holds under one name, divided among the skills that it is about."""
+    """The verdicts that one home holds under one name, divided among the skills of that name."""
 
     def __init__(
         self,
@@ -101,7 +101,7 @@ class Account:
 
     @property
     def lost(self) -> int:
-        """How many verdicts the log has and the registry lacks, unless it was uninstalled."""
+        """The number of verdicts that only the log has, or 0 if the skill was uninstalled."""
         is_there = self.is_registered or any(not each.gone_at for each in self.namesakes)
         return len(self.unpaired.lost) if is_there else 0
 
@@ -121,7 +121,7 @@ class Account:
 
     @cached_property
     def installed(self) -> SkillId:
-        """The copy in the home, or wherever the entry says that it was installed."""
+        """The id of the copy in the home, or wherever the entry says that it was installed."""
         return next(map(self._id, self._candidates(on_trial=False)), self.unlocated.id)
 
     def skill_with(self, skill_id: SkillId) -> Skill:
@@ -250,7 +250,7 @@ def unlocated_skill(home: Home, entry: Entry) -> Skill:
 
 
 def is_unlocated(skill: Skill) -> bool:
-    """Whether nothing tells where the skill's folder is or was."""
+    """Returns whether nothing tells where the skill's folder is or was."""
     return skill.path.parent.suffix == ".json"
 
 

@@ -22,7 +22,7 @@ class Advice(msgspec.Struct, frozen=True):
 
 
 def refinement_effect(entry: Entry, observed_at: int | None) -> Effect | None:
-    """Whether the last refinement helped. `observed_at` is the history's length at the time."""
+    """Returns whether the last refinement helped. `observed_at` is the history's length then."""
     refined = [index for index, feedback in enumerate(entry.history) if feedback.refined]
     if not refined:
         return None

@@ -129,7 +129,7 @@ class History:
 
     @cached_property
     def entry(self) -> Entry:
-        """All the shares as one entry, with the verdicts in the order of time."""
+        """The shares merged into one entry, with the verdicts in the order of time."""
         shares = sorted(self.registered, key=lambda each: each.account.home != self.home)
         if not shares:
             return Entry(self.skill.name, WORKSPACE if self.skill.origin == "project" else LOCAL)

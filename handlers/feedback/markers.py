@@ -21,7 +21,7 @@ def recorded_lines(entry: Entry, verdict: str) -> list[str]:
 
 
 def marked_skills(lines: Iterable[str], named_above: str | None) -> tuple[set[str], str | None]:
-    """The skills that a marker follows, and the one still waiting for its marker.
+    """Returns the skills that a marker follows, and the one still waiting for its marker.
 
     The marker's own line names no skill, and the two lines can arrive in separate reads.
     """

@@ -35,7 +35,7 @@ class Metrics(msgspec.Struct, frozen=True):
 
 
 def measure(events: Sequence[Event], stored: dict[str, Any] | None, now: float) -> Metrics:
-    """A skill's metrics from its events, or the registry's `stored` ones if it has none."""
+    """Returns a skill's metrics from its events, or the registry's `stored` ones without any."""
     known = _from_registry(stored or {})
     if not events:
         return known

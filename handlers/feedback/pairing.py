@@ -39,7 +39,7 @@ def find_unpaired(entry: Entry, events: Sequence[Event], now: float) -> Unpaired
 
 
 def event_behind(feedback: Feedback, entry: Entry, events: Sequence[Event]) -> Event | None:
-    """The event that would be left without a pair if the entry lacked that verdict."""
+    """Returns the event that would be left without a pair if the entry lacked the verdict."""
     history = list(entry.history)
     history.remove(feedback)
     before = {event.key for event in _without_a_pair(entry, events)}
@@ -48,7 +48,7 @@ def event_behind(feedback: Feedback, entry: Entry, events: Sequence[Event]) -> E
 
 
 def _start_of_history(entry: Entry) -> float:
-    """A reinstall wipes the history on purpose. A pull or a promotion keeps it."""
+    """Returns when the history began. A reinstall wipes it, and a pull or a promotion does not."""
     # git-skill-manager writes this one time in local time, with no zone.
     installed = parse_time(entry.installed_at, local=True) or -math.inf
     times = filter(None, (parse_time(feedback.timestamp) for feedback in entry.history))
@@ -71,7 +71,7 @@ def _without_a_pair(entry: Entry, events: Sequence[Event]) -> list[Event]:
 
 
 def _pair(events: list[Event], registered: list[float]) -> list[Event]:
-    """Give each registry time the nearest earlier event, and return the events left over."""
+    """Gives each registry time the nearest earlier event, and returns the events left over."""
     upcoming = sorted(events, key=attrgetter("time"), reverse=True)
     waiting: list[Event] = []
     spare: list[float] = []

@@ -20,7 +20,7 @@ def ok_count(entry: Entry) -> int:
 
 
 def refine_threshold(entry: Entry) -> int:
-    """How many open problems set `pending_refinement`."""
+    """Returns the number of open problems that sets `pending_refinement`."""
     if entry.refine_threshold is not None:
         return entry.refine_threshold
     return 1 if entry.on_trial else 3
@@ -39,7 +39,7 @@ def recommend(entry: Entry) -> Recommendation:
 
 
 def marker(entry: Entry) -> Recommendation | None:
-    """What follows EVAL_RECOMMEND after a verdict, if that line is printed at all."""
+    """Returns the word that follows EVAL_RECOMMEND after a verdict, or None for no such line."""
     if entry.on_trial:
         return recommend(entry)
     return "refine" if entry.pending_refinement else None

@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 
 class Spellings:
-    """`PDF` stands for `pdf`, unless it is registered itself or could be either of two."""
+    """Resolves `PDF` to `pdf`, unless `PDF` is registered itself or could mean two names."""
 
     def __init__(self, registered: Iterable[str]) -> None:
         self.registered = frozenset(registered)

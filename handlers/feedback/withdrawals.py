@@ -36,5 +36,5 @@ def read_withdrawals(home: Home) -> list[Withdrawal]:
 
 
 def withdrawn_keys(home: Home) -> set[int | None]:
-    """The events that do not count, even if a restored log holds them again."""
+    """Returns the keys of the withdrawn events, which a restored log may hold again."""
     return {each.event_key for each in read_withdrawals(home)}

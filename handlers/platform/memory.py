@@ -4,6 +4,6 @@ import ctypes
 
 
 def release_freed_memory() -> None:
-    """Without this, glibc keeps the room that reading a large registry once took."""
+    """Has glibc give back freed memory, such as the room that a large registry once took."""
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)

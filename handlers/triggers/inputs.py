@@ -19,7 +19,7 @@ def trigger_inputs(folder: Path) -> tuple[str, bool]:
 
 
 def _holds_tasks(path: Path) -> bool:
-    """Whether the file holds task evals, which have one of the usual names of a trigger set."""
+    """Returns whether the file holds task evals under one of a trigger set's usual names."""
     try:
         read_trigger_set(path)
     except WardenError as error:

@@ -62,7 +62,7 @@ class Copy:
         return shared_part(self.archive.content(self.past[last].version))
 
     def has_had_edits_of(self, plugin: Archive) -> bool:
-        """Whether a version of this copy has had all the overwritten edits of a plugin's skill."""
+        """Returns whether this copy has had every overwritten edit of a plugin's skill."""
         kept = self.archive.timeline.versions[:20] if self.archive else []
         versions = [self.present, *(self.archive.content(v) for v in kept if self.archive)]
         return all(

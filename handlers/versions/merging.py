@@ -94,7 +94,7 @@ def _spelt_alike(path: str, texts: list[bytes]) -> list[bytes]:
 
 
 def _has_lines(own: bytes, old: bytes, new: bytes) -> bool:
-    """Whether the target has the edit's new lines and lacks its removed ones, in whatever place."""
+    """Returns whether the target has the edit's new lines anywhere, and lacks the removed ones."""
     has, before, after = (Counter(filter(bytes.strip, t.splitlines())) for t in (own, old, new))
     added, removed = after - before, before - after
     # A line that was there already, such as a fence, may have come again for any reason.

@@ -179,7 +179,7 @@ def _has_written(install: Install, known: Installed, now: Capture, is_remade: bo
 
 
 def _is_remade(archive: Archive, folder: Path, now: Capture) -> bool:
-    """Whether the whole folder was made again since its last version, which no editor does."""
+    """Returns whether the folder was made anew since its last version, which no editor does."""
     if not (known := archive.installed):
         return False
     if known.inode and (inode := inode_identity(folder)):
@@ -188,7 +188,7 @@ def _is_remade(archive: Archive, folder: Path, now: Capture) -> bool:
 
 
 def _is_part(part: Content, whole: Content) -> bool:
-    """Whether `part` could be `whole` while it is still being copied."""
+    """Returns whether `part` could be `whole` while it is still being copied."""
     return all(
         path in whole.files
         and (file.digest == whole.files[path].digest or not (file.data or file.omitted))

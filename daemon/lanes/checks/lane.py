@@ -96,7 +96,7 @@ class CheckLane(Lane):
         self._mark_seen(unseen)
 
     def _is_first_sight(self, recheck: Recheck, is_first_scan: bool) -> bool:
-        """Whether the skill was there before the daemon watched its place."""
+        """Returns whether the skill was there before the daemon watched its place."""
         if not recheck.is_new:
             return False
         root = recheck.skill.folder.parent

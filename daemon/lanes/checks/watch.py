@@ -41,7 +41,7 @@ class CatalogWatch:
             self.changed(hint)
 
     def _matters(self, path: str, watched: str) -> bool:
-        """Whether the path is wanted, in a wanted tree or above one, and is not noise."""
+        """Returns whether the path is wanted, in a wanted tree or above one, and is not noise."""
         if not path.startswith(f"{watched}/") or any(
             t.startswith(f"{path}/") for t in self._wanted
         ):
@@ -60,14 +60,14 @@ class CatalogWatch:
 
 
 def _is_in(path: Path, trees: set[Path]) -> bool:
-    """Whether the watch of one of the trees covers the path. A watch follows no links."""
+    """Returns whether the watch of one of the trees covers the path. A watch follows no links."""
     real = real_path(path)
     above = (each for each in path.parents if each in trees and _reaches(each, path))
     return any(real_path(tree) / path.relative_to(tree) == real for tree in above)
 
 
 def _reaches(tree: Path, path: Path) -> bool:
-    """Whether the path lies in the tree, and in no folder that a watch leaves out."""
+    """Returns whether the path lies in the tree, and in no folder that a watch leaves out."""
     return path.is_relative_to(tree) and not any(map(is_noise, path.relative_to(tree).parts))
 
 

@@ -122,7 +122,7 @@ class SuiteScheduler(Lane):
         return materials != memory.materials or bool(edits - leftovers)
 
     def _affordable(self, model_runs: dict[str, int]) -> bool:
-        """Whether the caps allow the whole run. Half a suite would spend quota on no result."""
+        """Returns whether the caps allow the whole run, as half a suite gives no result."""
         context = self.context
         try:
             for agent, count in model_runs.items():

@@ -12,7 +12,7 @@ _PLUGIN = "skillwarden-hook"
 
 
 def _sandbox_note(home: Path) -> Message | None:
-    """A way out of the sandbox is for the person to open, so this only names the setting."""
+    """Returns a note that names the sandbox's setting, which only the person may change."""
     sandbox = SettingsFiles().strict_json(home / "settings.json").get("sandbox")
     excluded = texts(dig(sandbox, "excludedCommands"))
     if dig(sandbox, "enabled") and not any(each.startswith("skillwarden") for each in excluded):
