@@ -143,6 +143,7 @@ class Loader(Protocol):
 
     def reading_of(self, folder: Path, files: "SkillFiles") -> Visibility:
         """Returns the name, and any refusal or hiding, that follow from SKILL.md alone."""
+        ...
 
 
 def entry_size(name: str, description: str, folder: Path) -> int:
