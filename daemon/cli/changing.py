@@ -13,7 +13,7 @@ from ...handlers.reports.change_text import render_change
 from ...handlers.versions.timeline import Cause
 from ..config.settings import Config
 from ..services.changes import apply_change
-from .output import confirm, say, warn
+from .output import confirm, confirm_at_terminal, say, warn
 
 
 def confirm_and_apply(
@@ -27,7 +27,10 @@ def confirm_and_apply(
     skills: Sequence[Skill] = (),
     cause: Cause = "edit",
 ) -> str | None:
-    """Returns the change's id, or None after a dry run or if there is nothing to write."""
+    """Returns the change's id, or None after a dry run or if there is nothing to write.
+
+    A command with a `question` of its own also takes the answer from a pipe, as scripts rely on.
+    """
     if not change:
         return None
     # Whoever is asked must see the change, also when stdout is kept for JSON.
@@ -39,7 +42,10 @@ def confirm_and_apply(
     # Refuse first, so as not to ask a question whose answer cannot matter.
     refuse_read_only(change.edits)
     Journal(config.journal_dir).require_writable()
-    confirm(question or t("change.ask"), yes)
+    if question:
+        confirm(question, yes)
+    else:
+        confirm_at_terminal(t("change.ask"), yes)
     return apply_change(config, change, skills, cause)
 
 

@@ -72,7 +72,7 @@ def command(
         cause="fix",
     )
     if keep and not dry_run:
-        settle_kept(scope, keep)
+        settle_kept(scope, keep, yes=yes or bool(change))
     if as_json:
         print_json({"change": change, "fixed": plan.fixed, "left": plan.left})
     else:

@@ -16,7 +16,7 @@ from ..services.fixing import Fixed, FixPlan, Unfixed
 from ..services.merges import chosen_copy, give_up_edits, plan_merges, set_apart
 from ..services.scope import Scope
 from .options import ExistingPath
-from .output import print_json, say, warn
+from .output import confirm_at_terminal, print_json, say, warn
 from .scope import evidence_in
 
 keep_option = click.option("--keep", type=ExistingPath, help=t("merges.keep_option"))
@@ -63,11 +63,13 @@ def plan_merging(
     return plan, tuple(spelt)
 
 
-def settle_kept(scope: Scope, keep: Path) -> None:
+def settle_kept(scope: Scope, keep: Path, *, yes: bool) -> None:
     with evidence_in(replace(scope, name=os.path.abspath(keep))) as evidence:
-        skill = evidence.find(os.path.abspath(keep))
-        if give_up_edits(evidence, skill):
-            warn(t("merges.kept", name=one_line(skill.name)))
+        state = evidence.state(evidence.find(os.path.abspath(keep)))
+        if state.lost_edits:
+            confirm_at_terminal(t("merges.ask_give_up", name=one_line(state.name)), yes)
+        if give_up_edits(evidence, state.skill):
+            warn(t("merges.kept", name=one_line(state.name)))
 
 
 def keep_apart(scope: Scope, copy: Path, *, dry_run: bool, as_json: bool) -> None:

@@ -43,6 +43,13 @@ def agrees_to_run(question: str, yes: bool) -> bool:
     return yes or (sys.stdin.isatty() and click.confirm(printable(question), err=True))
 
 
+def confirm_at_terminal(question: str, yes: bool) -> None:
+    """Asks as `confirm` does, but takes no answer from a pipe."""
+    if not (yes or sys.stdin.isatty()):
+        raise WardenError(message("cli.no_answer"))
+    confirm(question, yes)
+
+
 def say(text: str = "") -> None:
     click.echo(printable(text))
 

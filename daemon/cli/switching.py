@@ -17,7 +17,7 @@ from ...handlers.changes.journal import Journal
 from ...handlers.changes.switched_files import as_before, keep_out_of_git
 from ...handlers.changes.switches import Switching, plan_switching
 from ...handlers.messages import t
-from ...handlers.reports.inventory import CHARACTERS_PER_TOKEN
+from ...handlers.reports.inventory import tokens
 from ..config.settings import Config
 from ..services.scope import Scope
 from .changing import confirm_and_apply, undo_hint
@@ -77,7 +77,7 @@ def switch(
     for caveat in dict.fromkeys(plan.caveats):
         warn(str(caveat))
     if as_json:
-        saved = _tokens(sum(plan.saved.values()))
+        saved = tokens(sum(plan.saved.values()))
         print_json(
             {
                 "change": change_id,
@@ -103,14 +103,10 @@ def _lines(plan: Switching, position: Position) -> list[str]:
         names = dict.fromkeys(one_line(each.name) for each in plan.switched if each.agent == agent)
         key = f"switch.{position.replace('-', '_')}"
         lines.append(t(key, agent=AGENTS[agent].title, names=", ".join(names)))
-        tokens = _tokens(characters)
-        effect = "shrinks" if tokens > 0 else "grows" if tokens else "same"
-        lines.append(f"  {t(f'switch.{effect}', count=abs(tokens))}")
+        saved = tokens(characters)
+        effect = "shrinks" if saved > 0 else "grows" if saved else "same"
+        lines.append(f"  {t(f'switch.{effect}', count=abs(saved))}")
     by_reason = defaultdict(list)
     for each in plan.left:
         by_reason[one_line(each.why)].append(one_line(each.name))
     return lines + [t("switch.left", names=", ".join(n), why=why) for why, n in by_reason.items()]
-
-
-def _tokens(characters: int) -> int:
-    return round(characters / CHARACTERS_PER_TOKEN)

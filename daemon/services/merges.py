@@ -9,6 +9,7 @@ from ...handlers.base.text import one_line, short_path
 from ...handlers.catalog.catalog import Skill
 from ...handlers.changes.change import Change
 from ...handlers.changes.merges import MergeOutcome, MergePlanner
+from ...handlers.changes.switched_files import keep_out_of_git
 from ...handlers.changes.switches import plan_switching
 from ...handlers.messages import message
 from ...handlers.snapshot.snapshot import SkillState
@@ -63,6 +64,7 @@ def _switch_off(
         return
     agents = [AGENTS[name] for name in evidence.catalog.present]
     switching = plan_switching(evidence.library, skills, agents, "off")
+    keep_out_of_git(switching)
     for edit in switching.change.edits:
         change.put(edit.path, edit.after)
     for outcome in (each for each in outcomes if each.files):

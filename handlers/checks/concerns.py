@@ -51,6 +51,7 @@ def check_concern(
 ) -> Concern | None:
     """Returns the concern about the findings that need attention, new and urgent ones first."""
     serious = [each for each in checked.findings if each.needs_attention or each.is_serious]
+    serious.sort(key=lambda each: not each.fixable)
     serious.sort(key=lambda each: (each not in new, not each.is_urgent, not each.needs_attention))
     if not serious:
         return None
@@ -64,7 +65,7 @@ def check_concern(
     how = [] if any(finding.is_stray for finding in serious) else ["--path"]
     command = command_line("check", *how, checked.path)
     # A skill that may do harm is to be read before it is made to work.
-    is_fixable = not harmful and any(finding.fixable for finding in serious)
+    is_fixable = not harmful and serious[0].fixable
     return Concern(
         kind="check",
         severity=Severity.CRITICAL if harmful else Severity.WARNING,

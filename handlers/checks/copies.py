@@ -11,7 +11,7 @@ from ..skills.frontmatter import parse_frontmatter
 
 # What an installer adds, or one agent alone reads.
 _BOOKKEEPING = re.compile(
-    r"(?:\.|_meta\.json|metadata\.json|agents/openai\.yaml|LICEN[CS]E|skills?-lock\.json).*"
+    r"\..*|_meta\.json|metadata\.json|agents/openai\.yaml|LICEN[CS]E(?:\.\w+)?|skills?-lock\.json"
 )
 
 

@@ -55,9 +55,8 @@ class Document:
         self.syntax: Syntax | None = (
             None if self.is_prose else SYNTAXES.get(suffix) or _by_shebang(file.text)
         )
-        self.is_test = not _TEST_FOLDERS.isdisjoint(folders) or has_any(
-            f"/{self.name}", _TEST_MARKS
-        )
+        kinds = ("fixtures" if each.endswith("-fixtures") else each for each in folders)
+        self.is_test = not _TEST_FOLDERS.isdisjoint(kinds) or has_any(f"/{self.name}", _TEST_MARKS)
 
     @property
     def is_illustration(self) -> bool:

@@ -208,13 +208,13 @@ def test_undo_goes_back_one_change_at_a_time(files, journal, commands):
 
     assert f"{files}/a" in commands.run("undo", first, "--yes", status=1)
     assert "--yes" in commands.run("undo", status=2)
-    commands.run("undo", typed="n\n", status=1)
+    commands.run("undo", typed="y\n", status=2)
     assert json.loads(commands.run("undo", "--yes", "--json"))["change"] == second
     listed = json.loads(commands.run("undo", "--list", "--json"))
     assert [(each["change"], each["undone"]) for each in listed] == [(second, True), (first, False)]
     assert listed[0].keys() == {"change", "time", "command", "files", "undone"}
     assert (listed[0]["command"], listed[0]["files"]) == ("test", [f"{files}/a"])
-    commands.run("undo", typed="y\n")
+    commands.run("undo", "--yes")
 
     assert tree(files) == before
     assert "already undone" in commands.run("undo", second, "--yes", status=1)

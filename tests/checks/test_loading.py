@@ -8,6 +8,7 @@ import pytest
 from skillwarden.daemon.config.settings import ConfigSource
 from skillwarden.handlers.catalog.scanner import scan
 from skillwarden.handlers.checks.checker import check_folder
+from skillwarden.handlers.checks.copies import differing_files
 from skillwarden.handlers.checks.settings import CheckSettings
 from support.homes import write_skill
 
@@ -148,3 +149,11 @@ def test_a_plugin_raises_only_what_is_urgent():
     (folder / "notes.md").write_text("Hidden: \u202eabc")
 
     assert summary(findings(folder)) == [("SEC_GLASSWORM_BIDI", "high", True)]
+
+
+@pytest.mark.parametrize(("name", "differs"), [("LICENSE.txt", False), ("LICENSE-rules.md", True)])
+def test_only_bookkeeping_is_no_difference_between_copies(name, differs, tmp_path):
+    one, other = (write_skill(tmp_path / side, "pdf") for side in "ab")
+    (one / name).write_text("More.")
+
+    assert differing_files(one, other) == [name] * differs

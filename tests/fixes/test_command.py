@@ -1,6 +1,8 @@
 """The command's contract, and the places that offer it."""
 
 import json
+import os
+import pty
 import shlex
 import subprocess
 from pathlib import Path
@@ -21,7 +23,7 @@ def test_nothing_is_written_without_consent(world, commands):
     before = tree(pdf)
 
     planned = json.loads(commands.run("fix", "--dry-run", "--json"))
-    assert f'+description: "{COLON}"' in commands.run("fix", status=1, typed="n\n")
+    assert f'+description: "{COLON}"' in commands.run("fix", status=2, typed="y\n")
     commands.run("fix", status=2)
 
     entry = {"name": "pdf", "path": str(pdf), "code": "FM_INVALID_YAML"}
@@ -118,3 +120,19 @@ def test_a_popup_fixes_one_skill_and_then_offers_undo(world, screen):
 
     popup("pdf: the fix is undone")
     assert entry.read_text() == broken
+
+
+def test_at_a_terminal_it_asks_and_takes_the_answer(world):
+    page = write_skill(world.home.skills, "pdf", COLON) / "SKILL.md"
+    before = page.read_bytes()
+
+    def answer(word):
+        keyboard, terminal = pty.openpty()
+        os.write(keyboard, word)
+        run = subprocess.run([*world.command, "fix"], env=world.env, cwd=world.user, stdin=terminal)
+        os.close(keyboard)
+        os.close(terminal)
+        return run.returncode, page.read_bytes() != before
+
+    assert answer(b"n\n") == (1, False)
+    assert answer(b"y\n") == (0, True)

@@ -121,7 +121,8 @@ def test_every_offered_command_finds_its_skill(world, deploys, elsewhere, offere
     results = {each: in_shell(world, each, elsewhere, typed="n\n") for each in sorted(runnable)}
 
     assert len(results) >= 2
-    assert {each: result.stderr for each, result in results.items() if result.returncode > 1} == {}
+    errors = {each: result.stderr for each, result in results.items() if result.returncode > 1}
+    assert {each: said for each, said in errors.items() if "Add --yes" not in said} == {}
     assert not (elsewhere / ".github/skills/deploy/evals").exists()
     assert not (elsewhere / ".github/skills/pdf/evals").exists()
 

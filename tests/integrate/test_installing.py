@@ -69,7 +69,7 @@ def test_it_installs_only_for_the_agents_that_the_person_has_and_asks_first(worl
     assert "No agent" in commands.run("integrate", "--yes", status=2)
     (world.user / ".codex").mkdir()
     commands.run("integrate", "--dry-run")
-    commands.run("integrate", typed="n\n", status=1)
+    commands.run("integrate", typed="y\n", status=2)
     assert list((world.user / ".codex").iterdir()) == []
 
     commands.run("integrate", "--yes")

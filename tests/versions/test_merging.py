@@ -69,6 +69,7 @@ def test_a_conflict_writes_nothing_and_stays_until_it_is_dealt_with(world, comma
     replace(file, "Step 7.", "Unrelated.")
     assert len(commands.attention("update")) == 1
     if way == "keep":
+        commands.run("fix", "--keep", str(file.parent), status=2)
         commands.run("fix", "--keep", str(file.parent), "--yes")
     else:
         replace(file, "Theirs.", "Both of ours.")
