@@ -9,6 +9,8 @@ from skillwarden.daemon.lanes.checks.watch import QUIET_SECONDS
 from support.homes import AgentHome, write_skill
 from support.programs import wait_for
 
+pytestmark = pytest.mark.slow
+
 INVALID = "Use when: the colon is unquoted"
 HOLD_THE_CHECK = """
 import pathlib, sys, time
@@ -28,7 +30,6 @@ def checked(daemon):
     return [each["skill"] for each in daemon.events("checked")]
 
 
-@pytest.mark.slow
 def test_an_edit_rechecks_that_skill_alone_and_a_new_error_is_told_once(world):
     folder, other = (write_skill(world.home.skills, name) for name in ("a", "b"))
     daemon = world.start()
@@ -54,7 +55,6 @@ def test_an_edit_rechecks_that_skill_alone_and_a_new_error_is_told_once(world):
     wait_for(lambda: not (world.reports / "skills/copilot/a.md").exists())
 
 
-@pytest.mark.slow
 def test_an_edit_that_keeps_a_skill_from_running_is_told(world):
     folder = write_skill(world.home.skills, "a")
     (folder / "run.sh").write_text("#!/bin/sh\n")
@@ -155,7 +155,6 @@ def test_a_linked_file_is_watched_where_it_lies(world):
     assert world.wait_for_notification("check")["skill"] == "a"
 
 
-@pytest.mark.slow
 def test_a_high_finding_holds_the_promotion_popup_until_it_is_gone(world):
     world.configure(watch={"workspaces": [world.project]})
     folder = write_skill(world.project / ".github/skills", "a")
@@ -186,7 +185,6 @@ def test_ignoring_a_code_takes_effect_on_reload(world):
     wait_for(lambda: world.json("status")["attention"] == [])
 
 
-@pytest.mark.slow
 def test_a_tolerated_error_is_listed_and_pops_up_only_once_an_agent_drops_the_skill(world):
     world.configure(watch={"workspaces": [world.project]})
     write_skill(world.project / ".claude/skills", "a", INVALID)
@@ -202,7 +200,6 @@ def test_a_tolerated_error_is_listed_and_pops_up_only_once_an_agent_drops_the_sk
     assert "Copilot CLI does not load" in popup["body"]
 
 
-@pytest.mark.slow
 def test_an_agents_unreadable_settings_are_told_until_they_are_mended(world):
     write_skill(world.user / ".claude/skills", "a")
     settings = world.user / ".claude/settings.json"

@@ -11,6 +11,8 @@ from skillwarden.daemon.loop.logs import configure_logging
 from support.conversations import Conversation
 from support.homes import write_skill
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def pdf(world):
@@ -112,7 +114,6 @@ def test_a_brief_does_not_send_the_skill_to_other_agents(world, pdf):
     assert "LOAD_UNREAD" not in world.run("history", "pdf").stdout
 
 
-@pytest.mark.slow
 def test_a_deleted_skill_is_led_back_from_list_to_restore(world, pdf):
     world.run("run", "--once")
     assert "No earlier version" in world.run("restore", "pdf", status=2).stderr

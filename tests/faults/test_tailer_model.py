@@ -5,6 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
@@ -14,6 +15,8 @@ from skillwarden.daemon.store.feedback import FeedbackRecords
 from skillwarden.daemon.store.state import open_database
 from skillwarden.handlers.catalog.homes import Home
 from support.homes import event, line
+
+pytestmark = pytest.mark.slow
 
 SKILLS = ("a", "b")
 shares = st.integers(0, 10).map(lambda tenths: tenths / 10)

@@ -5,6 +5,8 @@ from identity.views import INVALID, dashboard, edit, new_project, project_skill,
 
 from support.homes import AgentHome, write_skill
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(params=["two projects", "two personal folders", "personal and project"])
 def namesakes(request, world):

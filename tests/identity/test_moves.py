@@ -8,6 +8,8 @@ from identity.views import edit, health, move, record, rename, rows, use
 from support.homes import write_skill
 from support.programs import wait_for
 
+pytestmark = pytest.mark.slow
+
 
 def link_back(world, folder):
     target = move(folder, world.user / "dotfiles/pdf")
@@ -75,7 +77,6 @@ def pdf(world, deploys):
     return folder
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("relocate", MOVES)
 def test_commands_follow_a_moved_skill(world, deploys, pdf, relocate):
     kept = versions(world, pdf)
@@ -87,7 +88,6 @@ def test_commands_follow_a_moved_skill(world, deploys, pdf, relocate):
     assert set(health(world)) == {moved, *deploys}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("relocate", [link_back, to_a_project, to_another_name])
 def test_the_daemon_follows_a_moved_skill(world, pdf, relocate):
     kept = versions(world, pdf)
@@ -118,7 +118,6 @@ def test_a_skill_that_moves_to_another_project_takes_its_verdicts_along(world, d
     assert health(world) == {moved: "attention", deploys[1]: "unknown"}
 
 
-@pytest.mark.slow
 def test_a_new_skill_in_the_place_of_a_moved_one_starts_afresh(world, pdf):
     moved = to_a_project(world, pdf)
     world.run("list")
@@ -130,7 +129,6 @@ def test_a_new_skill_in_the_place_of_a_moved_one_starts_afresh(world, pdf):
     assert past_of(world, moved) == (2, [1])
 
 
-@pytest.mark.slow
 def test_a_copy_takes_nothing_from_the_skill_that_stays(world, pdf):
     copy = shutil.copytree(pdf, world.user / "app/.github/skills/pdf")
 

@@ -22,6 +22,8 @@ from identity.views import (
 from support.homes import write_skill
 from support.suites import SampleSuite
 
+pytestmark = pytest.mark.slow
+
 
 def unwatched_broken_skill(world):
     world.home.path.mkdir()
@@ -136,7 +138,6 @@ def edited_since_its_pass(world):
     return folder
 
 
-@pytest.mark.slow
 @pytest.mark.usefixtures("edited_since_its_pass")
 def test_no_page_shows_a_pass_from_before_an_edit_as_current(world):
     world.run("report")
@@ -150,6 +151,5 @@ def test_no_page_shows_a_pass_from_before_an_edit_as_current(world):
     ] == []
 
 
-@pytest.mark.slow
 def test_a_pass_from_before_an_edit_makes_no_skill_healthy(world, edited_since_its_pass):
     assert health(world)[edited_since_its_pass] == "unknown"

@@ -9,6 +9,8 @@ from support.homes import AgentHome, write_skill
 from support.programs import wait_for
 from support.world import json_lines
 
+pytestmark = pytest.mark.slow
+
 REVIEW = "skillwarden review"
 
 
@@ -199,7 +201,6 @@ def test_verdicts_that_fit_two_copies_count_for_neither(world, deploys):
     assert len(world.home.entry("deploy")["feedback_history"]) == 2
 
 
-@pytest.mark.slow
 def test_the_daemon_asks_once_whose_verdict_it_is(world, deploys):
     daemon = world.start()
 

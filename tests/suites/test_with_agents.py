@@ -8,6 +8,8 @@ from skillwarden.daemon.store.suites import SuiteRecords
 from support.agents import AGENTS, connect_world
 from support.model_api import fail, read_file, say, write_file
 
+pytestmark = pytest.mark.slow
+
 REPORT_PATH = "project/.docstore/sync-report.md"
 REPORT = "## UNDOCUMENTED\n- `addItem` has no docs\n## BROKEN_REF\n- `cart_v1.ts` is gone\n"
 
@@ -33,7 +35,6 @@ def run_unattended(world):
     return '"suite_finished"' in world.run("run", "--once").stderr
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("agent", AGENTS)
 def test_a_suite_passes_through_each_cli(world, sample, api, agent):
     connect_world(world, agent, api)
