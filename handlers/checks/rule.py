@@ -107,7 +107,7 @@ class SkillSource:
     def scripts(self) -> list[Document]:
         """Returns the bundled scripts that an agent may come to run."""
         texts = (each.text for each in (self.entry, *self.cited) if each)
-        return reached_scripts(self.documents, "\n".join(texts))
+        return reached_scripts(self.documents, "\n".join(texts), self.mentions)
 
     @cached_property
     def python_modules(self) -> dict[str, bool]:

@@ -198,6 +198,41 @@ def test_claude_code_alone_gets_its_variable(home, commands, root):
     assert (folder / "SKILL.md").read_text() == text.replace("ROOT", "${CLAUDE_SKILL_DIR}")
 
 
+OLD = ".github/skills/maps"
+RUN = f"Run `sh {OLD}/scripts/draw.sh`.\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "script", "why"),
+    [
+        (page(f"{KEYS}allowed-tools: Bash(sh {OLD}/scripts/draw.sh:*)\n", RUN), DRAW, "approves"),
+        (page(f"{KEYS}allowed-tools:\n  - Bash(sh .github/*)\n", RUN), DRAW, "approves"),
+        (page(body=f"{RUN}\nThe map lands in `{OLD}/out/`."), DRAW, "Other lines"),
+        (page(body=f"{RUN}\nKeep the skill at {OLD}."), DRAW, "Other lines"),
+        (page(body=f"In Codex: {RUN}"), DRAW, "speaks of Codex"),
+        (page(body=RUN), f'{DRAW}cd "$(dirname "$0")/../../../.."\n', "above the skill"),
+    ],
+    ids=range(6),
+)
+def test_a_path_stays_if_a_new_one_is_not_the_whole_answer(home, commands, text, script, why):
+    home({f"{OWN}maps/SKILL.md": text, f"{OWN}maps/scripts/draw.sh": script}, is_shared=False)
+
+    result = fix(commands)
+
+    assert result["change"] is None
+    assert any(why in each["why"] for each in result["left"])
+    assert not any(each["fixable"] for each in findings(commands))
+
+
+@pytest.mark.parametrize("script", ["assets/draw.sh", "examples/draw.sh", "tests/draw.sh"])
+@pytest.mark.parametrize(("order", "cured"), [("Run `bash", {"RUN_CRLF"}), ("Copy `", set())])
+def test_a_script_that_is_run_counts_wherever_it_lies(home, commands, script, order, cured):
+    files = {"SKILL.md": page(body=f"{order} {script}`."), script: DRAW.replace("\n", "\r\n")}
+    home({f"{OWN}maps/{name}": each for name, each in files.items()})
+
+    assert codes(fix(commands)["fixed"]) == cured
+
+
 def test_a_miscased_entry_and_its_script_are_mended_at_once(home, commands):
     text = page(body="Run `./scripts/draw.sh now`.")
     folder = home(

@@ -2,21 +2,32 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ..document import Document
+from .mentions import Mention
 
-# Files that are copied, filled in or read, and not run where they lie.
+# Files that are copied, filled in or read, unless the instructions say to run them.
 _SPECIMEN = re.compile(
     r"template|example|sample|boilerplate|starter|(?:^|/)(?:assets|references?)/"
 )
 _MOST_SCRIPTS = 200
 
 
-def reached_scripts(documents: Iterable[Document], instructions: str) -> list[Document]:
+def reached_scripts(
+    documents: Iterable[Document], instructions: str, mentions: Sequence[Mention]
+) -> list[Document]:
     """Returns the scripts that the instructions name, and the ones that those scripts name."""
-    waiting = [each for each in documents if each.syntax and not each.is_test][:_MOST_SCRIPTS]
-    waiting = [each for each in waiting if not _SPECIMEN.search(each.path.lower())]
+
+    def is_live(script: Document) -> bool:
+        if not (script.is_test or _SPECIMEN.search(script.path.lower())):
+            return True
+        named = (each for each in mentions if f"/{each.path}".endswith(f"/{script.path}"))
+        return script.path in instructions and any(
+            e.is_run and not e.is_illustration for e in named
+        )
+
+    waiting = [each for each in documents if each.syntax and is_live(each)][:_MOST_SCRIPTS]
     reached = [each for each in waiting if _is_named(each, instructions)]
     for script in reached:  # it grows as scripts lead to others
         reached += [each for each in waiting if each not in reached and _stem(each) in script.text]

@@ -217,6 +217,9 @@ def _objection(step: _Step) -> Message | None:
     if any(place(step.before, each) in remaining for each in step.cured):
         return message("fix.not_cured")
     old, new = step.before.skill, step.after.skill
+    for each in step.cured if FIXES[step.code] is spans.pointed_at_bundled else ():
+        if objection := spans.half_mended(new, step.before.hits[each.identity]):
+            return objection
     if old.entry == new.entry:
         return None
     after, views = _readings(new), old.placement.agents if old.placement.is_installed else {}

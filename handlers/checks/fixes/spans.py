@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from ...agents.registry import PROJECT_FOLDERS, agents_with
+from ...agents.registry import AGENTS, PROJECT_FOLDERS, agents_with
+from ...messages import Message, message
 from ...skills.folders import SKILL_FILE
 from ..commands.surroundings import SKILL_VARIABLE
 from ..finding import Hit
@@ -18,6 +19,8 @@ _CONDITION = re.compile(
     r"(?i)\b(?:if|unless|otherwise|local|overrid\w+|fall\w* ?back)\b[^.]*$|\|\|"
 )
 _AT_LOAD = re.compile(r"!`[^`]*$")
+_OWN_LOCATION = re.compile(r"__file__|BASH_SOURCE|\$\{?0\b|import\.meta|__dirname|PSScriptRoot")
+_CLIMB = re.compile(r"""\.parents\b(?!\[[01]\])|(?:\.parent){3}|\.\.(?:[/\\]|["'], *["'])\.\.""")
 _AWK = re.compile(r"\bawk\b[^'\n]*+'[^'\n]*+$")
 
 
@@ -41,7 +44,8 @@ def pointed_at_bundled(skill: SkillSource, hit: Hit) -> Overlay | None:
     if not skill.surroundings.has(bundled):
         # Only the braces of another variable were missing.
         return replaced(skill, hit)
-    before = skill.page.text.split("\n")[hit.line - 1][: hit.span[0]]
+    line = skill.page.text.split("\n")[hit.line - 1]
+    before = line[: hit.span[0]]
     names = {skill.folder.name, skill.front.text("name")} - {""}
     is_own = names.intersection(re.split(r"[/\\]", path)) or (
         _OWN_ROOT.fullmatch(variable) and path == f"{variable}/{bundled}"
@@ -54,7 +58,42 @@ def pointed_at_bundled(skill: SkillSource, hit: Hit) -> Overlay | None:
     is_vaguer = "variable" in hit.values or path.startswith(".") or "/" not in new
     if new == bundled and (is_vaguer or _AT_LOAD.search(before)):
         raise UnsafeFixError("no_common_path", file=bundled)
+    if _is_approved_by_path(skill, path):
+        raise UnsafeFixError("approved_path", path=path)
+    if new != bundled and (agent := _other_agent_in(line)):
+        raise UnsafeFixError("line_for_other", agent=agent, variable=SKILL_VARIABLE)
+    if path.startswith(".") and (script := _script_that_climbs_out(skill)):
+        raise UnsafeFixError("needs_its_place", script=script)
     return replaced(skill, hit)
+
+
+def half_mended(after: SkillSource, hit: Hit) -> Message | None:
+    """Returns an objection if the file still names the folder that the hit's fix replaced."""
+    path = str(hit.values["path"])
+    bundled = str(hit.values["replacement"]).removesuffix('"').removeprefix(f"{SKILL_VARIABLE}/")
+    if not (after.page and after.surroundings.has(bundled)):
+        return None
+    folder = re.sub(rf"(?:[/\\]+[^/\\]+){{{bundled.count('/') + 1}}}$", "", path)
+    found = re.search(rf"{re.escape(folder.removeprefix('./'))}(?![\w-])", after.page.text)
+    return found and message("fix.half_mended", folder=folder)
+
+
+def _is_approved_by_path(skill: SkillSource, path: str) -> bool:
+    field = skill.front.fields.get("allowed-tools")
+    tools = " ".join([field.text, *map(str, field.items)]) if field else ""
+    starts = re.findall(r"[^\s(),:*]*/[^\s(),:*]*", tools.replace('"', ""))
+    return any(start.strip("./") and start in path for start in starts)
+
+
+def _other_agent_in(line: str) -> str | None:
+    others = (e.title for name, e in AGENTS.items() if name not in agents_with("fills_variables"))
+    return next((title for title in others if title.split()[0] in line), None)
+
+
+def _script_that_climbs_out(skill: SkillSource) -> str | None:
+    """Returns a script that looks for its repository above the folder in which it lies."""
+    located = (each for each in skill.scripts if _OWN_LOCATION.search(each.text))
+    return next((each.path for each in located if _CLIMB.search(each.text)), None)
 
 
 def dollar_escaped(skill: SkillSource, hit: Hit) -> Overlay | None:
