@@ -14,7 +14,7 @@ from ...handlers.messages import joined, message, t
 from ...handlers.notify.notice import Concern
 from ...handlers.reports.paths import dashboard_index
 from ...handlers.reports.phrases import health_counts
-from ...handlers.reports.todo_text import CAUSE_LIMIT, render_todo
+from ...handlers.reports.todo_text import brief_reason, render_todo
 from ...handlers.snapshot.snapshot import Snapshot, Todo
 from ..services.status import DaemonStatus, daemon_status
 from .options import json_option
@@ -90,7 +90,7 @@ def _shrink(whole: dict[str, Any]) -> None:
 
 
 def _todo_as_json(item: Todo, in_full: bool) -> dict[str, object]:
-    reason = item.reason if in_full else one_line(item.reason, CAUSE_LIMIT)
+    reason = item.reason if in_full else brief_reason(item)
     about = {"name": item.name, "path": item.path, "health": item.health}
     return about | {"reason": reason, "command": item.command}
 

@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import msgspec
+from msgspec import structs
 
 from ...handlers.base.errors import WardenError
 from ...handlers.base.parallel import map_in_processes
@@ -23,7 +24,7 @@ from ...handlers.checks.contents import Lookups, state_of
 from ...handlers.checks.placement import Placement, Placements
 from ...handlers.checks.settings import CheckSettings
 from ...handlers.messages import language, message
-from ...handlers.notify.notice import Concern, trouble
+from ...handlers.notify.notice import Concern, Severity, trouble
 from ...handlers.skills.content import (
     content_hash,
     digest_of_bytes,
@@ -106,13 +107,18 @@ def library_faults(catalog: Catalog, placements: Placements) -> dict[ConcernKey,
     """Returns a concern for each skills folder and each settings file that cannot be read."""
     causes = [
         *((UNLISTABLE, root, error.message) for root, error in catalog.unlistable().items()),
-        *((SETTINGS_FAULTS, path, settings_fault(c)) for path, c in catalog.faults.items()),
         *((SETTINGS_FAULTS, path, project_fault(c)) for path, c in placements.faults.items()),
     ]
-    return {
-        topic.key(path): trouble(message("check.unlistable", path=short_path(path)), cause)
-        for topic, path, cause in causes
-    }
+    faults = {topic.key(path): _unreadable(path, cause) for topic, path, cause in causes}
+    for path, cause in catalog.faults.items():
+        # No skill can be switched in such a file, so it blocks the remedies of other concerns.
+        concern = _unreadable(path, settings_fault(cause))
+        faults[SETTINGS_FAULTS.key(path)] = structs.replace(concern, severity=Severity.CRITICAL)
+    return faults
+
+
+def _unreadable(path: Path, cause: Message) -> Concern:
+    return trouble(message("check.unlistable", path=short_path(path)), cause)
 
 
 def _modification_times(folder: Path) -> dict[str, float]:

@@ -18,6 +18,7 @@ from ...handlers.catalog.homes import Home
 from ...handlers.catalog.library import Library
 from ...handlers.changes import integrate
 from ...handlers.changes.repair import plan_repair
+from ...handlers.checks.placement import Placements
 from ...handlers.feedback.events import read_events
 from ...handlers.feedback.registry import Registry
 from ...handlers.messages import t
@@ -51,6 +52,7 @@ def diagnose(config: Config, library: Library) -> Iterator[Diagnosis]:
     yield from _config(config)
     yield from _state(config)
     yield from _homes(library)
+    yield from _settings(config, library)
     for home in (home for home in library.homes if home.path.is_dir()):
         yield from _registry(config, library, home)
     yield from _usage(config)
@@ -118,6 +120,16 @@ def _homes(library: Library) -> Iterator[Diagnosis]:
         yield _diagnosis("homes", "warning", "no_homes")
     for path in (path for path in library.projects if not path.is_dir()):
         yield _diagnosis("homes", "warning", "no_project", path=short_path(path))
+
+
+def _settings(config: Config, library: Library) -> Iterator[Diagnosis]:
+    catalog = library.catalog
+    placements = Placements(catalog, config.checks.agents)
+    # Placing a skill reads the settings of its project.
+    for skill in catalog.skills:
+        placements.of(skill)
+    for cause in (*catalog.faults.values(), *placements.faults.values()):
+        yield Diagnosis("settings", "error", str(cause))
 
 
 def _registry(config: Config, library: Library, home: Home) -> Iterator[Diagnosis]:

@@ -58,6 +58,15 @@ def subject_of(item: Todo) -> str | None:
     return one_line(item.name or "", 64) if item.health in ("broken", "attention") else None
 
 
+def brief_reason(item: Todo) -> str:
+    """Returns the reason on one line, cut after a whole sentence where that loses little."""
+    title, _, rest = str(item.reason).partition("\n")
+    stop = ". " if rest and not title.endswith((".", "。", ":")) else " "
+    line = one_line(f"{title}{stop}{rest}".rstrip(), CAUSE_LIMIT)
+    end = max(line.rfind(". "), line.rfind("。")) + 1
+    return line[:end] if line.endswith("…") and end > CAUSE_LIMIT // 2 else line
+
+
 def _command_for_all(item: Todo) -> str | None:
     commands = map(command_line, _FOR_ALL)
     return next((each for each in commands if item.command.startswith(f"{each} ")), None)
@@ -68,7 +77,7 @@ def _lines(group: list[Todo], snoozed_until: float | None, *, in_full: bool) -> 
     name = subject_of(item)
     sign = "❌" if item.health == "broken" else "⚠️" if name or not item.health else "💡"
     subject = f"{name}: " if name else ""
-    first, *rest = str(item.reason).split("\n") if in_full else [one_line(item.reason, CAUSE_LIMIT)]
+    first, *rest = str(item.reason).split("\n") if in_full else [brief_reason(item)]
     yield f"{sign} {subject}{first}"
     yield from (f"   {line}" for line in rest)
     if others:

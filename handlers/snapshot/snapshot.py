@@ -110,7 +110,7 @@ class Snapshot:
                 is_tolerated = health.reason.key == TOLERATED
                 severity = -1 if is_tolerated else max(each.severity for each in found)
                 ranked.append((rank, -severity, state.name, _todo_of(state, found[0])))
-        for each in self.general_concerns:
+        for each in sorted(self.general_concerns, key=lambda concern: concern.is_quiet):
             reason, command = joined([each.title, each.reason]), each.command
             item = Todo(
                 None, None, None, reason, command or command_line("doctor"), each.slot, each.slot

@@ -246,3 +246,26 @@ def test_status_offers_the_smallest_step(
         assert steps() == []
     else:
         assert "disable --agent claude --name-only" in " ".join(commands.run(*options).split())
+
+
+def crowd(count=45):
+    for number in range(count):
+        personal("claude", f"skill-{number:02}", f"Use for thing {number}. ".ljust(1000, "x"))
+
+
+def test_broken_settings_come_before_the_listing_and_doctor_names_them(run, commands):
+    crowd()
+    settings_of("claude").write_text('{"model": "x",}')
+
+    first, second = run("status")["todo"][:2]
+    diagnoses = json.loads(commands.run("doctor", "--json", status=1))
+
+    assert first["reason"].startswith("~/.claude/settings.json cannot be read. Correct this")
+    assert first["reason"].endswith(".")
+    assert (first["command"], second["command"]) == (
+        "skillwarden doctor",
+        "skillwarden list --agent claude",
+    )
+    [fault] = [each for each in diagnoses if each["area"] == "settings"]
+    assert fault["status"] == "error"
+    assert "~/.claude/settings.json" in fault["message"]
