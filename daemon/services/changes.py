@@ -33,10 +33,17 @@ def apply_change(
 
 def undo_change(config: Config, receipt: Receipt, reversal: Change | None = None) -> Receipt:
     """Takes back a change that `Journal.find` returned. `reversal` is the plan that was shown."""
-    journal = Journal(config.journal_dir)
+    journal, store = Journal(config.journal_dir), VersionStore(config.versions_dir)
     journal.require_writable()
-    with VersionStore(config.versions_dir).locked():
-        return journal.undo(receipt, receipt.reversal() if reversal is None else reversal)
+    with store.locked():
+        reversal = receipt.reversal() if reversal is None else reversal
+        above = {folder for edit in reversal.edits for folder in edit.path.parents}
+        folders = sorted(each for each in above if store.file_of(each).exists())
+        skills = config.library().catalog.at(folders) if folders else []
+        _keep(store, skills, "edit")
+        undone = journal.undo(receipt, reversal)
+        _keep(store, skills, "undo")
+    return undone
 
 
 def _keep(store: VersionStore, skills: Sequence[Skill], cause: Cause) -> None:

@@ -135,7 +135,7 @@ class Publisher:
 
     def _is_edit_new(self, state: SkillState) -> bool:
         if state.timeline and state.emptied_from:
-            if state.timeline.latest.cause == "restore":
+            if state.timeline.latest.cause in ("restore", "undo"):
                 return False
             whole = (each.since for each in state.timeline.periods if not each.emptied_from)
             occasion = f"emptied {max(whole, default=0)}"

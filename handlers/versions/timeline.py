@@ -14,7 +14,7 @@ from ..skills.folders import SKILL_FILE
 from .content import Capture, Content, Omission, changed_paths
 
 # A version was first seen, or came from an edit or an installer, or was written by a command.
-Cause = Literal["first", "edit", "update", "restore", "improve", "fix", "promote"]
+Cause = Literal["first", "edit", "update", "restore", "improve", "fix", "promote", "undo"]
 # A `command` runs when the skill loads, and `model` is the lifting of what hid it from the model.
 PowerKind = Literal["script", "hook", "tool", "command", "mcp", "host", "model"]
 _FILES_NAMED = 20

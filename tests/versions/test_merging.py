@@ -168,3 +168,13 @@ def test_a_shadowed_copy_is_told_of_once(world, commands, monkeypatch):
 
     assert [each["kind"] for each in commands.json("status")["attention"]] == ["drift"]
     assert "LOAD_SHADOWED" not in commands.run("fix", "--dry-run")
+
+
+def test_history_does_not_credit_an_undo_to_the_person(commands, copies):
+    replace(copies[0] / "SKILL.md", "Step 1.", "One.")
+    commands.run("fix", "--yes")
+    commands.run("undo", "--yes")
+
+    shown = commands.run("history")
+
+    assert (shown.count("edited by you"), shown.count("written by undo")) == (1, 2)
