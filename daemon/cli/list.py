@@ -60,7 +60,7 @@ def command(
         print_json([state_as_json(row) for row in offered])
     elif name:
         agents = [agent] if agent else catalog.present or NAMES
-        say("\n\n".join(render_account(row, agents, catalog.present) for row in rows))
+        say("\n\n".join(render_account(row, agents, catalog) for row in rows))
     elif rows:
         say(render_inventory(rows, catalog, [agent] if agent else catalog.present or NAMES, here))
     else:

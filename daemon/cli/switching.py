@@ -105,7 +105,14 @@ def _lines(plan: Switching, position: Position) -> list[str]:
         lines.append(t(key, agent=AGENTS[agent].title, names=", ".join(names)))
         saved = tokens(characters)
         effect = "shrinks" if saved > 0 else "grows" if saved else "same"
-        lines.append(f"  {t(f'switch.{effect}', count=abs(saved))}")
+        if regained := plan.regained[agent]:
+            key = "switch.regained" if regained > 0 else "switch.crowded_out"
+            lines.append(f"  {t(key, count=abs(regained))}")
+        if saved or not regained:
+            lines.append(f"  {t(f'switch.{effect}', count=abs(saved))}")
+        if count := plan.still_cut[agent]:
+            advice = t("list.see_budget", agent=agent)
+            lines.append(f"  {t('switch.still_cut', count=count)} {advice}")
     by_reason = defaultdict(list)
     for each in plan.left:
         by_reason[one_line(each.why)].append(one_line(each.name))

@@ -69,6 +69,11 @@ class Visibility(Struct, frozen=True, kw_only=True):
     def offered(self) -> bool:
         return self.cause is None
 
+    @property
+    def is_cut(self) -> bool:
+        """Whether the budget takes some or all of the skill's entry away."""
+        return (self.cause or self.description) in ("shortened", "dropped", "over_budget")
+
 
 class Sighting(Struct, frozen=True, kw_only=True):
     """A folder that is a skill, or was meant as one, under a root that the agent reads."""

@@ -48,6 +48,10 @@ class Switching:
     left: list[Unswitched] = field(default_factory=list)
     # By agent, the characters by which its listing shrinks.
     saved: dict[str, int] = field(default_factory=dict)
+    # By agent, the skills that get their whole description back, less those that lose it.
+    regained: dict[str, int] = field(default_factory=dict)
+    # By agent, the skills that the budget still cuts afterwards.
+    still_cut: dict[str, int] = field(default_factory=dict)
     # What limits a switch that was made.
     caveats: list[Message] = field(default_factory=list)
 
@@ -234,6 +238,9 @@ class _Planner:
             for key, view in after.items()
         )
         self._plan.saved[self._agent.name] = max(savings, key=abs)
+        gains = (_regained(self._before(*key).listing, v.listing) for key, v in after.items())
+        self._plan.regained[self._agent.name] = max(gains, key=abs)
+        self._plan.still_cut[self._agent.name] = max(len(_cut(v.listing)) for v in after.values())
 
     def _namesakes(self, targets: list[_Target]) -> Iterator[_Target]:
         """Yields the skills, also of other projects, that a switch by name could hit."""
@@ -273,6 +280,18 @@ class _Planner:
         self._plan.left.append(
             Unswitched(target.skill.name, target.skill.path, self._agent.name, why)
         )
+
+
+def _cut(listing: Listing) -> set[Path]:
+    return {each.folder for each in listing.sightings if each.visibility.is_cut}
+
+
+def _regained(before: Listing, after: Listing) -> int:
+    def whole(listing: Listing) -> set[Path]:
+        offered = (each for each in listing.sightings if each.visibility.offered)
+        return {each.folder for each in offered if each.visibility.description == "whole"}
+
+    return len(_cut(before) & whole(after)) - len(whole(before) & _cut(after))
 
 
 def _share_a_switch(one: Sighting, other: Sighting) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ..agents.listing import Budget, Visibility
+from ..agents.registry import AGENTS
 from ..base.text import command_line, one_line
 from ..catalog.catalog import Skill
 from ..messages import t
@@ -36,6 +37,19 @@ def budget_lines(
         return
     yield from _advice_to_shorten(listed, excess)
     yield from _advice_to_switch_off(agent, listed, excess)
+
+
+def short_advice(agent: str, budget: Budget, skills: Sequence[Skill]) -> Iterator[str]:
+    """Yields the ways to make room in a crowded listing, without the names of skills."""
+    count = sum(seen.is_cut for skill in skills if (seen := skill.agents.get(agent)))
+    if not count or budget.wanted <= budget.limit:
+        return
+    step = smallest_step(agent, skills, skills, budget.wanted - budget.limit)
+    yield t("list.crowded", agent=AGENTS[agent].title, count=count)
+    if step.skills:
+        command = command_line("disable", *step.options, "NAME...")
+        yield t("list.crowded_disable", count=len(step.skills), command=command)
+    yield t("list.crowded_budget", basis=budget.basis)
 
 
 def _advice_to_shorten(listed: Sequence[tuple[Skill, Visibility]], excess: int) -> Iterator[str]:

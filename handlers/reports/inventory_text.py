@@ -14,7 +14,7 @@ from ..messages import t
 from ..snapshot.health import WORST_FIRST, count_health
 from ..snapshot.listings import in_listings
 from ..snapshot.snapshot import SkillState
-from .budget_text import budget_lines
+from .budget_text import budget_lines, short_advice
 from .inventory import seen_by, tokens
 from .phrases import health_counts, usage_line
 
@@ -34,6 +34,7 @@ def render_inventory(
     readers = _readers(rows, agents)
     is_brief = _OTHER_WIDTH + _AGENT_WIDTH * len(readers) > width
     blocks = [
+        _ways_to_room(catalog, agents[0], here) if len(agents) == 1 else [],
         _faults(rows, namesakes),
         *(_not_offered(rows, agent, namesakes) for agent in agents),
         *(_budget(catalog, agent, here, in_full=len(agents) == 1) for agent in agents),
@@ -44,8 +45,9 @@ def render_inventory(
     return "\n\n".join(filter(None, map("\n".join, blocks)))
 
 
-def render_account(row: SkillState, agents: Sequence[str], present: Sequence[str]) -> str:
+def render_account(row: SkillState, agents: Sequence[str], catalog: Catalog) -> str:
     """Tells whether each agent loads the skill, and if not, why and what to do."""
+    present = catalog.present
     lines = [f"{one_line(row.name)}  {_shown(row.path)}".rstrip()]
     about = [f"{t('health.heading')}: {row.health.label}. {row.health.reason}"]
     if not row.is_listed:
@@ -67,11 +69,26 @@ def render_account(row: SkillState, agents: Sequence[str], present: Sequence[str
         title = title if agent in present else t("list.absent_agent", agent=title)
         first, *rest = account_of(agent, seen_by(row, agent))
         lines += paragraphs([f"{title}: {first}"], 2)
-        if agent not in blind or (agent in present and not is_faulty):
+        if seen_by(row, agent).is_name_only:
+            command = command_line("enable", *row.address, "--agent", agent)
+            rest.append(t("list.is_name_only", command=command))
+        if agent in blind and (namesake := _namesake_in(agent, row, catalog)):
+            lines += _paragraphs([t("list.has_namesake", path=_shown(namesake))], 4)
+        elif agent not in blind or (agent in present and not is_faulty):
             lines += paragraphs(rest, 4)
-    if has_finding:
+    if has_finding or (not is_faulty and any(each.severity != "info" for each in row.findings)):
         lines += ["", t("list.see_check", command=command_line("check", row.skill.folder))]
     return "\n".join(lines)
+
+
+def _namesake_in(agent: str, row: SkillState, catalog: Catalog) -> Path | None:
+    """Returns the folder of another skill that the agent loads under one of this skill's names."""
+    names = {row.name, row.skill.declared_name, row.skill.folder.name}
+    for other in in_listings(catalog.skills, row.skill.places[0].project):
+        seen = other.agents.get(agent)
+        if seen and seen.name in names and seen.cause in (None, "hidden", "racing", "over_budget"):
+            return other.folder
+    return None
 
 
 def account_of(agent: str, seen: Visibility) -> Iterator[str]:
@@ -86,7 +103,7 @@ def account_of(agent: str, seen: Visibility) -> Iterator[str]:
         yield t("list.winner", path=_shown(seen.winner))
     if seen.fix:
         yield t("list.fix", fix=seen.fix)
-    elif seen.cause == "over_budget" or seen.description in ("shortened", "dropped"):
+    elif seen.is_cut:
         yield t("list.see_budget", agent=agent)
 
 
@@ -201,6 +218,12 @@ def _not_offered(rows: Sequence[SkillState], agent: str, namesakes: set[str]) ->
     for explanation, names in by_reason.items():
         lines += [*wrapped(", ".join(names), WIDTH, 2, 2), *paragraphs(explanation, 4)]
     return [t("list.not_offered", agent=AGENTS[agent].title), *lines] if lines else []
+
+
+def _ways_to_room(catalog: Catalog, agent: str, here: Path) -> list[str]:
+    budget = catalog.budgets.get(agent)
+    skills = in_listings(catalog.skills, here)
+    return _paragraphs(short_advice(agent, budget, skills)) if budget else []
 
 
 def _budget(catalog: Catalog, agent: str, here: Path, *, in_full: bool) -> list[str]:

@@ -48,8 +48,10 @@ def assess(evidence: Evidence, concerns: Mapping[SkillTopic, Concern]) -> Health
     doubts = list(_unsettled_suites(evidence))
     if reason := _in_favour(evidence):
         return Health("healthy", joined([reason, *doubts], " ") if doubts else reason)
-    why = "health.troubled" if evidence.usage.uses else "health.no_evidence"
-    return Health("unknown", doubts[0] if doubts else message(why))
+    why = message("health.troubled" if evidence.usage.uses else "health.no_evidence")
+    if not evidence.usage.uses and (count := sum(f.severity != "info" for f in evidence.findings)):
+        why = message("health.warned", count=count)
+    return Health("unknown", doubts[0] if doubts else why)
 
 
 def count_health(values: Iterable[HealthValue]) -> dict[HealthValue, int]:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
-from ..base.text import one_line
+from ..base.text import command_line, one_line
 from ..messages import Message, joined, message
 from .results import Estimate, Mode, QueryResult, TriggerRun, total_up
 from .roster import Roster
@@ -31,7 +31,8 @@ def finish_run(
         hint = message("triggers.hint_unlisted")
         results = [structs.replace(each, hint=each.hint and hint) for each in results]
         if not roster.names_only:
-            notes = [*notes, message("triggers.description_dropped")]
+            values = {"name": one_line(test.name), "command": command_line("list", test.name)}
+            notes = [*notes, message("triggers.own_description_dropped", **values)]
     totals = total_up(results)
     return TriggerRun(test.name, mode, results, totals, cost_usd, roster.agent, is_described, notes)
 

@@ -269,3 +269,38 @@ def test_broken_settings_come_before_the_listing_and_doctor_names_them(run, comm
     [fault] = [each for each in diagnoses if each["area"] == "settings"]
     assert fault["status"] == "error"
     assert "~/.claude/settings.json" in fault["message"]
+
+
+def flowed(commands, *arguments, **how):
+    return " ".join(commands.run(*arguments, **how).split())
+
+
+def test_switching_tells_how_many_descriptions_come_back(run, commands):
+    def dropped():
+        rows = run("list")
+        return {row["name"] for row in rows if row["agents"]["claude"]["description"] == "dropped"}
+
+    crowd()
+    before, names = dropped(), ["skill-00", "skill-01", "skill-02"]
+
+    shown = flowed(commands, "disable", *names, "--name-only", "--yes")
+
+    after = dropped()
+    gain = len(before - after - set(names))
+    assert f"{gain} skills get their descriptions back." in shown
+    assert f"no room for {len(after)} whole descriptions" in shown
+    assert "`skillwarden enable skill-00 --agent claude`" in flowed(commands, "list", "skill-00")
+    assert f"{gain} other skills lose" in flowed(commands, "enable", *names, "--yes")
+
+
+def test_a_crowded_listing_is_told_first_and_by_the_test_of_a_skill_that_loses(run, commands):
+    crowd()
+    name = next(r["name"] for r in run("list") if r["agents"]["claude"]["description"] == "dropped")
+
+    opening = commands.run("list", "--agent", "claude").partition("\n\n")[0]
+    tested = flowed(commands, "trigger", "--heuristic", name, "--query", name, status=(0, 1))
+
+    assert len(opening.splitlines()) < 8
+    assert "--name-only" in opening
+    assert "skillListingBudgetFraction" in opening
+    assert f"The description of {name} is left out" in tested

@@ -98,3 +98,23 @@ def test_following_the_advice_brings_every_description_back(world, agent, advice
         world.run(*options, *NAME.findall(largest.partition("Choose")[0]), "--yes")
 
     assert losing() == []
+
+
+def test_a_skill_with_warnings_is_not_called_blameless(commands, claude):
+    with (write_skill(claude / "skills", "pdf") / "SKILL.md").open("a") as file:
+        file.write("A line.\n" * 600)
+
+    account = " ".join(commands.run("list", "pdf").split())
+
+    assert re.search(r"Health: unknown\. It has \d warning", account)
+    assert "`skillwarden check " in account
+
+
+def test_no_copy_is_advised_for_an_agent_that_loads_a_namesake(world, commands, claude):
+    write_skill(claude / "skills", "pdf")
+    write_skill(world.user / ".codex/skills", "pdf")
+
+    account = " ".join(commands.run("list", "pdf", "--agent", "codex").split())
+
+    assert "It loads a namesake instead: ~/.codex/skills/pdf" in account
+    assert "Fix:" not in account
