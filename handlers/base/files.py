@@ -116,3 +116,8 @@ def write_atomically(path: Path, content: str | bytes, *, durable: bool = False)
             raise
         finally:
             temporary.unlink(missing_ok=True)
+
+
+def is_read_only(path: Path) -> bool:
+    """Returns whether the file exists and is not to be written, even by root."""
+    return os.path.exists(path) and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))

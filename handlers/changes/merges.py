@@ -90,12 +90,18 @@ class MergePlanner:
                     return
                 result = outcome.content
             merged.append(copy)
+        whole = [c for c in family if not differing(shared_part(self._present(c)), result)]
+        count = len(self.outcomes)
         for copy in family:
             present = self._present(copy)
             outcome = merge(shared_part(present), result, present)
             if outcome.conflicts:
                 self._leave(copy.skill, "COPIES_DIFFER", _describe(outcome.conflicts, "", ""))
             self._write(copy, outcome.content, "COPIES_DIFFER")
+        if self.outcomes[count:] and not winner:
+            path = short_path((whole or family)[0].skill.folder)
+            key = "merges.wins" if whole else "merges.all_edits"
+            self.outcomes[-1].notes.append(message(key, name=one_line(first.skill.name), path=path))
 
     def _present(self, copy: Copy) -> Content:
         return self._planned.get(copy.skill.path) or _with_large_files(copy)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..base.errors import WardenError
-from ..base.files import open_private, real_path
+from ..base.files import is_read_only, open_private, real_path
 from ..messages import message
 from ..skills.folders import SKILL_FILE
 from .change import Change, ChangedError, Edit, Node, is_folder, read_nodes
@@ -36,8 +36,7 @@ def refuse_read_only(edits: Sequence[Edit]) -> None:
     for path, before, after in edits:
         if _is_mode_only(before, after):
             continue
-        is_file = before and before.kind == "file"
-        if before and is_file and not (before.mode & 0o222 and os.access(path, os.W_OK)):
+        if before and before.kind == "file" and is_read_only(path):
             raise WardenError(message("change.read_only", path=path))
         if os.path.isdir(path.parent) and not os.access(path.parent, os.W_OK):
             replaced = (each.path for each in edits if not is_folder(each.before))

@@ -1,5 +1,6 @@
 """Compares two versions, in a form that is safe to show."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from difflib import unified_diff
 from typing import Literal
@@ -55,9 +56,19 @@ def _compare_file(path: str, old: File | None, new: File | None) -> FileDiff:
     if any(file.is_link for file in sides):
         notes.append(message("versions.note_link"))
     lines = list(unified_diff(_lines(old), _lines(new), lineterm=""))[2:]
-    if old and new and not lines:
-        notes.append(message("versions.note_invisible"))
+    if old and new:
+        unseen = list(_unseen_changes(old.data, new.data))
+        notes += unseen if unseen or lines else [message("versions.note_invisible")]
     return FileDiff(path, status, lines, notes)
+
+
+def _unseen_changes(old: bytes, new: bytes) -> Iterator[Message]:
+    for name, had, has in (
+        ("bom", old.startswith(BOM_UTF8), new.startswith(BOM_UTF8)),
+        ("crlf", b"\r\n" in old, b"\r\n" in new),
+    ):
+        if had != has:
+            yield message(f"versions.note_{name}_{'added' if has else 'removed'}")
 
 
 def _obstacle(file: File) -> Message | None:

@@ -329,3 +329,23 @@ def test_a_plugins_skill_is_left_alone(home, commands):
         result = fix(commands, *arguments)
         assert result["change"] is None
         assert any("plugin" in each["why"] for each in result["left"])
+
+
+def test_the_preview_names_a_change_that_no_line_shows(home, commands):
+    text, script = "\ufeff" + page(body="Run `sh draw.sh`."), DRAW.replace("\n", "\r\n")
+    home({f"{OWN}maps/SKILL.md": text, f"{OWN}maps/draw.sh": script})
+
+    shown = commands.run("fix", "--dry-run")
+
+    assert "(BOM) at the start is removed" in shown
+    assert "from CRLF to LF" in shown
+
+
+def test_a_read_only_file_is_not_marked_fixable(home, commands):
+    entry = home({f"{OWN}maps/SKILL.md": "\ufeff" + page()}) / "SKILL.md"
+
+    for mode, is_fixable in ((0o444, False), (0o644, True)):
+        entry.chmod(mode)
+        assert any(each["fixable"] for each in findings(commands)) == is_fixable
+        todo = json.loads(commands.run("status", "--json"))["todo"]
+        assert any(" fix " in each["command"] for each in todo) == is_fixable

@@ -178,3 +178,11 @@ def test_history_does_not_credit_an_undo_to_the_person(commands, copies):
     shown = commands.run("history")
 
     assert (shown.count("edited by you"), shown.count("written by undo")) == (1, 2)
+
+
+def test_fix_says_why_a_copy_wins(commands, copies):
+    replace(copies[1] / "SKILL.md", "Step 1.", "One.")
+    assert "~/.codex/skills/pdf wins, because" in commands.run("fix", "--dry-run")
+
+    replace(copies[2] / "SKILL.md", "Step 8.", "Other.")
+    assert "each gets the edits of the others" in commands.run("fix", "--dry-run")

@@ -248,7 +248,7 @@ def test_a_diff_stays_text_and_says_what_lines_cannot_show(commands, pdf):
     latest, between = commands.run("diff", "pdf"), commands.run("diff", "pdf", first, second)
 
     assert "from 755 to 600" in latest
-    assert "Only line ends" in latest
+    assert "Line ends change from LF to CRLF" in latest
     assert "notes.md" not in latest
     assert "+ ]0;title" in between
     assert "skillwarden history pdf" in commands.run("diff", "pdf", "nonsense", status=2)

@@ -13,7 +13,7 @@ from ...agents.listing import Visibility
 from ...agents.registry import AGENTS
 from ...agents.skill_files import SkillFiles
 from ...base.errors import WardenError
-from ...base.files import real_path
+from ...base.files import is_read_only, real_path
 from ...catalog.catalog import id_of
 from ...catalog.views import readings_of
 from ...messages import Message, message
@@ -109,9 +109,13 @@ def repair(skill: SkillSource, inspect: Callable[[SkillSource], CheckedSource]) 
         # One edit may cure several faults, as when the misspelt key was the description.
         if each.fixable and each.code not in fixed:
             fixed[each.code] = [first.fault(each)[1]]
+    # `fix` still plans the edit, so that its error can name the read-only file.
+    overlay = last.skill.overlay
+    if any(is_read_only(overlay.on_disk(skill.folder, path)) for path in overlay.rewritten):
+        findings = first.findings
     return Repair(
         findings=findings,
-        overlay=last.skill.overlay,
+        overlay=overlay,
         digests=search.digests,
         fixed=fixed,
         left=[(each, search.why_left(last, each)) for each in last.findings],
