@@ -39,14 +39,10 @@ def command(names: tuple[str, ...], remove: bool, dry_run: bool, yes: bool, as_j
     scope, show = whole_scope(), warn if as_json else say
     config = scope.config
     agents = [agent for agent in integrations() if agent.name in names or not names]
-    journal = Journal(config.journal_dir)
     if remove:
-        change = plan_removal(agents, journal)
+        change = plan_removal(agents, Journal(config.journal_dir))
     else:
         agents = _in_need(scope, agents, show, is_chosen=bool(names))
-        if not dry_run:
-            # That makes the state folder, whose parents the plan must not expect to be missing.
-            journal.require_writable()
         change = plan_install(agents)
     change_id = confirm_and_apply(config, change, yes=yes, dry_run=dry_run, as_json=as_json)
     if not change:

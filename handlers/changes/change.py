@@ -108,6 +108,12 @@ class Change:
         for folder in missing:
             self._wanted[folder] = Node("folder", mode=0o777 & ~_umask() | stat.S_IRWXU)
 
+    def accept_parents_of(self, path: Path) -> None:
+        """Drops the planned folders above `path`, which were made together with it."""
+        for folder in Path(os.path.realpath(path)).parents:
+            if is_folder(self._wanted.get(folder)) and self.expected[folder] is None:
+                del self._wanted[folder], self.expected[folder]
+
     def remove(self, path: Path) -> None:
         """Removes a file, a link or a whole folder. A link's target stays."""
         self.put(path, None)

@@ -49,6 +49,7 @@ class Journal:
         if not change:
             return None
         with self._locked():
+            change.accept_parents_of(self.folder)
             refuse_read_only(change.edits)
             receipt, files = Receipt.of(change), self._files()
             number = int(files[0].name[:9]) + 1 if files else 1

@@ -262,3 +262,15 @@ def test_without_a_writable_state_folder_it_says_what_to_do(world, command):
     assert f"state folder {world.state} cannot be written" in said
     assert "outside the sandbox" in said
     assert tree(folder) == before
+
+
+def test_a_change_may_make_a_folder_that_the_journal_needs_too(tmp_path):
+    file, change = tmp_path / "fresh/.local/share/note", Change("test")
+    journal = Journal(tmp_path / "fresh/.local/state/journal")
+    change.write(file, b"Hello")
+
+    receipt = journal.find(journal.apply(change))
+
+    assert file.read_bytes() == b"Hello"
+    journal.undo(receipt, receipt.reversal())
+    assert not file.parent.exists()
