@@ -23,7 +23,7 @@ from ...handlers.checks.concerns import project_fault, settings_fault
 from ...handlers.checks.contents import Lookups, state_of
 from ...handlers.checks.placement import Placement, Placements
 from ...handlers.checks.settings import CheckSettings
-from ...handlers.messages import language, message
+from ...handlers.messages import Message, language, message
 from ...handlers.notify.notice import Concern, Severity, trouble
 from ...handlers.skills.content import (
     content_hash,

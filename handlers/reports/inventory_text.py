@@ -73,7 +73,7 @@ def render_account(row: SkillState, agents: Sequence[str], catalog: Catalog) -> 
             command = command_line("enable", *row.address, "--agent", agent)
             rest.append(t("list.is_name_only", command=command))
         if agent in blind and (namesake := _namesake_in(agent, row, catalog)):
-            lines += _paragraphs([t("list.has_namesake", path=_shown(namesake))], 4)
+            lines += paragraphs([t("list.has_namesake", path=_shown(namesake))], 4)
         elif agent not in blind or (agent in present and not is_faulty):
             lines += paragraphs(rest, 4)
     if has_finding or (not is_faulty and any(each.severity != "info" for each in row.findings)):
@@ -223,7 +223,7 @@ def _not_offered(rows: Sequence[SkillState], agent: str, namesakes: set[str]) ->
 def _ways_to_room(catalog: Catalog, agent: str, here: Path) -> list[str]:
     budget = catalog.budgets.get(agent)
     skills = in_listings(catalog.skills, here)
-    return _paragraphs(short_advice(agent, budget, skills)) if budget else []
+    return paragraphs(short_advice(agent, budget, skills)) if budget else []
 
 
 def _budget(catalog: Catalog, agent: str, here: Path, *, in_full: bool) -> list[str]:
