@@ -2,7 +2,7 @@
 
 import copy
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -130,7 +130,7 @@ class _Search:
     ) -> None:
         self._first, self._inspect = first, inspect
         self._reasons: dict[object, Message] = {}
-        # The codes whose fix brought a fault that no later fix cured.
+        # The codes whose fix brought a fault that no later fix cured, or did half the job.
         self._banned: dict[str, Message] = {}
         self.digests: dict[str, str] = {}
 
@@ -143,6 +143,9 @@ class _Search:
             while len(steps) < _MOST_STEPS and (step := self._next_step(state)):
                 steps.append(step)
                 state = step.after
+            if unfinished := dict(_half_mended(steps, state)):
+                self._banned |= unfinished
+                continue
             if not (brought := _brought(self._first, state)):
                 return steps
             culprit = next((s for s in steps if brought.code in _codes(s.after)), steps[-1])
@@ -221,9 +224,6 @@ def _objection(step: _Step) -> Message | None:
     if any(place(step.before, each) in remaining for each in step.cured):
         return message("fix.not_cured")
     old, new = step.before.skill, step.after.skill
-    for each in step.cured if FIXES[step.code] is spans.pointed_at_bundled else ():
-        if objection := spans.half_mended(new, step.before.hits[each.identity]):
-            return objection
     if old.entry == new.entry:
         return None
     after, views = _readings(new), old.placement.agents if old.placement.is_installed else {}
@@ -239,6 +239,14 @@ def _objection(step: _Step) -> Message | None:
         if is_renamed and {str(each).rpartition(":")[2] for each in known} != {after[agent].name}:
             return message("fix.renames", agent=title, name=after[agent].name)
     return None
+
+
+def _half_mended(steps: list[_Step], last: CheckedSource) -> Iterator[tuple[str, Message]]:
+    """Yields the codes whose fixes leave the old folder on other lines, each with the reason."""
+    for step in (each for each in steps if FIXES[each.code] is spans.pointed_at_bundled):
+        for finding in step.cured:
+            if why := spans.half_mended(last.skill, step.before.hits[finding.identity]):
+                yield step.code, why
 
 
 def _brought(first: CheckedSource, last: CheckedSource) -> Finding | None:
