@@ -202,7 +202,7 @@ def test_nothing_is_written_unasked_or_over_an_edit_or_a_read_only_file(commands
     commands.run("disable", "pdf", status=2)
     assert not file.exists()
 
-    monkeypatch.setattr(changing, "confirm", lambda *_: file.write_text("{}"))
+    monkeypatch.setattr(changing, "confirm_at_terminal", lambda *_: file.write_text("{}"))
     assert "changed in the meantime" in commands.run("disable", "pdf", status=2)
     file.chmod(0o444)
     assert "read-only" in commands.run("disable", "pdf", "--yes", status=2)
@@ -289,7 +289,7 @@ def test_switching_tells_how_many_descriptions_come_back(run, commands):
     gain = len(before - after - set(names))
     assert f"{gain} skills get their descriptions back." in shown
     assert f"no room for {len(after)} whole descriptions" in shown
-    assert "`skillwarden enable skill-00 --agent claude`" in flowed(commands, "list", "skill-00")
+    assert "by name alone. `skillwarden enable skill-00 " in flowed(commands, "list", "skill-00")
     assert f"{gain} other skills lose" in flowed(commands, "enable", *names, "--yes")
 
 

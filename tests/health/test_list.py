@@ -101,8 +101,7 @@ def test_following_the_advice_brings_every_description_back(world, agent, advice
 
 
 def test_a_skill_with_warnings_is_not_called_blameless(commands, claude):
-    with (write_skill(claude / "skills", "pdf") / "SKILL.md").open("a") as file:
-        file.write("A line.\n" * 600)
+    write_skill(claude / "skills", "pdf", "Use when asked for a PDF. ".ljust(1000, "x"))
 
     account = " ".join(commands.run("list", "pdf").split())
 
@@ -117,4 +116,4 @@ def test_no_copy_is_advised_for_an_agent_that_loads_a_namesake(world, commands, 
     account = " ".join(commands.run("list", "pdf", "--agent", "codex").split())
 
     assert "It loads a namesake instead: ~/.codex/skills/pdf" in account
-    assert "Fix:" not in account
+    assert not re.search(r"(?i)\b(?:copy|link)\b", account.replace(str(world.root), ""))
