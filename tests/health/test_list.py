@@ -101,7 +101,7 @@ def test_following_the_advice_brings_every_description_back(world, agent, advice
 
 
 def test_a_skill_with_warnings_is_not_called_blameless(commands, claude):
-    write_skill(claude / "skills", "pdf", "Use when asked for a PDF. ".ljust(1000, "x"))
+    write_skill(claude / "skills", "pdf", "Makes PDF files out of plain text.")
 
     account = " ".join(commands.run("list", "pdf").split())
 
