@@ -101,7 +101,7 @@ def test_following_the_advice_brings_every_description_back(world, agent, advice
 
 
 def test_a_skill_with_warnings_is_not_called_blameless(commands, claude):
-    write_skill(claude / "skills", "pdf", "Makes PDF files out of plain text.")
+    write_skill(claude / "skills", "pdf", "Use when asked for a PDF.\nargument-hint: [file]")
 
     account = " ".join(commands.run("list", "pdf").split())
 
