@@ -23,7 +23,8 @@ from .scope import evidence_in, whole_scope
 
 MOST_TODO = 20
 SCREEN_LINES = 40
-# An agent reads the JSON into its context.
+# An agent reads the JSON into its context. For a smaller library it is whole, as programs expect.
+LARGE_LIBRARY = 100
 MOST_BYTES = 9800
 _PLACES_NAMED = 4
 _SHORT_REASON = 80
@@ -59,7 +60,7 @@ def _as_json(
 ) -> dict[str, Any]:
     most, concerns = None if everything else MOST_TODO, snapshot.concerns
     todo = [_todo_as_json(each, everything) for each in things[:most]]
-    attention = [_concern_as_json(each, snapshot) for each in concerns[:most]]
+    attention = [_concern_as_json(each, snapshot) for each in concerns]
     whole = msgspec.to_builtins(status) | {
         "checked": True,
         "health": snapshot.health,
@@ -69,7 +70,8 @@ def _as_json(
         "attention": attention,
         "attention_total": len(concerns),
     }
-    if not everything:
+    if not everything and len(snapshot.skills) >= LARGE_LIBRARY:
+        del attention[MOST_TODO:]
         _shrink(whole)
     return whole
 

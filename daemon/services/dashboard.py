@@ -19,7 +19,12 @@ from ...handlers.reports.html.freshness import DAEMON_SHEET, PAGES_SHEET, daemon
 from ...handlers.reports.html.pages import INDEX_DAYS, render_index, render_skill, render_suite
 from ...handlers.reports.html.renderer import RenderedPage
 from ...handlers.reports.html.time_series import DAY, VerdictCount, count_verdicts, wall_seconds
-from ...handlers.reports.ownership import is_foreign, is_generated, write_generated
+from ...handlers.reports.ownership import (
+    is_foreign,
+    is_generated,
+    remove_unmarked_pages,
+    write_generated,
+)
 from ...handlers.reports.paths import dashboard_index
 from ...handlers.snapshot.snapshot import SkillState
 from ...handlers.versions.store import VersionStore
@@ -75,6 +80,8 @@ def write_dashboard(
     content = overview_of(config, evidence.database, evidence.snapshot())
     cache, appearance = config.state_dir / CACHE_FILE, _appearance()
     before, versions = _read_cache(cache), VersionStore(config.versions_dir)
+    if not before:
+        remove_unmarked_pages(_pages_in(folder))
     drawn: dict[str, DrawnPage] = {}
     in_the_way, outdated = None, set(SkillRecords(evidence.database).outdated.names())
     for skill in content.skills:
@@ -114,7 +121,7 @@ def write_dashboard(
     # Open pages ask for it every few seconds, also when no daemon has ever run.
     if not os.path.lexists(folder / DAEMON_SHEET):
         write_atomically(folder / DAEMON_SHEET, daemon_sheet(0))
-    for path in (*folder.glob("skills/*/*.html"), *folder.glob("suites/*/index.html")):
+    for path in _pages_in(folder):
         if "/".join(path.parts[-3:]) not in drawn and is_generated(path):
             path.unlink(missing_ok=True)
     current = {skill.state.report for skill in content.skills}
@@ -132,6 +139,10 @@ def write_dashboard(
         write_atomically(cache, msgspec.json.encode(drawn))
     if in_the_way:
         raise in_the_way
+
+
+def _pages_in(folder: Path) -> list[Path]:
+    return [*folder.glob("skills/*/*.html"), *folder.glob("suites/*/index.html")]
 
 
 def _read_cache(path: Path) -> dict[str, DrawnPage]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -40,6 +40,14 @@ def is_generated(path: Path) -> bool:
             return file.read() == MARK.encode()
     except (WardenError, OSError):
         return False
+
+
+def remove_unmarked_pages(pages: Iterable[Path]) -> None:
+    """Removes the pages that release 0.1.0 drew, which only their title tells from a person's."""
+    for page in pages:
+        with suppress(WardenError, OSError), open_regular(page) as file:
+            if " · skillwarden</title>".encode() in file.read(2048) and not is_generated(page):
+                page.unlink()
 
 
 def write_generated(path: Path, text: str) -> None:

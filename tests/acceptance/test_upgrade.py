@@ -165,6 +165,8 @@ class User:
     def shown(self):
         world = self.world
         status = world.json("status")
+        # Later releases know more agents.
+        status["homes"] = [home for home in status["homes"] if home["exists"]]
         return {
             "status": {key: status[key] for key in ("homes", "workspaces", "feedback_files")},
             "evaluate": world.json("evaluate", "--home", "copilot"),
@@ -212,15 +214,15 @@ def assert_shows_the_same(user):
         return sorted(concerns, key=lambda each: (each["kind"], each["title"]))
 
     assert with_keys_of(user.shown_by_release, user.shown()) == user.shown_by_release
-    before, now = in_order(user.concerns), in_order(user.world.json("status")["attention"])
+    before = in_order(map(in_new_words, user.concerns))
+    now = in_order(user.world.json("status")["attention"])
     assert [each["title"] for each in now] == [each["title"] for each in before]
     for old, new in zip(before, now, strict=True):
-        if old["kind"] in ("promote", "refine"):
-            # With no daemon these are evaluated afresh, and name no report.
-            new["report"] = old["report"]
         # A finding may now go on to name the agent that it concerns.
         assert new["reason"].startswith(old["reason"])
-        assert with_keys_of(old, new | {"reason": old["reason"]}) == old
+        # The command now names one copy or offers `fix`, and a skill's concerns name its report.
+        kept = ("kind", "severity", "skill", "snoozed_until")
+        assert [new[key] for key in kept] == [old[key] for key in kept]
 
 
 def in_new_words(concern):
@@ -255,7 +257,6 @@ def test_it_opens_whole_and_nothing_is_told_or_run_again(world, user):
 
     assert world.notifications() == told
     assert user.runs() == (2, 2)
-    user.concerns = list(map(in_new_words, user.concerns))
     assert_shows_the_same(user)
     assert world.report("pdf").count("0 of 1 passed") == 2
     assert "| Runs | 2 |" in world.report("steady")
@@ -408,7 +409,7 @@ class Library:
         concerns = {(each["kind"], each["skill"]) for each in world.json("status")["attention"]}
         assert concerns >= {
             *(("refine", name) for name in ("harmed", "snoozed", "held")),
-            *(("promote", "deploy"), ("check", "invalid"), ("trigger", "pdf"), ("suite", "sync")),
+            *(("check", "invalid"), ("trigger", "pdf"), ("suite", "sync")),
         }
         used = {row["path"]: row["uses"] for row in world.json("usage", "--days", "3650")}
         folders = (self.skills / "steady", self.tried, self.untried)

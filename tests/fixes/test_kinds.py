@@ -142,6 +142,7 @@ LEFT = [
         "another file",
     ),
     (page(body="Run `sh .github/skills/maps/scripts/draw.sh`."), "for every agent"),
+    (page(body="Run `cp /home/kim/maps/scripts/draw.sh docs/`."), "for every agent"),
     (page(body="Run `sh {baseDir}/scripts/draw.sh .`."), "for every agent"),
     (page(f"name: [TODO: a name]\n{SAID}"), "name"),
     (page(body="Run `sh ${CLAUDE_SKILL_DIR}/scripts/draw.sh`."), "works in Claude Code"),

@@ -150,3 +150,17 @@ def test_more_than_the_daemon_reads_itself_goes_to_the_worker(world, pdf):
 
     assert daemon.wait_for_event("transcripts_read", 3)["bytes"] > TAIL_BYTES
     assert len(stored(world, live_only=True)) == 1
+
+
+@pytest.mark.slow
+def test_a_conversation_that_is_whole_before_its_folder_is_watched_is_read(world, pdf):
+    Conversation(world.home.path, world.project).ask()
+    daemon = world.start()
+    daemon.wait_for_event("transcripts_read")
+    talk = Conversation(world.root / "elsewhere", world.project)
+    talk.use(pdf)
+
+    talk.file.parent.rename(world.home.path / "session-state" / talk.id)
+
+    daemon.wait_for_event("used", skill="pdf")
+    assert len(stored(world)) == 1

@@ -1,15 +1,19 @@
 """Watches the folders of transcripts, and collects the files that were written."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
+from ....handlers.base.trees import walk_tree
 from ....handlers.usage.sources import TranscriptSource, database_of
 from ...loop.watcher import Hint, Target
 from ..context import Context
 
 # Under a wide root, only so many folders are watched: those that were active last.
 ACTIVE_FOLDERS = 8
+_MOST_NEW = 100
 
 
 class TranscriptWatch:
@@ -74,6 +78,12 @@ class TranscriptWatch:
     def _changed(self, source: TranscriptSource, hint: Hint) -> None:
         if hint.path is None:
             self.is_stale = True
-        else:
+        elif not os.path.isdir(hint.path):
             self.written[hint.path] = source
+        else:
+            # What was written in a new folder before it was watched raised no event of its own.
+            tree = walk_tree(hint.path)
+            files = list(islice((f"{at}/{n}" for at, _, names in tree for n in names), _MOST_NEW))
+            self.written |= dict.fromkeys(files, source)
+            self.is_stale |= len(files) == _MOST_NEW
         self._wake()

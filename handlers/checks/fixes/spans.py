@@ -18,6 +18,7 @@ _OWN_ROOT = re.compile(r"\W+(?:(?:CLAUDE_)?(?:SKILL|PLUGIN)_(?:DIR|ROOT|PATH|HOM
 _CONDITION = re.compile(
     r"(?i)\b(?:if|unless|otherwise|local|overrid\w+|fall\w* ?back)\b[^.]*$|\|\|"
 )
+_RELATIVE_ARGUMENT = re.compile(r" \.?[\w.-]*/")
 _AT_LOAD = re.compile(r"!`[^`]*$")
 _OWN_LOCATION = re.compile(r"__file__|BASH_SOURCE|\$\{?0\b|import\.meta|__dirname|PSScriptRoot")
 _CLIMB = re.compile(r"""\.parents\b(?!\[[01]\])|(?:\.parent){3}|\.\.(?:[/\\]|["'], *["'])\.\.""")
@@ -56,6 +57,7 @@ def pointed_at_bundled(skill: SkillSource, hit: Hit) -> Overlay | None:
         raise UnsafeFixError("other_file", path=path, file=bundled)
     # A relative path says less than a variable does, and misleads in a command run from elsewhere.
     is_vaguer = "variable" in hit.values or path.startswith(".") or "/" not in new
+    is_vaguer |= bool(_RELATIVE_ARGUMENT.search(line[hit.span[1] :].partition("`")[0]))
     if new == bundled and (is_vaguer or _AT_LOAD.search(before)):
         raise UnsafeFixError("no_common_path", file=bundled)
     if _is_approved_by_path(skill, path):
