@@ -54,27 +54,32 @@ def test_unreadable_folders_are_told_and_their_findings_stand(world):
     (closed := world.user / ".claude").mkdir(mode=0)
     world.run("run", "--once", under=under)
     world.home.skills.chmod(0)
+    told = len(world.notifications())
 
     daemon = world.start(under=under)
 
-    wait_for(lambda: "~/.copilot/skills cannot be read" in titles(world))
-    assert "a: an agent cannot load it" in titles(world)
+    daemon.wait_for_event("notified", title="~/.copilot/skills cannot be read")
+    assert "~/.copilot/skills cannot be read" in world.run("status", under=under).stdout
     for folder in (closed, world.home.skills):
         folder.chmod(0o700)
-    wait_for(lambda: "~/.copilot/skills cannot be read" not in titles(world))
+    wait_for(lambda: titles(world) == ["a: an agent cannot load it"])
     daemon.stop()
+    world.run("run", "--once")
+    assert {each["kind"] for each in world.notifications()[told:]} == {"health"}
 
 
 @pytest.mark.slow
 def test_a_link_whose_target_goes_and_comes_back_is_an_error_while_it_is_dead(world):
     world.home.skills.mkdir(parents=True)
     (world.home.skills / "a").symlink_to(world.root / "clone/a")
-    world.start()
+    daemon = world.start()
 
-    for _ in range(2):
-        wait_for(lambda: titles(world) == ["a: an agent cannot load it"])
+    for turn in (1, 2):
+        wait_for(lambda turn=turn: len(world.notifications()) == turn)
+        assert titles(world) == ["a: an agent cannot load it"]
         write_skill(world.root / "clone", "a")
-        wait_for(lambda: titles(world) == [])
+        daemon.wait_for_event("checked", 2 * turn, skill="a")
+        assert titles(world) == []
         shutil.rmtree(world.root / "clone")
 
     # The first look finds it dead, and then it stops loading twice.

@@ -57,7 +57,7 @@ def test_a_damaged_database_is_set_aside_and_rebuilt(world, damage):
     ruined = {
         "header": b"\xff" * 100 + content[100:],
         "pages": content[:4096] + b"\xff" * (len(content) - 4096),
-        "document": content.replace(b'"recommendation":', b"\xff" * 17),
+        "document": content.replace(b'"severity":', b"\xff" * 11),
     }[damage]
     database.write_bytes(ruined)
     assert "is damaged" in world.run("status", status=2).stderr

@@ -55,25 +55,28 @@ class Cli:
         (self.pdf / "SKILL.md").rename(self.pdf / "SKILL.txt")
 
     def trust_hooks(self):
-        """Stores what Codex stores when the person agrees."""
+        """Has Codex store its trust in the hook, as it does when the person agrees."""
         if self.name != "codex":
             return
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with subprocess.Popen(["codex", "app-server"], env=self.env, **pipes) as server:
-            assert server.stdin
-            assert server.stdout
-            client = {"clientInfo": {"name": "test", "version": "1"}}
-            calls = {"initialize": client, "hooks/list": {"cwds": [str(self.world.project)]}}
-            reply = {}
-            for method, params in calls.items():
-                call = {"id": method, "method": method, "params": params}
-                print(json.dumps(call), file=server.stdin, flush=True)
-                reply = next(r for r in map(json.loads, server.stdout) if r.get("id") == method)
-        [hook] = reply["result"]["data"][0]["hooks"]
-        with (self.home / "config.toml").open("a") as config:
-            config.write(
-                f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n'
-            )
+
+            def call(method, **params):
+                request = {"id": method, "method": method, "params": params}
+                print(json.dumps(request), file=server.stdin, flush=True)
+                replies = map(json.loads, server.stdout)
+                return next(each for each in replies if each.get("id") == method)["result"]
+
+            def listed():
+                [hook] = call("hooks/list", cwds=[str(self.world.project)])["data"][0]["hooks"]
+                return hook
+
+            call("initialize", clientInfo={"name": "test", "version": "1"})
+            hook = listed()
+            trust = {hook["key"]: {"trusted_hash": hook["currentHash"]}}
+            edit = {"keyPath": "hooks.state", "value": trust, "mergeStrategy": "upsert"}
+            call("config/batchWrite", edits=[edit], reloadUserConfig=True)
+            assert listed()["trustStatus"] == "trusted"
 
 
 @pytest.mark.parametrize("name", [each for each in ALL_AGENTS if each != "opencode"])
@@ -128,7 +131,9 @@ def test_the_repository_is_a_marketplace(name, api, world, git_url):
     cli = Cli(name, api, world)
     cli.run("plugin", "marketplace", "add", git_url)
     cli.run("plugin", "add" if name == "codex" else "install", "skillwarden@skillwarden")
-    # Codex installs the plugin anew at its first start, which would cost the hook its trust.
+    if name == "codex":
+        # It would otherwise install the plugin anew during a start, and not run the hook then.
+        cli.run("plugin", "marketplace", "upgrade")
     assert TOLD not in cli.start()[1]
     cli.trust_hooks()
     cli.break_pdf()

@@ -78,7 +78,7 @@ def test_kills_during_the_backfill_and_while_following_lose_and_repeat_nothing(w
     world.run("run", "--once")
 
     assert [use.trouble for use in stored(world)] == ["script_failed"] * count
-    assert len(world.notifications("usage")) == 1
+    assert [each["skill"] for each in world.notifications("usage")] == [None, "pdf"]
 
 
 def test_the_switch_and_forgetting_hold_for_a_running_daemon(world, pdf):

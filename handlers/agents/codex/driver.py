@@ -45,7 +45,7 @@ _NO_LOGIN = re.compile(r"(log|sign) ?in again|refresh token|missing environment 
 _BLOCKED = "Read-only file system|Operation not permitted"
 _DENIED = re.compile(
     rf"(?:^|Script error:)\s*patch rejected"
-    rf"|(?:exited with code [1-9]|^ Script )(?s:.*)(?:{_BLOCKED})"
+    rf"|(?:exited with code [1-9]|\"exit_code\":[1-9]|^ Script )(?s:.*)(?:{_BLOCKED})"
 )
 
 
