@@ -1,8 +1,7 @@
 """Follows a home's registry, and keeps the last good copy in use while the file is invalid."""
 
-from typing import Any
-
 import msgspec
+from xxhash import xxh3_128_digest
 
 from ....handlers.base.errors import MissingFileError, WardenError
 from ....handlers.base.files import file_stamp
@@ -21,7 +20,9 @@ class RegistryFollower:
         self._home = home
         self._scope = str(home.path)
         self._records = records
-        self._raw = records.registry_entries.within(self._scope)
+        # A large registry would double the daemon's memory if its entries were kept.
+        entries = records.registry_entries.within(self._scope)
+        self._digests = {name: xxh3_128_digest(raw) for name, raw in entries.items()}
         self._frame = records.registry_frames.get(self._scope)
         self._stamp: object = None
         self._stale = True
@@ -31,7 +32,7 @@ class RegistryFollower:
 
     @property
     def names(self) -> list[str]:
-        return list(self._raw)
+        return list(self._digests)
 
     def mark_stale(self) -> None:
         """Forces a read at the next poll, as two quick writes can leave the same size and time."""
@@ -61,7 +62,7 @@ class RegistryFollower:
             return read_registry(self._home.registry)
         except MissingFileError as error:
             # With the log gone too, the home was emptied on purpose.
-            if self._raw and self._home.log.exists():
+            if self._digests and self._home.log.exists():
                 raise WardenError(
                     message("daemon.registry_gone", path=self._home.registry)
                 ) from error
@@ -69,33 +70,21 @@ class RegistryFollower:
 
     def _adopt(self, registry: Registry) -> set[str]:
         """Stores the registry, and returns the changed names. Equal entries are not decoded."""
-        known = list(self._raw.items())
-        fresh: dict[str, msgspec.Raw] = {}
-        changed: set[str] = set()
+        names = {digest: name for name, digest in self._digests.items()}
+        digests: dict[str, bytes] = {}
+        changed: dict[str, msgspec.Raw] = {}
         for position, raw in enumerate(registry.raw_entries):
-            if position < len(known) and known[position][1] == raw:
-                fresh.setdefault(*known[position])
-                continue
-            entry = registry.entry_at(position)
-            if entry.name in fresh:
-                continue
-            if self._raw.get(entry.name) == raw:
-                fresh[entry.name] = self._raw[entry.name]
-                continue
-            # The entry is copied, because the original keeps the whole file in memory.
-            fresh[entry.name] = raw.copy()
-            changed.add(entry.name)
-        gone = self._raw.keys() - fresh.keys()
-        self._store(fresh, changed, gone, registry.frame)
-        return changed | gone
-
-    def _store(
-        self, raw: dict[str, msgspec.Raw], changed: set[str], gone: set[str], frame: dict[str, Any]
-    ) -> None:
-        for name in (name for name in raw if name in changed):
-            self._records.registry_entries.put(raw[name], self._scope, name)
+            digest = xxh3_128_digest(raw)
+            name = names[digest] if digest in names else registry.entry_at(position).name
+            if name not in digests:
+                digests[name] = digest
+                changed |= {} if digest in names else {name: raw}
+        gone = self._digests.keys() - digests.keys()
+        for name, raw in changed.items():
+            self._records.registry_entries.put(raw, self._scope, name)
         for name in gone:
             self._records.registry_entries.delete(self._scope, name)
-        if frame != self._frame:
-            self._records.registry_frames.put(frame, self._scope)
-        self._raw, self._frame = raw, frame
+        if registry.frame != self._frame:
+            self._records.registry_frames.put(registry.frame, self._scope)
+        self._digests, self._frame = digests, registry.frame
+        return changed.keys() | gone
