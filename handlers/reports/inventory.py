@@ -15,7 +15,8 @@ def seen_by(state: SkillState, agent: str) -> Visibility:
 
 def tokens(characters: int) -> int:
     """Estimates the tokens, as each model has its own tokenizer."""
-    return -(-characters // CHARACTERS_PER_TOKEN)
+    rounded_up = -(-abs(characters) // CHARACTERS_PER_TOKEN)
+    return rounded_up if characters > 0 else -rounded_up
 
 
 def state_as_json(state: SkillState) -> dict[str, object]:
