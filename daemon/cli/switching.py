@@ -7,7 +7,6 @@ from dataclasses import replace
 import click
 
 from ...handlers.agents.registry import AGENTS, NAMES
-from ...handlers.agents.skill_files import SkillFiles
 from ...handlers.agents.switching import Position
 from ...handlers.base.text import one_line
 from ...handlers.catalog.catalog import Skill
@@ -16,6 +15,7 @@ from ...handlers.catalog.names import choose, skills_called
 from ...handlers.changes.journal import Journal
 from ...handlers.changes.switched_files import as_before, keep_out_of_git
 from ...handlers.changes.switches import Switching, plan_switching
+from ...handlers.checks.copies import differing_files
 from ...handlers.messages import t
 from ...handlers.reports.inventory import tokens
 from ..config.settings import Config
@@ -48,12 +48,20 @@ def _meant(scope: Scope, library: Library, name: str, agent: str | None) -> list
     if agent:
         matches = [each for each in matches if each.agents[agent].cause != "unread"] or matches
     # Each agent keeps its own copy of a plugin, and installers copy a skill into several homes.
-    files, copies = SkillFiles(), defaultdict(list)
+    groups: list[list[Skill]] = []
     for each in matches:
-        text = "" if each.origin == "plugin" else files.read(each.path).text
-        copies[each.name, each.places[0].project, text].append(each)
-    chosen = choose(name, [first for first, *_ in copies.values()], library)
-    return next(group for group in copies.values() if group[0] is chosen)
+        if group := next((group for group in groups if _are_copies(group[0], each)), None):
+            group.append(each)
+        else:
+            groups.append([each])
+    chosen = choose(name, [group[0] for group in groups], library)
+    return next(group for group in groups if group[0] is chosen)
+
+
+def _are_copies(one: Skill, other: Skill) -> bool:
+    if (one.name, one.places[0].project) != (other.name, other.places[0].project):
+        return False
+    return one.origin == "plugin" or not differing_files(one.path, other.path)
 
 
 def switch(

@@ -1,4 +1,4 @@
-"""The two copies of a promoted skill: which one each agent loads, and whether they differ."""
+"""The two copies of a promoted skill, and which one each agent loads."""
 
 import os
 from dataclasses import dataclass, replace
@@ -13,7 +13,6 @@ from ..catalog.projects import project_root_of
 from ..feedback.account import Account
 from ..feedback.ledger import History
 from ..messages import Message, message
-from ..skills.content import FileDigests, differences, file_digests
 from ..skills.folders import is_skill
 
 # A skill that is hidden from the model, or past the budget, is loaded all the same.
@@ -39,27 +38,6 @@ class Copies:
     def is_in_the_way(self) -> bool:
         """Whether promoting would replace an installed copy."""
         return os.path.lexists(self.installed) and not self.is_in_place
-
-    def differing_files(self) -> list[str]:
-        """Returns the files in which the copies differ, apart from what promotion leaves out."""
-        inside = real_path(self.source)
-
-        def is_no_copy(path: Path) -> bool:
-            real, twin = real_path(self.source / path), real_path(self.installed / path)
-            is_shared = real == twin and not real.is_relative_to(inside)
-            return is_shared or is_left_out(self.source / path, inside)
-
-        def digests(folder: Path) -> FileDigests:
-            return file_digests(folder, lambda path: is_no_copy(path.relative_to(folder)))
-
-        return sorted(differences(digests(self.source), digests(self.installed)))
-
-
-def is_left_out(path: Path, skill: Path) -> bool:
-    """Returns whether the path is a pipe, a device, a dead link or a link to a folder above."""
-    real = real_path(path)
-    is_above = real != skill and skill.is_relative_to(real)
-    return os.path.lexists(path) and (is_above or not (os.path.isfile(real) or os.path.isdir(real)))
 
 
 def copies_in(account: Account) -> Copies | None:

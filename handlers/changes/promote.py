@@ -16,10 +16,11 @@ from ..catalog.library import Library
 from ..feedback.ledger import History
 from ..feedback.registry import LOCAL
 from ..messages import message
+from ..skills.content import is_noise
 from ..skills.folder_copy import DEPTH_LIMIT
 from ..skills.folders import SKILL_FILE, is_skill
 from .change import Change, Node, is_folder
-from .copies import Copies, copies_in, copies_of, is_left_out
+from .copies import Copies, copies_in, copies_of
 from .destination import installation_root
 from .entry_edits import planning_entry
 from .registry_edit import blank_entry
@@ -31,7 +32,7 @@ def plan_promotion(library: Library, history: History) -> Copies:
     accounts = [share.account for share in history.registered]
     earlier = (copies_in(each) for each in accounts if each.was_promoted(skill))
     if copies := copies_of(history) or next(filter(None, earlier), None):
-        if copies.differing_files():
+        if _has_news(copies):
             return copies
         raise WardenError(
             message("actions.unchanged", name=name, path=short_path(copies.installed))
@@ -62,7 +63,7 @@ def plan_copy(change: Change, copies: Copies) -> dict[Path, Path | None]:
         real, relative = real_path(path), path.relative_to(source)
         if len(relative.parts) > DEPTH_LIMIT:
             raise WardenError(message("files.too_deep", path=source, limit=DEPTH_LIMIT))
-        if is_left_out(path, source):
+        if _is_left_out(path, source):
             uncopied[relative] = None
         elif path.is_symlink() and real.is_relative_to(source):
             nodes[relative] = Node("link", os.fsencode(os.path.relpath(real, path.parent)))
@@ -82,6 +83,20 @@ def plan_copy(change: Change, copies: Copies) -> dict[Path, Path | None]:
             if old.name != ".git" and relative / old.name not in nodes:
                 change.remove(old)
     return uncopied
+
+
+def _is_left_out(path: Path, skill: Path) -> bool:
+    """Returns whether the path is a pipe, a device, a dead link or a link to a folder above."""
+    real = real_path(path)
+    is_above = real != skill and skill.is_relative_to(real)
+    return is_above or not (os.path.isfile(real) or os.path.isdir(real))
+
+
+def _has_news(copies: Copies) -> bool:
+    """Returns whether promoting again would write anything but a tool's leftovers."""
+    plan_copy(change := Change("promote"), copies)
+    root = real_path(copies.installed.parent)
+    return any(not any(map(is_noise, e.path.relative_to(root).parts)) for e in change.edits)
 
 
 def plan_registration(change: Change, history: History, copies: Copies) -> None:

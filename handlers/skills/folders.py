@@ -101,3 +101,8 @@ def link_target_in(text: str) -> str | None:
     target = text.rstrip("\n") if len(text) < 1000 else ""
     is_path = target.isprintable() and ("/" in target or "." in target) and " " not in target[:3]
     return target if is_path and not target.startswith(("#", "//")) and ":" not in target else None
+
+
+def is_linked_from_outside(path: Path, folder: Path) -> bool:
+    """Returns whether the path links to a file outside the folder, and so counts as that file."""
+    return path.is_symlink() and path.is_file() and not holds(str(folder), os.path.realpath(path))

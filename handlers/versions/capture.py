@@ -12,7 +12,7 @@ from ..base.files import MB, read_bytes
 from ..base.text import is_storable
 from ..messages import message
 from ..skills.content import FILE_COUNT_LIMIT, digest_of_bytes, digest_of_file, list_tree
-from ..skills.folders import SKILL_FILE, holds
+from ..skills.folders import SKILL_FILE, is_linked_from_outside
 from .content import Capture, Content, File
 
 FILE_SIZE_LIMIT = MB
@@ -65,11 +65,6 @@ def with_left_out(content: Content, folder: Path) -> Content:
     return Content(files, content.folder_modes)
 
 
-def _is_linked_from_outside(path: Path, folder: Path) -> bool:
-    """Returns whether the path links to a file outside the folder, and so counts as that file."""
-    return path.is_symlink() and path.is_file() and not holds(str(folder), os.path.realpath(path))
-
-
 def _stat_tree(folder: Path) -> tuple[_Statuses, _Statuses, dict[str, bytes]]:
     """Returns the status of each folder and of each file, and the links that count as files."""
     tree = list_tree(folder, "none", skip=lambda path: not is_storable(path))
@@ -81,7 +76,7 @@ def _stat_tree(folder: Path) -> tuple[_Statuses, _Statuses, dict[str, bytes]]:
     linked: dict[str, bytes] = {}
     try:
         for path, entry in tree.files.items():
-            follows = entry.is_symlink() and _is_linked_from_outside(Path(entry), folder)
+            follows = entry.is_symlink() and is_linked_from_outside(Path(entry), folder)
             files[path] = entry.stat(follow_symlinks=follows)
             if follows:
                 linked[path] = os.fsencode(os.readlink(entry))

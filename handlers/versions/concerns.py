@@ -7,11 +7,11 @@ from msgspec import Struct
 
 from ..base.text import command_line, one_line, short_path
 from ..base.times import local_time
+from ..checks.copies import differing_files
 from ..messages import Message, joined, message
 from ..notify.notice import Concern, Severity, bullet, first_lines
 from .blame import Blame
-from .copies import Copy, shared_part
-from .neutral import differing
+from .copies import Copy
 from .timeline import LostEdit, Period, Timeline
 
 _FILES_NAMED = 3
@@ -28,8 +28,10 @@ class CopyStatus(Struct, frozen=True, omit_defaults=True):
 
 
 def describe_drift(family: Sequence[Copy]) -> Message | None:
-    first, *others = (shared_part(each.present) for each in family)
-    if not (files := sorted({path for each in others for path in differing(first, each)})):
+    first = family[0]
+    unlike = (each for each in family if each.likeness != first.likeness)
+    compared = (differing_files(first.skill.path, each.skill.path) for each in unlike)
+    if not (files := sorted({path for each in compared for path in each})):
         return None
     folders = first_lines([one_line(short_path(c.skill.folder)) for c in family], 4, ", ")
     return message("updates.drifted", folders=folders, files=_listed(files))

@@ -6,21 +6,14 @@ from functools import cached_property
 
 from msgspec import structs
 
-from ..agents.registry import AGENTS
 from ..catalog.catalog import Skill
+from ..checks.copies import is_shared
 from ..skills.content import content_hash
 from .archive import Archive
 from .content import Content, File
 from .merging import lacking
 from .neutral import essence
 from .timeline import Period
-
-# The files that only one agent reads, and those that an installer writes or does not copy.
-_OWN_FILES = {
-    *(agent.manual_marker[0] for agent in AGENTS.values() if agent.manual_marker),
-    *("metadata.json", ".openskills.json", "_meta.json"),
-}
-_OWN_FOLDERS = (".claude-plugin/", ".codex-plugin/", ".clawhub/")
 
 
 @dataclass(frozen=True)
@@ -76,7 +69,7 @@ def shared_part(content: Content) -> Content:
     files = {
         path: _comparable(file)
         for path, file in content.files.items()
-        if not (file.is_link or path in _OWN_FILES or path.startswith(_OWN_FOLDERS))
+        if is_shared(path) and not file.is_link
     }
     return Content(files, content.folder_modes)
 

@@ -10,10 +10,11 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
+from ..checks.copies import meaning, neutral, split_frontmatter
 from ..skills.content import digest_of_bytes
 from ..skills.folders import SKILL_FILE
 from .content import Content, File
-from .neutral import are_alike, differing, in_style_of, is_text, meaning, neutral, split_frontmatter
+from .neutral import are_alike, differing, in_style_of, is_text
 
 _SECONDS = 30
 _HUNK = re.compile(rb"(?ms)^<{31} [^\n]*\n(.*?)^={31}\n(.*?)^>{31} [^\n]*\n")
@@ -67,7 +68,7 @@ def _merge_file(
     if new and new.omitted:
         return Conflict(path, "not_kept")
     if old and new and own and all(map(is_text, (old, new, own))):
-        texts = _spelt_alike(path, [neutral(path, each) for each in (own, old, new)])
+        texts = _spelt_alike(path, [neutral(path, each.data) for each in (own, old, new)])
         if _has_lines(*texts):
             return own
         text = texts[2] if texts[0] == texts[1] else _merge_lines(path, texts)
@@ -79,7 +80,7 @@ def _merge_file(
     if are_alike(path, own, old):
         return new
     if new and own and is_text(new) and is_text(own):
-        sides = (neutral(path, each).decode(errors="replace") for each in (own, new))
+        sides = (neutral(path, each.data).decode(errors="replace") for each in (own, new))
         return Conflict(path, "lines", [(next(sides), next(sides))])
     return Conflict(path, "not_kept" if old and old.omitted else "whole")
 

@@ -12,13 +12,14 @@ from ..agents.settings_files import dig, parse_json, texts
 from ..base.errors import WardenError
 from ..base.files import MB, read_bytes, real_path
 from ..base.text import is_storable, one_line
+from ..checks.copies import neutral
 from ..checks.document import SYNTAXES
 from ..checks.security.hosts import URL, is_loopback, is_only_read_about
 from ..skills.content import digest_of_bytes, list_tree
 from ..skills.folders import SKILL_FILE, is_skill
 from ..skills.frontmatter import Frontmatter, Value, parse_frontmatter
 from .content import Content, File
-from .neutral import essence, is_text, neutral
+from .neutral import essence, is_text
 from .timeline import Power, PowerKind
 
 # By a digest that differs whenever the power does.
@@ -86,7 +87,7 @@ def _in_file(path: str, file: File) -> Iterator[tuple[PowerKind, str, object]]:
         yield "script", path, essence(path, file)
     if not is_text(file):
         return
-    text = neutral(path, file).decode(errors="replace")
+    text = neutral(path, file.data).decode(errors="replace")
     if path == SKILL_FILE:
         yield from _in_instructions(parse_frontmatter(text))
     elif _CONFIGURATION.search(path):
@@ -163,7 +164,7 @@ def _closed_by(content: Content) -> set[str]:
 
     def text(path: str) -> str:
         file = content.files.get(path)
-        return neutral(path, file).decode(errors="replace") if file else ""
+        return neutral(path, file.data).decode(errors="replace") if file else ""
 
     markers = filter(None, (agent.manual_marker for agent in AGENTS.values()))
     found = {path for path, pattern in markers if re.search(pattern, text(path))}

@@ -10,6 +10,8 @@ from skillwarden.handlers.catalog.scanner import scan
 from skillwarden.handlers.checks.checker import check_folder
 from skillwarden.handlers.checks.copies import differing_files
 from skillwarden.handlers.checks.settings import CheckSettings
+from skillwarden.handlers.versions.capture import read_folder
+from skillwarden.handlers.versions.copies import likeness
 from support.homes import write_skill
 
 HINT_LIST = "argument-hint: [file]"
@@ -151,9 +153,32 @@ def test_a_plugin_raises_only_what_is_urgent():
     assert summary(findings(folder)) == [("SEC_GLASSWORM_BIDI", "high", True)]
 
 
-@pytest.mark.parametrize(("name", "differs"), [("LICENSE.txt", False), ("LICENSE-rules.md", True)])
-def test_only_bookkeeping_is_no_difference_between_copies(name, differs, tmp_path):
+@pytest.mark.parametrize(
+    ("name", "edit", "differs"),
+    [
+        ("LICENSE.txt", lambda _: "More.", False),
+        ("LICENSE-rules.md", lambda _: "More.", True),
+        (".installer/origin.json", lambda _: "{}", False),
+        ("agents/openai.yaml", lambda _: "interface: {}", False),
+        ("SKILL.md", lambda text: "\ufeff" + text.replace("\n", "\r\n").rstrip(), False),
+        ("SKILL.md", lambda text: text.replace("name: pdf", "name: 'pdf'"), False),
+        ("SKILL.md", lambda text: text.replace("\n", "\nmetadata:\n  github-ref: a\n", 1), False),
+        ("SKILL.md", lambda text: text.replace("\n", "\nmetadata:\n  version: b\n", 1), True),
+    ],
+)
+def test_checks_and_versions_agree_on_what_is_a_difference(name, edit, differs, tmp_path):
     one, other = (write_skill(tmp_path / side, "pdf") for side in "ab")
-    (one / name).write_text("More.")
+    (one / name).parent.mkdir(exist_ok=True)
+    (one / name).write_text(edit((one / "SKILL.md").read_text()))
 
     assert differing_files(one, other) == [name] * differs
+    assert len({likeness(read_folder(each).content) for each in (one, other)}) == 1 + differs
+
+
+def test_a_link_is_like_the_files_that_an_installer_copied_in_its_place(tmp_path):
+    one, other = (write_skill(tmp_path / side, "pdf") for side in "ab")
+    (one / "references").mkdir()
+    (one / "references/a.md").write_text("Read.")
+    (other / "references").symlink_to(one / "references")
+
+    assert differing_files(one, other) == []
