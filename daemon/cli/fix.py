@@ -16,7 +16,7 @@ from ..services.fixing import FixPlan, Target, add_repairs, targets_in, targets_
 from ..services.scope import Scope
 from .changing import confirm_and_apply, undo_hint
 from .check import installed_skills, no_project_settings_option, profile_option, selected_skills
-from .merging import apart_option, drop_repeats, keep_apart, keep_option, plan_merging, settle_kept
+from .merging import apart_option, drop_repeats, keep_apart, keep_option, plan_merging
 from .options import complete_skill, dry_run_option, json_option, scope_options, yes_option
 from .output import print_json, say, warn
 
@@ -58,7 +58,7 @@ def command(
             _targets(scope, names, not no_project_settings) if names or not keep else []
         )
     ]
-    add_repairs(plan, scope.config, targets)
+    add_repairs(plan, scope.config, scope.library, targets)
     drop_repeats(plan)
     for note in plan.notes:
         warn(note)
@@ -71,8 +71,6 @@ def command(
         skills=plan.skills,
         cause="fix",
     )
-    if keep and not dry_run:
-        settle_kept(scope, keep, yes=yes or bool(change))
     if as_json:
         print_json({"change": change, "fixed": plan.fixed, "left": plan.left})
     else:
@@ -106,8 +104,10 @@ def _report(plan: FixPlan, change: str | None) -> str:
         for name, entries in groupby(plan.fixed, lambda each: each.name):
             lines.append(f"  {one_line(name)}: {', '.join(each.code for each in entries)}")
         parts.append("\n".join(lines))
-    else:
+    elif not plan.change:
         parts.append(t("fix.nothing"))
+    for each in plan.change.choices if change else ():
+        parts.append(t("merges.kept", name=one_line(Path(each.folder).name)))
     if plan.left:
         lines = [t("fix.left", count=len(plan.left))]
         lines += [f"  {one_line(e.name)}: {e.code}: {e.why}" for e in plan.left[:_LEFT_SHOWN]]

@@ -7,16 +7,19 @@ from pathlib import Path
 
 import click
 
-from ...handlers.base.text import one_line, short_path
+from ...handlers.base.text import short_path
 from ...handlers.catalog.names import is_path, skills_called
 from ...handlers.messages import t
+from ...handlers.reports.change_text import render_change
 from ...handlers.skills.folders import identity
 from ...handlers.snapshot.evidence import NAMESAKE_CODES
+from ..services.changes import apply_change
 from ..services.fixing import Fixed, FixPlan, Unfixed
-from ..services.merges import chosen_copy, give_up_edits, plan_merges, set_apart
+from ..services.merges import chosen_copy, plan_apart, plan_merges
 from ..services.scope import Scope
+from .changing import undo_hint
 from .options import ExistingPath
-from .output import confirm_at_terminal, print_json, say, warn
+from .output import print_json, say
 from .scope import evidence_in
 
 keep_option = click.option("--keep", type=ExistingPath, help=t("merges.keep_option"))
@@ -28,7 +31,9 @@ def plan_merging(
 ) -> tuple[FixPlan, tuple[str, ...]]:
     """Returns the plan and the names, where a name that has copies is replaced by their paths."""
     plan, spelt = FixPlan(), list[str]()
-    # A pre-commit hook passes files, and must write nothing outside them.
+    # A pre-commit hook passes relative paths, which no person has chosen.
+    plan.named = {identity(Path(n)) for n in names if os.path.isdir(n) or os.path.isabs(n)}
+    # It passes only files, and must write nothing outside them.
     folders = [os.path.abspath(name) for name in names if os.path.isdir(name)]
     if names and not keep and all(map(os.path.isfile, names)):
         return plan, tuple(names)
@@ -49,7 +54,8 @@ def plan_merging(
                 skills += [each for each in known if each.path == identity(Path(name))]
             elif called:
                 skills.append(evidence.scope.resolve(name))
-        outcomes = plan_merges(evidence, plan.change, skills, winner or None)
+                plan.named.add(skills[-1].path)
+        outcomes = plan_merges(evidence, plan, skills, winner or None)
     for each in outcomes:
         name, folder = each.skill.name, each.skill.folder
         if each.why:
@@ -63,28 +69,17 @@ def plan_merging(
     return plan, tuple(spelt)
 
 
-def settle_kept(scope: Scope, keep: Path, *, yes: bool) -> None:
-    with evidence_in(replace(scope, name=os.path.abspath(keep))) as evidence:
-        state = evidence.state(evidence.find(os.path.abspath(keep)))
-        if state.lost_edits:
-            confirm_at_terminal(t("merges.ask_give_up", name=one_line(state.name)), yes)
-        if give_up_edits(evidence, state.skill):
-            warn(t("merges.kept", name=one_line(state.name)))
-
-
 def keep_apart(scope: Scope, copy: Path, *, dry_run: bool, as_json: bool) -> None:
     with evidence_in(replace(scope, name=os.path.abspath(copy))) as evidence:
-        state = chosen_copy(evidence, os.path.abspath(copy))
-        if not dry_run:
-            set_apart(evidence, state)
+        skill = chosen_copy(evidence, os.path.abspath(copy)).skill
+        change = plan_apart(evidence, skill)
+    change_id = None if dry_run else apply_change(scope.config, change)
     if as_json:
-        print_json({"change": None, "fixed": [], "left": []})
+        print_json({"change": change_id, "fixed": [], "left": []})
+    elif change_id:
+        say(f"{t('merges.apart', path=short_path(skill.folder))}\n{undo_hint(change_id)}")
     else:
-        say(
-            t("switch.dry_run")
-            if dry_run
-            else t("merges.apart", path=short_path(state.skill.folder))
-        )
+        say(f"{render_change(change)}\n{t('switch.dry_run')}")
 
 
 def drop_repeats(plan: FixPlan) -> None:

@@ -28,6 +28,7 @@ def apply_change(
         _keep(store, skills, "edit")
         change_id = journal.apply(change)
         _keep(store, skills, cause)
+        _record_choices(config, store, change)
     return change_id
 
 
@@ -43,7 +44,16 @@ def undo_change(config: Config, receipt: Receipt, reversal: Change | None = None
         _keep(store, skills, "edit")
         undone = journal.undo(receipt, reversal)
         _keep(store, skills, "undo")
+        _record_choices(config, store, reversal)
     return undone
+
+
+def _record_choices(config: Config, store: VersionStore, change: Change) -> None:
+    if change.choices:
+        # Most changes have none, and need not load the database.
+        from .choices import record_choices
+
+        record_choices(config, store, change.choices)
 
 
 def _keep(store: VersionStore, skills: Sequence[Skill], cause: Cause) -> None:

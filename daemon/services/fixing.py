@@ -12,8 +12,10 @@ from ...handlers.base.files import MB, read_bytes, real_path
 from ...handlers.base.parallel import map_in_processes
 from ...handlers.base.text import command_line, one_line, short_path
 from ...handlers.catalog.catalog import Catalog, Skill
+from ...handlers.catalog.library import Library
 from ...handlers.changes.change import Change
 from ...handlers.changes.fix import clashes, plan_fixes
+from ...handlers.changes.namesakes import hidden_by
 from ...handlers.checks.checker import plan_repair
 from ...handlers.checks.contents import Lookups
 from ...handlers.checks.finding import Finding
@@ -22,7 +24,7 @@ from ...handlers.checks.gate import Selection, groups_of
 from ...handlers.checks.placement import Placement, Placements
 from ...handlers.checks.project.tree import tree_at
 from ...handlers.checks.settings import CheckSettings
-from ...handlers.messages import Message, message, t
+from ...handlers.messages import Message, joined, message, t
 from ...handlers.skills.folders import SKILL_FILE
 from ...handlers.versions.content import Content, File
 from ...handlers.versions.installers import Installers
@@ -64,6 +66,8 @@ class FixPlan:
     skills: list[Skill] = field(default_factory=list)
     # What the person should know before agreeing.
     notes: list[str] = field(default_factory=list)
+    # The skills that the person named one by one, by real folder. Only these may hide a namesake.
+    named: set[Path] = field(default_factory=set)
 
 
 def targets_in(catalog: Catalog, skills: Sequence[Skill], settings: CheckSettings) -> list[Target]:
@@ -79,12 +83,12 @@ def targets_of(selection: Selection, own: CheckSettings, *, by_projects: bool) -
     ]
 
 
-def fix_at_once(config: Config, catalog: Catalog, skill: Skill) -> tuple[str, str]:
+def fix_at_once(config: Config, library: Library, skill: Skill) -> tuple[str, str]:
     """Fixes one skill for a popup's button. Returns the words that say so, and the change's id."""
     plan = FixPlan()
-    add_repairs(plan, config, targets_in(catalog, [skill], config.checks))
+    add_repairs(plan, config, library, targets_in(library.catalog, [skill], config.checks))
     if not (change := apply_change(config, plan.change, plan.skills, "fix")):
-        raise WardenError(message("fix.nothing"))
+        raise WardenError(joined([plan.left[0].why]) if plan.left else message("fix.nothing"))
     lines = [f"{t('fix.fixed', count=len(plan.fixed))} {', '.join(e.code for e in plan.fixed)}"]
     if plan.left:
         lines.append(f"{t('fix.left', count=len(plan.left))} {plan.left[0].why}")
@@ -92,7 +96,7 @@ def fix_at_once(config: Config, catalog: Catalog, skill: Skill) -> tuple[str, st
     return "\n".join(lines), change
 
 
-def add_repairs(plan: FixPlan, config: Config, targets: Sequence[Target]) -> None:
+def add_repairs(plan: FixPlan, config: Config, library: Library, targets: Sequence[Target]) -> None:
     skills = [skill for skill, _, _ in targets]
     tree_at.cache_clear()
     with reference_memory(config.state_dir, skills) as memory:
@@ -100,13 +104,14 @@ def add_repairs(plan: FixPlan, config: Config, targets: Sequence[Target]) -> Non
     repairs = list(zip(skills, map_in_processes(plan_repair, jobs), strict=True))
     # A restored link comes first: its repair is the one that knows every agent of its target.
     repairs.sort(key=lambda each: "." not in each[1].overlay.links)
+    repairs = _without_hiding(plan, library, targets, repairs)
     installers = Installers()
     planned: set[Path] = set()
     fixed: dict[tuple[Path, str], Fixed] = {}
     left: dict[tuple[Path, str], tuple[Finding, Unfixed]] = {}
     for skill, repair in repairs:
         folder = repair.overlay.folder_after(skill.folder)
-        real = real_path(repair.overlay.on_disk(folder, "."))
+        real = _real_folder_after(skill, repair)
         if repair.fixed and (real not in planned or "." in repair.overlay.links):
             if clashes(plan.change, folder, repair):
                 why = t("fix.shared_file", command=command_line("fix", skill.folder))
@@ -130,6 +135,46 @@ def add_repairs(plan: FixPlan, config: Config, targets: Sequence[Target]) -> Non
     plan.fixed += sorted(fixed.values(), key=lambda each: (each.name, each.path))
     ranked = sorted(left.values(), key=lambda e: (not e[0].is_urgent, not e[0].needs_attention))
     plan.left += [entry for _, entry in ranked]
+
+
+def _real_folder_after(skill: Skill, repair: Repair) -> Path:
+    return real_path(repair.overlay.on_disk(repair.overlay.folder_after(skill.folder), "."))
+
+
+def _without_hiding(
+    plan: FixPlan, library: Library, targets: Sequence[Target], repairs: list[tuple[Skill, Repair]]
+) -> list[tuple[Skill, Repair]]:
+    """Leaves each repair that would make a skill win over a different, working namesake."""
+    missed_by = {
+        skill.path: [a for a in place.having("refused", "misplaced") if a in (place.used or [a])]
+        for skill, place, _ in targets
+        if place.is_installed
+    }
+    risky = [(s, repair) for s, repair in repairs if repair.fixed and missed_by.get(s.path)]
+    trial = Change("fix")
+    for skill, repair in risky:
+        # Two repairs may meet in one file, which the real plan reports.
+        with suppress(WardenError):
+            plan_fixes(trial, skill.folder, repair)
+    agents = sorted({agent for skill, _ in risky for agent in missed_by[skill.path]})
+    hiding = hidden_by(trial, library, (skill for skill, _ in risky), agents) if risky else {}
+    notes, refused = [], set()
+    for skill, repair in risky:
+        real = _real_folder_after(skill, repair)
+        if not (losses := joined([e for p, e in hiding.items() if p.is_relative_to(real)], " ")):
+            continue
+        if skill.path in plan.named:
+            notes.append(t("fix.will_hide", path=short_path(skill.folder), losses=losses))
+        else:
+            why = t("fix.would_hide", losses=losses, command=command_line("fix", skill.folder))
+            plan.left.append(Unfixed(skill.name, skill.folder, next(iter(repair.fixed)), why))
+            refused.add(skill.path)
+    if refused:
+        # A third skill of that name may win in its place.
+        rest = [each for each in repairs if each[0].path not in refused]
+        return _without_hiding(plan, library, targets, rest)
+    plan.notes += notes
+    return repairs
 
 
 def _notes_on(skill: Skill, repair: Repair, installers: Installers) -> Iterator[str]:

@@ -1,31 +1,34 @@
-"""Plans the merges of `fix`, and records the choices that write no file."""
+"""Plans the merges of `fix`, and the choices that write no file."""
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from ...handlers.agents.registry import AGENTS
 from ...handlers.base.errors import WardenError
-from ...handlers.base.text import one_line, short_path
+from ...handlers.base.text import command_line, one_line, short_path
 from ...handlers.catalog.catalog import Skill
-from ...handlers.changes.change import Change
+from ...handlers.changes.change import Change, Choice
 from ...handlers.changes.merges import MergeOutcome, MergePlanner
+from ...handlers.changes.namesakes import hidden_by
 from ...handlers.changes.switched_files import keep_out_of_git
 from ...handlers.changes.switches import plan_switching
-from ...handlers.messages import message
+from ...handlers.messages import Message, joined, message, t
 from ...handlers.snapshot.snapshot import SkillState
+from ...handlers.versions.archive import Archive
 from ...handlers.versions.capture import read_folder, with_left_out
 from ...handlers.versions.copies import Copy
 from ...handlers.versions.store import VersionStore
-from ..store.skills import SkillRecords
 from ..store.versions import VersionRecords
 from .current import CurrentEvidence
-from .versions import store_timeline
+from .fixing import FixPlan
 
 
 def plan_merges(
-    evidence: CurrentEvidence, change: Change, skills: Sequence[Skill], keep: Skill | None
+    evidence: CurrentEvidence, plan: FixPlan, skills: Sequence[Skill], keep: Skill | None
 ) -> list[MergeOutcome]:
     """Plans the return of the skills' overwritten edits, and then the merge of their copies."""
+    change = plan.change
     store, planner = VersionStore(evidence.config.versions_dir), MergePlanner(change)
     families: dict[str, list[Copy]] = {}
     states = {state.id: state for state in evidence.states(skills)}
@@ -35,13 +38,17 @@ def plan_merges(
             states |= {each.id: each for each in evidence.states([c.skill for c in family])}
     stuck, copied_out = set(), []
     for state in states.values():
+        if keep and keep.id == state.id and state.lost_edits:
+            change.choices.append(Choice(keep.id, str(keep.path), state.lost_edits))
         is_decided = keep and (keep.id == state.id or _are_copies(state, keep))
         if state.lost_edits and not is_decided and (archive := store.get(state.skill.path)):
             skill = state.skill
             copy = Copy(skill, with_left_out(read_folder(skill.path).content, skill.path), archive)
             install = store.tracker.installers.of(skill, copy.present)
             root = install.home / "skills" if install and install.home else None
-            if not planner.bring_back(copy, archive, root):
+            if root and (why := _hiding_by_copy(evidence, plan, copy, archive, root)):
+                planner.outcomes.append(MergeOutcome(skill, "LOST_EDIT", why=why))
+            elif not planner.bring_back(copy, archive, root):
                 stuck.add(state.id)
             elif root:
                 copied_out.append(skill)
@@ -54,6 +61,20 @@ def plan_merges(
             why = message("merges.edit_first")
             planner.outcomes.append(MergeOutcome(family[0].skill, "COPIES_DIFFER", why=why))
     return planner.outcomes
+
+
+def _hiding_by_copy(
+    evidence: CurrentEvidence, plan: FixPlan, copy: Copy, archive: Archive, root: Path
+) -> Message | None:
+    """Returns why a plugin's skill gets no personal copy, if that would hide another skill."""
+    MergePlanner(trial := Change("fix")).bring_back(copy, archive, root)
+    for folder, losses in hidden_by(trial, evidence.library, [], evidence.catalog.present).items():
+        if copy.skill.path not in plan.named:
+            command = command_line("fix", copy.skill.folder)
+            why = message("fix.would_hide", losses=losses, command=command)
+            return joined([message("merges.needs_copy", path=short_path(folder)), why], " ")
+        plan.notes.append(t("fix.will_hide", path=short_path(folder), losses=losses))
+    return None
 
 
 def _switch_off(
@@ -81,31 +102,20 @@ def chosen_copy(evidence: CurrentEvidence, path: str) -> SkillState:
     return state
 
 
-def give_up_edits(evidence: CurrentEvidence, skill: Skill) -> bool:
-    """Closes the skill's overwritten edits, and returns whether it had any."""
-    store = VersionStore(evidence.config.versions_dir)
-    with store.locked():
-        if not ((archive := store.get(skill.path)) and archive.timeline.open_edits):
-            return False
-        archive.timeline.lost_edits = []
-        archive.save()
-        store_timeline(evidence.database, skill.id, archive.timeline)
-    return True
-
-
-def set_apart(evidence: CurrentEvidence, state: SkillState) -> None:
+def plan_apart(evidence: CurrentEvidence, skill: Skill) -> Change:
     """Takes a copy, with those that are like it, out of its set of copies."""
-    records, family = VersionRecords(evidence.database), evidence.namesakes.family_of(state.skill)
-    own = {each.likeness for each in family if each.skill.id == state.id}
-    label = os.urandom(8).hex()
-    with evidence.database.transaction():
-        for copy in (each for each in family if each.likeness in own):
-            records.apart.put(copy.skill.id, label)
-        # A running daemon compares again only when a file changes.
-        for skill in evidence.namesakes.of(state.skill):
-            records.compared_by_daemon.put(skill.id, None)
-            SkillRecords(evidence.database).mark_outdated([skill.id])
-        records.surroundings.delete()
+    change, family = Change("fix --apart"), evidence.namesakes.family_of(skill)
+    own = {each.likeness for each in family if each.skill.id == skill.id}
+    label, former = os.urandom(8).hex(), VersionRecords(evidence.database).apart.get(skill.id)
+    namesakes = [each.id for each in evidence.namesakes.of(skill)]
+    change.choices = [
+        Choice(each.skill.id, str(each.skill.path), [], label, former, namesakes)
+        for each in family
+        if each.likeness in own
+    ]
+    if not change:
+        raise WardenError(message("merges.no_other_copy", path=short_path(skill.folder)))
+    return change
 
 
 def _are_copies(state: SkillState, other: Skill) -> bool:

@@ -12,8 +12,10 @@ from msgspec import Struct, structs
 
 from ..base.errors import MissingFileError, WardenError
 from ..base.files import MB, read_bytes
+from ..catalog.catalog import SkillId
 from ..messages import message
 from ..platform.removal import Mounts
+from ..versions.timeline import LostEdit
 
 # A change is held in memory, with the old and the new bytes of every file.
 SIZE_LIMIT = 512 * MB
@@ -46,6 +48,19 @@ class EntryEdit(Struct, frozen=True):
     heirs: dict[str, str] = {}
 
 
+class Choice(Struct, frozen=True):
+    """A person's decision that edits no file: to give up overwritten edits, or set a copy apart."""
+
+    skill: SkillId
+    folder: str
+    edits: list[LostEdit] = []
+    # Copies are compared only with those that have the same label.
+    label: str | None = None
+    former_label: str | None = None
+    namesakes: list[SkillId] = []
+    is_undone: bool = False
+
+
 class ChangedError(WardenError):
     """A file is no longer as it was when the change was planned."""
 
@@ -61,13 +76,14 @@ class Change:
         # All that was read, which must still hold when the change is applied.
         self.expected: dict[Path, Node | None] = {}
         self.entries: list[EntryEdit] = []
+        self.choices: list[Choice] = []
         self._wanted: dict[Path, Node | None] = {}
         # By folder, the names that were read or planned.
         self._names: dict[Path, set[str]] = defaultdict(set)
         self._size = 0
 
     def __bool__(self) -> bool:
-        return bool(self.edits)
+        return bool(self.choices or self.edits)
 
     @property
     def edits(self) -> list[Edit]:

@@ -16,7 +16,7 @@ from ..messages import Message, message
 from ..skills.folders import is_skill
 
 # A skill that is hidden from the model, or past the budget, is loaded all the same.
-_LOADED = (None, "hidden", "racing", "over_budget")
+LOADED = (None, "hidden", "racing", "over_budget")
 
 
 @dataclass(frozen=True)
@@ -96,4 +96,4 @@ def loaders_of(library: Library, copies: Copies) -> Loaders:
 def _loading(catalog: Catalog, folder: Path) -> list[str]:
     """Returns the person's agents that load the folder."""
     [skill] = catalog.at([folder])
-    return [a for a, seen in skill.agents.items() if seen.cause in _LOADED and a in catalog.present]
+    return [a for a, seen in skill.agents.items() if seen.cause in LOADED and a in catalog.present]

@@ -16,7 +16,7 @@ from msgspec import Struct, structs
 from ..base.errors import RefusalError
 from ..messages import message
 from ..versions.archive import pack, unpack
-from .change import Change, Edit, EntryEdit, Node, is_folder, read_nodes
+from .change import Change, Choice, Edit, EntryEdit, Node, is_folder, read_nodes
 from .entry_edits import revert_entries
 from .writer import has_moved
 
@@ -36,6 +36,7 @@ class Receipt(Struct):
     salt: bytes
     steps: list[_Step] = []
     sealed_entries: bytes = b""
+    choices: list[Choice] = []
     undone: bool = False
 
     @classmethod
@@ -47,6 +48,7 @@ class Receipt(Struct):
             receipt.steps.append(_Step(name, receipt._stamp(before), receipt._stamp(after), sealed))
         entries = json.dumps(msgspec.to_builtins(change.entries)).encode()
         receipt.sealed_entries = receipt._cipher(pack(entries, b""), b"", b"")
+        receipt.choices = change.choices
         return receipt
 
     @property
@@ -73,6 +75,7 @@ class Receipt(Struct):
         change, outline, entries = Change("undo"), self.outline, self.entries
         present, wanted, edited = read_nodes(each.path for each in outline), {}, []
         change.expected |= present
+        change.choices = [structs.replace(each, is_undone=True) for each in self.choices]
         for step, (path, before, after) in zip(self.steps, outline, strict=True):
             now, own = present[path], [each for each in entries if each.registry == str(path)]
             is_between = is_interrupted and not now and is_folder(before) != is_folder(after)

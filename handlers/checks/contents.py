@@ -39,7 +39,7 @@ class TextFile(Struct, frozen=True):
     text: str  # without a BOM, and with LF line ends
     has_bom: bool = False
     first_undecodable_line: int | None = None
-    has_crlf: bool = False
+    has_crlf: bool = False  # or CR alone
 
 
 class Contents:
@@ -121,7 +121,13 @@ def as_text_file(path: str, data: bytes) -> TextFile | None:
     # UTF-16 without a BOM decodes, into text that is half NULs.
     if bad_bytes or text.count("\0") > len(text) // 4:
         bad_line = text.count("\n", 0, max(text.find(_REPLACEMENT), 0)) + 1
-    return TextFile(path, text, data.startswith(BOM_UTF8), bad_line, b"\r\n" in data[:_HEAD_SIZE])
+    has_crlf = b"\r\n" in data[:_HEAD_SIZE] or has_cr_only(data)
+    return TextFile(path, text, data.startswith(BOM_UTF8), bad_line, has_crlf)
+
+
+def has_cr_only(data: bytes) -> bool:
+    """Returns whether the lines end in CR alone. An editor may have added one LF at the end."""
+    return b"\r" in data and b"\n" not in data[:-1]
 
 
 def _is_source(path: str, data: bytes) -> bool:

@@ -53,8 +53,6 @@ class Placement(Struct, frozen=True, kw_only=True):
     project_ignores: list[str] = []
     # The project, or the package of a monorepo, whose own skill it is.
     project: Path | None = None
-    # The skill that an agent offers under the name that this misplaced one would take.
-    namesake: Path | None = None
     # For a link that was checked out as text, how the agents see the skill that it leads to.
     beyond_link: dict[str, Visibility] = {}
 
@@ -157,19 +155,8 @@ class Placements:
             overflows=self._overflows.get(skill.path, {}),
             project_ignores=ignores,
             project=project_of(skill),
-            namesake=self._namesake(skill),
             beyond_link=self._beyond_link(skill),
         )
-
-    def _namesake(self, skill: Skill) -> Path | None:
-        missing = [agent for agent, view in skill.agents.items() if view.cause == "misplaced"]
-        name, project = skill.name.removesuffix(".md"), skill.places[0].project
-        for other in self._catalog.skills if missing and not skill.body_characters else ():
-            is_near = not project or other.places[0].project in (None, project)
-            views = (other.agents[agent] for agent in missing)
-            if is_near and any(view.offered and view.name == name for view in views):
-                return other.folder
-        return None
 
     def _beyond_link(self, skill: Skill) -> dict[str, Visibility]:
         for view in skill.agents.values():

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from ..base.text import one_line, short_path, shorten
-from ..changes.change import Change, Edit, Node, is_folder
+from ..changes.change import Change, Choice, Edit, Node, is_folder
 from ..messages import t
 from ..skills.content import digest_of_bytes
 from ..skills.folders import SKILL_FILE
@@ -38,7 +38,12 @@ def render_change(change: Change, *, whole: bool = False) -> str:
         lines += (f"    {line if whole else shorten(line, _LONGEST_LINE)}" for line in diff)
     if not whole and len(edits) > _MOST_FILES:
         lines.append(t("change.more_files", count=len(edits) - _MOST_FILES))
-    return "\n".join(lines)
+    return "\n".join([*lines, *map(describe_choice, change.choices)])
+
+
+def describe_choice(choice: Choice) -> str:
+    key = ("give_up" if choice.edits else "apart") + "_undone" * choice.is_undone
+    return t(f"change.{key}", path=one_line(short_path(choice.folder)))
 
 
 def _without_parents(edits: list[Edit]) -> list[Edit]:

@@ -61,7 +61,7 @@ class UpdateTracker:
             _settle_conflicts(archive, now.content)
             archive.note(now, cause).is_remade = is_remade and bool(known and known.mark)
             if archive.timeline.lost_edits:
-                _review_lost_edits(archive, with_left_out(now.content, skill.path))
+                review_lost_edits(archive, with_left_out(now.content, skill.path))
         # A lock is written in place, so one that cannot be read now says nothing.
         mark = install.mark if install else known.mark if known else ""
         powers = known.plugin_powers if known else []
@@ -107,7 +107,7 @@ class UpdateTracker:
         if previous != known.base:
             timeline.lost_edits.append(lost)
         whole = with_left_out(shipped.content, skill.path)
-        _review_lost_edits(archive, whole)
+        review_lost_edits(archive, whole)
         update = self._describe(period, install, before, whole, installed, around)
         update.lost_edit = any(each.files and not each.is_told for each in timeline.lost_edits)
         for each in timeline.lost_edits:
@@ -158,7 +158,7 @@ def absorb(archive: Archive, copy: Archive) -> None:
             archive.note(Capture(present, {}), "edit")
         lost = LostEdit(known.base, edited.version, known.source, time.time())
         archive.timeline.lost_edits.append(lost)
-        _review_lost_edits(archive, present)
+        review_lost_edits(archive, present)
         archive.save()
         copy.installed = None
         copy.save()
@@ -243,7 +243,7 @@ def _manifests(plugin: Path) -> list[bytes]:
     return [read_bytes(each, MB) for each in sorted(plugin.glob(".*-plugin/plugin.json"))]
 
 
-def _review_lost_edits(archive: Archive, present: Content) -> None:
+def review_lost_edits(archive: Archive, present: Content) -> None:
     """Notes which files still lack each overwritten edit, after a new version."""
     timeline = archive.timeline
     for lost in timeline.lost_edits:

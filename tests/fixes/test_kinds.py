@@ -234,6 +234,23 @@ def test_a_script_that_is_run_counts_wherever_it_lies(home, commands, script, or
     assert codes(fix(commands)["fixed"]) == cured
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (DRAW.replace("\n", "\r"), DRAW),
+        ("#!/bin/sh\recho drawn\n", DRAW),
+        ("#!/bin/sh\rif true; then\r  echo a\rfi\r\n", "#!/bin/sh\nif true; then\n  echo a\nfi\n"),
+        ("#!/bin/sh\r\nprintf 'a\rb'\r\n", "#!/bin/sh\nprintf 'a\rb'\n"),
+        ("#!/bin/sh\nprintf 'a\rb'\n", "#!/bin/sh\nprintf 'a\rb'\n"),
+    ],
+)
+def test_only_a_line_end_becomes_lf(home, commands, before, after):
+    folder = home({f"{OWN}maps/SKILL.md": page(body="Run `sh a.sh`."), f"{OWN}maps/a.sh": before})
+
+    assert fix(commands)["left"] == []
+    assert (folder / "a.sh").read_bytes() == after.encode()
+
+
 def test_a_miscased_entry_and_its_script_are_mended_at_once(home, commands):
     text = page(body="Run `./scripts/draw.sh now`.")
     folder = home(
@@ -266,7 +283,6 @@ def test_a_loose_file_gets_a_folder_and_a_name(home, commands):
         (page(), {f"{OWN}maps/notes.txt": ""}, "already there"),
         (page(body="See [it](key.txt)."), {f"{OWN}key.txt": ""}, "key.txt"),
         (page(), {"user/.claude/CLAUDE.md": "Read skills/maps.md."}, "CLAUDE.md"),
-        (page(), {"user/.copilot/skills/maps/SKILL.md": page()}, "compete"),
     ],
 )
 def test_a_loose_file_stays_if_its_move_would_break_something(home, commands, text, others, why):

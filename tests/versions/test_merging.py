@@ -76,6 +76,36 @@ def test_a_conflict_writes_nothing_and_stays_until_it_is_dealt_with(world, comma
     assert commands.attention("update") == []
 
 
+def test_undo_takes_back_the_giving_up_of_an_edit(world, commands):
+    file = overwrite(world, commands)
+    commands.run("fix", "--keep", str(file.parent), "--dry-run")
+    assert commands.json("fix", "--keep", file.parent, "--yes")["change"]
+    assert commands.attention("update") == []
+
+    assert "track the overwritten edit" in commands.run("undo", "--yes")
+
+    assert len(commands.attention("update")) == 1
+    commands.run("fix", "--yes")
+    assert file.read_text() == page().replace("Step 1.", "Mine.").replace("Step 8.", "Theirs.")
+
+
+def test_a_plugins_edit_gets_no_copy_that_hides_a_projects_skill(world, commands, monkeypatch):
+    case = Case(world, next(name for name in RECORDED if name.startswith("claude")))
+    monkeypatch.chdir(case.cwd)
+    other = world.project / ".claude/skills/tide-table"
+    remake(other, {"SKILL.md": page().replace("name: pdf", "name: tide-table")})
+    world.configure(workspaces=[str(world.project)])
+    for step in (case.edit, case.update):
+        commands.run("status")
+        step()
+
+    result = commands.json("fix", "--yes")
+
+    assert (result["change"], codes(result["left"])) == (None, ["LOST_EDIT"])
+    assert f"in place of {other}" in commands.run("fix", case.skill, "--yes")
+    assert (world.user / ".claude/skills/tide-table").is_dir()
+
+
 @pytest.fixture
 def copies(world, commands):
     folders = [world.user / f".{home}/skills/pdf" for home in ("claude", "codex", "copilot")]
@@ -147,6 +177,18 @@ def test_a_copy_can_be_meant_to_differ(commands, copies):
     replace(copies[2] / "SKILL.md", "Step 3.", "Three.")
     commands.run("fix", "--yes")
     assert ["Three." in (f / "SKILL.md").read_text() for f in copies] == [False, True, True]
+
+
+def test_undo_takes_back_the_setting_apart_and_no_older_change(commands, copies):
+    replace(copies[0] / "SKILL.md", "Step 1.", "One.")
+    commands.run("fix", "--yes")
+    replace(copies[0] / "SKILL.md", "Step 2.", "Two.")
+    commands.run("fix", "--apart", str(copies[0]))
+
+    assert commands.json("undo", "--yes")["command"] == "fix --apart"
+
+    assert len(commands.attention("drift")) == 1
+    assert "One." in (copies[1] / "SKILL.md").read_text()
 
 
 def test_namesakes_that_were_never_alike_are_no_copies(world, commands):

@@ -33,7 +33,7 @@ def fix_button(_: threading.Event, config: Config, skill: SkillId, name: str) ->
     Journal(config.journal_dir).recover()
     with current_evidence(Scope(config, name=skill)) as evidence:
         found = evidence.skill(skill, [name]) or evidence.find(name)
-    return fix_at_once(config, evidence.catalog, found)
+    return fix_at_once(config, evidence.library, found)
 
 
 def undo_button(_: threading.Event, config: Config, change: str | None) -> str:

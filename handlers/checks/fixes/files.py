@@ -13,6 +13,7 @@ from ...base.errors import WardenError
 from ...base.files import MB, read_bytes, real_path
 from ...base.text import short_path
 from ...skills.folders import SKILL_FILE, is_repository, is_skill, skills_in, up_to_repository
+from ..contents import has_cr_only
 from ..finding import Hit
 from ..links import local_path
 from ..overlay import Overlay
@@ -50,7 +51,9 @@ def with_lf(skill: SkillSource, hit: Hit) -> Overlay | None:
     # A script that unpacks itself carries an archive, whose bytes are no line ends.
     if b"\0" in content:
         return None
-    return with_content(skill, hit.file, re.sub(rb"\r++\n", b"\n", content))
+    # Among lines that end in LF, a CR by itself is the script's own data.
+    line_end = rb"\r\n?" if has_cr_only(content) else rb"\r++\n"
+    return with_content(skill, hit.file, re.sub(line_end, b"\n", content))
 
 
 def executable(skill: SkillSource, hit: Hit) -> Overlay | None:
@@ -61,7 +64,6 @@ def executable(skill: SkillSource, hit: Hit) -> Overlay | None:
 
 
 def entry_renamed(skill: SkillSource, hit: Hit) -> Overlay:
-    _refuse_to_displace(skill)
     for file in skill.files:
         if any(Path(each).name == hit.file for each in _LINK_TARGET.findall(file.text)):
             raise UnsafeFixError("pointed_to", page=file.path)
@@ -98,7 +100,6 @@ def _in_own_folder(skill: SkillSource) -> Overlay | None:
         return None
     if skill.lookups.exists(str(folder := file.with_suffix(""))) or folder.is_symlink():
         raise UnsafeFixError("in_the_way", path=short_path(folder))
-    _refuse_to_displace(skill)
     for target in _LINK_TARGET.findall(read_bytes(file, MB).decode(errors="replace")):
         if (path := local_path(target)) and os.path.exists(file.parent / path):
             raise UnsafeFixError("points_out", target=target)
@@ -117,11 +118,6 @@ def _points_to(page: Path, file: Path) -> bool:
         name = re.escape(os.fsencode(file.name))
         return bool(re.search(rb"(?:skills/|\.\./|\]\((?:\./)?)" + name, read_bytes(page, MB)))
     return False
-
-
-def _refuse_to_displace(skill: SkillSource) -> None:
-    if namesake := skill.placement.namesake:
-        raise UnsafeFixError("displaces", path=short_path(namesake))
 
 
 def _refuse_far_target(link: Path, target: str) -> None:
