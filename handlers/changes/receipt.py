@@ -1,14 +1,15 @@
 """What the journal keeps of one change, and the change that takes that one back.
 
-No file's bytes are kept in clear. The old ones are stored as their difference from the new ones,
-and are then enciphered with a key made from the new ones, of which only a digest is stored.
+A file's old bytes are stored as their difference from the new ones, and are encrypted with a key
+made from the new ones, of which only a digest is stored. So there is no key to keep or to lose.
 """
 
 import json
 import os
 import time
-from hashlib import blake2b, shake_256
+from hashlib import blake2b
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec import Struct, structs
@@ -19,6 +20,9 @@ from ..versions.archive import pack, unpack
 from .change import Change, Choice, Edit, EntryEdit, Node, is_folder, read_nodes
 from .entry_edits import revert_entries
 from .writer import has_moved
+
+# Each key encrypts one message, because a receipt has its own salt and names a path only once.
+_NONCE = bytes(12)
 
 
 class _Step(Struct, array_like=True):
@@ -44,10 +48,10 @@ class Receipt(Struct):
         receipt = cls(os.urandom(4).hex(), time.time(), change.command, os.urandom(16))
         for path, before, after in change.edits:
             name, new = os.fsencode(path), after.data if after else b""
-            sealed = receipt._cipher(pack(before.data, new), name, new) if before else b""
+            sealed = receipt._seal(before.data, name, new) if before else b""
             receipt.steps.append(_Step(name, receipt._stamp(before), receipt._stamp(after), sealed))
         entries = json.dumps(msgspec.to_builtins(change.entries)).encode()
-        receipt.sealed_entries = receipt._cipher(pack(entries, b""), b"", b"")
+        receipt.sealed_entries = receipt._seal(entries)
         receipt.choices = change.choices
         return receipt
 
@@ -64,8 +68,7 @@ class Receipt(Struct):
 
     @property
     def entries(self) -> list[EntryEdit]:
-        entries = unpack(self._cipher(self.sealed_entries, b"", b""), b"")
-        return [EntryEdit(**each) for each in json.loads(entries)]
+        return [EntryEdit(**each) for each in json.loads(self._unseal(self.sealed_entries))]
 
     def reversal(self, *, is_interrupted: bool = False) -> Change:
         """Plans the way back, and refuses if a file was edited since.
@@ -87,7 +90,7 @@ class Receipt(Struct):
             if has_moved(path, present):
                 edited.append(path)
             elif is_between or is_folder_of_ours or self._stamp(now) == after:
-                wanted[path] = self._unsealed(step, now)
+                wanted[path] = self._node_before(step, now)
                 # With these, the registry is locked against a verdict that comes at that moment.
                 change.entries += (EntryEdit(e.registry, e.after, e.before) for e in reversed(own))
             elif own:
@@ -112,11 +115,10 @@ class Receipt(Struct):
                 change.put(path, node)
         return change
 
-    def _unsealed(self, step: _Step, now: Node | None) -> Node | None:
+    def _node_before(self, step: _Step, now: Node | None) -> Node | None:
         if not step.before or is_folder(step.before):
             return step.before
-        new = now.data if now else b""
-        old = unpack(self._cipher(step.sealed, step.path, new), new)
+        old = self._unseal(step.sealed, step.path, now.data if now else b"")
         return structs.replace(step.before, data=old)
 
     def _stamp(self, node: Node | None) -> Node | None:
@@ -126,7 +128,14 @@ class Receipt(Struct):
             node, data=blake2b(node.data, digest_size=16, key=self.salt).digest()
         )
 
-    def _cipher(self, data: bytes, name: bytes, key: bytes) -> bytes:
-        """Enciphers or deciphers with SHAKE256 as the key stream."""
-        stream = shake_256(self.salt + name + b"\0" + key).digest(len(data))
-        return (int.from_bytes(data) ^ int.from_bytes(stream)).to_bytes(len(data))
+    def _seal(self, old: bytes, name: bytes = b"", new: bytes = b"") -> bytes:
+        return self._cipher(name, new).encrypt(_NONCE, pack(old, new), None)
+
+    def _unseal(self, sealed: bytes, name: bytes = b"", new: bytes = b"") -> bytes:
+        return unpack(self._cipher(name, new).decrypt(_NONCE, sealed, None), new)
+
+    def _cipher(self, name: bytes, new: bytes) -> Any:
+        # A dry run has no need of this library, which is slow to load.
+        from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
+
+        return ChaCha20Poly1305(blake2b(name + b"\0" + new, digest_size=32, key=self.salt).digest())
