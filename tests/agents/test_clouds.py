@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from skillwarden.handlers.agents.claude.clouds import lend_aws
 from skillwarden.handlers.agents.runner import run_agent
 from skillwarden.handlers.agents.task import Task
 from skillwarden.handlers.base.files import write_atomically
@@ -102,6 +103,26 @@ def test_bedrock_gets_the_chosen_profile_and_no_other(cloud, files, settings, en
 
     assert any("Credential=MADEUP/" in each for each in cloud.authorizations)
     assert "PRIVATE" not in lent
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace("\n", "\r"),
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "  # checked\n"),
+        lambda text: text.replace("profile work", 'profile  "work" '),
+        lambda text: text.replace("profile other", "DEFAULT"),
+    ],
+)
+def test_a_profile_is_lent_however_its_file_was_saved(world, tmp_path, saved):
+    text = f"[profile work]\nsource_profile = base\n[profile base]\n{KEYS}[profile other]\na = b\n"
+    (tmp_path / "config").write_text(saved(text))
+    environment = {"AWS_PROFILE": "work", "AWS_CONFIG_FILE": str(tmp_path / "config")}
+
+    lend_aws(environment, SimpleNamespace(sandbox=SimpleNamespace(home=tmp_path)))  # type: ignore
+
+    assert (tmp_path / ".aws/config").read_text().split() == text.split()[:-5]
 
 
 def test_vertex_reads_the_application_default_credentials(cloud):

@@ -262,6 +262,13 @@ def test_a_task_without_history_is_matched_to_its_twin(project):
     assert said(project) == ["package.json has no task 'test:e2e', but it has 'e2e:test'."]
 
 
+def test_a_makefile_in_another_encoding_has_lost_nothing(project):
+    project.commit({"Makefile": "db-seed:\n\tx\n", SKILL: "Run `make db-seed`."})
+    (project.root / "Makefile").write_bytes("# By René\ndb-seed:\n\tx\n".encode("latin-1"))
+
+    assert said(project) == []
+
+
 def test_a_manifest_that_does_not_parse_has_lost_nothing(project):
     project.commit({"package.json": package(lint="x"), SKILL: "Run `npm run lint`."})
     memory = memory_of(project)

@@ -94,7 +94,7 @@ def test_a_plugins_edit_gets_no_copy_that_hides_a_projects_skill(world, commands
     monkeypatch.chdir(case.cwd)
     other = world.project / ".claude/skills/tide-table"
     remake(other, {"SKILL.md": page().replace("name: pdf", "name: tide-table")})
-    world.configure(workspaces=[str(world.project)])
+    world.configure(watch={"workspaces": [str(world.project)]})
     for step in (case.edit, case.update):
         commands.run("status")
         step()

@@ -29,8 +29,8 @@ def lend_aws(environment: dict[str, str], invocation: Invocation) -> None:
     wanted = [profile, f"profile {profile}"]
     for title in wanted:
         for name, file in files.items():
-            if title in file.sections() and title not in lent[name]:
-                lent[name][title] = section = _usable(dict(file[title]), invocation)
+            if title in file and title not in lent[name]:
+                lent[name][title] = section = _usable(file[title], invocation)
                 if source := section.get("source_profile"):
                     wanted += [source, f"profile {source}"]
                 if session := section.get("sso_session"):
@@ -70,12 +70,14 @@ def _digest(text: str) -> str:
     return hashlib.sha1(text.encode(errors="replace"), usedforsecurity=False).hexdigest()
 
 
-def _read_ini(path: Path) -> RawConfigParser:
-    file = RawConfigParser(strict=False)
+def _read_ini(path: Path) -> dict[str, dict[str, str]]:
+    """Returns the sections by title, which may be written as in `[profile "work"]`."""
+    # To AWS, [DEFAULT] is one more profile, and its keys are not those of the others.
+    file = RawConfigParser(strict=False, inline_comment_prefixes=("#", ";"), default_section="")
     try:
-        file.read_string(read_text(path, MB) if path.exists() else "")
+        file.read_file(StringIO(read_text(path, MB) if path.exists() else "", newline=None))
     except Error as error:
         # The error's own text would quote a line, which may hold a key.
         cause = type(error).__name__
         raise LoginError(message("agents.bad_settings", path=path, cause=cause)) from error
-    return file
+    return {" ".join(w.strip("\"'") for w in s.split()): dict(file[s]) for s in file.sections()}

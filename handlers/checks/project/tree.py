@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from ...base.errors import WardenError
-from ...base.files import MB, read_text
+from ...base.files import MB, read_bytes
 from ...skills.content import is_noise
 from .history import GitHistory
 
@@ -84,7 +84,9 @@ class ProjectTree:
 
     def text(self, path: str) -> str:
         with suppress(OSError, WardenError):
-            return read_text(self.top / path, MB)
+            # make reads any encoding, so a comment in Latin-1 must not hide the targets.
+            text = read_bytes(self.top / path, MB).decode("utf-8-sig", errors="replace")
+            return text.replace("\r\n", "\n")
         return ""
 
     def is_kept_out(self, path: str) -> bool:
