@@ -17,7 +17,7 @@ from ..config.settings import Config, first_settings
 # Files are chosen one by one, as a person may keep other things in any of these folders.
 STATE_FILES = ("daemon.lock", "notifications.jsonl", "projects.json", "dashboard-cache.json")
 STATE_FOLDERS = ("answers", "baselines", "changes", "starts", "versions")
-_DATABASE = r"state\.db(\.damaged-\d+)?(-wal|-shm|-journal)?|state\.db\.copy-\w{8}"
+_DATABASE = r"state\.db(\.damaged-\d+)?(-wal|-shm|-journal|-lock)?|state\.db\.copy-\w{8}"
 _LOCKS = ("changes/lock", "versions/lock", "locks/*.lock", "pulse/beat")
 _PAGES = ("*.html", "skillwarden-*.css", "skills/*/*", "briefs/*/*")
 _TEMPORARY = ".skillwarden-????????????.tmp"

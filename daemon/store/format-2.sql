@@ -1,5 +1,3 @@
--- Two processes may both run this script, so running it twice changes nothing.
-
 -- Open concerns, as JSON, under a key of three parts.
 CREATE TABLE IF NOT EXISTS concerns (
     topic TEXT NOT NULL,

@@ -15,16 +15,13 @@ def migrate(database: Database, version: int) -> None:
         database.executescript(
             f"BEGIN IMMEDIATE; {script} PRAGMA user_version = {reached}; COMMIT;"
         )
-    had_cursors = False
     with database.transaction():
-        # Another process may have been quicker, so the table itself says whether this is done.
-        if "folder" in (row[1] for row in database.execute("PRAGMA table_info(uses)").fetchall()):
-            database.execute("ALTER TABLE uses RENAME COLUMN folder TO skill")
-            had_cursors = bool(database.execute("SELECT 1 FROM transcripts").fetchone())
-            if had_cursors or database.execute("SELECT 1 FROM documents").fetchone():
-                from .format_3 import convert
+        database.execute("ALTER TABLE uses RENAME COLUMN folder TO skill")
+        had_cursors = bool(database.execute("SELECT 1 FROM transcripts").fetchone())
+        if had_cursors or database.execute("SELECT 1 FROM documents").fetchone():
+            from .format_3 import convert
 
-                convert(database)
+            convert(database)
         database.execute("PRAGMA user_version = 3")
     if had_cursors:
         # A dropped cursor may have held a prompt. Another process may be in the way.

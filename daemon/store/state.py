@@ -10,7 +10,8 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from ...handlers.base.errors import WardenError
-from ...handlers.base.files import PRIVATE_FILE, make_private_folder, signature
+from ...handlers.base.files import PRIVATE_FILE, make_private_folder, open_private, signature
+from ...handlers.base.locks import acquire
 from ...handlers.base.temporary import temporary_in
 from ...handlers.messages import message
 from .database import DamageError, Database
@@ -29,19 +30,26 @@ class DatabaseError(WardenError):
 def open_database(state_dir: Path) -> Database:
     """Opens the database, and creates or migrates it if necessary."""
     path = state_dir / DATABASE_FILE
+    # Openers take turns, since SQLite does not wait when two of them switch a new file to WAL.
+    with open(f"{path}-lock", "ab", opener=open_private) as lock:
+        if not acquire(lock, _BUSY_SECONDS):
+            raise DatabaseError(message("record.locked", path=path, seconds=_BUSY_SECONDS))
+        return _set_up(path)
+
+
+def _set_up(path: Path) -> Database:
     # Closing any descriptor of the file would drop this process's SQLite locks on it.
     if not path.exists():
         path.touch(PRIVATE_FILE)
     connection = _connect(path)
     try:
-        version = _version(connection, path)
+        _version(connection, path)
         connection.execute("PRAGMA journal_mode = WAL")
-        # The log's files appear at the next read, and the daemon notes which files it holds.
-        connection.execute("PRAGMA user_version")
         # A power cut may undo the last commits, cursors included, so their work is done again.
         connection.execute("PRAGMA synchronous = NORMAL")
         connection.execute(f"PRAGMA journal_size_limit = {4 << 20}")
-        return _migrated(connection, version)
+        # This read also makes the log's files appear, and the daemon notes which files it holds.
+        return _migrated(connection, path)
     except BaseException:
         connection.close()
         raise
@@ -57,11 +65,11 @@ def open_for_reading(state_dir: Path, *, as_copy: bool = False) -> Database:
         connection.close()
         if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
             raise
-        version = _version(connection := _copy_without_locks(path), path)
+        connection = _copy_without_locks(path)
     else:
         if version < SCHEMA_VERSION or as_copy:
             connection = _copy(connection)
-    database = _migrated(connection, version)
+    database = _migrated(connection, path)
     database.is_copy = as_copy
     return database
 
@@ -146,7 +154,8 @@ def is_writable(state_dir: Path) -> bool:
             probe.unlink()
     except OSError:
         return False
-    return os.access(path, os.W_OK) or not path.exists()
+    # In this order, because another process may create the file between the two questions.
+    return not path.exists() or os.access(path, os.W_OK)
 
 
 def is_damage(error: sqlite3.Error) -> bool:
@@ -204,9 +213,9 @@ def _version(connection: sqlite3.Connection, path: Path) -> int:
     return version
 
 
-def _migrated(connection: sqlite3.Connection, version: int) -> Database:
+def _migrated(connection: sqlite3.Connection, path: Path) -> Database:
     database = Database(connection)
-    if version < SCHEMA_VERSION:
+    if (version := _version(connection, path)) < SCHEMA_VERSION:
         from .migrations import migrate
 
         migrate(database, version)
