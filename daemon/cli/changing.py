@@ -13,7 +13,7 @@ from ...handlers.reports.change_text import render_change
 from ...handlers.versions.timeline import Cause
 from ..config.settings import Config
 from ..services.changes import apply_change
-from .output import confirm, confirm_at_terminal, say, warn
+from .output import confirm, say, warn
 
 
 def confirm_and_apply(
@@ -22,15 +22,13 @@ def confirm_and_apply(
     question: str | None = None,
     *,
     yes: bool,
+    from_pipe: bool = False,
     dry_run: bool = False,
     as_json: bool = False,
     skills: Sequence[Skill] = (),
     cause: Cause = "edit",
 ) -> str | None:
-    """Returns the change's id, or None after a dry run or if there is nothing to write.
-
-    A command with a `question` of its own also takes the answer from a pipe, as scripts rely on.
-    """
+    """Returns the change's id, or None after a dry run or if there is nothing to write."""
     if not change:
         return None
     # Whoever is asked must see the change, also when stdout is kept for JSON.
@@ -42,10 +40,7 @@ def confirm_and_apply(
     # Refuse first, so as not to ask a question whose answer cannot matter.
     refuse_read_only(change.edits)
     Journal(config.journal_dir).require_writable()
-    if question:
-        confirm(question, yes)
-    else:
-        confirm_at_terminal(t("change.ask"), yes)
+    confirm(question or t("change.ask"), yes, from_pipe=from_pipe)
     return apply_change(config, change, skills, cause)
 
 

@@ -64,7 +64,7 @@ def command(scope: Scope, name: str, judge: JudgeName | None, model: str | None,
     say(f"\n{t('draft.legend')}")
     question = t("draft.ask_write", count=len(queries), path=short_path(path))
     change = plan_queries(skill.folder, path, queries)
-    if change_id := confirm_and_apply(config, change, question, yes=yes):
+    if change_id := confirm_and_apply(config, change, question, yes=yes, from_pipe=True):
         say(undo_hint(change_id))
     mode = ["--judge", judge] if judge else ["--heuristic"]
     test = command_line("trigger", "--skill-path", skill.folder, *mode)

@@ -120,7 +120,7 @@ def _apply(
     show, before = warn if as_json else say, read_folder(skill.path).content
     show()
     change_id = confirm_and_apply(
-        config, change, t("change.ask"), yes=yes, as_json=as_json, skills=[skill], cause="improve"
+        config, change, yes=yes, from_pipe=True, as_json=as_json, skills=[skill], cause="improve"
     )
     if change_id:
         show(t("improve.applied", command=command_line("undo", change_id)))

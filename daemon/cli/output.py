@@ -17,37 +17,29 @@ INTERRUPTED = 130
 EXIT_CODE_OF_RESULT = {"PASS": 0, "FAIL": FAILED, "ERROR": CANNOT_EVALUATE}
 
 
-def confirm(question: str, yes: bool) -> None:
-    """Asks the question unless --yes was given, and raises on any answer but yes."""
+def has_terminal() -> bool:
+    return sys.stdin.isatty()
+
+
+def agrees(question: str) -> bool:
+    """Asks the question, and raises if the input ends without an answer."""
     try:
-        if not (yes or click.confirm(printable(question), err=True)):
-            raise RefusalError(message("cli.declined"))
+        return click.confirm(printable(question), err=True)
     except click.Abort:
-        if sys.stdin.isatty():
+        if has_terminal():
             raise
         warn()
         raise WardenError(message("cli.no_answer")) from None
 
 
-def agrees(question: str) -> bool:
-    """Asks a question that --yes does not answer, and after which the command goes on."""
-    try:
-        confirm(question, yes=False)
-    except RefusalError:
-        return False
-    return True
-
-
-def agrees_to_run(question: str, yes: bool) -> bool:
-    """Asks before a run that spends quota or has no sandbox. Without a terminal, nobody agrees."""
-    return yes or (sys.stdin.isatty() and click.confirm(printable(question), err=True))
-
-
-def confirm_at_terminal(question: str, yes: bool) -> None:
-    """Asks as `confirm` does, but takes no answer from a pipe."""
-    if not (yes or sys.stdin.isatty()):
+def confirm(question: str, yes: bool, *, from_pipe: bool = True) -> None:
+    """Asks the question unless --yes was given, and raises on any answer but yes."""
+    if yes:
+        return
+    if not (from_pipe or has_terminal()):
         raise WardenError(message("cli.no_answer"))
-    confirm(question, yes)
+    if not agrees(question):
+        raise RefusalError(message("cli.declined"))
 
 
 def say(text: str = "") -> None:

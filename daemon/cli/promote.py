@@ -47,6 +47,7 @@ def confirm_and_promote(evidence: CurrentEvidence, skill: Skill, *, force: bool,
             promotion.change,
             question,
             yes=yes or force,
+            from_pipe=True,
             skills=promotion.written,
             cause="promote",
         )

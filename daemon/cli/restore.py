@@ -55,7 +55,7 @@ def _restore(
             say(t(f"versions.{key}", count=len(problems)))
     question = t("versions.ask", version=version, path=one_line(short_path(skill.path)))
     change_id = confirm_and_apply(
-        evidence.config, change, question, yes=yes, skills=[skill], cause="restore"
+        evidence.config, change, question, yes=yes, from_pipe=True, skills=[skill], cause="restore"
     )
     if not change_id:
         say(t("versions.in_place", version=version))

@@ -1,7 +1,6 @@
 """Tests whether queries trigger a skill, offline, by the judge or with a real agent."""
 
 import os
-import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -49,7 +48,7 @@ from ..services.estimates import keep_measurements
 from ..services.judges import judge_for_person
 from ..services.scope import Scope
 from .options import ExistingPath, json_option, optional_skill, scope_options, yes_option
-from .output import CANNOT_EVALUATE, FAILED, agrees_to_run, print_json, say, warn
+from .output import CANNOT_EVALUATE, FAILED, agrees, has_terminal, print_json, say, warn
 from .progress import interruptible, progress_bar
 from .simulate import usable_query, warn_of_left_out
 
@@ -99,7 +98,7 @@ def command(
         agent = config.triggers.agent
     is_chosen = yes or bool(heuristic or agent or judge)
     if not (heuristic or agent or judge) and find_agent(DEFAULT_RUNNER):
-        if yes or sys.stdin.isatty():
+        if yes or has_terminal():
             agent = DEFAULT_RUNNER
         elif not check_env:
             warn(t("triggers.nobody_to_ask", agent=DEFAULT_RUNNER))
@@ -246,7 +245,7 @@ def _probe(
     queries = sum(len(test.cases) for test in tests)
     total = queries * settings.runs
     warn(t("triggers.plan", count=total, agent=agent, queries=queries, runs=settings.runs))
-    if not agrees_to_run(t("cli.ask_to_run"), is_chosen):
+    if not (is_chosen or (has_terminal() and agrees(t("cli.ask_to_run")))):
         raise WardenError(message("cli.not_run"))
     label = tests[0].name if len(tests) == 1 else agent
     with interruptible() as cancel, progress_bar(label, total, wanted=not verbose) as advance:

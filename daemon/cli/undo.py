@@ -10,7 +10,7 @@ from ...handlers.messages import t
 from ...handlers.reports.change_text import describe_choice, render_change
 from ..services.changes import undo_change
 from .options import json_option, yes_option
-from .output import confirm_at_terminal, print_json, say, warn
+from .output import confirm, print_json, say, warn
 from .scope import load_config
 
 _FILES_SHOWN = 3
@@ -36,7 +36,7 @@ def command(change: str | None, listing: bool, yes: bool, as_json: bool) -> None
         journal.require_writable()
         if not (as_json and yes):
             (warn if as_json else say)(f"{_heading(receipt)}\n{render_change(reversal)}")
-        confirm_at_terminal(t("change.ask_undo"), yes)
+        confirm(t("change.ask_undo"), yes, from_pipe=False)
         undone = undo_change(config, receipt, reversal)
         if as_json:
             print_json(_as_json(undone))

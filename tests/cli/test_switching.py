@@ -202,7 +202,7 @@ def test_nothing_is_written_unasked_or_over_an_edit_or_a_read_only_file(commands
     commands.run("disable", "pdf", status=2)
     assert not file.exists()
 
-    monkeypatch.setattr(changing, "confirm_at_terminal", lambda *_: file.write_text("{}"))
+    monkeypatch.setattr(changing, "confirm", lambda *_, **__: file.write_text("{}"))
     assert "changed in the meantime" in commands.run("disable", "pdf", status=2)
     file.chmod(0o444)
     assert "read-only" in commands.run("disable", "pdf", "--yes", status=2)

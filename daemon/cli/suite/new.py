@@ -26,7 +26,9 @@ def command(scope: Scope, name: str, kind: Kind, yes: bool, as_json: bool) -> No
     skill = skill_folder_at(name) or _installed(scope, name)
     files = scaffold(skill, kind)
     change, question = plan_scaffold(files), t("scaffold.confirm")
-    change_id = confirm_and_apply(scope.config, change, question, yes=yes, as_json=as_json)
+    change_id = confirm_and_apply(
+        scope.config, change, question, yes=yes, from_pipe=True, as_json=as_json
+    )
     run = command_line("suite", "run", skill)
     if as_json:
         print_json(

@@ -29,7 +29,7 @@ from ...services.suites.runner import execute, plan_for, workload_for
 from ...services.suites.selection import choose_suites
 from ...store.state import writing
 from ..options import File, json_option, yes_option
-from ..output import EXIT_CODE_OF_RESULT, agrees_to_run, print_json, say, show_error, warn
+from ..output import EXIT_CODE_OF_RESULT, agrees, has_terminal, print_json, say, show_error, warn
 from ..progress import interruptible, progress_bar
 from ..scope import load_config
 
@@ -145,7 +145,7 @@ def _ask_first(suite: Suite, yes: bool, *, is_agent_named: bool) -> None:
         doubts.append(t("suite.no_isolation"))
     if doubts:
         warn("\n".join(doubts))
-        if not agrees_to_run(t("cli.ask_to_run"), yes):
+        if not (yes or (has_terminal() and agrees(t("cli.ask_to_run")))):
             raise WardenError(message("suite.not_agreed", name=suite.name))
 
 
