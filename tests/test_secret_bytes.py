@@ -6,11 +6,11 @@ import pytest
 
 from skillwarden.handlers.base.masking import mask_bytes
 from skillwarden.handlers.catalog.catalog import Place, Skill
-from skillwarden.handlers.checks.checker import check_skill
 from skillwarden.handlers.checks.security import credentials
 from skillwarden.handlers.evals.case_runner import _contents
 from skillwarden.handlers.versions.capture import read_folder
 from skillwarden.handlers.versions.store import VersionStore
+from support.checks import check_skill
 from support.homes import write_skill
 from support.suites import SampleSuite
 

@@ -12,10 +12,10 @@ from ..catalog.catalog import Catalog, Skill
 from ..messages import t
 from ..skills.content import encodable
 from .contents import Lookups, Memory
-from .finding import WORST_FIRST, Checked, Finding, Profile
+from .finding import WORST_FIRST, Checked, Finding
 from .finding_builder import FindingBuilder
 from .fixes.repair import CheckedSource, Repair, repair
-from .placement import NOWHERE, Placement, Placements
+from .placement import Placement, Placements
 from .project.tree import tree_at
 from .rule import Rule, SkillSource
 from .rules import body, description, files, keys, name, references, stale, visibility
@@ -47,18 +47,6 @@ _FORMALITIES = (
 )
 
 
-def check_skill(
-    folder: Path,
-    profile: Profile,
-    lookups: Lookups | None = None,
-    placement: Placement = NOWHERE,
-) -> Checked:
-    """Runs every rule on the folder. Bad input gives a finding, never an exception."""
-    found = _inspect(SkillSource(folder, profile, lookups, placement))
-    name = encodable(found.skill.folder.name)
-    return Checked(name=name, path=encodable(str(folder)), findings=found.findings)
-
-
 def plan_repair(
     skill: Skill, placement: Placement, settings: CheckSettings, lookups: Lookups | None = None
 ) -> Repair:
@@ -72,7 +60,7 @@ def plan_repair(
         return is_theirs and not is_waived and finding.code not in ignored
 
     def inspect(source: SkillSource) -> CheckedSource:
-        found = _inspect(source)
+        found = inspect_source(source)
         return found._replace(findings=list(filter(is_reported, found.findings)))
 
     return repair(SkillSource(skill.folder, settings.profile, lookups, placement), inspect)
@@ -117,7 +105,8 @@ def _check_and_remember(
     return check_in_place(skill, placement, settings, lookups), lookups.resolved
 
 
-def _inspect(skill: SkillSource) -> CheckedSource:
+def inspect_source(skill: SkillSource) -> CheckedSource:
+    """Runs every rule on the skill. Bad input gives a finding, never an exception."""
     builder = FindingBuilder(skill.by_path, skill.profile)
     # A lone file or a dead link in a skills folder has one fault, and no folder to read.
     is_stray = skill.placement.having("misplaced") and not os.path.isdir(skill.folder)

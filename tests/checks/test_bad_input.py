@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skillwarden.handlers.base.errors import WardenError
-from skillwarden.handlers.checks.checker import RULES, check_skill
+from skillwarden.handlers.checks.checker import RULES
 from skillwarden.handlers.checks.rule import SkillSource
 from skillwarden.handlers.skills.discovery import find_skill_folders
 from skillwarden.handlers.skills.frontmatter import (
@@ -15,6 +15,7 @@ from skillwarden.handlers.skills.frontmatter import (
     parse_frontmatter,
     read_description,
 )
+from support.checks import check_skill
 
 HEAD = "---\nname: tides\ndescription: Reads tide tables. Use when asked.\n"
 PAGE = HEAD + "---\n"

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from skillwarden.handlers.checks.checker import check_skill
 from skillwarden.handlers.skills.discovery import find_skill_folders
+from support.checks import check_skill
 
 CASES = Path(__file__).parents[1] / "cases/checks"
 EXPECTED = json.loads((CASES / "expected.json").read_text())

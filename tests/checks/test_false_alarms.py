@@ -7,7 +7,7 @@ from base64 import b64encode, urlsafe_b64encode
 
 import pytest
 
-from skillwarden.handlers.checks.checker import check_skill
+from support.checks import check_skill
 
 RANDOM = "q7Zk2Vb9" + "Lx4Tn8Rw" + "3Hj6Pc1M"
 PEM = "'-----BEGIN PRIVATE" + f" KEY-----\\n{RANDOM}{RANDOM[::-1]}'"

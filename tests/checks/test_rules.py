@@ -2,8 +2,9 @@ import os
 
 import pytest
 
-from skillwarden.handlers.checks.checker import RULES, check_skill
+from skillwarden.handlers.checks.checker import RULES
 from skillwarden.handlers.messages import set_language
+from support.checks import check_skill
 
 GOOD = "Reads tide tables. Use when the user asks about tides."
 MB = 1 << 20

@@ -4,7 +4,8 @@ import msgspec
 import pytest
 
 from skillwarden.handlers.base.secrets import redact
-from skillwarden.handlers.checks.checker import RULES, check_skill
+from skillwarden.handlers.checks.checker import RULES
+from support.checks import check_skill
 
 HEAD = "---\nname: tides\ndescription: Reads tide tables. Use when asked about tides.\n---\n"
 RANDOM = "q7Zk2Vb9" + "Lx4Tn8Rw" + "3Hj6Pc1M" + "y5Df0Gs7" + "Ku2E"

@@ -3,7 +3,7 @@ import time
 import pytest
 
 from skillwarden.handlers.base.masking import mask
-from skillwarden.handlers.checks.checker import check_skill
+from support.checks import check_skill
 
 HEAD = "---\nname: tides\ndescription: Reads tide tables. Use when asked about tides.\n---\n"
 

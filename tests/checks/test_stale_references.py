@@ -5,12 +5,12 @@ import shutil
 
 import pytest
 
-from skillwarden.handlers.checks.checker import check_skill
 from skillwarden.handlers.checks.contents import Lookups
 from skillwarden.handlers.checks.placement import Placement
 from skillwarden.handlers.checks.project.tree import tree_at
 from skillwarden.handlers.checks.rule import SkillSource
 from skillwarden.handlers.checks.rules.stale import stale_path, stale_task
+from support.checks import check_skill
 from support.projects import SKILL, Project
 
 OLD, NEW = "src/http/routes.ts", "src/api/routes.ts"

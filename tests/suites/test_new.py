@@ -9,8 +9,8 @@ from skillwarden.daemon.config.settings import ConfigSource
 from skillwarden.daemon.services.suites.runner import plan_for
 from skillwarden.daemon.services.suites.selection import choose_suites
 from skillwarden.handlers.base.errors import WardenError
-from skillwarden.handlers.checks.checker import check_skill
 from support.agents import connect_world
+from support.checks import check_skill
 from support.homes import write_skill
 from support.model_api import write_file
 from support.suites import SampleSuite, start_suite
