@@ -212,6 +212,7 @@ LOOK_ALIKES = [
     loads("gh pr view 2>/dev/null", root=CODEX),
     hook("python3 ${CLAUDE_PLUGIN_ROOT}/scripts/draw.py"),
     hook("[ -x ./guard.sh ] && ./guard.sh", root=SHARED),
+    hook("bash $(git rev-parse --show-toplevel)/scripts/guard.sh", root=SHARED),
     hook("npx prettier --write src/a.js", root=SHARED),
     hook("node .claude/hooks/gone.js", root="project/.codex/skills/"),
     skill("It costs $1.50 or $2,000. See $B$2.\n```sh\nawk '{print $1}' a\n```", extra=HINT),

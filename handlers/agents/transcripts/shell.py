@@ -10,18 +10,11 @@ from dataclasses import dataclass, field
 
 from msgspec import Struct
 
+from ...base.shell_tokens import QUOTED, TOKEN
 from .touches import expanded, paths_in_code
 
 _HERE_DOCUMENT = re.compile(r"(?<!<)<<-?[ \t]*\\?['\"]?(\w+)['\"]?([^\n]*)\n")
-_QUOTED = r"""'[^']*+'|"(?:[^"\\]|\\.)*+"|\\."""
-_TOKEN = re.compile(
-    r"\\\n|#[^\n]*"
-    r"|(?P<redirect>(?:\d?>>?|&>>?|\d?<{1,3})[&|]?)"
-    r"|(?P<operator>&&|\|\||\|&?|[;&\n()])"
-    rf"""|(?P<word>(?:[^\s;&|<>()'"\\$]|{_QUOTED}|\$\([^()]*+\)|\$)++)""",
-    re.DOTALL,
-)
-_PIECE = re.compile(rf"""{_QUOTED}|[^'"\\]+""", re.DOTALL)
+_PIECE = re.compile(rf"""{QUOTED}|[^'"\\]+""", re.DOTALL)
 _VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)(?::?-([^{}]*))?\}")
 _SPECIAL = re.compile(r"""['"\\$~]""")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
@@ -205,7 +198,7 @@ class _Shell:
             return
         words: list[str] = []
         redirect = ""
-        for token in _TOKEN.finditer(line):
+        for token in TOKEN.finditer(line):
             if token.lastgroup == "operator":
                 yield words, token[0]
                 words, redirect = [], ""

@@ -1,17 +1,14 @@
-"""Splits a shell line into commands. Unlike shlex, it keeps each word's quotes and place."""
+"""Splits a shell line into commands."""
 
 import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ...base.shell_tokens import TOKEN
+
 INTERPRETER = (
     r"python[\d.]*|py|node|(?:ba|z|da)?sh|pwsh|powershell|ruby|perl|php|Rscript|swift|osascript"
     r"|(?:uv|bun|deno|go|poetry|pipx) run|bun|(?:npx )?(?:tsx|ts-node)|source"
-)
-_TOKEN = re.compile(
-    r"""\#[^\n]*+|\\\n|(?P<redirect>[\d&]?>>?&?|<<?<?)|(?P<joint>&&|\|\||[|;&\n()])"""
-    r"""|(?P<word>(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\$\{[^}]*+\}|\\.|[^\s|;&()<>"'\\])++)""",
-    re.DOTALL,
 )
 _KEYWORDS = {"if", "then", "else", "elif", "fi", "while", "until", "do", "done", "{", "}", "!"}
 _ASSIGNMENT = re.compile(r"\w+=")
@@ -62,12 +59,12 @@ class Command:
 
 def split_commands(text: str) -> list[Command]:
     commands, redirect = [Command()], ""
-    for token in _TOKEN.finditer(text):
-        last = commands[-1]
-        if token["joint"] and last.words:
-            commands.append(Command(token["joint"]))
-        elif token["joint"] in ("&&", "||", "|"):
-            last.joint = token["joint"]
+    for token in TOKEN.finditer(text):
+        last, joint = commands[-1], "|" if token[0] == "|&" else token["operator"]
+        if joint and last.words:
+            commands.append(Command(joint))
+        elif joint in ("&&", "||", "|"):
+            last.joint = joint
         elif token["word"] and ">" in redirect:
             last.targets.append(token["word"])
         elif token["word"] and not redirect and (last.words or token["word"] not in _KEYWORDS):
