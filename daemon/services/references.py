@@ -17,13 +17,13 @@ def reference_memory(state_dir: Path, skills: Iterable[Skill]) -> Iterator[Memor
     if not any(map(project_of, skills)):
         yield memory
         return
-    from ..store.checks import CheckRecords
+    from ..store.references import ReferenceRecords
     from ..store.state import reading, updating_if_possible
 
     with suppress(WardenError), reading(state_dir) as database:
-        memory |= CheckRecords(database).resolved.all()
+        memory |= ReferenceRecords(database).resolved.all()
     known = dict(memory)
     yield memory
     if news := {skill: each for skill, each in memory.items() if each != known.get(skill)}:
         with suppress(WardenError), updating_if_possible(state_dir) as database:
-            CheckRecords(database).remember(news)
+            ReferenceRecords(database).remember(news)

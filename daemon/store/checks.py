@@ -4,16 +4,15 @@ from msgspec import Struct, field
 
 from ...handlers.agents.listing import Budget
 from ...handlers.catalog.catalog import Skill, SkillId
-from ...handlers.checks.contents import Memory
 from ...handlers.snapshot.evidence import FolderCheck
-from .collection import Collection, Records, SkillCollection
+from .collection import Collection, SkillCollection
 from .concerns import Topic
 from .database import Database
+from .references import ReferenceRecords
 
 # About a folder that cannot be listed, and about a settings file that cannot be read.
 UNLISTABLE = Topic("unlistable")
 SETTINGS_FAULTS = Topic("agent_settings")
-_MOST_REMEMBERED = 5000
 
 
 class CheckRecord(FolderCheck, kw_only=True):
@@ -41,7 +40,7 @@ class CheckStamps(Struct):
     trigger_inputs: str = ""
 
 
-class CheckRecords(Records):
+class CheckRecords(ReferenceRecords):
     def __init__(self, database: Database) -> None:
         super().__init__(database)
         # By id.
@@ -55,19 +54,10 @@ class CheckRecords(Records):
         self.by_daemon = SkillCollection(database, "check", CheckRecord)
         # Kept apart, so that the daemon still announces what a command found first.
         self.by_commands = SkillCollection(database, "check_by_command", CheckRecord)
-        # Where references have resolved. The daemon and the commands share this memory.
-        self.resolved = SkillCollection(database, "resolved_references", dict[str, str])
         # When each broken reference was last announced or seen again, by a digest of its finding.
         self.breaks = SkillCollection(database, "announced_breaks", dict[str, float])
         # By path.
         self.roots_seen = Collection(database, "root_seen", bool)
-
-    def remember(self, memory: Memory) -> None:
-        stored = self.resolved.all() if any(memory.values()) else {}
-        if news := {key: each for key, each in memory.items() if each and each != stored.get(key)}:
-            with self.database.transaction():
-                for skill, resolved in news.items():
-                    self.resolved.put(skill, dict(list(resolved.items())[-_MOST_REMEMBERED:]))
 
     def stamps(self) -> dict[SkillId, CheckStamps]:
         """Returns the stamps of the catalog's skills."""

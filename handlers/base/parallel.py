@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+_JOBS_BEFORE_FORKING = 20
 _JOBS_WORTH_A_PROCESS = 20
 _MOST_PROCESSES = 8
 
@@ -41,6 +42,9 @@ def map_in_processes(
     work: Callable[..., Result], jobs: Sequence[tuple[Any, ...]]
 ) -> Iterator[Result]:
     """Calls `work` with each job's arguments, and spreads many jobs over the cores by forking."""
+    # The first jobs load modules, compile patterns and ask git, which each process would repeat.
+    yield from starmap(work, jobs[:_JOBS_BEFORE_FORKING])
+    jobs = jobs[_JOBS_BEFORE_FORKING:]
     count = min(os.cpu_count() or 1, _MOST_PROCESSES, len(jobs) // _JOBS_WORTH_A_PROCESS)
     if count < 2:
         yield from starmap(work, jobs)

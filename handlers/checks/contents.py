@@ -106,7 +106,9 @@ def _open(path: os.PathLike[str]) -> BinaryIO:
 
 def as_searchable(path: str, data: bytes) -> TextFile:
     """Returns any file as text in which each ASCII byte has stayed itself."""
-    return TextFile(path, data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n"))
+    # One byte is found ten times as fast as two.
+    with_lf = data.replace(b"\r\n", b"\n") if b"\r" in data else data
+    return TextFile(path, with_lf.decode("utf-8-sig", errors="replace"))
 
 
 def as_text_file(path: str, data: bytes) -> TextFile | None:
@@ -114,7 +116,8 @@ def as_text_file(path: str, data: bytes) -> TextFile | None:
     if _is_binary(path, data):
         return None
     text = as_searchable(path, data).text
-    bad_bytes = text.count(_REPLACEMENT) - data.count(_REPLACEMENT.encode())
+    marks = text.count(_REPLACEMENT)
+    bad_bytes = marks and marks - data.count(_REPLACEMENT.encode())
     if not _is_source(path, data):
         return TextFile(path, text) if bad_bytes <= max(len(text) // 4, 8) else None
     bad_line = None
@@ -160,14 +163,19 @@ class Lookups:
 
     def follow(self, path: str | Path) -> str:
         if (key := str(path)) not in self.watched:
-            self.watched[key] = self.states.setdefault(key, state_of(key))
+            self.watched[key] = self._state(key)
         return self.watched[key]
 
     def exists(self, path: str) -> bool:
-        return not self.states.setdefault(path, state_of(path)).startswith(_ABSENT)
+        return not self._state(path).startswith(_ABSENT)
 
     def is_folder(self, path: str) -> bool:
-        return self.states.setdefault(path, state_of(path)) == _FOLDER
+        return self._state(path) == _FOLDER
+
+    def _state(self, path: str) -> str:
+        if path not in self.states:
+            self.states[path] = state_of(path)
+        return self.states[path]
 
 
 def state_of(path: str) -> str:

@@ -34,12 +34,10 @@ class FindingBuilder:
         self.hits: dict[str, Hit] = {}
 
     def findings(self, rule: Rule, hits: Iterable[Hit]) -> list[Finding]:
-        # Worst first, so that many mild hits cannot crowd out a serious one.
-        ranked = sorted(
-            islice(hits, _HIT_LIMIT), key=lambda hit: WORST_FIRST.index(self._level(rule, hit))
-        )
-        if not ranked:
+        if not (ranked := list(islice(hits, _HIT_LIMIT))):
             return []
+        # Worst first, so that many mild hits cannot crowd out a serious one.
+        ranked.sort(key=lambda hit: WORST_FIRST.index(self._level(rule, hit)))
         kept: list[Hit] = []
         per_file: Counter[str] = Counter()
         for hit in ranked:

@@ -56,6 +56,10 @@ class SkillSource:
         return self.entry_name if self.contents.entry_name else "."
 
     @cached_property
+    def real_folder(self) -> Path:
+        return Path(os.path.realpath(self.folder))
+
+    @cached_property
     def front(self) -> Frontmatter:
         if self.entry is None:
             return Frontmatter({}, "", 1, Problem("absent"))

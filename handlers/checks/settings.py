@@ -14,7 +14,7 @@ from ..agents.registry import NAMES
 from ..base.errors import WardenError, did_you_mean
 from ..base.schema import convert_table, read_toml
 from ..messages import catalogue, message
-from ..skills.folders import up_to_repository
+from ..skills.folders import is_repository
 from .finding import Checked, Profile
 
 PROJECT_FILE = ".skillwarden.toml"
@@ -74,15 +74,15 @@ class ProjectSettings(Struct, frozen=True):
 
 def project_file_finder() -> Callable[[Path], Path | None]:
     """Returns a cached function that finds a skill's nearest settings file in its repository."""
+    home = Path.home()
 
     @cache
     def nearest(folder: Path) -> Path | None:
-        for each in up_to_repository(folder):
-            if each != folder:
-                return nearest(each)
-            if os.path.lexists(folder / PROJECT_FILE):
-                return folder / PROJECT_FILE
-        return None
+        if folder == home:
+            return None
+        if os.path.lexists(f"{folder}/{PROJECT_FILE}"):
+            return folder / PROJECT_FILE
+        return None if is_repository(folder) or not folder.name else nearest(folder.parent)
 
     return nearest
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from ..base.files import real_path
@@ -77,7 +78,7 @@ def distinct(folders: Iterable[Path]) -> list[Path]:
 
 
 def is_repository(folder: Path) -> bool:
-    return os.path.lexists(folder / ".git")
+    return os.path.lexists(f"{folder}/.git")
 
 
 def repository_of(path: Path) -> Path | None:
@@ -88,7 +89,7 @@ def repository_of(path: Path) -> Path | None:
 def up_to_repository(path: Path) -> Iterator[Path]:
     """Yields the path and its parents up to the repository's top, stopping short of the home."""
     home = Path.home()
-    for each in (path, *path.parents):
+    for each in chain([path], path.parents):
         if each == home:
             return
         yield each

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -131,6 +132,7 @@ def is_hidden_from_model(folder: Path) -> bool:
     return read_frontmatter(folder).is_hidden_from_model
 
 
+@lru_cache(maxsize=2048)  # the catalog and the checks both read every skill
 def _load(source: str, first_line: int) -> dict[str, Value]:
     try:
         root = _compose(source, first_line)

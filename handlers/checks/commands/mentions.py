@@ -49,9 +49,8 @@ class Mention:
     start: int
     raw: str
 
-    @property
-    def path(self) -> str:
-        return self.raw.replace('"', "")
+    def __post_init__(self) -> None:
+        self.path = self.raw.replace('"', "")
 
     @cached_property
     def fence(self) -> Fence | None:

@@ -82,7 +82,7 @@ class Surroundings:
         return set(map(posixpath.basename, self._paths))
 
     def has(self, path: str) -> bool:
-        return posixpath.normpath(path) in self._paths
+        return path in self._paths or posixpath.normpath(path) in self._paths
 
     def bundled_tail(self, path: str) -> str | None:
         """Returns the longest end of the path that can only mean one of the skill's own files."""

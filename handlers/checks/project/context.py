@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -21,19 +21,29 @@ class SkillInProject:
     def __init__(self, skill: SkillSource, project: Path) -> None:
         self.skill = skill
         self.lookups = skill.lookups
-        project = Path(os.path.realpath(project))
-        self.top = next(filter(is_repository, up_to_repository(project)), project)
+        self._project = Path(os.path.realpath(project))
+        self.top = next(filter(is_repository, up_to_repository(self._project)), self._project)
         self.tree = tree_at(self.top)
         self.history = self.tree.history
-        # In a monorepo, the skill's package and the folders above it.
-        above = (each for each in (project, *project.parents) if each.is_relative_to(self.top))
-        self.bases = [self.relative(each) for each in above]
-        # A skill that is linked from elsewhere is reached through its link.
-        self.link = self.relative(Path(os.path.realpath(skill.folder.parent), skill.folder.name))
-        real = self.relative(os.path.realpath(skill.folder))
-        self.folder = self.link if real.startswith("../") else real
         self.has = cache(self._has)
         self.seen_places = set(self.lookups.resolved.values())
+
+    @cached_property
+    def bases(self) -> list[str]:
+        """The skill's package in a monorepo, and the folders above it."""
+        package = self._project.relative_to(self.top)
+        return list(map(str, (package, *package.parents)))
+
+    @cached_property
+    def link(self) -> str:
+        """The skill's folder, or its link if it is linked from elsewhere."""
+        folder = self.skill.folder
+        return self.relative(Path(os.path.realpath(folder.parent), folder.name))
+
+    @cached_property
+    def folder(self) -> str:
+        real = self.relative(self.skill.real_folder)
+        return self.link if real.startswith("../") else real
 
     def relative(self, path: str | Path) -> str:
         return os.path.relpath(path, self.top)

@@ -3,12 +3,13 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from ..document import Document
 from ..finding import Hit
 from .context import SkillInProject
-from .mentions import Cue, PathMention, cue_at, path_mentions
+from .mentions import Cue, PathMention, path_mentions
 
 _MOST_MISSES = 200
 # Skills describe the files that editors and agents would read here, whether or not they exist.
@@ -16,39 +17,32 @@ _TOOL_FOLDER = re.compile(r"\.[\w-]+")
 
 
 class _Miss(NamedTuple):
-    document: Document
     mention: PathMention
     # Where the path would be, from each folder that it may be written from.
     places: dict[str, str]
-    cue: Cue = ""
 
 
 def gone_paths(project: SkillInProject, documents: list[Document]) -> Iterator[Hit]:
     found: set[str] = set()
     misses: list[_Miss] = []
-    for document in documents:
-        for mention in path_mentions(document):
-            if not (places := _places(project, document, mention)):
-                continue
-            if not (place := _resolve(project, document, mention, places)):
-                misses.append(_Miss(document, mention, places))
-            elif place in project.tree.paths:
-                cue = cue_at(document, mention.start, mention.text)
-                project.lookups.resolved[_reference(mention, cue)] = place
-                found |= set() if _is_bundled(project, place) else {place}
+    for mention in chain.from_iterable(map(path_mentions, documents)):
+        if not (places := _places(project, mention)):
+            continue
+        if not (place := _resolve(project, mention, places)):
+            misses.append(_Miss(mention, places))
+        elif place in project.tree.paths:
+            project.lookups.resolved[_reference(mention, mention.cue)] = place
+            found |= set() if _is_bundled(project, place) else {place}
     missed = {each.mention.text for each in misses if _is_plain_file(each.mention)}
     # A skill in which most paths miss is about another repository, or teaches by example.
     is_about_project = len(missed) <= max(len(found), 1)
     # What was seen to resolve comes first, so that a crowd of samples cannot hide it.
     misses.sort(key=lambda each: project.seen_places.isdisjoint(each.places.values()))
-    misses = [
-        _Miss(document, mention, places, cue_at(document, mention.start, mention.text))
-        for document, mention, places, _ in misses[:_MOST_MISSES]
-    ]
-    made = {miss.mention.text for miss in misses if miss.cue == "made"}
+    misses = misses[:_MOST_MISSES]
+    made = {mention.text for mention, _ in misses if mention.cue == "made"}
     for miss in misses:
         # A file that the skill makes on one line is no stale reference on the next.
-        cue = "made" if miss.mention.text in made else miss.cue
+        cue = "made" if miss.mention.text in made else miss.mention.cue
         place = _proven_place(project, miss, cue)
         if place := place or (not cue and _likely_place(project, miss, is_about_project)):
             yield _hit(project, miss, place)
@@ -68,7 +62,8 @@ def _is_plain_file(mention: PathMention) -> bool:
     return is_path and mention.setting != "sample" and not mention.is_stand_in
 
 
-def _places(project: SkillInProject, document: Document, mention: PathMention) -> dict[str, str]:
+def _places(project: SkillInProject, mention: PathMention) -> dict[str, str]:
+    document = mention.document
     own = [posixpath.dirname(f"{project.folder}/{document.path}"), project.folder, project.link]
     is_from_skill = mention.text.startswith("../")
     bases = dict.fromkeys([*own, *project.bases] if is_from_skill else [*project.bases, *own])
@@ -85,9 +80,7 @@ def _tail(mention: PathMention) -> str:
     return posixpath.normpath(mention.text).replace("../", "")
 
 
-def _resolve(
-    project: SkillInProject, document: Document, mention: PathMention, places: dict[str, str]
-) -> str | None:
+def _resolve(project: SkillInProject, mention: PathMention, places: dict[str, str]) -> str | None:
     if place := next(filter(project.has, places.values()), None):
         return place
     if "/" not in mention.text.rstrip("/"):
@@ -100,9 +93,9 @@ def _resolve(
 
 def _proven_place(project: SkillInProject, miss: _Miss, cue: Cue) -> str | None:
     """Returns where the path led while the skill named it, by the memory or by git."""
-    document, mention, places, _ = miss
-    tree = project.tree
-    place = project.lookups.resolved.get(_reference(mention, miss.cue))
+    mention, places = miss
+    document, tree = mention.document, project.tree
+    place = project.lookups.resolved.get(_reference(mention, mention.cue))
     if not place and cue != "past" and not mention.is_stand_in:
         place, last = _deleted_place(project, miss)
         # Samples use ordinary names, which a large project may have had by chance.
@@ -134,9 +127,9 @@ def _deleted_place(project: SkillInProject, miss: _Miss) -> tuple[str | None, st
 
 def _likely_place(project: SkillInProject, miss: _Miss, is_about_project: bool) -> str | None:
     """Returns where a file would be, if the project shows that the skill means a real one."""
-    document, mention, places, _ = miss
+    mention, places = miss
     is_file = _is_plain_file(mention)
-    is_marked = mention.setting != "sample" and document.text[mention.start - 1] in "`("
+    is_marked = mention.setting != "sample" and mention.document.text[mention.start - 1] in "`("
     is_folder = is_marked and "/" in _tail(mention) and not mention.is_stand_in
     if not (is_file or is_folder):
         return None
@@ -165,8 +158,8 @@ def _has_context(project: SkillInProject, place: str) -> bool:
 
 
 def _hit(project: SkillInProject, miss: _Miss, place: str) -> Hit:
-    document, mention, _, cue = miss
-    where = (document, mention.start, mention.text, _reference(mention, cue))
+    mention = miss.mention
+    where = (mention.document, mention.start, mention.text, _reference(mention, mention.cue))
     # Its return is what clears the finding.
     project.has(place)
     if successor := project.tree.successor(place):

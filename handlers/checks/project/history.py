@@ -1,7 +1,7 @@
 """What git remembers of a project's files. Without git, every answer is empty."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from ...base.git import git
@@ -19,6 +19,7 @@ class GitHistory:
     def __init__(self, top: Path) -> None:
         self._top = top
         self._answers: dict[tuple[str, ...], str | None] = {}
+        self._moves_after = cache(self._read_moves_after)
 
     def ask(self, *arguments: str, stdin: str = "") -> str | None:
         key = (*arguments, stdin)
@@ -69,7 +70,7 @@ class GitHistory:
                 return
             yield (path := moved)
 
-    def _moves_after(self, last: str) -> dict[str, str]:
+    def _read_moves_after(self, last: str) -> dict[str, str]:
         if last == "HEAD":
             found = self.ask("diff-index", "--cached", "-M", *_LOST, "HEAD")
         else:

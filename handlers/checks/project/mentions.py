@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from ..commands.mentions import SHELL_LABELS
 from ..document import Document
@@ -64,15 +66,27 @@ _RUNNER = re.compile(
 )
 
 
-class PathMention(NamedTuple):
+@dataclass
+class PathMention:
+    document: Document
     start: int
     text: str
-    # In a code block, a path is often invented, unless it is the script that a command runs.
-    setting: Literal["prose", "link", "command", "sample"]
+    is_file: bool
+    # The start of its line, without a variable for the project's root.
+    before: str
 
-    @property
-    def is_file(self) -> bool:
-        return bool(_SUFFIX.search(self.text))
+    @cached_property
+    def setting(self) -> Literal["prose", "link", "command", "sample"]:
+        """In a code block, a path is often invented, unless a command runs it as a script."""
+        if not (fence := self.document.fence_at(self.start)):
+            return "link" if self.before.endswith("](") else "prose"
+        may_run = self.before.strip() or self.text.startswith(".")
+        is_shell = fence.label in {*SHELL_LABELS, "text"}
+        return "command" if is_shell and may_run and _RUNNER.search(self.before) else "sample"
+
+    @cached_property
+    def cue(self) -> Cue:
+        return cue_at(self.document, self.start, self.text)
 
     @property
     def is_stand_in(self) -> bool:
@@ -82,20 +96,12 @@ class PathMention(NamedTuple):
 def path_mentions(document: Document) -> Iterator[PathMention]:
     for match in islice(_path_matches(document.text), _MOST_PATHS):
         text = match[1] if match[1].endswith("..") else match[1].rstrip(".")
-        if not text.strip("./") or ("/" not in text and not _SUFFIX.search(text)):
+        is_file = bool(_SUFFIX.search(text))
+        if not text.strip("./") or not (is_file or "/" in text):
             continue
         before = document.around(match.start(), match.end())[0]
-        if _FORMERLY.search(before[-30:]):
-            continue
-        if not (fence := document.fence_at(match.start())):
-            setting = "link" if before.endswith("](") else "prose"
-        elif fence.label not in {*SHELL_LABELS, "text"}:
-            setting = "sample"
-        elif (before.strip() or text.startswith(".")) and _RUNNER.search(before):
-            setting = "command"
-        else:
-            setting = "sample"
-        yield PathMention(match.start(1), text, setting)
+        if not _FORMERLY.search(before[-30:]):
+            yield PathMention(document, match.start(1), text, is_file, before)
 
 
 def _path_matches(text: str) -> Iterator[re.Match[str]]:

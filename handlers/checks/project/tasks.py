@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -105,11 +106,16 @@ def defined_tasks(runner: Runner, text: str) -> dict[str, str] | None:
 
 
 def package_field(text: str, key: str, default: object = None) -> object:
+    package = _parsed_package(text)
+    return package.get(key, default) if isinstance(package, dict) else None
+
+
+@lru_cache(maxsize=512)  # all the skills of a project ask about the same files
+def _parsed_package(text: str) -> object:
     try:
-        package = load_json(text)
+        return load_json(text)
     except ValueError:
         return None
-    return package.get(key, default) if isinstance(package, dict) else None
 
 
 def included_files(path: str, text: str) -> list[str]:

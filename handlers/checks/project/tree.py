@@ -139,4 +139,5 @@ def _group_by_stem(paths: Iterable[str]) -> dict[str, list[str]]:
 
 
 def _ending_in(tail: str, by_stem: dict[str, list[str]]) -> list[str]:
-    return [path for path in by_stem.get(_stem(tail), ()) if f"/{path}".endswith(f"/{tail}")]
+    end = f"/{tail}"
+    return [path for path in by_stem.get(_stem(tail), ()) if path == tail or path.endswith(end)]

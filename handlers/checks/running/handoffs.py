@@ -1,6 +1,5 @@
 """Rules on the other skills to which the instructions hand work."""
 
-import os
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
@@ -53,7 +52,7 @@ def _handoffs(skill: SkillSource) -> Iterator[tuple[Document, re.Match[str], str
 
 def _libraries(skill: SkillSource) -> list[Path]:
     """Returns the folders whose skills the skill can call, its own first."""
-    beside = [skill.folder.parent, Path(os.path.realpath(skill.folder)).parent]
+    beside = [skill.folder.parent, skill.real_folder.parent]
     readers = skill.placement.having(None, "hidden") if skill.placement.is_installed else ()
     return list(dict.fromkeys([*beside, *(AGENTS[a].current_home() / "skills" for a in readers)]))
 
@@ -101,7 +100,7 @@ def renamed(skill: SkillSource) -> Iterator[Hit]:
             r"(?i)former|previous|never|not\b", _sentence(page, found)
         ):
             continue
-        library = Path(os.path.realpath(skill.folder)).parent
+        library = skill.real_folder.parent
         # A command of that name answers the call as well as a skill does.
         if skill.lookups.exists(f"{library.parent}/commands/{name}.md"):
             continue

@@ -224,6 +224,6 @@ def _works_in_clone(skill: SkillSource, path: str, bundled: str) -> bool:
     """Returns whether the path ends in the file's place in the author's repository."""
     if _INSTALLED.search(path) or not skill.surroundings.is_in_source_tree:
         return False
-    real = Path(os.path.realpath(skill.folder))
+    real = skill.real_folder
     top = repository_of(real) or real.parent
     return path.endswith(f"/{(real / bundled).relative_to(top)}")

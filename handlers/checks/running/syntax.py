@@ -6,7 +6,7 @@ import subprocess
 import symtable
 import warnings
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ..document import Document
@@ -47,13 +47,18 @@ def language_of(script: Document) -> Language | None:
 
 
 def syntax_fault(script: Document) -> SyntaxFault | None:
-    match language_of(script):
+    return _fault_in(script.text, language_of(script))
+
+
+@lru_cache(maxsize=256)  # skills share scripts, and each trial of a fix checks the scripts again
+def _fault_in(text: str, language: Language | None) -> SyntaxFault | None:
+    match language:
         case "python":
-            return _python_fault(script.text)
+            return _python_fault(text)
         case "bash":
-            return _bash_fault(script.text)
-        case "javascript" | "typescript" as language:
-            return _tree_fault(script.text, language)
+            return _bash_fault(text)
+        case "javascript" | "typescript":
+            return _tree_fault(text, language)
         case None:
             return None
 
