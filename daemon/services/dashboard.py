@@ -14,11 +14,14 @@ from msgspec import structs
 from ...handlers import messages, reports
 from ...handlers.base.errors import WardenError
 from ...handlers.base.files import Signature, signature, write_atomically
+from ...handlers.base.parallel import map_in_processes
 from ...handlers.catalog.catalog import Skill
+from ...handlers.feedback.events import Event
 from ...handlers.reports.html.freshness import DAEMON_SHEET, PAGES_SHEET, daemon_sheet, pages_sheet
 from ...handlers.reports.html.pages import INDEX_DAYS, render_index, render_skill, render_suite
 from ...handlers.reports.html.renderer import RenderedPage
 from ...handlers.reports.html.time_series import DAY, VerdictCount, count_verdicts, wall_seconds
+from ...handlers.reports.html.views import SkillView
 from ...handlers.reports.ownership import (
     is_foreign,
     is_generated,
@@ -82,17 +85,28 @@ def write_dashboard(
     before, versions = _read_cache(cache), VersionStore(config.versions_dir)
     if not before:
         remove_unmarked_pages(_pages_in(folder))
+
+    def draw(skill: SkillView, inputs: str, events: list[Event]) -> tuple[str, DrawnPage]:
+        page = _write(folder / skill.page, render_skill(skill, events, versions, now), inputs)
+        page.days = _recent(count_verdicts(events, DAY), now)
+        return skill.page, page
+
+    due, pages = [], dict(before)
+    for skill in content.skills:
+        state, page = skill.state, before.get(skill.page)
+        inputs = _hash(appearance, replace(skill, state=replace(state, now=0)), state.health)
+        if not (page and page.is_current(folder / skill.page, inputs)):
+            due.append((skill, inputs, evidence.ledger.history(state.skill).events()))
+    for name, page in map_in_processes(draw, due):
+        if cancel.is_set():
+            return
+        pages[name] = page
     drawn: dict[str, DrawnPage] = {}
     in_the_way, outdated = None, set(SkillRecords(evidence.database).outdated.names())
     for skill in content.skills:
         if cancel.is_set():
             return
-        state, path, page = skill.state, folder / skill.page, before.get(skill.page)
-        inputs = _hash(appearance, replace(skill, state=replace(state, now=0)), state.health)
-        if not (page and page.is_current(path, inputs)):
-            events = evidence.ledger.history(state.skill).events()
-            page = _write(path, render_skill(skill, events, versions, now), inputs)
-            page.days = _recent(count_verdicts(events, DAY), now)
+        state, page = skill.state, pages[skill.page]
         report = signature(state.report)
         # The daemon's event loop writes these itself, from newer evidence than its worker has.
         if not report or (with_reports and report != page.report):

@@ -1,4 +1,4 @@
-"""Runs jobs on a few threads, and stops them all when one is interrupted."""
+"""Runs jobs on a few threads or processes, and stops them all when one is interrupted."""
 
 import os
 import signal
@@ -12,6 +12,8 @@ Result = TypeVar("Result")
 _JOBS_BEFORE_FORKING = 20
 _JOBS_WORTH_A_PROCESS = 20
 _MOST_PROCESSES = 8
+# In a forked process, the function and the jobs that it inherited, which so need no pickling.
+_inherited: tuple[Callable[..., Any], Sequence[tuple[Any, ...]]]
 
 
 def run_parallel(
@@ -52,14 +54,34 @@ def map_in_processes(
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    ignore_interrupt = (signal.SIGINT, signal.SIG_IGN)
     try:
-        pool = ProcessPoolExecutor(count, get_context("fork"), signal.signal, ignore_interrupt)
+        pool = ProcessPoolExecutor(count, get_context("fork"), _inherit, (work, jobs))
     except OSError:
         # Its semaphores are files, which a read-only sandbox refuses.
         yield from starmap(work, jobs)
         return
     try:
-        yield from pool.map(work, *zip(*jobs, strict=True), chunksize=4)
+        yield from pool.map(_do_inherited, range(len(jobs)), chunksize=8)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _inherit(work: Callable[..., Any], jobs: Sequence[tuple[Any, ...]]) -> None:
+    global _inherited
+    _inherited = work, jobs
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """Keeps the pool of a killed process from waiting for jobs for ever."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _do_inherited(position: int) -> Any:
+    work, jobs = _inherited
+    return work(*jobs[position])
