@@ -31,7 +31,8 @@ _encode_exactly = msgspec.json.Encoder(enc_hook=to_stored).encode
 def encode(value: object) -> bytes:
     """Returns the value as JSON, with its secrets masked."""
     body = _encode_exactly(value)
-    if may_hold_secret(body.decode(errors="replace")):
+    # A Message begins with a field called "key", which is no sign of a secret.
+    if may_hold_secret(body.replace(b'{"key":', b"{").decode(errors="replace")):
         return _encode_exactly(mask_data(msgspec.json.decode(body)))
     return body
 
