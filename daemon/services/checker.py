@@ -7,14 +7,13 @@ depends on the memory of where the skill's references have resolved.
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 from msgspec import structs
 
-from ...handlers.base.errors import WardenError
 from ...handlers.base.parallel import map_in_processes
 from ...handlers.base.text import is_storable, short_path
 from ...handlers.base.version import VERSION
@@ -26,12 +25,13 @@ from ...handlers.checks.settings import CheckSettings
 from ...handlers.messages import Message, language, message
 from ...handlers.notify.notice import Concern, Severity, trouble
 from ...handlers.skills.content import (
+    FolderTree,
     content_hash,
     digest_of_bytes,
     file_digests,
     folder_stamp,
     is_code,
-    walk,
+    list_tree,
 )
 from ...handlers.skills.folders import SKILL_FILE
 from ..store.checks import SETTINGS_FAULTS, UNLISTABLE, CheckRecord
@@ -68,7 +68,8 @@ class SkillChecker:
         from ...handlers.triggers.inputs import trigger_inputs
 
         folder, lookups, now = self.skill.folder, Lookups(self._resolved), time.time()
-        times = _modification_times(folder)
+        tree = list_tree(folder, "all")
+        times = _modification_times(tree)
         content = content_hash(file_digests(folder) if times else {})
         checked = check_in_place(self.skill, self._placement, self._settings, lookups)
         inputs, has_trigger_set = trigger_inputs(folder)
@@ -86,7 +87,7 @@ class SkillChecker:
             looked_for=list(filter(is_storable, lookups.states)),
             watched={path: state for path, state in lookups.watched.items() if is_storable(path)},
             resolved=lookups.resolved,
-            linked_folders=_linked_folders(folder, list(times)),
+            linked_folders=_linked_folders(folder, tree, times),
             trigger_inputs=inputs,
             has_trigger_set=has_trigger_set,
         )
@@ -121,23 +122,22 @@ def _unreadable(path: Path, cause: Message) -> Concern:
     return trouble(message("check.unlistable", path=short_path(path)), cause)
 
 
-def _modification_times(folder: Path) -> dict[str, float]:
+def _modification_times(tree: FolderTree) -> dict[str, float]:
     """Returns each file's time, or nothing if there are too many, which the check reports."""
     times = {}
-    try:
-        for path in walk(folder):
-            with suppress(OSError):
-                times[str(path.relative_to(folder))] = path.stat().st_mtime
-    except WardenError:
-        return {}
-    return times
+    for path, entry in tree.files.items():
+        with suppress(OSError):
+            times[path] = entry.stat().st_mtime
+    return {} if tree.is_cut_short else times
 
 
-def _linked_folders(folder: Path, files: list[str]) -> list[str]:
+def _linked_folders(folder: Path, tree: FolderTree, files: Iterable[str]) -> list[str]:
     """Returns the folders where a skill's content really lies, if not under its watched root."""
     unlinked = Path(os.path.realpath(folder.parent), folder.name)
-    real = Path(os.path.realpath(folder))
-    parents = {Path(os.path.realpath(real / path)).parent for path in files}
+    real, entries = Path(tree.folders["."]), (tree.files[path] for path in files)
+    # The walk has resolved the folders already.
+    targets = (os.path.realpath(each) if each.is_symlink() else each.path for each in entries)
+    parents = map(Path, set(map(os.path.dirname, targets)))
     outside = sorted(parent for parent in parents if not parent.is_relative_to(real))
     tops = [each for each in outside if not any(other in each.parents for other in outside)]
     # A file linked from beside the user's home must not put the whole home under watch.
