@@ -1,5 +1,6 @@
 """The command line. A command's module is imported only when it is called."""
 
+import atexit
 import gc
 import signal
 import sys
@@ -66,7 +67,6 @@ def _session_start(ctx: click.Context, _: click.Parameter, agent: str | None) ->
 
     ctx.obj = ctx.params.get("config")
     announce(agent)
-    gc.freeze()
     ctx.exit()
 
 
@@ -86,7 +86,7 @@ def _session_start(ctx: click.Context, _: click.Parameter, agent: str | None) ->
 @click.pass_context
 def skillwarden(ctx: click.Context, config: Path | None) -> None:
     ctx.obj = config
-    # The command is imported by now. Not collecting its modules at exit saves `record` a tenth.
+    # The command is imported by now. No collection needs to walk its modules.
     gc.freeze()
     gc.set_threshold(20_000)
     gc.enable()
@@ -97,4 +97,6 @@ def main() -> None:
     sys.stdout.reconfigure(errors="replace")  # pyright: ignore[reportAttributeAccessIssue]
     # Importing makes many objects and no garbage, so collection waits until the command is loaded.
     gc.disable()
+    # Nor is anything collected at the exit, which would walk all that the command has loaded.
+    atexit.register(gc.freeze)
     skillwarden(prog_name="skillwarden")

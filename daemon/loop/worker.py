@@ -4,6 +4,7 @@ A thread would compete with verdicts for the interpreter, and keep the job's imp
 """
 
 import asyncio
+import gc
 import os
 import pickle
 import signal
@@ -64,6 +65,8 @@ async def in_worker(
 
 def _serve() -> None:
     os.nice(10)
+    # A job builds many objects and little garbage, and all is freed when it ends.
+    gc.set_threshold(100_000)
     cancel = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: cancel.set())
     # Moved off stdin, so that no program that the job starts inherits it.
@@ -91,6 +94,8 @@ def _serve() -> None:
         raise
     with suppress(ConnectionError):
         channel.sendall(pickle.dumps(result))
+    # The exit would otherwise collect it all.
+    gc.freeze()
 
 
 if __name__ == "__main__":
