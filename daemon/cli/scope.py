@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ...handlers.base.text import shell_word
-from ...handlers.messages import PROGRAM, set_language, set_program
+from ...handlers.messages import PROGRAM, locale_language, set_language, set_program
 from ...handlers.platform.folders import default_config
 from ..config.settings import Config, ConfigSource
 from ..services.scope import Scope
@@ -28,7 +28,8 @@ def config_source() -> ConfigSource:
 
 def load_config() -> Config:
     config = config_source().load()
-    set_language(config.language)
+    # Asking the locale once saves asking it for every message.
+    set_language(config.language or locale_language())
     # No command should see, or build on, one half of a change.
     if os.path.lexists(config.journal_dir / "pending"):
         from .changing import roll_back_interrupted

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import zlib
+from functools import lru_cache
 from pathlib import Path
 
 from ..messages import PROGRAM, Message, program
@@ -52,9 +53,15 @@ def is_storable(path: str | Path) -> bool:
 def markdown(text: str | Message) -> str:
     """Escapes text for a Markdown line or table cell. Only a `Message` keeps its code spans."""
     if isinstance(text, str):
-        return _escaped(one_line(text))
+        return _escaped_line(text)
     parts = _CODE_SPAN.split(printable(str(text)).replace("\n", " ").strip())
     return "".join(part if index % 2 else _escaped(part) for index, part in enumerate(parts))
+
+
+# Most cells of a skill's report are also in the report of every other skill.
+@lru_cache(maxsize=256)
+def _escaped_line(text: str) -> str:
+    return _escaped(one_line(text))
 
 
 def _escaped(text: str) -> str:

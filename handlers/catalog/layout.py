@@ -37,7 +37,7 @@ class Layout:
         for root in self._root_places:
             if folder := skill_named(root.folder, name):
                 place = Place(folder, root.origin, root.home, root.project)
-                places.setdefault(identity(folder), []).append(place)
+                places.setdefault(self._identity(folder), []).append(place)
         return [Skill(path, found) for path, found in places.items()]
 
     def home_called(self, wanted: str) -> Home:
@@ -59,6 +59,9 @@ class Layout:
             self.homes or homes_at(default_homes()),
             key=lambda home: (exists(home.registry), isdir(home.path), home.agent in native),
         )
+
+    def _identity(self, folder: Path) -> Path:
+        return identity(folder)
 
     @cached_property
     def _root_places(self) -> list[Place]:

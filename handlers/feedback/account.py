@@ -89,15 +89,13 @@ class Account:
     @cached_property
     def events(self) -> dict[SkillId, list[Event]]:
         divided = defaultdict(list)
-        for each in self._sources.files.events(self.home, self.name):
+        for each in self._logged:
             divided[self._owner(each.skill_id, each.time)].append(each)
         return dict(divided)
 
     @cached_property
     def unpaired(self) -> Unpaired:
-        return find_unpaired(
-            self.entry, self._sources.files.events(self.home, self.name), time.time()
-        )
+        return find_unpaired(self.entry, self._logged, time.time())
 
     @property
     def lost(self) -> int:
@@ -222,6 +220,10 @@ class Account:
 
     def _resolve(self, folder: Path | str, time: float) -> SkillId:
         return self._sources.identities.resolve(str(folder), time)
+
+    @cached_property
+    def _logged(self) -> Sequence[Event]:
+        return self._sources.files.events(self.home, self.name)
 
     @cached_property
     def _reachable(self) -> list[SkillId]:

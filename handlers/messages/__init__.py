@@ -29,8 +29,10 @@ def set_language(chosen: Language | None) -> None:
 
 
 def language() -> Language:
-    if _chosen:
-        return _chosen
+    return _chosen or locale_language()
+
+
+def locale_language() -> Language:
     variables = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
     locale = next(filter(None, map(os.environ.get, variables)), "")
     return "ja" if locale.startswith("ja") else "en"

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tempfile
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -108,6 +107,7 @@ def _has_lines(own: bytes, old: bytes, new: bytes) -> bool:
 
 def _merge_lines(path: str, texts: list[bytes]) -> bytes | Conflict:
     import subprocess
+    import tempfile
 
     names = ("target", "base", "edited")
     with tempfile.TemporaryDirectory() as folder:

@@ -42,7 +42,9 @@ class SnapshotLane(Lane):
         if self._records.published_for.get() != stamp:
             with context.database.transaction():
                 self._records.published_for.put(stamp)
-                self._records.mark_outdated(skill.id for skill in context.evidence().skills())
+                # The first scan marks every skill anyway.
+                if (evidence := context.evidence()).agents is not None:
+                    self._records.mark_outdated(skill.id for skill in evidence.skills())
                 self._mark_concerned()
         self.wake()
 
