@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from ..agents.registry import AgentName
+from ..agents.registry import DEFAULT_RUNNER, AgentName
 from ..judge.settings import JudgeName
 
 
@@ -36,7 +36,7 @@ class RunSettings(Struct, frozen=True):
     @property
     def agent(self) -> AgentName | None:
         """Returns the agent that runs the suite, or None for the command runner."""
-        runner = self.runner or ("command" if self.command else "claude")
+        runner = self.runner or ("command" if self.command else DEFAULT_RUNNER)
         return None if runner == "command" else runner
 
     @property

@@ -186,7 +186,6 @@ def assert_agreement(model, has_daemon, turn):
     world = model.world
     shown = [each for each in model.skills if each.verdicts or not each.is_deleted]
     health = {each.folder: model.health(each) for each in shown}
-    # The dashboard names the missing skills below its table.
     present = {path: value for path, value in health.items() if value != "missing"}
     uses = {each.folder: each.uses for each in shown if not each.is_deleted}
     verdicts = {each.folder: (each.verdicts.count("ok"), each.problems) for each in shown}
@@ -220,6 +219,8 @@ def assert_agreement(model, has_daemon, turn):
         drawn = views.drawn_rows(world) if has_daemon else views.dashboard(world)
         assert {path: row.health for path, row in drawn.items()} == present, "dashboard"
         assert {path: drawn[path].uses for path in uses} == uses, "dashboard"
+        gone = sorted(path.name for path in health.keys() - present.keys())
+        assert views.drawn_as_gone(world) == gone, "dashboard"
         assert all(row.page.is_file() for row in drawn.values()), "dashboard"
 
     checks = [check_status, check_list, check_evaluate, check_usage, check_dashboard]

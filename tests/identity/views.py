@@ -125,6 +125,13 @@ def drawn_rows(world):
     return by_path
 
 
+def drawn_as_gone(world):
+    """Returns the sorted names of the missing skills, which stand below the dashboard's table."""
+    markup = (world.reports / "index.html").read_text()
+    section = "".join(re.findall(r'(?s)<details id="gone".*?</details>', markup))
+    return sorted(map(html.unescape, re.findall(r">([^<]+)</a>", section)))
+
+
 def dashboard(world, **options):
     world.run("report", **options)
     found = drawn_rows(world)
