@@ -35,6 +35,8 @@ def confirm_and_apply(
     show = warn if as_json else say
     if not (as_json and (yes or dry_run)):
         show(render_change(change, whole=dry_run))
+    for note in change.notes:
+        warn(note)
     if dry_run:
         return None
     # Refuse first, so as not to ask a question whose answer cannot matter.

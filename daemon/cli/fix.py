@@ -18,7 +18,7 @@ from .changing import confirm_and_apply, undo_hint
 from .check import installed_skills, no_project_settings_option, profile_option, selected_skills
 from .merging import apart_option, drop_repeats, keep_apart, keep_option, plan_merging
 from .options import complete_skill, dry_run_option, json_option, scope_options, yes_option
-from .output import print_json, say, warn
+from .output import print_json, say
 
 _LEFT_SHOWN = 8
 
@@ -60,8 +60,6 @@ def command(
     ]
     add_repairs(plan, scope.config, scope.library, targets)
     drop_repeats(plan)
-    for note in plan.notes:
-        warn(note)
     change = confirm_and_apply(
         scope.config,
         plan.change,

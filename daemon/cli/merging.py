@@ -65,7 +65,7 @@ def plan_merging(
         else:
             plan.fixed.append(Fixed(name, folder, each.code, each.files))
             plan.skills.append(each.skill)
-        plan.notes += map(str, each.notes)
+        plan.change.notes += map(str, each.notes)
     return plan, tuple(spelt)
 
 

@@ -108,7 +108,7 @@ def switch(
 def _lines(plan: Switching, position: Position) -> list[str]:
     lines = []
     for agent, characters in plan.saved.items():
-        names = dict.fromkeys(one_line(each.name) for each in plan.switched if each.agent == agent)
+        names = sorted({one_line(each.name) for each in plan.switched if each.agent == agent})
         key = f"switch.{position.replace('-', '_')}"
         lines.append(t(key, agent=AGENTS[agent].title, names=", ".join(names)))
         saved = tokens(characters)

@@ -1,12 +1,16 @@
 """Takes back a change that a command or a button made to the person's files."""
 
+from itertools import takewhile
+
 import click
 
-from ...handlers.base.text import one_line, short_path
+from ...handlers.base.errors import RefusalError
+from ...handlers.base.text import command_line, one_line, short_path
 from ...handlers.base.times import format_time, local_time
+from ...handlers.changes.change import Change
 from ...handlers.changes.journal import Journal
 from ...handlers.changes.receipt import Receipt
-from ...handlers.messages import t
+from ...handlers.messages import joined, message, t
 from ...handlers.reports.change_text import describe_choice, render_change
 from ..services.changes import undo_change
 from .options import json_option, yes_option
@@ -32,7 +36,7 @@ def command(change: str | None, listing: bool, yes: bool, as_json: bool) -> None
         say("\n".join(map(_describe, journal.receipts())) or t("change.none"))
     else:
         receipt = journal.find(change)
-        reversal = receipt.reversal()
+        reversal = _reversal(journal, receipt)
         journal.require_writable()
         if not (as_json and yes):
             (warn if as_json else say)(f"{_heading(receipt)}\n{render_change(reversal)}")
@@ -42,6 +46,21 @@ def command(change: str | None, listing: bool, yes: bool, as_json: bool) -> None
             print_json(_as_json(undone))
         else:
             say(t("change.undid", change=receipt.id))
+
+
+def _reversal(journal: Journal, receipt: Receipt) -> Change:
+    """Plans the way back. If later changes stand in it, the refusal says how to undo them."""
+    try:
+        return receipt.reversal()
+    except RefusalError as error:
+        files, commands = set(receipt.files), []
+        later = list(takewhile(lambda each: each.id != receipt.id, journal.receipts()))
+        for each in reversed(later):
+            if not each.undone and files.intersection(each.files):
+                files.update(each.files)
+                commands.insert(0, f"  {command_line('undo', each.id)}")
+        advice = [message("change.undo_later"), *commands] if commands else []
+        raise RefusalError(joined([error.message, *advice])) from error
 
 
 def _as_json(receipt: Receipt) -> dict[str, object]:

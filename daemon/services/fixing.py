@@ -64,8 +64,6 @@ class FixPlan:
     left: list[Unfixed] = field(default_factory=list)
     # The skills that the change edits.
     skills: list[Skill] = field(default_factory=list)
-    # What the person should know before agreeing.
-    notes: list[str] = field(default_factory=list)
     # The skills that the person named one by one, by real folder. Only these may hide a namesake.
     named: set[Path] = field(default_factory=set)
 
@@ -92,7 +90,7 @@ def fix_at_once(config: Config, library: Library, skill: Skill) -> tuple[str, st
     lines = [f"{t('fix.fixed', count=len(plan.fixed))} {', '.join(e.code for e in plan.fixed)}"]
     if plan.left:
         lines.append(f"{t('fix.left', count=len(plan.left))} {plan.left[0].why}")
-    lines += [*plan.notes, t("change.undo_hint", command=command_line("undo", change))]
+    lines += [*plan.change.notes, t("change.undo_hint", command=command_line("undo", change))]
     return "\n".join(lines), change
 
 
@@ -121,7 +119,7 @@ def add_repairs(plan: FixPlan, config: Config, library: Library, targets: Sequen
             planned.add(real)
         if repair.fixed:
             plan.skills.append(skill)
-            plan.notes += _notes_on(skill, repair, installers)
+            plan.change.notes += _notes_on(skill, repair, installers)
         for code, files in repair.fixed.items():
             key = skill.folder if files == ["."] else real, code
             fixed[key] = Fixed(skill.name, skill.folder, code, [folder / each for each in files])
@@ -173,7 +171,7 @@ def _without_hiding(
         # A third skill of that name may win in its place.
         rest = [each for each in repairs if each[0].path not in refused]
         return _without_hiding(plan, library, targets, rest)
-    plan.notes += notes
+    plan.change.notes += notes
     return repairs
 
 
@@ -181,6 +179,9 @@ def _notes_on(skill: Skill, repair: Repair, installers: Installers) -> Iterator[
     name, content = one_line(skill.name), Content()
     if any(each.severity == "high" for each, _ in repair.left):
         yield t("fix.harmful", name=name, command=command_line("check", skill.folder))
+    if skill.folder.is_file() and set(repair.fixed) == {"LOAD_MISPLACED"}:
+        # It only goes back to where an installer would put it.
+        return
     # One installer keeps its record in the frontmatter.
     with suppress(WardenError):
         content = Content({SKILL_FILE: File("", data=read_bytes(skill.path / SKILL_FILE, MB))})
@@ -193,5 +194,7 @@ def _why(skill: Skill, folder: Path, finding: Finding, reason: Message | None) -
     command = command_line("check", folder)
     if finding.code in _IMPROVED and not skill.is_from_plugin:
         command = command_line("improve", folder, *_IMPROVED[finding.code])
+    elif finding.code == "LISTING_BUDGET":
+        command = command_line("status")
     advice = reason or finding.fix
     return one_line(t("fix.why", finding=finding.message, advice=advice, command=command))

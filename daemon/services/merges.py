@@ -73,7 +73,7 @@ def _hiding_by_copy(
             command = command_line("fix", copy.skill.folder)
             why = message("fix.would_hide", losses=losses, command=command)
             return joined([message("merges.needs_copy", path=short_path(folder)), why], " ")
-        plan.notes.append(t("fix.will_hide", path=short_path(folder), losses=losses))
+        plan.change.notes.append(t("fix.will_hide", path=short_path(folder), losses=losses))
     return None
 
 

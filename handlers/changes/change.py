@@ -77,6 +77,8 @@ class Change:
         self.expected: dict[Path, Node | None] = {}
         self.entries: list[EntryEdit] = []
         self.choices: list[Choice] = []
+        # What the person should know before agreeing.
+        self.notes: list[str] = []
         self._wanted: dict[Path, Node | None] = {}
         # By folder, the names that were read or planned.
         self._names: dict[Path, set[str]] = defaultdict(set)

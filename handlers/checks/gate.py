@@ -68,7 +68,7 @@ def select(paths: Iterable[Path], library: Library) -> Selection:
             selection.skills.setdefault(skill.path, (skill, project))
         if folders:
             continue
-        if not (os.path.lexists(path) or _was_committed(path)):
+        if not (os.path.lexists(path) or _is_known_to_git(path)):
             raise MissingFileError(message("check.no_such_path", path=short_path(path)))
         if path.name == PROJECT_FILE and os.path.lexists(path):
             # Or a commit that breaks it would pass, and stop everyone's next commit.
@@ -120,7 +120,7 @@ def groups_of(
 def _paths_for_argument(typed: Path, library: Library) -> list[Path]:
     """Returns the argument as a path, or the skills of that name if it never was a path."""
     path = Path(os.path.abspath(typed))
-    if len(typed.parts) == 1 and not (os.path.lexists(path) or _was_committed(path)):
+    if len(typed.parts) == 1 and not (os.path.lexists(path) or _is_known_to_git(path)):
         return [each.folder for each in skills_called(library.catalog.skills, str(typed))] or [path]
     return [path]
 
@@ -139,7 +139,10 @@ def _skill_folders(path: Path, owner: Path | None, catalog: Catalog) -> list[Pat
     return [*below, *strays]
 
 
-def _was_committed(path: Path) -> bool:
+def _is_known_to_git(path: Path) -> bool:
     """Returns whether git has known the path, which tells a deleted path from a mistyped one."""
     folder = next(filter(os.path.isdir, path.parents))
-    return bool(git(folder, "rev-list", "-1", "--all", "--", str(path.relative_to(folder))))
+    name = str(path.relative_to(folder))
+    # The hook that fixes may have moved a new file, which only the index has.
+    is_staged = git(folder, "ls-files", "--", name)
+    return bool(is_staged or git(folder, "rev-list", "-1", "--all", "--", name))

@@ -1,11 +1,11 @@
 """Compares two versions, in a form that is safe to show."""
 
-from codecs import BOM_UTF8
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE, BOM_UTF32_LE
 from collections.abc import Iterator
 from difflib import unified_diff
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from ..base.masking import mask
 from ..base.text import one_line
@@ -50,6 +50,12 @@ def _compare_file(path: str, old: File | None, new: File | None) -> FileDiff:
         notes.append(message("versions.note_mode", old=f"{old.mode:o}", new=f"{new.mode:o}"))
         if old.digest == new.digest:
             return FileDiff(path, status, [], notes)
+    if old and new and old.data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) and b"\0" not in new.data:
+        notes.append(message("versions.note_to_utf8"))
+        encoding = "utf-32" if old.data.startswith(BOM_UTF32_LE) else "utf-16"
+        old = structs.replace(old, data=old.data.decode(encoding, errors="replace").encode())
+        if old.data == new.data:
+            return FileDiff(path, status, [], notes)
     sides = [file for file in (old, new) if file]
     if obstacle := next(filter(None, map(_obstacle, sides)), None):
         return FileDiff(path, status, [], [*notes, obstacle])
@@ -85,4 +91,5 @@ def _lines(file: File | None) -> list[str]:
     if not file or not file.data:
         return []
     text = mask(file.data.decode("utf-8-sig", errors="replace"))
-    return text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+    text = text.replace("\r\n", "\n").removesuffix("\n")
+    return text.split("\n") if "\n" in text else text.removesuffix("\r").split("\r")

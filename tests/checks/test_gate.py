@@ -88,6 +88,13 @@ def test_a_path_of_no_skill_checks_no_other(repository, bad, path):
     assert "No skill was found" in check("--path", path, status=2).stderr
 
 
+def test_a_staged_file_that_the_fix_hook_has_moved_is_no_error(repository, bad):
+    git(repository, "add", ".")
+    shutil.rmtree(bad)
+
+    assert found("skills/bad/SKILL.md") == {}
+
+
 def test_a_deleted_path_is_told_from_a_mistyped_one(repository, bad):
     commit(repository)
     shutil.rmtree(bad)

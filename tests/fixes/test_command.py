@@ -61,6 +61,48 @@ def test_it_says_that_an_installers_update_will_undo_the_fix(world, commands):
     shown = commands.run("fix", "--dry-run")
 
     assert "installed from acme/skills, as ~/.agents/.skill-lock.json records" in shown
+    assert shown.index("+description") < shown.index("installed from")
+
+
+def test_undo_names_the_later_changes_that_stand_in_its_way(world, commands):
+    for name in ("pdf", "doc", "odt"):
+        write_skill(world.home.skills, name)
+    first, *later = (commands.json("disable", n, "--yes")["change"] for n in ("pdf", "doc", "odt"))
+
+    lines = commands.run("undo", first, "--yes", status=1).splitlines()[-2:]
+
+    assert [line.split()[2] for line in lines] == later[::-1]
+    for line in (*lines, f"skillwarden undo {first}"):
+        commands.run(*shlex.split(line)[1:], "--yes")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-32"])
+def test_a_new_encoding_is_shown_in_words(world, commands, encoding):
+    entry = write_skill(world.home.skills, "pdf") / "SKILL.md"
+    entry.write_text(entry.read_text(), encoding)
+
+    assert "SKILL.md\n    (The encoding becomes UTF-8.)\n\n" in commands.run("fix", "--dry-run")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (b"#!/bin/sh\recho a\r", b"#!/bin/sh\necho a\n"),
+        (b"#!/bin/sh\recho a\n", b"#!/bin/sh\necho a\n"),
+        (b"#!/bin/sh\rif true; then\r  id\rfi\r\n", b"#!/bin/sh\nif true; then\n  id\nfi\n"),
+        (b"#!/bin/sh\r\nprintf 'a\rb'\r\n", b"#!/bin/sh\nprintf 'a\rb'\n"),
+        (b"#!/bin/sh\nprintf 'a\rb'\n", b"#!/bin/sh\nprintf 'a\rb'\n"),
+    ],
+)
+def test_only_a_line_end_becomes_lf(world, commands, before, after):
+    pdf = write_skill(world.home.skills, "pdf")
+    with (pdf / "SKILL.md").open("a") as entry:
+        entry.write("\nRun `sh a.sh`.\n")
+    (pdf / "a.sh").write_bytes(before)
+
+    assert "@@" not in commands.run("fix", "--dry-run")
+    assert commands.json("fix", "--yes")["left"] == []
+    assert (pdf / "a.sh").read_bytes() == after
 
 
 def test_an_ignored_code_is_not_fixed(world, commands):

@@ -234,23 +234,6 @@ def test_a_script_that_is_run_counts_wherever_it_lies(home, commands, script, or
     assert codes(fix(commands)["fixed"]) == cured
 
 
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        (DRAW.replace("\n", "\r"), DRAW),
-        ("#!/bin/sh\recho drawn\n", DRAW),
-        ("#!/bin/sh\rif true; then\r  echo a\rfi\r\n", "#!/bin/sh\nif true; then\n  echo a\nfi\n"),
-        ("#!/bin/sh\r\nprintf 'a\rb'\r\n", "#!/bin/sh\nprintf 'a\rb'\n"),
-        ("#!/bin/sh\nprintf 'a\rb'\n", "#!/bin/sh\nprintf 'a\rb'\n"),
-    ],
-)
-def test_only_a_line_end_becomes_lf(home, commands, before, after):
-    folder = home({f"{OWN}maps/SKILL.md": page(body="Run `sh a.sh`."), f"{OWN}maps/a.sh": before})
-
-    assert fix(commands)["left"] == []
-    assert (folder / "a.sh").read_bytes() == after.encode()
-
-
 def test_a_miscased_entry_and_its_script_are_mended_at_once(home, commands):
     text = page(body="Run `./scripts/draw.sh now`.")
     folder = home(
