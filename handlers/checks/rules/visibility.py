@@ -1,6 +1,5 @@
 """Rules on how each agent treats the skill: not offering it, misreading it or cutting its entry."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -63,10 +62,10 @@ def shadowed(skill: SkillSource) -> Iterator[Hit]:
 
 @rule("COPY_DRIFT", default="warning", strict="warning")
 def drifted(skill: SkillSource) -> Iterator[Hit]:
-    own = Path(os.path.realpath(skill.folder))
     for other, files in skill.placement.copies.items():
         if set(skill.placement.replaced_by.get(other, ())).intersection(skill.placement.used):
             continue
+        own = skill.real_folder
         ours, theirs = _blobs(own), _blobs(other)
         # Copies that git never saw the same are more likely written for their agents.
         shared = [name for name in files if set(ours.get(name, ())) & set(theirs.get(name, ()))]
