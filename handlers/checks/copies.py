@@ -98,7 +98,9 @@ def _are_alike(path: str, one: bytes | int | None, other: bytes | int | None) ->
 
 def _read(file: Path, planned: Mapping[Path, bytes]) -> bytes | int | None:
     """Returns the file's bytes, or its size if it is too large or unreadable."""
+    if planned and (data := planned.get(real_path(file))):
+        return data
     try:
-        return (planned and planned.get(real_path(file))) or read_bytes(file, 4 * MB)
+        return read_bytes(file, 4 * MB)
     except WardenError:
         return os.path.getsize(file) if os.path.isfile(file) else None
