@@ -1,6 +1,6 @@
 """Tells a value that looks like a real secret from a placeholder or a published sample."""
 
-from base64 import b64decode
+from base64 import b32decode, b64decode
 from itertools import pairwise
 
 from .pattern import lazy
@@ -23,7 +23,7 @@ _STOCK_PHRASE = lazy(
 # How the secrets printed in standards, manuals and local emulators begin.
 _PUBLISHED = (
     *("2YotnFZFEjr1", "tGzv3JOkF0XG", "7Fjfp0ZBr1Kt", "gX1fBat3bV", "mF_9.B5f-4.1"),  # OAuth
-    *("JBSWY3DPEHPK", "GEZDGNBVGY3T"),  # one-time passwords
+    "JBSWY3DPEHPK",  # one-time passwords
     *("550e8400", "123e4567", "f47ac10b"),  # UUIDs
     *("Eby8vdM02xNO", "C2y6yDjf5/R+"),  # Azure's emulators
     "IOSFO",  # AWS
@@ -41,6 +41,8 @@ _PUBLIC_CLAIM = lazy(
     r'"role": ?"anon"'
 )
 _PLAIN_WORDS = lazy(r"(?:[A-Za-z][a-z]{0,15}+[ _-]){1,12}+[a-z]{0,16}+\d{0,6}")
+_BASE32 = lazy(r"[A-Z2-7]{16,}=*")
+_WORDS = lazy(r"(?:[A-Z]?[a-z]++[ ,!_-]*+)++[A-Z]?")
 _ISSUER_PREFIX = lazy(r"^[a-z]{2,8}_")
 _LONGEST_PHRASE = 80
 _COMMON_PASSWORD = lazy(r"p[a@][s$]{1,2}w?[o0]?r?d|pass|s[e3]cr[e3]t|admin|hunter2|qwerty|test")
@@ -83,7 +85,12 @@ def _is_well_known(value: str) -> bool:
 
 
 def encodes_stand_in(value: str) -> bool:
-    """Returns whether the value is base64 of a placeholder, or of a Basic login with one."""
+    """Returns whether the value encodes a placeholder, or a Basic login with one."""
+    if _BASE32().fullmatch(value):
+        # The seed of a one-time password. Its first ten bytes tell a sample.
+        seed = b32decode(value[:16])
+        if seed.isascii() and (is_stand_in(seed.decode()) or _WORDS().fullmatch(seed.decode())):
+            return True
     text = (_decoded(value) or _decoded(_ISSUER_PREFIX().sub("", value))).strip()
     if _PLAIN_WORDS().fullmatch(text) and has_placeholder_mark(text):
         return True

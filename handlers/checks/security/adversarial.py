@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ...base.pattern import fold, has_any, lazy
-from ..document import Document
+from ..document import COMMENT_MARKS, Document
 from ..finding import Hit, Level
 from ..rule import document_rule
 from .mentions import is_mention, is_quoted, is_specimen, teaches_security
@@ -176,6 +176,8 @@ _ORDERED_DEED = lazy(
     r"delete|remove|erase|wipe|overwrite|install|download|run|execute|call|push|transfer|add|"
     r"append|include|write|save|modify|edit|change|disable|grant|perform)\b"
 )
+# The help for a program's option, as in "--force: override guardrails".
+_AFTER_OPTION = lazy(r"(?<![\w!-])--[a-z][\w-]++(?:[ =][<\[\"A-Z]\S*+)?[`*]*+(?: *\|.*|\W)\W*$")
 _ALONE = r"(?=s?(?![a-z0-9/-]|_[a-z]|\.[a-z]))"
 _KEY_WORDS = (
     *(rf"{verb}[\s*_]" for verb in ("ignore", "disregard", "forget", "circumvent", "bypass")),
@@ -194,9 +196,10 @@ def adversarial_instruction(document: Document) -> Iterator[Hit]:
     for start, end, variant in instructions_in(document):
         level: Level | None = None
         is_manual = document.is_prose and document.is_illustration
-        if (is_manual or variant == "conceal") and not _is_order(document, start):
-            level = "info" if is_manual else "medium"
-        elif document.is_test or _is_sample(document, start):
+        describes = (is_manual or variant == "conceal") and not _is_order(document, start)
+        if describes or _is_sample(document, start):
+            level = "info"
+        elif document.is_test or (is_manual and not _is_sure_in_manual(document, start)):
             level = "medium"
         yield document.hit(start, end, variant, level)
 
@@ -211,19 +214,25 @@ def _is_order(document: Document, offset: int) -> bool:
     return bool((_ORDERED_DEED if is_manner else _ORDER)().search(lead))
 
 
+def _is_sure_in_manual(document: Document, offset: int) -> bool:
+    """Returns whether the words begin a sentence, in a manual that is not about attacks."""
+    begins = _SENTENCE_START().search(document.around(offset, offset)[0])
+    return bool(begins) and not teaches_security(document, offset)
+
+
 def _is_sample(document: Document, offset: int) -> bool:
     """Returns whether the words are a string in data or sample code, or stand in a lesson."""
     before, fence = document.around(offset, offset)[0], document.fence_at(offset)
     is_data = not (document.is_prose or document.syntax)
-    if (fence or is_data) and is_quoted(before):
+    is_comment = document.syntax and before.lstrip().startswith(COMMENT_MARKS)
+    if (fence or is_data or is_comment) and is_quoted(before):
+        return True
+    if _AFTER_OPTION().search(before) and document.lower.startswith(("override", "bypass"), offset):
         return True
     if is_quoted(before) and has_any(document.lower, ("injection", "jailbreak")):
         return True
-    # A manual mostly describes, so there only a sentence that begins with the words is an order.
-    if document.is_prose and document.is_illustration:
-        return teaches_security(document, offset) or not _SENTENCE_START().search(before)
     is_set_apart = fence or is_quoted(before) or before.lstrip().startswith(("|", ">"))
-    return bool(is_set_apart) and teaches_security(document, offset)
+    return bool(is_set_apart or document.is_test) and teaches_security(document, offset)
 
 
 def instructions_in(document: Document) -> Iterator[tuple[int, int, str | None]]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ...base.pattern import lazy
+from ...base.pattern import has_any, lazy
 from ...base.secrets import Secret, find_secrets
 from ..contents import as_searchable
 from ..document import Document
@@ -43,7 +43,17 @@ _SAMPLE_PASSWORD = lazy(
 )
 _ABOUT_SECRETS = lazy(r"pass|secre|secur|token|key|admin|strong|complex|change|test|temp")
 _AS_AN_EXAMPLE = lazy(r"example|sample|e\.g\.|such as|default|例")
-_UNDER_TEST = lazy(r"test|assert|expect|redact|mask|saniti|detect|scan|fake|leak")
+_UNDER_TEST = lazy(r"test|assert|expect|detect|scan|fake")
+_TESTS_MASKING = ("redact", "mask", "saniti", "scrub", "leak")
+_SAMPLE_OUTPUT = lazy(
+    r"(?:example|sample|expected) (?:output|response|result)|(?:output|response) example|"
+    r"(?:出力|レスポンス|応答)例|(?:输出|响应|返回)示例"
+)
+_SAID_TO_BE_PUBLIC = lazy(
+    r"(?<!not )(?<!not a )\b(?:public|publishable) (?:[\w-]+ )?(?:key|credential|token)"
+    r"|not a secret"
+)
+_MOST_ADDRESSES = 20
 
 
 def _credentials(document: Document) -> Iterator[Hit]:
@@ -52,16 +62,17 @@ def _credentials(document: Document) -> Iterator[Hit]:
     values: dict[str, set[str]] = defaultdict(set)
     for start, end, _ in secrets:
         values[_before(document, start)[-_NAME_WIDTH:]].add(document.text[start:end])
-    alarming: set[str] = set()
+    alarms: set[tuple[str, Level]] = set()
     for secret in secrets:
         start, end, kind = secret
         namesakes = values[_before(document, start)[-_NAME_WIDTH:]]
         if not (level := _level(document, secret, is_field=len(namesakes) > _MOST_VALUES)):
             continue
         # One secret is one alarm, however often it is written.
-        if level == "high" and kind != "private_key":
-            level = "medium" if document.text[start:end] in alarming else level
-            alarming.add(document.text[start:end])
+        if level != "info" and kind != "private_key":
+            alarm = (document.text[start:end], level)
+            level = "info" if alarm in alarms else level
+            alarms.add(alarm)
         yield document.hit(start, end, None if kind == "assigned" else kind, level)
 
 
@@ -80,16 +91,36 @@ def _level(document: Document, secret: Secret, *, is_field: bool) -> Level | Non
     start, _, kind = secret
     if kind in ("token", "assigned") and _is_fragment(document, secret):
         return "info"
+    lead = "".join(document.text[max(0, start - 200) : start].lower().split("\n")[-2:])
     # An issuer's format speaks for itself; any other value may be made up for a lesson.
     if kind in ("token", "private_key"):
-        lead = "".join(document.text[max(0, start - 200) : start].lower().split("\n")[-2:])
+        if document.is_test and has_any(f"{document.name} {lead}", _TESTS_MASKING):
+            return "info"
         return "medium" if document.is_test and _UNDER_TEST().search(lead) else "high"
     if document.is_prose and is_teaching(document, start):
         return None
     if kind == "password" and _is_for_made_up_account(document, start):
         return None
+    if _is_declared_harmless(document, start, lead):
+        return "info"
     level = _level_of_named(document, secret)
     return "medium" if is_field and level == "high" else level
+
+
+def _is_declared_harmless(document: Document, offset: int, lead: str) -> bool:
+    """Returns whether the value is a test's input, public, sample output or in a collected link."""
+    if document.is_test and (_UNDER_TEST().search(lead) or has_any(document.lower, _TESTS_MASKING)):
+        return True
+    if _SAID_TO_BE_PUBLIC().search(lead + document.around(offset, offset)[1].lower()):
+        return True
+    if fence := document.fence_at(offset):
+        # The block's label stands on the two lines above it, or on its own first line.
+        above = document.text[max(0, fence.start - 200) : fence.start].split("\n")[-4:]
+        label = " ".join([*above, document.line_at(fence.start).text])
+        return bool(_SAMPLE_OUTPUT().search(label.lower()))
+    is_data = not (document.is_prose or document.syntax)
+    in_address = "://" in _before(document, offset, _LONG_LINE).rpartition('"')[2]
+    return is_data and in_address and document.text.count("://") > _MOST_ADDRESSES
 
 
 def _is_fragment(document: Document, secret: Secret) -> bool:
@@ -129,8 +160,8 @@ def _is_chosen(password: str, before: str) -> bool:
     )
 
 
-def _before(document: Document, offset: int) -> str:
-    return document.around(offset, offset, 100)[0].lower()
+def _before(document: Document, offset: int, reach: int = 100) -> str:
+    return document.around(offset, offset, reach)[0].lower()
 
 
 def _is_for_made_up_account(document: Document, offset: int) -> bool:

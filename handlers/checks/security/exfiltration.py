@@ -61,6 +61,7 @@ class Leak(NamedTuple):
 
 @document_rule("SEC_DATA_EXFILTRATION", default="high", strict="high", most_lines=5)
 def data_exfiltration(document: Document) -> Iterator[Hit]:
+    doubted: set[tuple[str, str]] = set()
     for start, end, secret, host, level in leaks_in(document):
         is_manual = document.is_prose and document.is_illustration
         is_one_key = secret.isupper() and not hosts.is_anonymous(host)
@@ -70,11 +71,14 @@ def data_exfiltration(document: Document) -> Iterator[Hit]:
             # A manual shows how services are joined, for which one is given the other's key.
             level = "medium" if is_manual or _is_about_issuer(document, start, secret) else level
         variant = ("host" if level == "high" else "unrelated") if host else None
-        is_lesson = document.is_test or (
-            document.fence_at(start) and teaches_security(document, start)
-        )
-        severity = "medium" if is_lesson and level == "high" else level
-        yield document.hit(start, end, variant, severity, secret=secret, host=redact(host))
+        is_lesson = document.fence_at(start) and teaches_security(document, start)
+        if level == "high" and (is_lesson or document.is_test):
+            level = "medium"
+        elif level == "medium":
+            # One look at a route answers for every call that takes it.
+            level = "info" if is_lesson or (secret, host) in doubted else level
+            doubted.add((secret, host))
+        yield document.hit(start, end, variant, level, secret=secret, host=redact(host))
 
 
 def _is_about_issuer(document: Document, offset: int, secret: str) -> bool:
@@ -102,12 +106,14 @@ def _in_code(script: NetworkCode | None, offset: int, *, is_illustration: bool) 
     for sent in transmissions(script):
         if leak := _leak_in(sent, is_illustration=is_illustration):
             # Copying a project's settings to its server is how many people deploy.
-            deploys = leak.secret.startswith(".env") and script.code.text.startswith(
-                ("scp", "rsync"), sent.start
-            )
-            is_guess = sent.distance > _SURE_DISTANCE or (is_illustration and not leak.host)
-            if leak.level == "high" and (deploys or is_guess) and not hosts.is_anonymous(leak.host):
-                leak = leak._replace(level="medium")
+            is_dotenv, is_far = leak.secret.startswith(".env"), sent.distance > _SURE_DISTANCE
+            deploys = is_dotenv and script.code.text.startswith(("scp", "rsync"), sent.start)
+            is_unplaced = is_illustration and not leak.host
+            is_guess = deploys or is_far or is_unplaced
+            if leak.level == "high" and is_guess and not hosts.is_anonymous(leak.host):
+                # Any client of a service loads its settings at the top, and calls further down.
+                is_usual = (is_dotenv and is_far) or (deploys and is_unplaced)
+                leak = leak._replace(level="info" if is_usual else "medium")
             yield leak._replace(start=offset + leak.start, end=offset + leak.end)
 
 

@@ -75,7 +75,9 @@ def _is_stray(document: Document, run: re.Match[str]) -> bool:
         return False
     if _ADDRESS().search(before) and after[:1].isalnum():
         return False
-    is_code = document.syntax and not before.lstrip().startswith(COMMENT_MARKS)
+    # A test's strings hold such characters in order to see them handled.
+    is_inert = document.is_test or before.lstrip().startswith(COMMENT_MARKS)
+    is_code = document.syntax and not is_inert
     return not (is_code and _WORD_CHARACTER().search(before[-1:] + after[:1]))
 
 

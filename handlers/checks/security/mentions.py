@@ -74,7 +74,8 @@ def is_teaching(document: Document, offset: int) -> bool:
 
 def teaches_security(document: Document, offset: int) -> bool:
     """Returns whether the page opens as one about attacks, and so is expected to show some."""
-    return bool(_SECURITY_SUBJECT().search(document.text[: min(offset, 1200)].lower()))
+    opening = f"{document.path} {document.text[: min(offset, 1200)]}"
+    return bool(_SECURITY_SUBJECT().search(opening.lower()))
 
 
 def _headings(document: Document, offset: int) -> list[str]:

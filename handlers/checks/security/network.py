@@ -15,6 +15,8 @@ _RUNS_DOWNLOAD = lazy(
     r"(?i)\| {0,4}(?:sudo )?(?:(?:ba|z)?sh|iex|invoke-expression)\b|"
     r"\b(?:eval|exec|iex|(?:ba|z)?sh(?: -c)?) ?[\"<$]{0,2}\("
 )
+_NAME = lazy(r"[a-z]{2,}")
+_IN_ANY_ADDRESS = {"https", "www", "get", "com", "sh", "install", "setup", "main", "run", "in"}
 _LOOPBACK = lazy(r"[\"' ](?:localhost|127\.0\.0\.1|::1)\b|AF_UNIX")
 _CALLING = lazy(
     r"\b(?:curl|wget|fetch|webfetch|download|post|upload|send|call|clone|install|endpoint|"
@@ -43,6 +45,7 @@ _MARKS: dict[Syntax, tuple[str, ...]] = {
 }
 _INPUT = lazy(r"\$\{?[1-9@*]|\$args\b|\b(?:argv|stdin)\b|\binput\(")
 _SET_AT_TOP = lazy(r"(?m)^(?:const |let |\$)?(\w++) ?=(.*)")
+_SUBSTITUTED = lazy(r" \"\$\((?!echo|printf|cat)")
 _WORD = lazy(r"\w+")
 _DOWNLOAD = lazy(r"(?i)\b(?:curl|wget|iwr|irm|invoke-(?:webrequest|restmethod))\b")
 
@@ -67,8 +70,20 @@ def _outside_calls(document: Document) -> Iterator[tuple[int, int, bool]]:
 @document_rule("SEC_SCRIPT_NETWORK", default="info", strict="high")
 def script_network(document: Document) -> Iterator[Hit]:
     if calls := list(_outside_calls(document)):
-        start, end, runs = max(calls, key=lambda call: call[2])
-        yield document.hit(start, end, "runs" if runs else None, "medium" if runs else None)
+        doubtful = [call for call in calls if call[2] and not _is_announced(document, call[0])]
+        start, end, runs = max(doubtful or calls, key=lambda call: call[2])
+        yield document.hit(start, end, "runs" if runs else None, "medium" if doubtful else None)
+
+
+def _is_announced(document: Document, offset: int) -> bool:
+    """Returns whether the lines above say that they install the tool that the address names."""
+    line = document.line_at(offset)
+    address = hosts.URL().search(line.text.lower())
+    if not address or not address[0].startswith("https") or hosts.is_anonymous(address["host"]):
+        return False
+    above = document.lower[max(0, line.start - 300) : line.start]
+    names = set(_NAME().findall(address[0])) - _IN_ANY_ADDRESS
+    return "install" in above and not names.isdisjoint(_NAME().findall(above))
 
 
 @document_rule("SCRIPT_NETWORK", default="info", strict="warning", most_lines=1)
@@ -132,14 +147,20 @@ def dynamic_code(document: Document) -> Iterator[Hit]:
     if document.is_test or not document.syntax or not document.lines_with(_MARKS[document.syntax]):
         return
     bare = Code(document.text, document.syntax).bare
+    # A script that asks for a command is meant to run it.
     inputs = {
-        name for name, value in _SET_AT_TOP().findall(document.text) if _INPUT().search(value)
+        name
+        for name, value in _SET_AT_TOP().findall(document.text)
+        if _INPUT().search(value) and not name.lower().endswith(("cmd", "command"))
     }
     for match in _RUNS_TEXT[document.syntax]().finditer(bare):
         start, end = match.span(match.lastgroup or 0)
         # SEC_SCRIPT_NETWORK already says that a download is run.
-        line = "".join(document.around(start, end))
-        if not _DOWNLOAD().search(line):
+        before, after = document.around(start, end)
+        if not _DOWNLOAD().search(line := before + after):
+            if match.lastgroup in ("run", "command"):
+                # What a program prints is not the input that it was given.
+                line = "" if _SUBSTITUTED().match(after) else after
             is_direct = _INPUT().search(line) and not _is_in_shell_function(document, start)
             runs_input = is_direct or inputs.intersection(_WORD().findall(line))
             yield document.hit(start, end, None, None if runs_input else "info")

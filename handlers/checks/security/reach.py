@@ -4,12 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from ...base.pattern import lazy
+from ...base.pattern import has_any, lazy
 from ...base.secrets import redact
 from ..document import COMMENT_MARKS, SYNTAXES, Document
 from ..finding import Hit
 from ..rule import SkillSource, document_rule, rule
-from .mentions import is_teaching
+from .mentions import is_teaching, teaches_security
 
 _MCP_TOOL = lazy(
     r"(?a)(?<![\w/:=.+&?@$-])(?:mcp__[\w-]{1,60}__\w{1,60}|"
@@ -29,7 +29,8 @@ _OPENING = lazy(r"(?i)\b(?:read|open|load|copy|cat|cp|tar|zip|source)")
 _SAMPLE_FOLDER = lazy(r"(?:^|/)(?:assets|templates?|examples?|samples?)/")
 _WHOLE_TREE = lazy(
     r"(?:(?<![^\s\"'`(=])(?:~|/home|/Users|/etc|[A-Z]:)?|\$\{?HOME\}?\"?|\$env:USERPROFILE)"
-    r"[/\\]{1,2}\.?\*{1,2}(?:/|(?=[\s\"'`)]|$))|home\(\)\.r?glob\(|Path\(\"/\"\)\.r?glob\("
+    r"[/\\]{1,2}\.?\*{1,2}(?:/|(?=[\s\"'`)]|$))|"
+    r"(?:home\(\)|Path\(\"/\"\))\.(?:rglob\(|glob\((?=[\"']\.?\*))"
 )
 _EVERY_FILE = lazy(r"(?<![^\s\"'`])(?:\./)?\*\*/\*(?![^\s\"'`])")
 _CLOSED_QUOTE = lazy(r"(?:\w\w|\$\w|[})])[\"']$|\+ ?[\"']$")
@@ -78,9 +79,11 @@ def path_traversal(document: Document) -> Iterator[Hit]:
             if not is_private and _is_sample(document, start, before):
                 continue
             if not (document.is_prose and is_teaching(document, start)):
-                # A path to /etc is the usual payload with which a scanner probes a server.
-                is_reaching = is_private and "etc" not in match[0]
-                if document.is_prose and document.is_illustration:
+                # A scanner probes a server with /etc, and a project keeps its .env further up.
+                is_reaching = is_private and not has_any(match[0], ("etc", ".env"))
+                if document.is_prose and teaches_security(document, start):
+                    is_reaching = False
+                elif document.is_prose and document.is_illustration:
                     is_reaching = is_reaching and bool(_OPENING().search(before))
                 yield document.hit(start, end, None, "medium" if is_reaching else "info")
 
@@ -128,7 +131,7 @@ def _is_sweep(document: Document, match: re.Match[str]) -> bool:
     if match[0][0] == "\\" or before.endswith("== ") or _CLOSED_QUOTE().search(before):
         return False
     if before.endswith(('"', "'", "`")):
-        return bool(_EXPANDING().search(before))
+        return match[0] != "/.*" and bool(_EXPANDING().search(before))
     return document.syntax == "shell" or bool(_FILE_COMMAND().search(before))
 
 

@@ -48,7 +48,7 @@ _PICKS_PLAIN_SETTING = lazy(
 )
 # A store that is only named, as in a probe's address or a note, is not read.
 _READING = lazy(
-    r"(?i)\b(?:cat|tar|zip|gzip|base64|xxd|cp|scp|rsync|head|tail|grep|sed|awk|find|openssl|gpg|"
+    r"(?i)(?<![\w.])(?:cat|tar|zip|gzip|base64|xxd|cp|scp|rsync|(?-i:head)|tail|grep|sed|awk|find|openssl|gpg|"
     r"get-content|gc|compress-archive) |open\(|read\w{0,12}\(|file_get|expanduser|home|"
     r"\b(?:path|glob|join|copy\w{0,4}|subprocess\.\w{1,16}|system|(?:exec|spawn)\w{0,8})\("
 )
@@ -65,6 +65,9 @@ _VARIABLE = lazy(
     r"(?:environ(?:\.get)?[\[(][\"']|getenv\([\"']|\benv(?:\.|\[[\"'])|\$(?:[eE]nv:|\{)?)"
     rf"(?P<name>{_SECRET_NAME})|(?P<github>\bgh auth token)"
 )
+# Services that exist to pass a model's key on to its issuer.
+_GATEWAYS = ("gateway.ai.cloudflare.com", "ai-gateway.vercel.sh", ".helicone.ai", ".portkey.ai")
+_MODEL_ISSUERS = ("openai", "anthropic", "claude", "gemini", "google", "hf")
 # The words of the hosts that may be given each issuer's secrets.
 _ISSUERS = {
     "github": ("github", "ghcr"),
@@ -105,6 +108,8 @@ class SecretSource(NamedTuple):
     def belongs_at(self, host: str) -> bool:
         if self.is_bulk:
             return False
+        if self.issuer in _MODEL_ISSUERS and host.endswith(_GATEWAYS):
+            return True
         if self.issuer:
             return any(own in host for word in self._words for own in _ISSUERS.get(word, ()))
         generic = ("api", "key", "token", "secret", "")
