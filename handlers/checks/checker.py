@@ -1,6 +1,7 @@
 """Runs every rule on a skill, and merges the findings that describe one fault."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from ..base.parallel import map_in_processes
 from ..catalog.catalog import Catalog, Skill
 from ..messages import t
 from ..skills.content import encodable
+from ..skills.folders import repository_of
 from .contents import Lookups, Memory
 from .finding import WORST_FIRST, Checked, Finding
 from .finding_builder import FindingBuilder
@@ -32,6 +34,7 @@ _RULE_MODULES = (
 RULES = [
     each for module in _RULE_MODULES for each in vars(module).values() if isinstance(each, Rule)
 ]
+_SHELF = re.compile(r"/(?:[._]?(?:archived?|deprecated|retired)|docs/[a-z]{2}(?:-[A-Z]{2})?)/")
 _DROPPED: dict[str, Cause] = {"LOAD_REFUSED": "refused", "LOAD_MISPLACED": "misplaced"}
 # With one of these as an error, no agent has a file to load.
 _NO_FILE = ("NO_SKILL_MD", "FILE_NAME_CASE", "FILE_UNREADABLE")
@@ -115,8 +118,19 @@ def inspect_source(skill: SkillSource) -> CheckedSource:
     findings = _merge_load_failures(stale.without_repeats(findings), skill)
     if skill.placement.is_inner:
         findings = [_as_sample(each) for each in findings if each.code != "LOAD_MISPLACED"]
+    elif _is_shelved(skill):
+        findings = [_as_sample(each) if each.severity == "warning" else each for each in findings]
     findings.sort(key=lambda found: (WORST_FIRST.index(found.severity), found.file, found.line))
     return CheckedSource(skill, findings, builder.hits)
+
+
+def _is_shelved(skill: SkillSource) -> bool:
+    """Returns whether the repository keeps the skill only as a record or as a translated manual."""
+    if skill.placement.is_installed or not _SHELF.search(str(skill.folder)):
+        return False
+    top = repository_of(skill.folder)
+    is_inside = top and _SHELF.search(f"/{skill.folder.relative_to(top)}")
+    return bool(is_inside) and skill.profile == "default"
 
 
 def _as_sample(finding: Finding) -> Finding:

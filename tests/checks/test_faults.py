@@ -68,9 +68,10 @@ def moved(body, new="proof-read", is_committed=True):
     return {"commits": steps, "files": files, "cwd": "project"}
 
 
-def plugin(body):
+def plugin(body, job="Draws maps"):
     manifest = {f"{OWN}kit/.claude-plugin/plugin.json": '{"name": "kit"}'}
-    return skill(body, root=f"{OWN}kit/skills/", more=manifest)
+    own = {"SKILL.md": page(body).replace("Draws maps", job), **SCRIPT}
+    return skill(body, own, root=f"{OWN}kit/skills/", more=manifest)
 
 
 ALLOW_ALL = {"home/.claude/settings.json": '{"permissions": {"allow": ["Bash"]}}'}
@@ -179,6 +180,7 @@ FAULTS = {
     ],
     "REF_BROKEN": [
         plugin("Run `python3 ${CLAUDE_PLUGIN_ROOT}/tools/gone.py`."),
+        plugin("```sh\nbash ${CLAUDE_PLUGIN_ROOT}/hooks/a.sh\n```"),
         skill("Read `${CLAUDE_SKILL_DIR}/guides/gone.md` first."),
         runs("python3 scripts/Draw.py"),
         skill("See [the key](Key.md).", {"key.md": ""}),
@@ -190,6 +192,14 @@ FAULTS = {
     ],
 }
 LOOK_ALIKES = [
+    skill("A large map costs $8.", extra=HINT),
+    skill('```python\nname = "$1"  # the first argument\n```', extra=HINT),
+    skill("## Example prompts\n\n- `Use maps for /Users/tkoch/walks/a.gpx`"),
+    skill("Check a title with `scan --text 'see /Users/tkoch/walks'`."),
+    runs('python3 "$(git rev-parse --show-toplevel)/.claude/skills/maps/scripts/draw.py"'),
+    runs("cp lib/layer.ts src/", {"lib/layer.ts": "import { a } from './db.js';\n"}),
+    skill("Answer in a fenced\n```json code block in your reply.\n\nThen show the map.\n"),
+    plugin("```sh\nbash ${CLAUDE_PLUGIN_ROOT}/hooks/a.sh\n```", "Creates a plugin"),
     skill("Each walk is recorded via `scripts/draw.py record`, which appends a line."),
     skill("Here `$0` is the first of $ARGUMENTS, unlike a shell (where `$1` is)."),
     runs('SKILL_DIR=~/tools/watch\npython3 "$SKILL_DIR/scripts/watch.py"'),
@@ -334,6 +344,19 @@ def test_an_authors_tree_is_judged_by_where_it_will_run(body, codes, is_linked, 
     found = [finding for each in json.loads(check("--json", ".")) for finding in each["findings"]]
 
     assert [each["code"] for each in found if each["severity"] == "warning"] == codes
+
+
+@pytest.mark.parametrize(
+    ("body", "codes"),
+    [("Read `.agents/skills/maps/SKILL.md`.", []), ("Draw in red.", ["COPY_DRIFT"])],
+)
+def test_copies_for_two_agents_give_one_warning_and_a_stub_none(body, codes, enter):
+    first = {f"{home}/skills/maps/SKILL.md": page("Draw.") for home in (".claude", ".agents")}
+    second = {".claude/skills/maps/SKILL.md": page(body)}
+    steps = [{"dir": "project", "files": each} for each in (first, second)]
+    enter({"commits": steps, "files": {}, "cwd": "project"})
+
+    assert [each["code"] for each in alarms()] == codes
 
 
 def test_what_cannot_run_needs_attention(enter):

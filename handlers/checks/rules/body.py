@@ -11,7 +11,7 @@ from ..rule import SkillSource, rule
 LINE_LIMIT = 500
 NEAR_LINE_LIMIT = 450
 TOKEN_LIMIT = 5000
-COSTLY_TOKENS = 12_500
+COSTLY_TOKENS = 14_000
 COSTLY_TOKENS_WHEN_SPLIT = 25_000
 
 _BACKSLASH_PATH = re.compile(r"(?:scripts|references|assets)\\[A-Za-z0-9][\w.\\-]{0,200}+", re.A)

@@ -143,11 +143,6 @@ def no_trigger(skill: SkillSource) -> Iterator[Hit]:
         yield skill.hit_at("description", severity=None if is_felt else skill.lowered("info"))
 
 
-def names_occasion(skill: SkillSource) -> bool:
-    text = " ".join(skill.front.listed_description.lower().split())
-    return _names_occasion(skill, text)
-
-
 def _names_occasion(skill: SkillSource, text: str) -> bool:
     if _OCCASION.search(text):
         return True

@@ -8,7 +8,6 @@ from ...messages import t
 from ...skills.frontmatter import DEPTH_LIMIT, SIZE_LIMIT, VALUE_LIMIT
 from ..finding import Hit
 from ..rule import SkillSource, rule
-from .description import names_occasion
 
 COMPATIBILITY_LIMIT = 500
 _SPECIFIED_KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
@@ -90,21 +89,13 @@ def unknown_key(skill: SkillSource) -> Iterator[Hit]:
             yield skill.hit_at(key, "misspelt", severity, keys=keys, key=key, replacement=near[0])
             return
     if inert := next((key for key in unknown if key in _INERT_KEYS), None):
-        severity = None if _is_relied_on(skill, inert) else skill.lowered("info")
+        # The other keys are as often a library's own convention, which its own tools read.
+        is_relied_on = inert == "disabled" and skill.front.text(inert).lower() == "true"
+        severity = None if is_relied_on else skill.lowered("info")
         yield skill.hit_at(inert, "inert", severity, keys=keys, key=inert)
         return
     variant = "agent" if set(unknown) <= set(_AGENT_KEYS) else None
     yield skill.hit_at(unknown[0], variant, skill.lowered("info"), keys=keys)
-
-
-def _is_relied_on(skill: SkillSource, key: str) -> bool:
-    """Returns whether the key says something that the description does not."""
-    value = skill.front.fields[key]
-    if key not in ("trigger", "triggers", "when"):
-        return key == "disabled" and value.text.lower() == "true"
-    said = f"{skill.folder.name} {skill.front.listed_description}".lower()
-    words = re.findall(r"\w{4,}", " ".join(each.text for each in (value, *value.items)).lower())
-    return bool(words) and not (names_occasion(skill) or any(word in said for word in words))
 
 
 @rule("FM_FIELD_TYPE", default="warning", strict="error")

@@ -33,7 +33,22 @@ _MAKING = re.compile(
     r"\b(?:save|write|create|generate|output|add)s?\b(?:(?!\. ).)*$", re.IGNORECASE
 )
 # A stand-in for a file's name, or a notation such as [0,2](MON/WED) that only looks like a link.
-_MADE_UP = re.compile(r"(?:^|/)(?:foo|baz|(?:my|your|some)[-_][\w-]+)[./]|^[A-Z\d/]+$")
+_MADE_UP = re.compile(
+    r"(?:^|/)(?:foo|baz|(?:my|your|some)[-_][\w-]+|(?:file|script|topic|skill)[-_]?name)[./]"
+    r"|^[A-Z\d/]+$"
+)
+# A path in the user's project, or a page of a web site.
+_NOT_IN_A_SKILL = re.compile(
+    r"^(?:\./)?(?:\.\w[\w-]*|src)/|^(?!\W*(?:scripts|ref|assets|bin)).*/[^./]+$"
+)
+_PROJECT_COMMAND = re.compile(
+    r"^[\W_]*(?:(?:python3? -m )?pytest|kubectl|cargo|npm (?:test|run)|make|docker build)\b", re.M
+)
+_OF_ANOTHER = re.compile(r"(?<!skill)['’]s `$")
+_MAKES = (
+    r"\b(?:save|write|create|generate|output)[sd]?\b"
+    r"(?:(?!\b(?:see|read|per|from|using|follow\w*)\b)[^\n.,]){0,60}(?<![\w/-])(?:\./)?"
+)
 _MENTION_LIMIT = 500
 _NAME = r"[a-z][a-z0-9]*+(?:-[a-z0-9]++)++"
 # Only words that say it is a skill count: an arrow or "see" may point at anything.
@@ -72,9 +87,27 @@ def _missing_files(skill: SkillSource) -> Iterator[Hit]:
         folder = named.path.partition("/")[0]
         # Projects have scripts and assets too, so a skill that bundles none may mean the user's.
         is_own = any(path.startswith(f"{folder}/") for path in skill.contents.paths)
-        severity = None if is_own or folder == "references" else _doubtful(skill)
+        is_own = is_own and not _is_among_project_commands(body, named.start)
+        is_sure = (is_own or folder == "references") and not _OF_ANOTHER.search(
+            body.before(named.start)
+        )
+        severity = None if is_sure else _doubtful(skill)
         hit = body.hit(named.start, named.path, "named", severity, path=named.path)
-        yield replace(hit, stops_working=folder == "scripts" and is_own)
+        yield replace(hit, stops_working=folder == "scripts" and is_own and is_sure)
+
+
+def _is_among_project_commands(body: MarkdownFile, offset: int) -> bool:
+    """Returns whether the lines above the offset build, test or deploy the user's project."""
+    above = body.text[max(offset - 400, 0) : offset].rpartition("```")[2].rpartition("\n##")[2]
+    return bool(_PROJECT_COMMAND.search(above))
+
+
+def _is_output(skill: SkillSource, path: str) -> bool:
+    """Returns whether the skill makes the file, by its instructions or in one of its scripts."""
+    if "/" in (name := path.removeprefix("./")) or skill.links.namesake(path):
+        return False
+    is_told = re.search(_MAKES + re.escape(name), skill.body.text, re.IGNORECASE)
+    return bool(is_told) or any(name in script.text for script in skill.scripts)
 
 
 def _doubtful(skill: SkillSource) -> Level:
@@ -99,7 +132,8 @@ def _broken_links(skill: SkillSource) -> Iterator[Hit]:
             made.add(path)
         # Pages that were copied from a web site keep its links.
         is_copied = document is not skill.body and not skill.links.namesake(path)
-        severity = _doubtful(skill) if path in made or is_copied else None
+        is_elsewhere = path in made or _NOT_IN_A_SKILL.search(path) or _is_output(skill, path)
+        severity = _doubtful(skill) if is_elsewhere or is_copied else None
         if document is skill.body and skill.links.case_twin(path):
             continue
         if joined.startswith("../"):

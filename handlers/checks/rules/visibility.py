@@ -7,8 +7,11 @@ from pathlib import Path
 
 from ...agents.listing import Cause, Visibility
 from ...agents.registry import AGENTS, agents_with
+from ...base.errors import WardenError
+from ...base.files import read_bytes
 from ...base.text import short_path
 from ...messages import t
+from ...skills.folders import SKILL_FILE
 from ..file_changes import changes
 from ..finding import Hit, Level
 from ..rule import SkillSource, rule
@@ -17,6 +20,7 @@ from ..running.at_load import is_meant_to_run
 _COMMAND = re.compile(r"!(?<!\S!)`\s*+([^`\s]++)[^`\n]*+`")
 _COMMAND_LIMIT = 200
 _NAMES_SHOWN = 3
+_STUB_SIZE = 1500
 _MENDABLE = {"catalog.flat_file": "flat_file", "catalog.text_link": "text_link"}
 
 
@@ -55,7 +59,9 @@ def misplaced(skill: SkillSource) -> Iterator[Hit]:
 def shadowed(skill: SkillSource) -> Iterator[Hit]:
     for winner, agents in skill.placement.replaced_by.items():
         values = {"agent": agent_titles(agents), "winner": short_path(winner)}
-        is_felt = not skill.placement.used or set(agents).intersection(skill.placement.used)
+        # Each agent finds the copy that is kept for it, unless the person has one that reads both.
+        is_unknown = not skill.placement.used and winner not in skill.placement.copies
+        is_felt = is_unknown or set(agents).intersection(skill.placement.used)
         severity = None if is_felt else skill.lowered("info")
         yield Hit(skill.place, values=values, severity=severity, subject=str(winner))
 
@@ -69,12 +75,23 @@ def drifted(skill: SkillSource) -> Iterator[Hit]:
         ours, theirs = _blobs(own), _blobs(other)
         # Copies that git never saw the same are more likely written for their agents.
         shared = [name for name in files if set(ours.get(name, ())) & set(theirs.get(name, ()))]
+        if shared and (_points_to(own, other) or _points_to(other, own)):
+            continue
         is_ahead = all(theirs[n][0] in ours[n] and ours[n][0] not in theirs[n] for n in shared)
         if not (shared and is_ahead):
             values = {"name": own.name, "other": short_path(other), "file": (shared or files)[0]}
             yield Hit(
                 skill.place, values=values, severity=None if shared else "info", subject=str(other)
             )
+
+
+def _points_to(folder: Path, other: Path) -> bool:
+    """Returns whether the folder's SKILL.md is a stub that sends the agent to the other copy."""
+    try:
+        stub = read_bytes(folder / SKILL_FILE, _STUB_SIZE)
+    except WardenError:
+        return False
+    return bytes(Path(*other.parts[-3:], SKILL_FILE)) in stub
 
 
 def _blobs(folder: Path) -> dict[str, list[str]]:

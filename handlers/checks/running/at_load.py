@@ -17,6 +17,8 @@ from ..finding import Hit, Level
 from ..rule import SkillSource, rule
 
 _MOST = 200
+# People seldom give a skill more words than this.
+_MOST_WORDS = 6
 _INLINE = re.compile(r"!(?<!\S!)`([^`\n]{1,2000})`")
 _FENCED = re.compile(r"```!\s*\n(.{1,5000}?)\n?```", re.DOTALL)
 _FILLED_IN = re.compile(r"\$\{CLAUDE_\w+\}|\$(?:ARGUMENTS|HOME|\d+)\b|\$\{HOME\}|'[^']*'|\\\$")
@@ -55,6 +57,7 @@ _MONEY = lazy(
 _OWN_PARAMETER = lazy(
     r"(?i)\b(?:awk|sed|perl|replace(?:All)?|rewrite|select|where|values|xargs|sh -c)\b.*@@"
 )
+_SAYS_ARGUMENT = lazy(r"(?i)= ?\"@@\".*(?:#|//).*\bargument")
 _SCRIPT_START = lazy(r"(?m)^#!|^\s*(?:function \w+|[\w-]+ ?\(\)) *\{")
 
 
@@ -229,7 +232,7 @@ def dollar_argument(skill: SkillSource) -> Iterator[Hit]:
             continue
         # The text stays as it is unless the skill is given that many words.
         if takes_arguments or len(found[1]) == 1:
-            severity = None if takes_arguments and len(found[1]) == 1 else "info"
+            severity = None if takes_arguments and int(found[1]) < _MOST_WORDS else "info"
             values = {"text": found[0], "replacement": f"\\{found[0]}"}
             yield page.hit(*found.span(), None, severity, **values)
 
@@ -242,6 +245,8 @@ def _is_literal(page: Document, offset: int, line: str) -> bool:
     if fence is None:
         spans = line.split("`")[1::2]
         return any(map(_OWN_PARAMETER().search, spans))
+    if _SAYS_ARGUMENT().search(line):
+        return False
     if fence.label not in {*SHELL_LABELS, "text", "markdown", "md", "json", "yaml"}:
         return True
     return bool(

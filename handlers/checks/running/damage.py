@@ -12,6 +12,8 @@ from ..rule import SkillSource, rule
 
 _CONFLICT = re.compile(r"^<{7} (?!SEARCH).*", re.MULTILINE)
 _FENCE = re.compile(r"[ \t]*(?:[-*] |\d+\. )?(`{3,}+|~{3,}+) *([^`\s]*)[^`]*$")
+# A wrapped sentence that speaks of a code block.
+_SENTENCE = re.compile(r"(?: [a-z]+){4}")
 # A comment in code seldom stands alone between blank lines with two hashes or more.
 _INSTRUCTIONS = re.compile(r"\n\n(?:#{2,4} \S.*\n\n|(?:\d\. |- )?\**[A-Z][a-z]+ .*\w[.:]\n)")
 
@@ -47,6 +49,8 @@ def open_fence(skill: SkillSource) -> Iterator[Hit]:
         if not (fence := _FENCE.match(line.text)):
             continue
         marks, label = fence[1], fence[2].lower()
+        if _SENTENCE.match(line.text, fence.end(2)):
+            continue
         if not opened:
             opened.append((line.start, line.end, marks, label))
             continue

@@ -17,6 +17,11 @@ from ..rule import SkillSource
 _PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}/"
 _SUFFIX = re.compile(r"\.[A-Za-z]\w{0,5}$")
 _LONGER = re.compile(r"[\w/-]|\.\w")
+_OWNER = re.compile(r"(\w+)_SKILL_")
+_WRITING_PLUGINS = re.compile(
+    r"(?i)CLAUDE_PLUGIN_ROOT"
+    r"|\b(?:creat|writ|scaffold|develop|author|build)\w* (?:\w+ ){0,3}plugins?\b"
+)
 _MOST_FILES = 300
 
 
@@ -41,6 +46,9 @@ def missing_behind_prefix(skill: SkillSource) -> Iterator[Hit]:
             continue
         if root and _points_elsewhere(skill, prefix.strip("${}/")):
             continue
+        # A skill that teaches how to write plugins shows the paths of the plugin to be written.
+        if not root and mention.fence and _teaches_plugins(skill):
+            continue
         seen.add(path)
         if root and (namesake := skill.links.namesake(path)):
             hit = mention.hit("named_moved", namesake=namesake)
@@ -49,8 +57,15 @@ def missing_behind_prefix(skill: SkillSource) -> Iterator[Hit]:
         yield replace(hit, subject=path, stops_working=True)
 
 
+def _teaches_plugins(skill: SkillSource) -> bool:
+    return bool(_WRITING_PLUGINS.search(skill.front.text("description")))
+
+
 def _points_elsewhere(skill: SkillSource, variable: str) -> bool:
-    """Returns whether the instructions set the variable, and only ever to some other folder."""
+    """Returns whether the variable is named after another skill, or only set to another folder."""
+    own_words = {"claude", "codex", "agent", "this", "current", *skill.folder.name.split("-")}
+    if (owner := _OWNER.match(variable)) and not own_words >= {*owner[1].lower().split("_")}:
+        return True
     values = re.findall(rf"\b{re.escape(variable)}=(.*/.*)", skill.body.text)
     own = re.compile(rf"(?:/{re.escape(skill.folder.name)}|SKILL_DIR\}}?|>)/?(?![\w/-])|dirname")
     return bool(values) and not any(map(own.search, values))

@@ -28,6 +28,7 @@ _INSTALLED = re.compile(
     r"(?:^|/)(?:\.[\w-]+|opencode|mnt)/(?:skills/(?:(?:user|public|examples)/)?|plugins/)[\w.-]+/"
 )
 _SAMPLE_LABEL = re.compile(r"(?i)\bexamples?\b|^\W*(?:correct|good|right)\b|[✅✓]")
+_SHOWN = re.compile(r"(?:^\W*→ `| ['\"]\w+ )[^`'\"]*$")
 _SCRIPT_SUFFIXES = (".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
 
 
@@ -158,9 +159,13 @@ def foreign_home(skill: SkillSource) -> Iterator[Hit]:
 
 
 def _is_in_sample(mention: Mention) -> bool:
-    """Returns whether the code block is labelled as a pattern to imitate with other paths."""
-    if not (mention.document.is_prose and mention.fence):
+    """Returns whether the path is only shown, as a pattern to imitate or inside a quotation."""
+    if not mention.document.is_prose:
         return False
+    if not mention.fence:
+        above = mention.document.text[max(mention.start - 600, 0) : mention.start]
+        heading = above.rpartition("\n#")[2].partition("\n")[0] if "\n#" in above else ""
+        return bool(_SAMPLE_LABEL.search(heading) or _SHOWN.search(mention.around[0]))
     above = mention.document.text[max(mention.fence.start - 400, 0) : mention.fence.start - 1]
     label = above.rpartition("\n")[0].rstrip().rpartition("\n")[2]
     return bool(_SAMPLE_LABEL.search(label))
@@ -180,7 +185,8 @@ def old_install_path(skill: SkillSource) -> Iterator[Hit]:
         if not (path := mention.path).startswith(("~", "$", ".", "/")) and path[1:2] != ":":
             continue
         home = _USER_HOME.match(path)
-        if home and not skill.lookups.exists(home[0]):
+        # After $(…), a slash only goes on from what the command prints.
+        if (home and not skill.lookups.exists(home[0])) or mention.around[0].endswith(")"):
             continue
         is_installed = bool(_INSTALLED.search(path))
         if not (is_installed or home or path.startswith(("~/", "$HOME/", "/opt/", "/root/"))):

@@ -27,6 +27,7 @@ _SOURCED = re.compile(
     r"""/([\w./-]+)"? *$""",
     re.MULTILINE,
 )
+_COPYING = re.compile(r"(?i)\b(?:cp|copy)\b.*\0|\0`? (?:→|->) `?\S*/")
 _MODULE_ENDS = ("", ".js", ".mjs", ".cjs", ".json", ".ts", ".tsx", ".jsx", ".mts", ".node", ".rb")
 # No package of such a name is installed, so an import of one means a file beside the script.
 _LOCAL_NAME = re.compile(r"_?(?:\w+_)?(?:utils?|helpers?|common|shared)|lib|scripts|_(?!_)\w+")
@@ -64,13 +65,17 @@ def _is_run(skill: SkillSource, script: Document) -> bool:
 @rule("RUN_MISSING_IMPORT", default="warning", strict="warning", stops_working=True)
 def missing_import(skill: SkillSource) -> Iterator[Hit]:
     for script in () if skill.contents.is_cut_short else skill.scripts:
-        language = language_of(script)
-        if language == "python":
-            yield from _python_imports(skill, script)
-        elif language == "bash":
-            yield from _sourced_files(skill, script)
-        else:
-            yield from _node_imports(skill, script)
+        finders = {"python": _python_imports, "bash": _sourced_files}
+        hits = list(finders.get(language_of(script) or "", _node_imports)(skill, script))
+        if hits and not _is_copied_out(skill, script):
+            yield from hits
+
+
+def _is_copied_out(skill: SkillSource, script: Document) -> bool:
+    """Returns whether the script is only put into the project, where its imports then lie."""
+    named = (each for each in skill.mentions if each.path.endswith(script.path))
+    is_copied = any(_COPYING.search("\0".join(each.around)) for each in named)
+    return is_copied and not _is_run(skill, script)
 
 
 def _exists(skill: SkillSource, script: Document, path: str) -> bool:
