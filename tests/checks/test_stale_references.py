@@ -240,6 +240,7 @@ def test_a_renamed_task_is_named_with_its_replacement(project, command, manifest
         *("npm install", "npm run <script>", "npm run gone --if-present", "npm run bundle"),
         *("pnpm vitest", "yarn add gone", "bun test", "bun run src/a.ts", "make docs", "make a-b"),
         *("cd ../other && npm run gone", "# make sure", "pnpm -r run bundle"),
+        "npm run test:coverage",
     ],
 )
 def test_a_command_that_may_well_run_is_no_finding(project, command):
@@ -252,6 +253,13 @@ def test_a_command_that_may_well_run_is_no_finding(project, command):
             SKILL: f"Just make sure.\n```sh\nnpm run lint\n{command}\n```",
         }
     )
+
+    assert said(project) == []
+
+
+def test_a_file_that_the_skill_now_installs_is_not_stale(project):
+    project.commit({**FILES, SKILL: f"If `{OLD}` exists, stop."})
+    project.commit({OLD: None, SKILL.replace("SKILL.md", "routes.ts"): FILES[OLD]})
 
     assert said(project) == []
 

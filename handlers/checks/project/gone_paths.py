@@ -107,7 +107,11 @@ def _proven_place(project: SkillInProject, miss: _Miss, cue: Cue) -> str | None:
     if not place or tree.has(place) or tree.is_kept_out(place):
         return None
     # What the skill makes may be absent, but should not be made in a place that was left.
-    return place if cue != "made" or tree.successor(place) else None
+    if cue != "made":
+        return place
+    # A file that moved into the skill is one that the skill now installs.
+    successor = tree.successor(place)
+    return place if successor and not _is_bundled(project, successor) else None
 
 
 def _deleted_place(project: SkillInProject, miss: _Miss) -> tuple[str | None, str]:

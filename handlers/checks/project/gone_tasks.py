@@ -27,6 +27,8 @@ _MOST_MANIFESTS = 300
 _MOST_INCLUDES = 30
 _MOST_EDITS = 5
 _MOST_MISSES = 100
+# Advice that was written for any project names these.
+_IN_ANY_GUIDE = re.compile(r"(?:test|lint|format):(?:coverage|watch|fix|check)")
 
 
 class _Removal(NamedTuple):
@@ -84,7 +86,8 @@ class _TaskFinder:
                 project.lookups.resolved[reference] = others[0]
                 return None
             is_certain = mention.must_be_task and not re.search("[$%]", "".join(tasks))
-            is_likely = is_certain and len(meant) == 1 and (_twins(name, tasks) or is_about_project)
+            is_own = is_about_project and not _IN_ANY_GUIDE.fullmatch(name)
+            is_likely = is_certain and len(meant) == 1 and (_twins(name, tasks) or is_own)
             if cue or not (removal or is_likely):
                 return None
         variant, values = _whereabouts(name, tasks, removal, others)
