@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -45,9 +46,9 @@ _PROJECT_COMMAND = re.compile(
     r"^[\W_]*(?:(?:python3? -m )?pytest|kubectl|cargo|npm (?:test|run)|make|docker build)\b", re.M
 )
 _OF_ANOTHER = re.compile(r"(?<!skill)['’]s `$")
-_MAKES = (
-    r"\b(?:save|write|create|generate|output)[sd]?\b"
-    r"(?:(?!\b(?:see|read|per|from|using|follow\w*)\b)[^\n.,]){0,60}(?<![\w/-])(?:\./)?"
+_MAKES = re.compile(
+    r"(?i)\b(?:save|write|create|generate|output)[sd]?\b"
+    r"(?:(?!\b(?:see|read|per|from|using|follow\w*)\b|\. )[^\n,]){0,80}"
 )
 _MENTION_LIMIT = 500
 _NAME = r"[a-z][a-z0-9]*+(?:-[a-z0-9]++)++"
@@ -102,12 +103,10 @@ def _is_among_project_commands(body: MarkdownFile, offset: int) -> bool:
     return bool(_PROJECT_COMMAND.search(above))
 
 
-def _is_output(skill: SkillSource, path: str) -> bool:
-    """Returns whether the skill makes the file, by its instructions or in one of its scripts."""
-    if "/" in (name := path.removeprefix("./")) or skill.links.namesake(path):
-        return False
-    is_told = re.search(_MAKES + re.escape(name), skill.body.text, re.IGNORECASE)
-    return bool(is_told) or any(name in script.text for script in skill.scripts)
+def _outputs(skill: SkillSource) -> set[str]:
+    """Returns the names of the files that the instructions say to make, or that a script uses."""
+    texts = [*_MAKES.findall(skill.body.text), *(script.text for script in skill.scripts)]
+    return {word.rstrip(".") for text in texts for word in re.findall(r"[\w.-]+", text)}
 
 
 def _doubtful(skill: SkillSource) -> Level:
@@ -122,6 +121,7 @@ def _broken_links(skill: SkillSource) -> Iterator[Hit]:
         if (path := local_path(link.target)) and not skill.links.bundled(document, path)
     )
     made: set[str] = set()
+    outputs = cache(partial(_outputs, skill))
     for document, link, path in islice(outward, _LOOKUP_LIMIT):
         if document is skill.body and skill.is_fenced(link.start):
             continue
@@ -132,7 +132,8 @@ def _broken_links(skill: SkillSource) -> Iterator[Hit]:
             made.add(path)
         # Pages that were copied from a web site keep its links.
         is_copied = document is not skill.body and not skill.links.namesake(path)
-        is_elsewhere = path in made or _NOT_IN_A_SKILL.search(path) or _is_output(skill, path)
+        is_output = "/" not in (name := path.removeprefix("./")) and name in outputs()
+        is_elsewhere = path in made or is_output or _NOT_IN_A_SKILL.search(path)
         severity = _doubtful(skill) if is_elsewhere or is_copied else None
         if document is skill.body and skill.links.case_twin(path):
             continue

@@ -53,7 +53,8 @@ _SAID_TO_BE_PUBLIC = lazy(
     r"(?<!not )(?<!not a )\b(?:public|publishable) (?:[\w-]+ )?(?:key|credential|token)"
     r"|not a secret"
 )
-_MOST_ADDRESSES = 20
+_NEARBY = 4000
+_MOST_ADDRESSES = 10
 
 
 def _credentials(document: Document) -> Iterator[Hit]:
@@ -109,18 +110,20 @@ def _level(document: Document, secret: Secret, *, is_field: bool) -> Level | Non
 
 def _is_declared_harmless(document: Document, offset: int, lead: str) -> bool:
     """Returns whether the value is a test's input, public, sample output or in a collected link."""
-    if document.is_test and (_UNDER_TEST().search(lead) or has_any(document.lower, _TESTS_MASKING)):
+    first, last = max(0, offset - _NEARBY), offset + _NEARBY
+    is_masked = has_any(document.lower[first:last], _TESTS_MASKING)
+    if document.is_test and (is_masked or _UNDER_TEST().search(lead)):
         return True
     if _SAID_TO_BE_PUBLIC().search(lead + document.around(offset, offset)[1].lower()):
         return True
     if fence := document.fence_at(offset):
         # The block's label stands on the two lines above it, or on its own first line.
         above = document.text[max(0, fence.start - 200) : fence.start].split("\n")[-4:]
-        label = " ".join([*above, document.line_at(fence.start).text])
+        label = " ".join([*above, document.around(fence.start, fence.start)[1]])
         return bool(_SAMPLE_OUTPUT().search(label.lower()))
     is_data = not (document.is_prose or document.syntax)
     in_address = "://" in _before(document, offset, _LONG_LINE).rpartition('"')[2]
-    return is_data and in_address and document.text.count("://") > _MOST_ADDRESSES
+    return is_data and in_address and document.text.count("://", first, last) > _MOST_ADDRESSES
 
 
 def _is_fragment(document: Document, secret: Secret) -> bool:
