@@ -88,7 +88,8 @@ def skillwarden(ctx: click.Context, config: Path | None) -> None:
     ctx.obj = config
     # The command is imported by now. No collection needs to walk its modules.
     gc.freeze()
-    gc.set_threshold(20_000)
+    # Only the daemon lives long enough for its garbage to matter.
+    gc.set_threshold(20_000 if ctx.invoked_subcommand == "run" else 100_000)
     gc.enable()
 
 

@@ -208,7 +208,7 @@ class StoredEvidence:
         is_refined = any(verdict.refined for verdict in entry.history)
         refined_at = observe(entry, self.memory(history)).refined_at if is_refined else None
         folder = history.skill.path
-        has_scripts = os.path.isdir(folder / "scripts") or not is_skill(folder)
+        has_scripts = os.path.isdir(f"{folder}/scripts") or not is_skill(folder)
         return evaluate(history.home, entry, events, unpaired, now, refined_at, has_scripts)
 
     def _presence(self, skill: Skill) -> Presence:

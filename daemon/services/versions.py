@@ -4,8 +4,9 @@ import os
 import threading
 import time
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct
 
 from ...handlers.base.errors import RefusalError, WardenError
 from ...handlers.base.text import command_line, one_line
@@ -29,12 +30,11 @@ from .scope import Scope
 QUIET_SECONDS = 1.0
 
 
-@dataclass
-class KeptVersions:
-    timelines: dict[SkillId, Timeline] = field(default_factory=dict)
+class KeptVersions(Struct):
+    timelines: dict[SkillId, Timeline] = {}
     # The skills that were put off because their files were still being written.
-    unsettled: list[SkillId] = field(default_factory=list)
-    failures: dict[SkillId, str] = field(default_factory=dict)
+    unsettled: list[SkillId] = []
+    failures: dict[SkillId, str] = {}
 
 
 def keep_versions(
@@ -117,8 +117,7 @@ def _keep(
             kept.failures[skill.id] = str(error)
 
 
-@dataclass(frozen=True)
-class VersionedSkill:
+class VersionedSkill(Struct, frozen=True):
     """A skill with its versions. If the folder exists, the latest version is its content."""
 
     skill: Skill

@@ -1,7 +1,7 @@
 """Typed documents in the database."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -21,8 +21,12 @@ def to_stored(value: Message | Path) -> object:
     return value.to_stored() if isinstance(value, Message) else str(value)
 
 
+# A skill's documents repeat its folder and its home, and a path is slow to build.
+_path = lru_cache(maxsize=16)(Path)
+
+
 def _from_stored(shape: type, value: Any) -> Message | Path:
-    return Message.from_stored(value) if shape is Message else Path(value)
+    return Message.from_stored(value) if shape is Message else _path(value)
 
 
 _encode_exactly = msgspec.json.Encoder(enc_hook=to_stored).encode

@@ -3,7 +3,6 @@
 import os
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections import deque
-from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec import Struct
@@ -18,8 +17,7 @@ from ..skills.frontmatter import Frontmatter, parse_frontmatter
 SIZE_LIMIT = 8 * MB
 
 
-@dataclass(frozen=True)
-class SkillFile:
+class SkillFile(Struct, frozen=True):
     text: str  # without a BOM, with LF line ends, and with U+FFFD for bytes that are not UTF-8
     front: Frontmatter
     has_bom: bool = False

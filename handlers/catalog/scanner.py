@@ -163,24 +163,26 @@ class _Scan:
         return ORIGINS.index(place.origin), position, root, list(place.folder.parts)
 
     def _skill(self, path: Path, places: list[Place], start: Path) -> Skill:
-        agents = {agent.name: self._visibility(agent, places, start) for agent in AGENTS.values()}
+        root = structs.replace(places[0], folder=places[0].folder.parent)
+        agents = {
+            agent.name: self._visibility(agent, places, start) or self._unread(agent, root)
+            for agent in AGENTS.values()
+        }
         if not self._files.is_skill(places[0].folder):
             return Skill(path, places, agents)
         front = self._files.read(places[0].folder).front
         listed = len(places[0].name) + len(front.listed_description)
         return Skill(path, places, agents, front.text("name") or None, listed, len(front.body))
 
-    def _visibility(self, agent: Agent, places: list[Place], start: Path) -> Visibility:
-        """Returns how the agent sees a skill that some agent first reaches from `start`."""
+    def _visibility(self, agent: Agent, places: list[Place], start: Path) -> Visibility | None:
+        """Returns how the agent sees, if at all, a skill that is first reached from `start`."""
         seen = self._seen_from(start, agent, places)
         if seen is None and places[0].project:
             # Another agent reaches it from here, and this one only from the folder that holds it.
             holders = [each for each in self._views if _lies_in(places[0].folder, each)]
             start = max(holders, key=lambda each: len(each.parts), default=start)
             seen = self._seen_from(start, agent, places)
-        if seen is None:
-            return self._unread(agent, structs.replace(places[0], folder=places[0].folder.parent))
-        if seen.offered and self._is_elsewhere(start, places[0].project):
+        if seen and seen.offered and self._is_elsewhere(start, places[0].project):
             elsewhere = withheld("unread", "catalog.elsewhere", agent=agent.title, folder=start)
             return structs.replace(elsewhere, name=seen.name)
         return seen

@@ -3,7 +3,6 @@
 import codecs
 import json
 import time
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -84,8 +83,7 @@ class Entry(msgspec.Struct):
         return self.source_repo == WORKSPACE
 
 
-@dataclass(frozen=True)
-class Registry:
+class Registry(msgspec.Struct, frozen=True):
     path: Path
     raw_entries: list[msgspec.Raw]
     # The whole document with an empty list of entries: other tools' keys, in their order.

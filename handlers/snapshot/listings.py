@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ..agents.listing import Budget
 from ..agents.registry import AGENTS, agents_with
@@ -14,8 +15,7 @@ from ..notify.notice import Concern, Severity
 from ..usage.unused import UnusedSkill
 
 
-@dataclass
-class SwitchStep:
+class SwitchStep(Struct):
     """Skills to switch off in one agent, or to list there by name alone."""
 
     agent: str

@@ -1,6 +1,5 @@
 """Holds the files and modes that make up one version of a skill."""
 
-from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Literal
 
@@ -39,8 +38,7 @@ class Content(Struct, frozen=True, array_like=True):
         return {path: file.omitted for path, file in self.files.items() if file.omitted}
 
 
-@dataclass(frozen=True)
-class Capture:
+class Capture(Struct, frozen=True):
     content: Content
     # When each file and folder last changed. Unlike a modification time, no copy can carry it over.
     changed_at: dict[str, float]

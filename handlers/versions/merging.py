@@ -2,8 +2,8 @@
 
 import os
 import re
+import tempfile
 from collections import Counter
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -26,8 +26,7 @@ class Conflict(Struct, frozen=True):
     hunks: list[tuple[str, str]] = []
 
 
-@dataclass(frozen=True)
-class Merge:
+class Merge(Struct, frozen=True):
     # A file with a conflict stays as the target has it.
     content: Content
     conflicts: list[Conflict]
@@ -107,7 +106,6 @@ def _has_lines(own: bytes, old: bytes, new: bytes) -> bool:
 
 def _merge_lines(path: str, texts: list[bytes]) -> bytes | Conflict:
     import subprocess
-    import tempfile
 
     names = ("target", "base", "edited")
     with tempfile.TemporaryDirectory() as folder:
