@@ -42,7 +42,7 @@ class Ledger:
         return self._accounts[home, name]
 
     def replace(self, home: Home, entry: Entry) -> None:
-        """Takes an entry that is being edited in place of the one in the file."""
+        """Takes an entry that is at hand, or being edited, in place of the one in the file."""
         self._accounts[home, entry.name] = self._open(home, entry.name, entry)
 
     def accounts(self) -> list[Account]:

@@ -78,6 +78,8 @@ class HomeFollower:
         if self._waiting.pop(name, None) is not None:
             self._records.awaiting_registry.delete(self._scope, name)
         publisher, is_live = self._context.publisher(), not self._first_sight
+        if (entry := self.registry.decoded) and entry.name == name:
+            publisher.evidence.ledger.replace(self.home, entry)
         account = publisher.evidence.ledger.account(self.home, name)
         before = self._accounts.pop(name, AccountRecord())
         owners = account.owners if account.is_registered or account.events else []

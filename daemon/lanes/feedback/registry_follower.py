@@ -8,6 +8,7 @@ from ....handlers.base.files import file_stamp
 from ....handlers.catalog.homes import Home
 from ....handlers.feedback.registry import (
     SETTLE_SECONDS,
+    Entry,
     Registry,
     read_registry,
 )
@@ -27,6 +28,8 @@ class RegistryFollower:
         self._stamp: object = None
         self._stale = True
         self.failure: WardenError | None = None
+        # The last entry that the latest poll decoded, so that a verdict decodes its entry once.
+        self.decoded: Entry | None = None
         # The time after which an unchanged, invalid file can no longer be a write in progress.
         self.due: float | None = None
 
@@ -40,7 +43,7 @@ class RegistryFollower:
 
     def poll(self, now: float) -> set[str]:
         """Returns the names of the entries that were changed, added or removed."""
-        current = file_stamp(self._home.registry)
+        current, self.decoded = file_stamp(self._home.registry), None
         written = current != self._stamp
         if self.due and now >= self.due and not written:
             self.due = None
@@ -73,12 +76,15 @@ class RegistryFollower:
         names = {digest: name for name, digest in self._digests.items()}
         digests: dict[str, bytes] = {}
         changed: dict[str, msgspec.Raw] = {}
+        decoded = None
         for position, raw in enumerate(registry.raw_entries):
             digest = xxh3_128_digest(raw)
-            name = names[digest] if digest in names else registry.entry_at(position).name
+            entry = None if digest in names else registry.entry_at(position)
+            name = entry.name if entry else names[digest]
             if name not in digests:
                 digests[name] = digest
-                changed |= {} if digest in names else {name: raw}
+                if entry:
+                    changed[name], decoded = raw, entry
         gone = self._digests.keys() - digests.keys()
         for name, raw in changed.items():
             self._records.registry_entries.put(raw, self._scope, name)
@@ -86,5 +92,5 @@ class RegistryFollower:
             self._records.registry_entries.delete(self._scope, name)
         if registry.frame != self._frame:
             self._records.registry_frames.put(registry.frame, self._scope)
-        self._digests, self._frame = digests, registry.frame
+        self._digests, self._frame, self.decoded = digests, registry.frame, decoded
         return changed.keys() | gone
