@@ -68,7 +68,8 @@ def _hiding_by_copy(
 ) -> Message | None:
     """Returns why a plugin's skill gets no personal copy, if that would hide another skill."""
     MergePlanner(trial := Change("fix")).bring_back(copy, archive, root)
-    for folder, losses in hidden_by(trial, evidence.library, [], evidence.catalog.present).items():
+    hiding = hidden_by(trial, evidence.library, [], evidence.catalog.present, copy.skill.path)
+    for folder, losses in hiding.items():
         if copy.skill.path not in plan.named:
             command = command_line("fix", copy.skill.folder)
             why = message("fix.would_hide", losses=losses, command=command)

@@ -52,11 +52,16 @@ class _PlannedFiles(SkillFiles):
 
 
 def hidden_by(
-    change: Change, library: Library, skills: Iterable[Skill], agents: Iterable[str]
+    change: Change,
+    library: Library,
+    skills: Iterable[Skill],
+    agents: Iterable[str],
+    replaced: Path | None = None,
 ) -> dict[Path, Message]:
     """Says, by the real folder of each skill that would come to win, what that skill would hide.
 
     `skills` are those that the change edits, whose projects need not be in the library.
+    `replaced` is the real folder of a skill whose place the change is meant to take.
     """
     before, after = SkillFiles(), _PlannedFiles(change)
     projects = filter(None, map(project_of, [*skills, *library.catalog.skills]))
@@ -70,7 +75,11 @@ def hidden_by(
             for loser, winner in sorted(now - _rivalries(then)) if then else ():
                 seen = then and then.sighting(loser)
                 was_loaded = seen and seen.visibility.cause in LOADED
-                if was_loaded and differing_files(loser, winner, after.planned):
+                if (
+                    was_loaded
+                    and loser != replaced
+                    and differing_files(loser, winner, after.planned)
+                ):
                     loss = message("fix.hides", agent=agent.title, path=short_path(loser))
                     losses[winner][loss] = None
     return {winner: joined(each, " ") for winner, each in losses.items()}

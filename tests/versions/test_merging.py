@@ -23,8 +23,9 @@ def overwrite(world, commands, edit=("Step 1.", "Mine."), theirs=("Step 8.", "Th
     return file
 
 
+@pytest.mark.parametrize("is_named", [True, False], ids=["named", "all"])
 @pytest.mark.parametrize("name", RECORDED)
-def test_a_recorded_update_is_merged_and_undone(world, commands, monkeypatch, name):
+def test_a_recorded_update_is_merged_and_undone(world, commands, monkeypatch, name, is_named):
     case = Case(world, name)
     monkeypatch.chdir(case.cwd)
     commands.run("status")
@@ -33,7 +34,8 @@ def test_a_recorded_update_is_merged_and_undone(world, commands, monkeypatch, na
     case.update()
     upstream, agent = case.after.read_text(), name.partition("-")[0]
 
-    assert codes(commands.json("fix", case.skill, "--yes")["fixed"]) == ["LOST_EDIT"]
+    names = [case.skill] if is_named else []
+    assert codes(commands.json("fix", *names, "--yes")["fixed"]) == ["LOST_EDIT"]
 
     personal = world.user / f".{agent}/skills/tide-table/SKILL.md"
     assert (case.after if agent == "skills" else personal).read_text() == upstream + EDIT

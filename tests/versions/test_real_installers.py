@@ -75,7 +75,9 @@ def test_an_overwritten_edit_pops_up_once_and_fix_brings_it_back(world, api, scr
     assert "scripts/go.sh" in notice["body"]
     wait_for(lambda: notice["title"] in [popup.summary for popup in screen.shown()])
 
-    [fixed] = world.json("fix", "--yes")["fixed"]
+    result = world.json("fix", "--yes")
+    assert result["left"] == []
+    [fixed] = result["fixed"]
     merged = next(world.root / each for each in fixed["files"] if each.endswith("SKILL.md"))
     assert merged.read_text() == page(last="New.\n").replace("Step 1.", "My step.")
     assert (".agents" in merged.parts) or merged.parents[2] == world.user / f".{installer}"
