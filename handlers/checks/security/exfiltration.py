@@ -127,7 +127,9 @@ def _leak_in(sent: Transmission, *, is_illustration: bool) -> Leak | None:
         logs_in, in_header = secret in sent.logins, secret not in sent.exposed
         # One key picked out of a settings file to log in with is that file's purpose.
         is_settings = secret.is_settings or secret.name == "env"
-        if secret.is_bulk and not (is_settings and logs_in and sent.is_indirect):
+        is_for_its_service = bool(outside) and all(map(secret.belongs_at, outside))
+        is_login = is_for_its_service or (is_settings and logs_in and sent.is_indirect)
+        if secret.is_bulk and not is_login:
             return leak
         # A private service may be reached by a bare address or a tunnel, with its own key.
         is_own = in_header and not (secret.is_bulk or secret.issuer)

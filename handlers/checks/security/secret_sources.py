@@ -42,10 +42,10 @@ _USED_TO_LOG_IN = lazy(
     r"(?:-i|--key|--cert|--netrc-file|--env-file|source|-o|--output|>|cert=|key_filename=|"
     r"dotenv\(|IdentityFile)[ =]{0,2}[\"']?[\w~${}/.-]{0,60}$"
 )
-_PICKS_PLAIN_SETTING = lazy(
-    r"\bgrep [\"']?\^?(?:[A-Z0-9]{1,20}_){0,4}(?:BASE_URL|HOST|IP|PORT|DIR|REGION)=?[\"']? "
-    r"[\"']?[\w~${}/.-]{0,60}$"
+_PICKED_SETTING = lazy(
+    r"\bgrep (?:-[EFhmsw1]{1,4} ){0,2}[\"']?\^?([A-Z0-9_]{2,60})=?[\"']? [\"']?[\w~${}/.-]{0,60}$"
 )
+_PLAIN_SETTING = lazy(r"(?:^|_)(?:BASE_URL|HOST|IP|PORT|DIR|REGION)$")
 # A store that is only named, as in a probe's address or a note, is not read.
 _READING = lazy(
     r"(?i)(?<![\w.])(?:cat|tar|zip|gzip|base64|xxd|cp|scp|rsync|(?-i:head)|tail|grep|sed|awk|find|openssl|gpg|"
@@ -92,6 +92,8 @@ class SecretSource(NamedTuple):
     name: str
     # A store or the whole environment, which no service has a use for.
     is_bulk: bool
+    # The name of the one setting that is picked out of a store.
+    picked: str = ""
 
     @property
     def _words(self) -> list[str]:
@@ -107,7 +109,7 @@ class SecretSource(NamedTuple):
 
     def belongs_at(self, host: str) -> bool:
         if self.is_bulk:
-            return False
+            return bool(self.picked) and SecretSource(self.picked, is_bulk=False).belongs_at(host)
         if self.issuer in _MODEL_ISSUERS and host.endswith(_GATEWAYS):
             return True
         if self.issuer:
@@ -132,11 +134,12 @@ def sources_in(text: str, bare: str) -> set[SecretSource]:
             found.add(SecretSource(match["name"] or "GITHUB_TOKEN", is_bulk=False))
     for start, end in stores_in(lower):
         before = text[max(0, start - 80) : start]
-        if _USED_TO_LOG_IN().search(before) or _PICKS_PLAIN_SETTING().search(before):
+        picked = match[1] if (match := _PICKED_SETTING().search(before)) else ""
+        if _USED_TO_LOG_IN().search(before) or _PLAIN_SETTING().search(picked):
             continue
         is_read = text[start] == "~" or _READING().search(bare) or _GIVEN_AS_FILE().search(before)
         if is_read and not _IN_ADDRESS_OR_EXCLUDED().search(before):
-            found.add(SecretSource(_JOINT().sub("/", text[start:end]), is_bulk=True))
+            found.add(SecretSource(_JOINT().sub("/", text[start:end]), is_bulk=True, picked=picked))
     if "env" in lower:
         for match in _ENVIRONMENT().finditer(bare):
             if not _PASSED_ON().search(bare[max(0, match.start() - 60) : match.start()]):
