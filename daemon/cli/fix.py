@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 from msgspec import structs
 
-from ...handlers.base.text import one_line
+from ...handlers.base.text import one_line, short_path
 from ...handlers.catalog.names import is_path, skills_called
 from ...handlers.checks.finding import Profile
 from ...handlers.messages import t
@@ -99,8 +99,10 @@ def _report(plan: FixPlan, change: str | None) -> str:
     parts = []
     if plan.fixed:
         lines = [t("fix.fixed" if change else "fix.would_fix", count=len(plan.fixed))]
-        for name, entries in groupby(plan.fixed, lambda each: each.name):
-            lines.append(f"  {one_line(name)}: {', '.join(each.code for each in entries)}")
+        for (name, path), entries in groupby(plan.fixed, lambda each: (each.name, each.path)):
+            is_ambiguous = any(each.name == name and each.path != path for each in plan.fixed)
+            label = one_line(short_path(path) if is_ambiguous else name)
+            lines.append(f"  {label}: {', '.join(each.code for each in entries)}")
         parts.append("\n".join(lines))
     elif not plan.change:
         parts.append(t("fix.nothing"))

@@ -1,6 +1,7 @@
 """Each kind of fix changes only the bytes that it must, and leaves what needs a decision."""
 
 import json
+import subprocess
 
 import pytest
 
@@ -8,6 +9,7 @@ from support.cases import lay_out
 from support.trees import tree
 
 OWN, PROJECT = "user/.claude/skills/", "project/.claude/skills/"
+HERE = ".claude/skills/maps"
 SAID = "description: Draws maps. Use when asked.\n"
 KEYS = f"name: maps\n{SAID}"
 HINT = 'argument-hint: "<place> <scale> <year>"\n'
@@ -54,6 +56,12 @@ def codes(entries):
     return {each["code"] for each in entries}
 
 
+def output_of_command(world, folder):
+    """Runs the skill's command in the project, as an agent does."""
+    command = (folder / "SKILL.md").read_text().split("`")[1]
+    return subprocess.check_output(command, shell=True, cwd=world.project, env=world.env, text=True)
+
+
 MENDED = [
     ("\ufeff" + page(), page()),
     ("\ufeff\ufeff" + page(), page()),
@@ -86,7 +94,17 @@ MENDED = [
     (page(body="Run `sh scripts/Draw.sh`."), page(body="Run `sh scripts/draw.sh`.")),
     (
         page(body="Run `sh /Users/tkoch/maps/scripts/draw.sh a`.\n" * 12),
-        page(body="Run `sh scripts/draw.sh a`.\n" * 12),
+        page(body=f"Run `sh ~/{HERE}/scripts/draw.sh a`.\n" * 12),
+    ),
+    *(
+        (page(body=text.format(old)), page(body=text.format(new)))
+        for text, old, new in [
+            ("Run `sh {}/scripts/draw.sh`.", ".github/skills/maps", f"~/{HERE}"),
+            ("Run `cp {}/scripts/draw.sh docs/`.", "/home/kim/maps", f"~/{HERE}"),
+            ("Run `sh {}/scripts/draw.sh .`.", "{baseDir}", f"~/{HERE}"),
+            ('Run `sh "{}/scripts/draw.sh"`.', "/home/kim/maps", f"$HOME/{HERE}"),
+            ("Read `{}scripts/draw.sh` first.", "/home/kim/maps/", ""),
+        ]
     ),
     (
         page(KEYS + HINT, "Draw $ARGUMENTS. It costs $1, and a fee of $2."),
@@ -141,9 +159,7 @@ LEFT = [
         page(body="If the project has `.github/skills/maps/scripts/draw.sh`, read it."),
         "another file",
     ),
-    (page(body="Run `sh .github/skills/maps/scripts/draw.sh`."), "for every agent"),
-    (page(body="Run `cp /home/kim/maps/scripts/draw.sh docs/`."), "for every agent"),
-    (page(body="Run `sh {baseDir}/scripts/draw.sh .`."), "for every agent"),
+    (page(body="Run `sh '/home/kim/maps/scripts/draw.sh'`."), "for every agent"),
     (page(f"name: [TODO: a name]\n{SAID}"), "name"),
     (page(body="Run `sh ${CLAUDE_SKILL_DIR}/scripts/draw.sh`."), "works in Claude Code"),
 ]
@@ -197,6 +213,60 @@ def test_claude_code_alone_gets_its_variable(home, commands, root):
     fix(commands)
 
     assert (folder / "SKILL.md").read_text() == text.replace("ROOT", "${CLAUDE_SKILL_DIR}")
+
+
+@pytest.mark.parametrize("quote", ["", '"'])
+@pytest.mark.parametrize("place", ["user/.codex", "user/.claude", "project/.agents"])
+def test_a_mended_command_runs_the_skills_script_and_not_the_projects(
+    home, commands, world, place, quote
+):
+    text = page(body=f"Run `sh {quote}/Users/tkoch/maps/scripts/draw.sh{quote}`.")
+    folder = f"{place}/skills/maps"
+    files = {f"{folder}/SKILL.md": text, f"{folder}/scripts/draw.sh": DRAW}
+    home({**files, "project/scripts/draw.sh": "echo another\n"})
+
+    fix(commands, *(["--workspace", world.project] if "project" in place else []))
+
+    assert output_of_command(world, world.root / folder) == "drawn\n"
+
+
+@pytest.mark.parametrize(
+    ("body", "is_mended"),
+    [
+        ("Run `sh /Users/tkoch/maps/scripts/draw.sh`.", False),
+        ("Read `/Users/tkoch/maps/scripts/draw.sh` first.", True),
+        ("```sh\nawk '/x/ {print $2}' a\n```", False),
+    ],
+)
+def test_a_fix_keeps_copies_for_two_agents_alike(home, commands, world, body, is_mended):
+    own = {"SKILL.md": page(KEYS + HINT, body), "scripts/draw.sh": DRAW}
+    folders = [f"user/{agent}/skills/maps" for agent in (".claude", ".codex")]
+    home({f"{at}/{name}": each for at in folders for name, each in own.items()}, is_shared=False)
+
+    shown = commands.run("fix", "--yes")
+
+    one, other = (tree(world.root / each) for each in folders)
+    assert one == other
+    assert ("  ~/.codex/skills/maps: RUN_FOREIGN_HOME\n" in shown) == is_mended
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_renamed"),
+    [
+        ("index.json", '{"path": "skill.md"}', False),
+        ("scripts/show.sh", 'cat "$(dirname "$0")/../skill.md"', False),
+        ("scripts/show.sh", "cat SKILL.md || cat skill.md", True),
+        ("index.json", '{"path": "other-skill.md"}', True),
+        ("README.md", "Every skill has a skill.md file.", True),
+    ],
+)
+def test_an_entry_keeps_its_name_while_a_program_opens_it(home, commands, name, text, is_renamed):
+    folder = home({f"{OWN}maps/skill.md": page(), f"{OWN}maps/{name}": text})
+
+    result = fix(commands)
+
+    assert (folder / "SKILL.md").exists() == is_renamed
+    assert any(f"{name} points to" in each["why"] for each in result["left"]) != is_renamed
 
 
 OLD = ".github/skills/maps"
@@ -294,8 +364,7 @@ def test_a_link_checked_out_as_text_is_restored(home, commands, world, link):
     fix(commands, "--workspace", world.project)
 
     assert str((world.project / link).readlink()) == target
-    mended = page(body="Run `sh scripts/draw.sh`.")
-    assert (world.project / ".claude/skills/maps/SKILL.md").read_text() == mended
+    assert output_of_command(world, world.project / HERE) == "drawn\n"
     assert fix(commands, "--workspace", world.project)["change"] is None
 
 

@@ -82,6 +82,10 @@ class Mention:
         return bool(_INTERPRETED().search(self.around[0])) or self.is_run_directly
 
     @property
+    def is_in_command(self) -> bool:
+        return self.is_run or bool(_OPENED().search(self.around[0]))
+
+    @property
     def is_ordered(self) -> bool:
         """Returns whether the path stands in a command or an order, and not in a description."""
         before, after = self.around

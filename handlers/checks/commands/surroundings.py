@@ -3,21 +3,25 @@
 import os
 import posixpath
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from ...agents.agent import Quirk
 from ...agents.registry import AGENTS, agents_with
+from ...base.text import short_path
 from ...catalog.projects import project_root_of
 from ...skills.folders import up_to_repository
 from ..contents import Contents, Lookups
 from ..overlay import Overlay
 from ..placement import Placement
+from .mentions import Mention
 
 SKILL_VARIABLE = "${CLAUDE_SKILL_DIR}"
 _SEPARATOR = re.compile(r"[/\\]+")
 _HOME = re.compile(r"(?:~|\$HOME|\$\{HOME\})(?=/)")
+_PORTABLE = re.compile(r"(?:~|\$HOME|[\w.-]+)(?:/[\w.-]+)+")
 # Every skill or project has a file of such a name, so the name alone points to no bundled file.
 COMMON_NAME = re.compile(
     r"(?:skill|readme|changelog|claude|agents|license|contributing|index|main|config|settings"
@@ -46,7 +50,10 @@ class Surroundings:
     @cached_property
     def has_variables(self) -> bool:
         """Returns whether the skill is installed only where Claude Code's variables have values."""
-        others = (AGENTS[name] for name in self._placement.readers)
+        return self._has_variables_for(self._placement.readers)
+
+    def _has_variables_for(self, readers: Iterable[str]) -> bool:
+        others = (AGENTS[name] for name in readers)
         # An agent that merely reads Claude Code's folder too was not chosen by the person.
         chosen = {each.name for each in others if ".claude" not in each.project_folders}
         return self.is_read_with("fills_variables") and chosen.isdisjoint(self._placement.used)
@@ -96,10 +103,30 @@ class Surroundings:
                 return tail
         return None
 
-    def address(self, bundled: str) -> str:
-        """Returns the way to name a bundled file that works for every agent that reads it."""
-        is_filled = self._placement.is_installed and self.has_variables
-        return f"{SKILL_VARIABLE}/{bundled}" if is_filled else bundled
+    def correction(self, mention: Mention, bundled: str) -> dict[str, object]:
+        """Returns the values for a hit on a path that should name this bundled file."""
+        return {
+            "bundled": bundled,
+            "replacement": self._prefix(mention) + bundled,
+            "is_in_command": mention.is_in_command,
+        }
+
+    def _prefix(self, mention: Mention) -> str:
+        """Returns the way to the skill's folder for every agent, or "" if there is none."""
+        placement = self._placement
+        if not placement.is_installed:
+            return ""
+        if self._has_variables_for([*placement.readers, *placement.namesake_readers]):
+            return f"{SKILL_VARIABLE}/"
+        # A model reads a relative path from the skill's folder, but a shell from the project.
+        if not mention.is_in_command or placement.namesake_readers:
+            return ""
+        if self.project and self.folder.is_relative_to(self.project):
+            folder = str(self.folder.relative_to(self.project))
+        else:
+            home = {'"': "$HOME", "'": "/"}.get(mention.around[0][-1:], "~")
+            folder = re.sub("^~", home, short_path(self.folder))
+        return f"{folder}/" if _PORTABLE.fullmatch(folder) else ""
 
     def on_disk(self, path: str) -> str | None:
         """Returns the file that a shell would open from the project, or None if that is unknown."""

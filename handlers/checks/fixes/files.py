@@ -64,8 +64,12 @@ def executable(skill: SkillSource, hit: Hit) -> Overlay | None:
 
 
 def entry_renamed(skill: SkillSource, hit: Hit) -> Overlay:
-    for file in skill.files:
-        if any(Path(each).name == hit.file for each in _LINK_TARGET.findall(file.text)):
+    name = re.compile(rf"""["'/ ]{re.escape(hit.file)}(?![\w.])""")
+    for file in skill.documents:
+        is_linked = any(Path(each).name == hit.file for each in _LINK_TARGET.findall(file.text))
+        # A script or an index opens the file by that name, unless it knows the right one too.
+        is_opened = not file.is_prose and SKILL_FILE not in file.text and name.search(file.text)
+        if is_linked or is_opened:
             raise UnsafeFixError("pointed_to", page=file.path)
     old = skill.overlay
     rewritten = {SKILL_FILE if p == hit.file else p: each for p, each in old.rewritten.items()}

@@ -39,10 +39,10 @@ def pointed_at_bundled(skill: SkillSource, hit: Hit) -> Overlay | None:
     if not (skill.page and hit.span and "replacement" in hit.values):
         return None
     path, new = str(hit.values["path"]), str(hit.values["replacement"]).removesuffix('"')
-    bundled, variable = new.removeprefix(f"{SKILL_VARIABLE}/"), str(hit.values.get("variable"))
+    bundled, variable = str(hit.values.get("bundled", "")), str(hit.values.get("variable"))
     if variable == SKILL_VARIABLE and skill.surroundings.is_read_with("fills_variables"):
         raise UnsafeFixError("works_in_claude", variable=variable)
-    if not skill.surroundings.has(bundled):
+    if not bundled:
         # Only the braces of another variable were missing.
         return replaced(skill, hit)
     line = skill.page.text.split("\n")[hit.line - 1]
@@ -58,11 +58,12 @@ def pointed_at_bundled(skill: SkillSource, hit: Hit) -> Overlay | None:
     # A relative path says less than a variable does, and misleads in a command run from elsewhere.
     is_vaguer = "variable" in hit.values or path.startswith(".") or "/" not in new
     is_vaguer |= bool(_RELATIVE_ARGUMENT.search(line[hit.span[1] :].partition("`")[0]))
+    is_vaguer |= skill.placement.is_installed and bool(hit.values["is_in_command"])
     if new == bundled and (is_vaguer or _AT_LOAD.search(before)):
         raise UnsafeFixError("no_common_path", file=bundled)
     if _is_approved_by_path(skill, path):
         raise UnsafeFixError("approved_path", path=path)
-    if new != bundled and (agent := _other_agent_in(line)):
+    if new.startswith(SKILL_VARIABLE) and (agent := _other_agent_in(line)):
         raise UnsafeFixError("line_for_other", agent=agent, variable=SKILL_VARIABLE)
     if path.startswith(".") and (script := _script_that_climbs_out(skill)):
         raise UnsafeFixError("needs_its_place", script=script)
@@ -71,12 +72,13 @@ def pointed_at_bundled(skill: SkillSource, hit: Hit) -> Overlay | None:
 
 def half_mended(after: SkillSource, hit: Hit) -> Message | None:
     """Returns an objection if the file still names the folder that the hit's fix replaced."""
-    path = str(hit.values["path"])
-    bundled = str(hit.values["replacement"]).removesuffix('"').removeprefix(f"{SKILL_VARIABLE}/")
-    if not (after.page and after.surroundings.has(bundled)):
+    path, bundled = str(hit.values["path"]), str(hit.values.get("bundled", ""))
+    if not (after.page and bundled):
         return None
     folder = re.sub(rf"(?:[/\\]+[^/\\]+){{{bundled.count('/') + 1}}}$", "", path)
-    found = re.search(rf"{re.escape(folder.removeprefix('./'))}(?![\w-])", after.page.text)
+    found = re.search(
+        rf"(?<!~/)(?<!\$HOME/){re.escape(folder.removeprefix('./'))}(?![\w-])", after.page.text
+    )
     return found and message("fix.half_mended", folder=folder)
 
 
@@ -123,7 +125,7 @@ def _is_for_claude_alone(skill: SkillSource) -> bool:
         is_placed = skill.folder.parent.parent.name in PROJECT_FOLDERS
         return is_placed and skill.surroundings.is_read_with("fills_variables")
     readers = skill.placement.readers.intersection(skill.placement.used)
-    return readers.issubset(agents_with("fills_variables"))
+    return readers.union(skill.placement.namesake_readers).issubset(agents_with("fills_variables"))
 
 
 def _uses_numbers(skill: SkillSource) -> bool:

@@ -97,8 +97,8 @@ def unset_variable(skill: SkillSource) -> Iterator[Hit]:
                 "replace", severity, variable=variable, replacement=f"${{{name}}}/{rest}"
             )
         elif bundled and name != "CLAUDE_PROJECT_DIR":
-            replacement = skill.surroundings.address(bundled)
-            yield mention.hit("replace", severity, variable=variable, replacement=replacement)
+            correction = skill.surroundings.correction(mention, bundled)
+            yield mention.hit("replace", severity, variable=variable, **correction)
         else:
             yield mention.hit(None, severity, variable=variable)
 
@@ -148,9 +148,8 @@ def foreign_home(skill: SkillSource) -> Iterator[Hit]:
         else:
             is_needed, bundled = mention.is_needed, skill.surroundings.bundled_tail(mention.path)
         if is_needed and bundled:
-            yield mention.hit(
-                "bundled", home=home[0], replacement=skill.surroundings.address(bundled)
-            )
+            correction = skill.surroundings.correction(mention, bundled)
+            yield mention.hit("bundled", None, home=home[0], **correction)
         elif _is_in_sample(mention):
             continue
         elif is_needed and (mention.document.path, home[0]) not in homes:
@@ -212,7 +211,7 @@ def old_install_path(skill: SkillSource) -> Iterator[Hit]:
     # A skill may list the place that it has under each agent.
     for mention, bundled in stale:
         if bundled not in found:
-            yield mention.hit(replacement=around.address(bundled))
+            yield mention.hit(None, None, **around.correction(mention, bundled))
 
 
 def _works_once_installed(skill: SkillSource, path: str, bundled: str | None) -> bool:
