@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ..base.text import short_path
+from ..base.text import command_line, short_path
 from ..messages import message
 from ..skills.frontmatter import DEPTH_LIMIT, SIZE_LIMIT, VALUE_LIMIT, Problem, Value
 from .agent import Agent
@@ -19,6 +19,13 @@ def withheld(cause: Cause, key: str, line: int = 1, /, **values: object) -> Visi
     values = {name: short_path(v) if isinstance(v, Path) else v for name, v in values.items()}
     reason, fix = message(key, **values), message(f"{key}_fix", **values)
     return Visibility(cause=cause, reason=reason, fix=fix, line=line)
+
+
+def switched_off(key: str, folder: Path, path: Path, **values: object) -> Visibility:
+    """Returns the visibility of a skill that the settings file at `path` switches off."""
+    reason = message(key, path=short_path(path), **values)
+    fix = message("refusals.switch_on", command=command_line("enable", folder))
+    return Visibility(cause="disabled", reason=reason, fix=fix, line=1)
 
 
 def refused_by(agent: Agent, refusal: Visibility | None) -> Visibility | None:

@@ -82,6 +82,17 @@ def test_enable_gives_back_what_disable_found(run, agent, has_file):
     assert files_in(home) == before
 
 
+@pytest.mark.parametrize("agent", ["claude", "codex", "copilot", "gemini"])
+def test_the_offered_command_switches_a_skill_on_again(run, agent):
+    skill = personal(agent)
+    run("disable", "pdf", "--yes")
+    [row] = run("list")
+
+    run(*shlex.split(row["agents"][agent]["fix"].split("`")[1])[1:], "--yes")
+
+    assert cause(run, skill, agent) is None
+
+
 @pytest.mark.parametrize("agent", ALL_AGENTS)
 def test_a_projects_skill_goes_off_there_alone(run, world, monkeypatch, agent):
     AGENTS[agent].usual_home().mkdir(parents=True)

@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 
 from ...skills.folders import SKILL_FILE
 from ..listing import Listing, Sighting, Start, Visibility
-from ..refusals import shadowed, unreadable, withheld
+from ..refusals import shadowed, switched_off, unreadable, withheld
 from ..skill_files import SkillFiles
 from . import AGENT, skill_file
 from .budget import ListedSkill, description_limit, fit
@@ -157,7 +157,7 @@ class _ListingBuilder:
                 withheld("shadowed", "claude.same_file", path=first), winner=first
             )
         if path and override in ("off", "user-invocable-only"):
-            return withheld("disabled", "claude.overridden", name=name, value=override, path=path)
+            return switched_off("claude.overridden", skill.folder, path, name=name, value=override)
         hidden = skill_file.hidden(front, in_plugin=bool(skill.plugin))
         if hidden and hidden.cause == "hidden" and not front.is_hidden_from_model:
             self._waiting[skill.folder] = skill_file.description(front, self._limit)

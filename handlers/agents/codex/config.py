@@ -8,7 +8,7 @@ from ...base.text import short_path
 from ...messages import Message, message
 from ...skills.folders import SKILL_FILE
 from ..listing import Start, Visibility
-from ..refusals import withheld
+from ..refusals import switched_off, withheld
 from ..settings_files import setting, texts
 from .budget import DEFAULT_TOKENS, MOST_TOKENS
 
@@ -42,7 +42,7 @@ class Config:
             return withheld("disabled", "codex.all_off", path=self.path)
         targets = (name, self._files.real(folder) / SKILL_FILE)
         _, is_enabled = max(self._switches.get(target, (-1, True)) for target in targets)
-        return None if is_enabled else withheld("disabled", "codex.switched_off", path=self.path)
+        return None if is_enabled else switched_off("codex.switched_off", folder, self.path)
 
     def how_to_list_descriptions(self) -> Message | None:
         fix = message("codex.list_descriptions", path=short_path(self.path))

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ...messages import Message, message
 from ..listing import Budget, Listing, Sighting, Start, Visibility
-from ..refusals import shadowed, withheld
+from ..refusals import shadowed, switched_off, withheld
 from ..settings_files import SettingsFiles, texts
 from ..skill_files import SkillFiles
 from . import AGENT, budget
@@ -44,9 +44,9 @@ def listing(start: Start) -> Listing:
         if copy.visibility.cause == "disabled":
             continue
         if disabled & names:
-            copy.visibility = withheld("disabled", "copilot.switched_off", path=path)
+            copy.visibility = switched_off("copilot.switched_off", copy.folder, path)
         elif disabled_here & names:
-            copy.visibility = withheld("disabled", "copilot.switched_off", path=local)
+            copy.visibility = switched_off("copilot.switched_off", copy.folder, local)
             copy.caveat = message("copilot.interactive_only")
         elif copy.visibility.offered and is_manual(front):
             line = front.line("disable-model-invocation")

@@ -11,7 +11,7 @@ from ...base.text import short_path
 from ...messages import message
 from ..agent import SHARED_FOLDER
 from ..listing import Listing, Root, Sighting, Start, Visibility, entry_size
-from ..refusals import shadowed, withheld
+from ..refusals import shadowed, switched_off, withheld
 from ..settings_files import SettingsFiles, dig, matches, setting, text_at, texts
 from ..skill_files import SkillFiles
 from . import AGENT
@@ -43,7 +43,7 @@ def listing(start: Start) -> Listing:
     for root in roots:
         for folder in _skill_folders(root.path, files):
             name, description, refusal = read_skill(folder, files)
-            seen = root.stop or _switched_off(name, tables) or refusal
+            seen = root.stop or _off_by_settings(name, folder, tables) or refusal
             if seen is None and (winner := winners.setdefault(name, folder)) != folder:
                 if files.real(winner) == files.real(folder):
                     continue
@@ -71,7 +71,9 @@ def _skill_folders(root: Path, files: SkillFiles) -> Iterator[Path]:
     return filter(files.is_skill, [*children, root])
 
 
-def _switched_off(name: str, tables: dict[Path, dict[str, Any]]) -> Visibility | None:
+def _off_by_settings(
+    name: str, folder: Path, tables: dict[Path, dict[str, Any]]
+) -> Visibility | None:
     # The project's `skills.enabled` overrides the user's, but their lists of names add up.
     switches = [(path, dig(table, "skills", "enabled")) for path, table in tables.items()]
     chosen = [(path, value) for path, value in switches if value is not None]
@@ -79,7 +81,7 @@ def _switched_off(name: str, tables: dict[Path, dict[str, Any]]) -> Visibility |
         return withheld("disabled", "gemini.all_off", path=chosen[-1][0])
     for path, table in tables.items():
         if name.lower() in map(str.lower, texts(dig(table, "skills", "disabled"))):
-            return withheld("disabled", "gemini.switched_off", path=path)
+            return switched_off("gemini.switched_off", folder, path)
     return None
 
 
