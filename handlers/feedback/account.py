@@ -91,6 +91,13 @@ class Account:
         divided = defaultdict(list)
         for each in self._logged:
             divided[self._owner(each.skill_id, each.time)].append(each)
+        # Undoing a promotion gives the copy's verdicts to its source, and cannot rewrite the log.
+        if strays := divided.keys() - self.verdicts.keys() - {UNPLACED, NOBODY}:
+            owners = {parse_time(v.timestamp): o for o, own in self.verdicts.items() for v in own}
+            for skill in strays:
+                for each in divided.pop(skill):
+                    divided[owners.get(each.time, skill)].append(each)
+            return {owner: sorted(own, key=lambda e: e.time) for owner, own in divided.items()}
         return dict(divided)
 
     @cached_property

@@ -96,6 +96,7 @@ def test_verdicts_since_a_promotion_outlive_its_undo(world, trial, commands, is_
     assert (entry["path"], entry["source_repo"]) == (str(trial), "workspace")
     assert (entry["ok_count"], entry["open_notes"][0]["note"]) == (2 * is_registered, "since")
     assert (entry["pending_refinement"], entry["lost_verdicts"]) == (True, 0)
+    assert f"runs:{2 * is_registered + 1} " in commands.run("evaluate")
     assert not (world.home.skills / "pdf").exists()
 
 
