@@ -51,8 +51,7 @@ def check_concern(
 ) -> Concern | None:
     """Returns the concern about the findings that need attention, new and urgent ones first."""
     serious = [each for each in checked.findings if each.needs_attention or each.is_serious]
-    serious.sort(key=lambda each: not each.fixable)
-    serious.sort(key=lambda each: (each not in new, not each.is_urgent, not each.needs_attention))
+    serious.sort(key=lambda each: (each not in new, each.rank))
     if not serious:
         return None
     harmful = any(finding.severity == "high" for finding in serious)

@@ -83,6 +83,11 @@ class Finding(Struct, frozen=True, kw_only=True):
         return self.is_urgent or self.is_stale or (self.is_serious and not self.is_tolerated)
 
     @property
+    def rank(self) -> tuple[bool, bool, bool]:
+        """Returns a key that sorts the finding to deal with next before the others."""
+        return not self.is_urgent, not self.needs_attention, not self.fixable
+
+    @property
     def is_protected(self) -> bool:
         """Returns whether the finding is shown even if the skill's own repository ignores it."""
         return self.stops_loading or self.severity == "high" or self.code.startswith("SEC_")

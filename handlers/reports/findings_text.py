@@ -47,16 +47,18 @@ def render_findings(
 def _one_screen(findings: list[_Found], *, with_minor: bool) -> list[_Found]:
     """Returns the worst findings that fit. A repeated fault gives way to the other faults."""
     repeats: Counter[tuple[str, str]] = Counter()
-    ranked = []
+    ranked, in_skill = [], set[tuple[str, str]]()
     for checked, finding in findings:
         if with_minor or finding.severity not in _MINOR:
             repeats[finding.code, finding.severity] += 1
             # A fault that stops a skill outranks a breach that every agent tolerates.
             weight = (
-                not finding.is_urgent,
                 not finding.needs_attention,
                 finding.severity in _MINOR,
+                (checked.path, finding.code) in in_skill,
+                not finding.is_urgent,
             )
+            in_skill.add((checked.path, finding.code))
             order = repeats[finding.code, finding.severity], WORST_FIRST.index(finding.severity)
             ranked.append(((weight, order), (checked, finding)))
     shown, room = [], SCREEN_LINES - _SUMMARY_LINES

@@ -68,7 +68,7 @@ def _failure_to_load(evidence: Evidence) -> Message | None:
 
 
 def _first_finding(findings: Iterable[Finding]) -> Message | None:
-    for each in findings:
+    for each in sorted(findings, key=lambda each: each.rank):
         place, text = one_line(f"{each.file}:{each.line}"), one_line(each.message, 200)
         return message("health.finding", code=each.code, place=place, text=text)
     return None

@@ -27,6 +27,19 @@ def test_an_error_is_shown_with_its_place_and_fix(world, bad):
     assert "\x1b" not in shown
 
 
+def test_a_repeated_warning_hides_no_error_and_status_names_what_its_command_shows(world):
+    (world.user / ".codex").mkdir()
+    folder = write_skill(world.user / ".agents/skills", "bad", "Use when: the colon is unquoted")
+    with (folder / "SKILL.md").open("a") as page:
+        page.writelines(f"\nRun `python3 ~/.claude/skills/gone/x{n}.py`.\n" for n in range(9))
+
+    [todo] = world.json("status")["todo"]
+    shown = world.run(*todo["command"].split()[1:], status=1).stdout
+
+    assert shown.startswith(f"warning[{todo['reason'].split()[0]}]")
+    assert "error[FM_INVALID_YAML]" in shown
+
+
 def test_one_skill_by_name_or_path_and_the_strict_profile(world, bad):
     [good] = world.json("check", "--skill", "good")
     assert (good["name"], good["path"]) == ("good", str(world.home.skills / "good"))
