@@ -16,7 +16,7 @@ from ..services.fixing import FixPlan, Target, add_repairs, targets_in, targets_
 from ..services.scope import Scope
 from .changing import confirm_and_apply, undo_hint
 from .check import installed_skills, no_project_settings_option, profile_option, selected_skills
-from .merging import apart_option, drop_repeats, keep_apart, keep_option, plan_merging
+from .merging import add_merges, apart_option, keep_apart, keep_option, named_skills
 from .options import complete_skill, dry_run_option, json_option, scope_options, yes_option
 from .output import print_json, say
 
@@ -47,7 +47,8 @@ def command(
     if apart:
         keep_apart(scope, apart, dry_run=dry_run, as_json=as_json)
         return
-    plan, names = plan_merging(scope, names, keep)
+    plan = FixPlan()
+    skills, names = named_skills(plan, scope, names)
     targets = [
         (
             skill,
@@ -59,7 +60,7 @@ def command(
         )
     ]
     add_repairs(plan, scope.config, scope.library, targets)
-    drop_repeats(plan)
+    add_merges(plan, scope, skills if names or keep else scope.skills(), keep)
     change = confirm_and_apply(
         scope.config,
         plan.change,

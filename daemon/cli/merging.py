@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from ...handlers.base.text import short_path
+from ...handlers.catalog.catalog import Skill
 from ...handlers.catalog.names import is_path, skills_called
 from ...handlers.messages import t
 from ...handlers.reports.change_text import render_change
@@ -26,21 +27,19 @@ keep_option = click.option("--keep", type=ExistingPath, help=t("merges.keep_opti
 apart_option = click.option("--apart", type=ExistingPath, help=t("merges.apart_option"))
 
 
-def plan_merging(
-    scope: Scope, names: Sequence[str], keep: Path | None
-) -> tuple[FixPlan, tuple[str, ...]]:
-    """Returns the plan and the names, where a name that has copies is replaced by their paths."""
-    plan, spelt = FixPlan(), list[str]()
+def named_skills(
+    plan: FixPlan, scope: Scope, names: Sequence[str]
+) -> tuple[list[Skill], tuple[str, ...]]:
+    """Returns the skills to merge, and the names, with paths in place of a name that has copies."""
     # A pre-commit hook passes relative paths, which no person has chosen.
     plan.named = {identity(Path(n)) for n in names if os.path.isdir(n) or os.path.isabs(n)}
     # It passes only files, and must write nothing outside them.
-    folders = [os.path.abspath(name) for name in names if os.path.isdir(name)]
-    if names and not keep and all(map(os.path.isfile, names)):
-        return plan, tuple(names)
-    typed = os.path.abspath(keep) if keep else next(iter(folders), None)
-    with evidence_in(replace(scope, name=typed)) as evidence:
-        known, winner = evidence.catalog.skills, keep and chosen_copy(evidence, typed or "").skill
-        skills = [winner] if winner else [] if names else evidence.scope.skills()
+    if all(map(os.path.isfile, names)):
+        return [], tuple(names)
+    folder = next((os.path.abspath(name) for name in names if os.path.isdir(name)), None)
+    skills, spelt = list[Skill](), list[str]()
+    with evidence_in(replace(scope, name=folder)) as evidence:
+        known = evidence.catalog.skills
         for name in names:
             called = [] if is_path(name) else skills_called(known, name)
             states = evidence.states(called) if called[1:] else []
@@ -55,18 +54,33 @@ def plan_merging(
             elif called:
                 skills.append(evidence.scope.resolve(name))
                 plan.named.add(skills[-1].path)
-        outcomes = plan_merges(evidence, plan, skills, winner or None)
+    return skills, tuple(spelt)
+
+
+def add_merges(plan: FixPlan, scope: Scope, skills: Sequence[Skill], keep: Path | None) -> None:
+    """Adds the merges of the skills, on top of the plan's repairs."""
+    if not (skills or keep):
+        return
+    # A copy may lie in any home or project, also when --home or --workspace chose the skills.
+    in_projects = (str(skill.folder) for skill in skills if skill.origin == "project")
+    typed = os.path.abspath(keep) if keep else next(in_projects, None)
+    with evidence_in(Scope(scope.config, scope.here, name=typed)) as evidence:
+        winner = chosen_copy(evidence, typed or "").skill if keep else None
+        known = filter(None, (evidence.listed(skill.id) for skill in skills))
+        outcomes = plan_merges(evidence, plan, [*filter(None, [winner]), *known], winner)
+    left = []
     for each in outcomes:
         name, folder = each.skill.name, each.skill.folder
         if each.why:
-            plan.left.append(
-                Unfixed(name, folder, each.code, str(each.why).replace("\n", "\n    "))
-            )
+            left.append(Unfixed(name, folder, each.code, str(each.why).replace("\n", "\n    ")))
         else:
             plan.fixed.append(Fixed(name, folder, each.code, each.files))
             plan.skills.append(each.skill)
         plan.change.notes += map(str, each.notes)
-    return plan, tuple(spelt)
+    # A finding about a differing namesake would only repeat what is said of the copies.
+    told = {each.skill.name for each in outcomes if each.code == "COPIES_DIFFER"}
+    plan.left = left + [e for e in plan.left if not (e.name in told and e.code in NAMESAKE_CODES)]
+    plan.fixed.sort(key=lambda each: (each.name, each.path))
 
 
 def keep_apart(scope: Scope, copy: Path, *, dry_run: bool, as_json: bool) -> None:
@@ -80,9 +94,3 @@ def keep_apart(scope: Scope, copy: Path, *, dry_run: bool, as_json: bool) -> Non
         say(f"{t('merges.apart', path=short_path(skill.folder))}\n{undo_hint(change_id)}")
     else:
         say(f"{render_change(change)}\n{t('switch.dry_run')}")
-
-
-def drop_repeats(plan: FixPlan) -> None:
-    """Leaves out the findings about a differing namesake, where the plan tells of the copies."""
-    told = {each.name for each in (*plan.fixed, *plan.left) if each.code == "COPIES_DIFFER"}
-    plan.left = [e for e in plan.left if not (e.name in told and e.code in NAMESAKE_CODES)]

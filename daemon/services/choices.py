@@ -38,7 +38,7 @@ def _give_up(database: Database, store: VersionStore, choice: Choice) -> None:
 def _set_apart(database: Database, choice: Choice) -> None:
     records = VersionRecords(database)
     records.apart.put(choice.skill, choice.former_label if choice.is_undone else choice.label)
-    # A running daemon compares again only when a file changes.
+    # A running daemon takes a moment to compare them again.
     for skill in choice.namesakes:
         records.compared_by_daemon.put(skill, None)
     SkillRecords(database).mark_outdated(choice.namesakes)

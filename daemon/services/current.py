@@ -131,7 +131,7 @@ class CurrentEvidence(StoredEvidence):
         skills = [self._by_id[skill.id] for skill in skills if skill.id not in self._records]
         memory = checks.resolved.all() if skills else {}
         for skill in skills:
-            placement = self._placements.of(skill)
+            placement = self.placements.of(skill)
             checker = SkillChecker(skill, placement, self.config.checks, memory.get(skill.id))
             stored = list(
                 filter(None, (c.get(skill.id) for c in (checks.by_daemon, checks.by_commands)))
@@ -156,7 +156,7 @@ class CurrentEvidence(StoredEvidence):
             keep_versions(self.config, self.database, self.catalog.skills, records)
 
     @cached_property
-    def _placements(self) -> Placements:
+    def placements(self) -> Placements:
         return Placements(self.catalog, self.config.checks.agents)
 
     def _catalog(self) -> list[Skill]:
@@ -206,7 +206,7 @@ class CurrentEvidence(StoredEvidence):
         stored = super()._other_concerns().items()
         concerns = {key: each for key, each in stored if (key.topic,) not in replaced}
         return (
-            concerns | library_faults(self.catalog, self._placements) | dict(self._verdict_faults())
+            concerns | library_faults(self.catalog, self.placements) | dict(self._verdict_faults())
         )
 
     def _verdict_faults(self) -> Iterator[tuple[ConcernKey, Concern]]:

@@ -11,6 +11,7 @@ from ...handlers.catalog.catalog import Skill
 from ...handlers.changes.change import Change, Choice
 from ...handlers.changes.merges import MergeOutcome, MergePlanner
 from ...handlers.changes.namesakes import hidden_by
+from ...handlers.changes.side_effects import MergeChecker
 from ...handlers.changes.switched_files import keep_out_of_git
 from ...handlers.changes.switches import plan_switching
 from ...handlers.messages import Message, joined, message, t
@@ -29,7 +30,10 @@ def plan_merges(
 ) -> list[MergeOutcome]:
     """Plans the return of the skills' overwritten edits, and then the merge of their copies."""
     change = plan.change
-    store, planner = VersionStore(evidence.config.versions_dir), MergePlanner(change)
+    store, planner = (
+        VersionStore(evidence.config.versions_dir),
+        MergePlanner(change, _checker(evidence)),
+    )
     families: dict[str, list[Copy]] = {}
     states = {state.id: state for state in evidence.states(skills)}
     for state in list(states.values()):
@@ -63,11 +67,15 @@ def plan_merges(
     return planner.outcomes
 
 
+def _checker(evidence: CurrentEvidence) -> MergeChecker:
+    return MergeChecker(evidence.placements, evidence.config.checks)
+
+
 def _hiding_by_copy(
     evidence: CurrentEvidence, plan: FixPlan, copy: Copy, archive: Archive, root: Path
 ) -> Message | None:
     """Returns why a plugin's skill gets no personal copy, if that would hide another skill."""
-    MergePlanner(trial := Change("fix")).bring_back(copy, archive, root)
+    MergePlanner(trial := Change("fix"), _checker(evidence)).bring_back(copy, archive, root)
     hiding = hidden_by(trial, evidence.library, [], evidence.catalog.present, copy.skill.path)
     for folder, losses in hiding.items():
         if copy.skill.path not in plan.named:

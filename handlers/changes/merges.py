@@ -1,7 +1,7 @@
 """Plans the merges that bring an overwritten edit back, and that make copies alike again."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,13 +14,15 @@ from ..base.files import MB, read_bytes
 from ..base.text import command_line, one_line, printable, short_path, shorten
 from ..catalog.catalog import Skill
 from ..messages import Message, joined, message
+from ..skills.content import digest_of_bytes
 from ..versions.archive import Archive
-from ..versions.content import Content, changed_paths
+from ..versions.content import Content, File, changed_paths
 from ..versions.copies import Copy, shared_part
 from ..versions.merging import Conflict, merge
 from ..versions.neutral import differing
 from .change import Change
 from .restore import plan_restoration
+from .side_effects import MergeChecker, Rewrite
 
 Code = Literal["LOST_EDIT", "COPIES_DIFFER"]
 _LARGEST_CARRIED = 64 * MB
@@ -41,70 +43,94 @@ class MergeOutcome:
 
 
 class MergePlanner:
-    def __init__(self, change: Change) -> None:
-        self._change = change
+    """Plans merges on top of the repairs that the change already holds."""
+
+    def __init__(self, change: Change, checker: MergeChecker) -> None:
+        self._change, self._checker, self._repairs = change, checker, change.edits
         self.outcomes: list[MergeOutcome] = []
         # By folder, what the change will leave there.
         self._planned: dict[Path, Content] = {}
 
     def bring_back(self, copy: Copy, archive: Archive, personal_root: Path | None) -> bool:
         """Merges the overwritten edits into the skill, or into a new copy in `personal_root`."""
-        skill, content, unkept = copy.skill, _with_large_files(copy), []
-        for lost in archive.timeline.open_edits:
-            base, edited = archive.sides_of(lost)
-            if base is None or edited is None:
-                cause = message("merges.no_base", version=lost.edited)
-                return self._leave(skill, "LOST_EDIT", [cause, *_ways_on(skill, [lost.edited])])
-            merged = merge(base, edited, content)
-            # What was never kept cannot come back, and must not hold up the rest.
-            unkept += [each for each in merged.conflicts if each.why == "not_kept"]
-            if conflicts := [each for each in merged.conflicts if each.why != "not_kept"]:
-                sides = message("merges.the_update"), message("merges.your_edit")
-                ways = _ways_on(skill, [lost.base, lost.edited])
-                return self._leave(skill, "LOST_EDIT", [*_describe(conflicts, *sides), *ways])
-            content = merged.content
+        skill, present = copy.skill, self._present(copy)
+        # An edit that mended a fault by hand takes the place of the repair of that line.
+        for content in (present, _with_large_files(copy)):
+            merged, unkept, causes = _with_edits(skill, content, archive)
+            if not causes:
+                break
+        else:
+            return self._leave(skill, "LOST_EDIT", causes)
+        if harm := self._checker.objection([Rewrite(copy, present, merged)]):
+            lost = archive.timeline.open_edits[-1]
+            return self._leave(
+                skill, "LOST_EDIT", [harm, *_ways_on(skill, [lost.base, lost.edited])]
+            )
         if unkept:
             self._leave(skill, "LOST_EDIT", [*_describe(unkept, "", ""), *_ways_on(skill, [])])
-        if not differing(copy.present, content):
+        if not differing(present, merged):
             return not unkept
         if not personal_root:
-            return self._write(copy, content, "LOST_EDIT")
-        return self._copy_out(skill, content, personal_root)
+            return self._write(copy, merged, "LOST_EDIT")
+        return self._copy_out(skill, merged, personal_root)
 
     def make_alike(self, family: Sequence[Copy], winner: Copy | None) -> None:
         """Gives each copy the edits of all the others, or else the files of the winner."""
-        first, *others = family
-        result, merged = shared_part(self._present(winner or first)), [first]
-        for copy in () if winner else others:
-            bases = (each.base_with(copy) for each in merged)
-            own = shared_part(self._present(copy))
-            if differing(result, own):
-                if (base := next(filter(None, bases), None)) is None:
-                    self._leave_copies(family, [message("merges.never_alike")])
-                    return
-                outcome = merge(base, own, result)
-                if outcome.conflicts:
-                    ours = ", ".join(short_path(each.skill.folder) for each in merged)
-                    theirs = short_path(copy.skill.folder)
-                    self._leave_copies(family, _describe(outcome.conflicts, ours, theirs))
-                    return
-                result = outcome.content
-            merged.append(copy)
-        whole = [c for c in family if not differing(shared_part(self._present(c)), result)]
+        result = shared_part(self._present(winner)) if winner else self._all_edits(family)
+        if result is None:
+            return
+        presents = list(map(self._present, family))
+        outcomes = [merge(shared_part(each), result, each) for each in presents]
+        rewrites = list(map(Rewrite, family, presents, (each.content for each in outcomes)))
+        harm = self._checker.objection(rewrites)
+        if not winner and (cause := _emptying(family) or harm):
+            self._leave_copies(family, [cause])
+            return
+        whole = [each.copy for each in rewrites if not differing(shared_part(each.before), result)]
         count = len(self.outcomes)
-        for copy in family:
-            present = self._present(copy)
-            outcome = merge(shared_part(present), result, present)
+        for copy, outcome in zip(family, outcomes, strict=True):
             if outcome.conflicts:
                 self._leave(copy.skill, "COPIES_DIFFER", _describe(outcome.conflicts, "", ""))
             self._write(copy, outcome.content, "COPIES_DIFFER")
         if self.outcomes[count:] and not winner:
-            path = short_path((whole or family)[0].skill.folder)
+            name, path = (
+                one_line(family[0].skill.name),
+                short_path((whole or family)[0].skill.folder),
+            )
             key = "merges.wins" if whole else "merges.all_edits"
-            self.outcomes[-1].notes.append(message(key, name=one_line(first.skill.name), path=path))
+            self.outcomes[-1].notes.append(message(key, name=name, path=path))
+        elif self.outcomes[count:] and harm:
+            self.outcomes[-1].notes.append(harm)
+
+    def _all_edits(self, family: Sequence[Copy]) -> Content | None:
+        """Returns the files with the edits of every copy, or notes why the copies are left."""
+        result = _united(family, self._present)
+        if not isinstance(result, Content):
+            # An edit that mended a fault by hand takes the place of the repair of that line.
+            result = _united(family, self._unrepaired)
+        if isinstance(result, Content):
+            return result
+        self._leave_copies(family, result)
+        return None
+
+    def _unrepaired(self, copy: Copy) -> Content:
+        return self._planned.get(copy.skill.path) or _with_large_files(copy)
 
     def _present(self, copy: Copy) -> Content:
-        return self._planned.get(copy.skill.path) or _with_large_files(copy)
+        content = self._unrepaired(copy)
+        if copy.skill.path in self._planned:
+            return content
+        files = dict(content.files)
+        for path, _, node in self._repairs:
+            if not path.is_relative_to(copy.skill.path):
+                continue
+            name = str(path.relative_to(copy.skill.path))
+            files.pop(name, None)
+            if node and node.kind != "folder":
+                files[name] = File(
+                    digest_of_bytes(node.data), node.mode, node.data, node.kind == "link"
+                )
+        return Content(files, content.folder_modes)
 
     def _write(self, copy: Copy, wanted: Content, code: Code) -> bool:
         skill, present = copy.skill, self._present(copy)
@@ -139,12 +165,67 @@ class MergePlanner:
 
     def _leave_copies(self, family: Sequence[Copy], causes: list[Message]) -> None:
         keep = [command_line("fix", "--keep", each.skill.folder) for each in family]
-        ways = message("merges.choose_copy", commands=joined(f"  {each}" for each in keep))
+        commands = joined(f"  {each}" for each in keep)
+        apart = command_line("fix", "--apart", family[-1].skill.folder)
+        ways = message("merges.choose_copy", commands=commands, apart=apart)
         self._leave(family[0].skill, "COPIES_DIFFER", [*causes, ways])
 
     def _leave(self, skill: Skill, code: Code, lines: Sequence[Message]) -> bool:
         self.outcomes.append(MergeOutcome(skill, code, why=joined(lines)))
         return False
+
+
+def _with_edits(
+    skill: Skill, content: Content, archive: Archive
+) -> tuple[Content, list[Conflict], list[Message]]:
+    """Returns the files with the overwritten edits, what was not kept, and why the merge failed."""
+    unkept: list[Conflict] = []
+    for lost in archive.timeline.open_edits:
+        base, edited = archive.sides_of(lost)
+        if base is None or edited is None:
+            cause = message("merges.no_base", version=lost.edited)
+            return content, [], [cause, *_ways_on(skill, [lost.edited])]
+        merged = merge(base, edited, content)
+        # What was never kept cannot come back, and must not hold up the rest.
+        unkept += [each for each in merged.conflicts if each.why == "not_kept"]
+        if conflicts := [each for each in merged.conflicts if each.why != "not_kept"]:
+            sides = message("merges.the_update"), message("merges.your_edit")
+            ways = _ways_on(skill, [lost.base, lost.edited])
+            return content, [], [*_describe(conflicts, *sides), *ways]
+        content = merged.content
+    return content, unkept, []
+
+
+def _united(family: Sequence[Copy], files_of: Callable[[Copy], Content]) -> Content | list[Message]:
+    """Returns the shared files with the edits of every copy, or why they cannot be merged."""
+    first, *others = family
+    result, merged = shared_part(files_of(first)), [first]
+    for copy in others:
+        own = shared_part(files_of(copy))
+        if differing(result, own):
+            bases = (each.base_with(copy) for each in merged)
+            if (base := next(filter(None, bases), None)) is None:
+                return [message("merges.never_alike")]
+            outcome = merge(base, own, result)
+            if outcome.conflicts:
+                ours = ", ".join(short_path(each.skill.folder) for each in merged)
+                return _describe(outcome.conflicts, ours, short_path(copy.skill.folder))
+            result = outcome.content
+        merged.append(copy)
+    return result
+
+
+def _emptying(family: Sequence[Copy]) -> Message | None:
+    """Returns an objection if an edit has emptied some of the copies, and not all."""
+    versions = {
+        c.skill.folder: c.archive and c.archive.timeline.latest.emptied_from for c in family
+    }
+    emptied = [(folder, whole) for folder, whole in versions.items() if whole]
+    if not 0 < len(emptied) < len(family):
+        return None
+    folder, whole = emptied[0]
+    restore = command_line("restore", folder, whole)
+    return message("merges.emptied", path=short_path(folder), command=restore)
 
 
 def _with_large_files(copy: Copy) -> Content:

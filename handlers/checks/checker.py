@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from msgspec import structs
@@ -16,7 +16,8 @@ from ..skills.folders import repository_of
 from .contents import Lookups, Memory
 from .finding import WORST_FIRST, Checked, Finding
 from .finding_builder import FindingBuilder
-from .fixes.repair import CheckedSource, Repair, repair
+from .fixes.repair import CheckedSource, Repair, edited, repair
+from .overlay import Overlay
 from .placement import Placement, Placements
 from .project.tree import tree_at
 from .rule import Rule, SkillSource
@@ -54,6 +55,21 @@ def plan_repair(
     skill: Skill, placement: Placement, settings: CheckSettings, lookups: Lookups | None = None
 ) -> Repair:
     """Checks a skill of the catalog as configured, and tries the fixes on an overlay."""
+    source = SkillSource(skill.folder, settings.profile, lookups, placement)
+    return repair(source, _inspector(skill, placement, settings))
+
+
+def findings_with(
+    skill: Skill, placement: Placement, settings: CheckSettings, lookups: Lookups, overlay: Overlay
+) -> list[Finding]:
+    """Checks a skill of the catalog as it would be after the edits."""
+    source = edited(skill.folder, settings.profile, lookups, placement, overlay)
+    return _inspector(skill, placement, settings)(source).findings
+
+
+def _inspector(
+    skill: Skill, placement: Placement, settings: CheckSettings
+) -> Callable[[SkillSource], CheckedSource]:
     ignored = settings.ignored_in(skill.name, skill.folder)
 
     def is_reported(finding: Finding) -> bool:
@@ -66,7 +82,7 @@ def plan_repair(
         found = inspect_source(source)
         return found._replace(findings=list(filter(is_reported, found.findings)))
 
-    return repair(SkillSource(skill.folder, settings.profile, lookups, placement), inspect)
+    return inspect
 
 
 def check_in_place(

@@ -59,8 +59,10 @@ class Contents:
         total = 0
         for path, entry in self._places.items():
             try:
-                size = entry.stat().st_size  # raises the reason why a link leads nowhere
-                if not entry.is_file():
+                new = self._rewritten.get(path)
+                # This raises the reason why a link leads nowhere.
+                size = entry.stat().st_size if new is None else len(new)
+                if new is None and not entry.is_file():
                     self.not_regular.append(path)
                 elif total > TOTAL_SIZE_LIMIT:
                     self.is_cut_short = True
@@ -71,9 +73,7 @@ class Contents:
 
     def _read(self, path: str, size: int) -> int:
         """Adds the file if it is text, and returns how many bytes count towards the limit."""
-        rewritten = self._rewritten.get(path)
-        size = size if rewritten is None else len(rewritten)
-        with _open(self._places[path]) if rewritten is None else io.BytesIO(rewritten) as file:
+        with self._open(path) as file:
             data = file.read(min(size, _HEAD_SIZE)) or b""
             if _is_binary(path, data):
                 self.other_files.append(path)
@@ -95,13 +95,15 @@ class Contents:
         for path in self.other_files:
             if path.lower().endswith(_MEDIA_SUFFIXES):
                 continue
-            with suppress(OSError), _open(self._places[path]) as file:
+            with suppress(OSError), self._open(path) as file:
                 yield as_searchable(path, file.read(FILE_SIZE_LIMIT) or b"")
 
-
-def _open(path: os.PathLike[str]) -> BinaryIO:
-    # Without blocking, in case a pipe has just taken the file's place.
-    return open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK))
+    def _open(self, path: str) -> BinaryIO:
+        if path in self._rewritten:
+            return io.BytesIO(self._rewritten[path])
+        # Without blocking, in case a pipe has just taken the file's place.
+        place = self._places[path]
+        return open(place, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK))
 
 
 def as_searchable(path: str, data: bytes) -> TextFile:
@@ -144,8 +146,12 @@ def _is_binary(path: str, data: bytes) -> bool:
 class Lookups:
     """Looks up paths for the rules and records their states, so that a stale check can be told."""
 
-    def __init__(self, resolved: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, resolved: Mapping[str, str] | None = None, supposed: Mapping[str, bool] = {}
+    ) -> None:
         self.states: dict[str, str] = {}
+        # By real path, whether a file is taken to exist, whatever the disk says.
+        self._supposed = supposed
         # The part of `states` whose change the daemon must notice at once.
         self.watched: dict[str, str] = {}
         # Where each reference to the project last resolved, in this check or an earlier one.
@@ -173,6 +179,10 @@ class Lookups:
         return self._state(path) == _FOLDER
 
     def _state(self, path: str) -> str:
+        if self._supposed and "\0" not in path:
+            real = os.path.realpath(path.removeprefix(PRESENCE))
+            if real in self._supposed:
+                return _PRESENT if self._supposed[real] else _ABSENT
         if path not in self.states:
             self.states[path] = state_of(path)
         return self.states[path]

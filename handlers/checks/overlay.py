@@ -18,7 +18,9 @@ class Overlay(Struct, frozen=True, kw_only=True):
     entry_from: Path | None = None
     # The files that become links, and their targets. "." is the skill's folder itself.
     links: Mapping[str, str] = {}
+    # A file that is not on disk is added.
     rewritten: Mapping[str, bytes] = {}
+    removed: frozenset[str] = frozenset()
     executable: frozenset[str] = frozenset()
 
     @property
@@ -40,6 +42,11 @@ class Overlay(Struct, frozen=True, kw_only=True):
                 return Path(os.path.realpath(place.parent / target), Path(path).relative_to(link))
         return folder / path
 
+    def presence(self, real_folder: Path) -> dict[str, bool]:
+        """Returns whether each rewritten or removed file is there after the edits, by real path."""
+        paths = (*self.rewritten, *self.removed)
+        return {str(real_folder / path): path in self.rewritten for path in paths}
+
     def _parent_of(self, folder: Path, path: str) -> Path:
         return self.on_disk(folder, posixpath.dirname(path) or ".")
 
@@ -59,6 +66,11 @@ class Overlay(Struct, frozen=True, kw_only=True):
                 del places[link]
                 below = list_tree(target, "outward", limit).files
                 places |= {f"{link}/{path}": entry for path, entry in below.items()}
+        places |= {path: folder / path for path in self.rewritten if path not in places}
+        places = {path: each for path, each in places.items() if path not in self.removed}
+        if tree.entry_name not in places or SKILL_FILE in self.rewritten:
+            entries = (path for path in sorted(places) if path.lower() == SKILL_FILE.lower())
+            tree.entry_name = next(entries, None)
         return tree, places
 
 

@@ -87,9 +87,12 @@ class Placement(Struct, frozen=True, kw_only=True):
             return structs.replace(self, agents=_counted(folder, refusals, self.used))
         agents = self.agents | (self.beyond_link if is_moved else {})
         for agent, view in agents.items():
-            if view.cause == "refused" or (is_moved and view.cause == "misplaced"):
-                reading = readings.get(agent)
-                agents[agent] = reading if reading and reading.cause == "refused" else Visibility()
+            if view.cause == "unread" or (view.cause == "misplaced" and not is_moved):
+                continue
+            if (reading := readings.get(agent)) and reading.cause == "refused":
+                agents[agent] = reading
+            elif view.cause in _NOT_LOADED:
+                agents[agent] = Visibility()
         return structs.replace(self, agents=agents)
 
 

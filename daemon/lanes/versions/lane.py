@@ -39,6 +39,7 @@ class VersionLane(Lane):
         # How many updates wait to be announced, and when the first and the last of them came.
         self._arrived, self._first_arrival, self._last_arrival = 0, 0.0, 0.0
         self._waiting_since: dict[SkillId, float] = {}
+        self._has_compared = False
         self._oldest: float | None = None
         self._pruned_for: tuple[float, object] | None = None
 
@@ -49,8 +50,15 @@ class VersionLane(Lane):
             self._oldest = oldest
         self._pruned_for = wanted
 
+    def rescan(self, *, thorough: bool) -> None:
+        # A command that sets copies apart, or undoes that, changes no file and clears this.
+        if self._has_compared and self._records.surroundings.get() is None:
+            self.wake()
+
     async def step(self) -> None:
+        self._has_compared = False
         await self._keep()
+        self._has_compared = self._records.surroundings.get() is not None
         self._announce()
 
     def _announce(self) -> None:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct, structs
@@ -19,8 +20,10 @@ from ...catalog.views import readings_of
 from ...messages import Message, message
 from ...skills.content import digest_of_bytes
 from ...skills.folders import SKILL_FILE
-from ..finding import Finding, Hit
+from ..contents import Lookups
+from ..finding import Finding, Hit, Profile
 from ..overlay import NO_EDITS, Overlay
+from ..placement import Placement
 from ..rule import SkillSource
 from . import files, frontmatter, quoting, spans
 from .fix import Fix, UnsafeFixError, content_of
@@ -192,15 +195,23 @@ class _Search:
 
     def _inspect_with(self, overlay: Overlay) -> CheckedSource:
         skill = self._first.skill
-        folder, lookups = overlay.folder_after(skill.folder), skill.lookups.for_trial()
-        trial = SkillSource(folder, skill.profile, lookups, skill.placement, overlay)
-        trial.placement = skill.placement.with_readings(
-            folder, _readings(trial), is_moved=overlay.is_moved
+        trial = edited(
+            skill.folder, skill.profile, skill.lookups.for_trial(), skill.placement, overlay
         )
         # A link to a whole skills folder leads to skills that are each checked by themselves.
         if "." in overlay.links and not trial.contents.entry_name:
             return CheckedSource(trial, [], {})
         return self._inspect(trial)
+
+
+def edited(
+    folder: Path, profile: Profile, lookups: Lookups, placement: Placement, overlay: Overlay
+) -> SkillSource:
+    """Returns the skill after the edits, placed as the agents would then read it."""
+    folder = overlay.folder_after(folder)
+    trial = SkillSource(folder, profile, lookups, placement, overlay)
+    trial.placement = placement.with_readings(folder, _readings(trial), is_moved=overlay.is_moved)
+    return trial
 
 
 def _codes(state: CheckedSource) -> set[str]:
