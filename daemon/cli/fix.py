@@ -44,6 +44,8 @@ def command(
     yes: bool,
     as_json: bool,
 ) -> None:
+    if apart and (keep or names):
+        raise click.UsageError(t("merges.apart_alone"))
     if apart:
         keep_apart(scope, apart, dry_run=dry_run, as_json=as_json)
         return

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from ...handlers.base.errors import WardenError
 from ...handlers.catalog.catalog import Skill
@@ -26,8 +27,8 @@ def apply_change(
     # Under this lock, the daemon keeps no version that has one half of the change.
     with store.locked():
         _keep(store, skills, "edit")
-        change_id = journal.apply(change)
-        _keep(store, skills, cause)
+        change_id = journal.apply(change, (skill.path for skill in skills))
+        _keep(store, skills, cause, change_id)
         _record_choices(config, store, change)
     return change_id
 
@@ -39,11 +40,12 @@ def undo_change(config: Config, receipt: Receipt, reversal: Change | None = None
     with store.locked():
         reversal = receipt.reversal() if reversal is None else reversal
         above = {folder for edit in reversal.edits for folder in edit.path.parents}
+        above |= {Path(os.fsdecode(each)) for each in receipt.skills}
         folders = sorted(each for each in above if store.file_of(each).exists())
         skills = config.library().catalog.at(folders) if folders else []
         _keep(store, skills, "edit")
         undone = journal.undo(receipt, reversal)
-        _keep(store, skills, "undo")
+        _keep(store, skills, "undo", receipt.id)
         _record_choices(config, store, reversal)
     return undone
 
@@ -56,9 +58,11 @@ def _record_choices(config: Config, store: VersionStore, change: Change) -> None
         record_choices(config, store, change.choices)
 
 
-def _keep(store: VersionStore, skills: Sequence[Skill], cause: Cause) -> None:
+def _keep(
+    store: VersionStore, skills: Sequence[Skill], cause: Cause, change: str | None = None
+) -> None:
     for skill in skills:
         # The journal can undo the change even of a skill that can have no version.
         with suppress(WardenError, OSError):
             if os.path.isdir(skill.path) and not skill.path.is_symlink():
-                store.keep(skill, read_folder(skill.path), cause)
+                store.keep(skill, read_folder(skill.path), cause, change=change)

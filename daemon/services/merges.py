@@ -37,7 +37,9 @@ def plan_merges(
     families: dict[str, list[Copy]] = {}
     states = {state.id: state for state in evidence.states(skills)}
     for state in list(states.values()):
-        if state.comparison.copies and not any(state.id in _ids(f) for f in families.values()):
+        # An edit that comes back is one that the skill's copies lack.
+        may_differ = state.comparison.copies or state.lost_edits
+        if may_differ and not any(state.id in _ids(f) for f in families.values()):
             families[state.id] = family = evidence.namesakes.family_of(state.skill)
             states |= {each.id: each for each in evidence.states([c.skill for c in family])}
     stuck, copied_out = set(), []
@@ -45,7 +47,16 @@ def plan_merges(
         if keep and keep.id == state.id and state.lost_edits:
             change.choices.append(Choice(keep.id, str(keep.path), state.lost_edits))
         is_decided = keep and (keep.id == state.id or _are_copies(state, keep))
-        if state.lost_edits and not is_decided and (archive := store.get(state.skill.path)):
+        # A personal copy would bring back a plugin's skill that the person has switched off.
+        is_wanted = (
+            state.may_ask or not state.skill.is_from_plugin or state.skill.path in plan.named
+        )
+        if (
+            state.lost_edits
+            and is_wanted
+            and not is_decided
+            and (archive := store.get(state.skill.path))
+        ):
             skill = state.skill
             copy = Copy(skill, with_left_out(read_folder(skill.path).content, skill.path), archive)
             install = store.tracker.installers.of(skill, copy.present)
@@ -61,7 +72,7 @@ def plan_merges(
         winner = next((each for each in family if keep and each.skill.id == keep.id), None)
         if stuck.isdisjoint(_ids(family)):
             planner.make_alike(family, winner)
-        else:
+        elif any(states[each.skill.id].comparison.copies for each in family):
             why = message("merges.edit_first")
             planner.outcomes.append(MergeOutcome(family[0].skill, "COPIES_DIFFER", why=why))
     return planner.outcomes

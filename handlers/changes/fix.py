@@ -35,5 +35,9 @@ def plan_fixes(change: Change, folder: Path, repair: Repair) -> None:
         change.write(folder / path, content)
     for path in overlay.executable:
         mode = overlay.on_disk(folder, path).stat().st_mode & 0o7777
-        # Whoever may read the script may run it.
-        change.chmod(folder / path, mode | (mode & 0o444) >> 2)
+        change.chmod(folder / path, executable_mode(mode))
+
+
+def executable_mode(mode: int) -> int:
+    """Returns the mode with which whoever may read a script may run it."""
+    return mode | (mode & 0o444) >> 2

@@ -6,7 +6,7 @@ So a pending receipt whose writer is gone marks a change to roll back.
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from hashlib import blake2b
 from pathlib import Path
@@ -44,7 +44,7 @@ class Journal:
             if not os.access(self.folder, os.W_OK):
                 raise self._unwritable(message("change.no_permission"))
 
-    def apply(self, change: Change) -> str | None:
+    def apply(self, change: Change, skills: Iterable[Path] = ()) -> str | None:
         """Writes the change and returns its id, or None if it has no edit."""
         if not change:
             return None
@@ -52,6 +52,7 @@ class Journal:
             change.accept_parents_of(self.folder)
             refuse_read_only(change.edits)
             receipt, files = Receipt.of(change), self._files()
+            receipt.skills = list(map(os.fsencode, skills))
             number = int(files[0].name[:9]) + 1 if files else 1
             self._carry_out(change, receipt, self.folder / f"{number:09}-{receipt.id}.change")
             self._prune()

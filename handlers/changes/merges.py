@@ -4,8 +4,9 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import structs
 
@@ -17,7 +18,7 @@ from ..messages import Message, joined, message
 from ..skills.content import digest_of_bytes
 from ..versions.archive import Archive
 from ..versions.content import Content, File, changed_paths
-from ..versions.copies import Copy, shared_part
+from ..versions.copies import Copy, likeness, local_to, shared_part
 from ..versions.merging import Conflict, merge
 from ..versions.neutral import differing
 from .change import Change
@@ -42,6 +43,14 @@ class MergeOutcome:
     notes: list[Message] = field(default_factory=list)
 
 
+class _Attempt(NamedTuple):
+    rewrites: list[Rewrite]
+    # The files that cannot be carried into a copy, which hold up no others.
+    conflicts: list[tuple[Copy, list[Conflict]]]
+    # Why the merge cannot be made, or would do harm.
+    causes: list[Message]
+
+
 class MergePlanner:
     """Plans merges on top of the repairs that the change already holds."""
 
@@ -54,13 +63,14 @@ class MergePlanner:
     def bring_back(self, copy: Copy, archive: Archive, personal_root: Path | None) -> bool:
         """Merges the overwritten edits into the skill, or into a new copy in `personal_root`."""
         skill, present = copy.skill, self._present(copy)
-        # An edit that mended a fault by hand takes the place of the repair of that line.
-        for content in (present, _with_large_files(copy)):
-            merged, unkept, causes = _with_edits(skill, content, archive)
-            if not causes:
-                break
-        else:
+        merged, unkept, causes = _with_edits(skill, present, archive)
+        if causes:
+            # The person may have edited a line that was just repaired.
+            merged, unkept, causes = _with_edits(skill, self._unrepaired(copy), archive)
+        if causes:
             return self._leave(skill, "LOST_EDIT", causes)
+        if (rewrite := Rewrite(copy, present, merged)).is_change:
+            merged = self._checker.mended(rewrite)
         if harm := self._checker.objection([Rewrite(copy, present, merged)]):
             lost = archive.timeline.open_edits[-1]
             return self._leave(
@@ -76,42 +86,41 @@ class MergePlanner:
 
     def make_alike(self, family: Sequence[Copy], winner: Copy | None) -> None:
         """Gives each copy the edits of all the others, or else the files of the winner."""
-        result = shared_part(self._present(winner)) if winner else self._all_edits(family)
-        if result is None:
-            return
-        presents = list(map(self._present, family))
-        outcomes = [merge(shared_part(each), result, each) for each in presents]
-        rewrites = list(map(Rewrite, family, presents, (each.content for each in outcomes)))
-        harm = self._checker.objection(rewrites)
-        if not winner and (cause := _emptying(family) or harm):
-            self._leave_copies(family, [cause])
-            return
-        whole = [each.copy for each in rewrites if not differing(shared_part(each.before), result)]
+        attempt = self._attempt(family, self._present, winner)
+        if attempt.causes and not winner:
+            # The person may have edited a line that was just repaired.
+            second = self._attempt(family, self._unrepaired, None)
+            if second.causes:
+                self._leave_copies(family, attempt.causes)
+                return
+            attempt = second
         count = len(self.outcomes)
-        for copy, outcome in zip(family, outcomes, strict=True):
-            if outcome.conflicts:
-                self._leave(copy.skill, "COPIES_DIFFER", _describe(outcome.conflicts, "", ""))
-            self._write(copy, outcome.content, "COPIES_DIFFER")
-        if self.outcomes[count:] and not winner:
-            name, path = (
-                one_line(family[0].skill.name),
-                short_path((whole or family)[0].skill.folder),
-            )
-            key = "merges.wins" if whole else "merges.all_edits"
-            self.outcomes[-1].notes.append(message(key, name=name, path=path))
-        elif self.outcomes[count:] and harm:
-            self.outcomes[-1].notes.append(harm)
+        for copy, _, after in attempt.rewrites:
+            self._write(copy, after, "COPIES_DIFFER")
+        if written := self.outcomes[count:]:
+            written[-1].notes.extend(attempt.causes if winner else [_origin(attempt.rewrites)])
+        for copy, conflicts in attempt.conflicts:
+            self._leave(copy.skill, "COPIES_DIFFER", _describe(conflicts, "", ""))
 
-    def _all_edits(self, family: Sequence[Copy]) -> Content | None:
-        """Returns the files with the edits of every copy, or notes why the copies are left."""
-        result = _united(family, self._present)
+    def _attempt(
+        self, family: Sequence[Copy], files_of: Callable[[Copy], Content], winner: Copy | None
+    ) -> _Attempt:
+        shared = partial(shared_part, is_local=local_to(family))
+        result = shared(files_of(winner)) if winner else _united(family, files_of, shared)
         if not isinstance(result, Content):
-            # An edit that mended a fault by hand takes the place of the repair of that line.
-            result = _united(family, self._unrepaired)
-        if isinstance(result, Content):
-            return result
-        self._leave_copies(family, result)
-        return None
+            return _Attempt([], [], result)
+        rewrites, conflicts = [], []
+        for copy in family:
+            outcome = merge(shared(present := self._present(copy)), result, present)
+            rewrites.append(Rewrite(copy, present, outcome.content))
+            conflicts += [(copy, outcome.conflicts)] if outcome.conflicts else []
+        if not winner and any(each.is_change for each in rewrites):
+            mended = [each._replace(after=self._checker.mended(each)) for each in rewrites]
+            # A fix that suits one copy alone would part the copies again.
+            if len({likeness(shared(each.after)) for each in mended}) == 1:
+                rewrites = [m if r.is_change else r for r, m in zip(rewrites, mended, strict=True)]
+        harm = (None if winner else _emptying(family)) or self._checker.objection(rewrites)
+        return _Attempt(rewrites, conflicts, [harm] if harm else [])
 
     def _unrepaired(self, copy: Copy) -> Content:
         return self._planned.get(copy.skill.path) or _with_large_files(copy)
@@ -166,7 +175,8 @@ class MergePlanner:
     def _leave_copies(self, family: Sequence[Copy], causes: list[Message]) -> None:
         keep = [command_line("fix", "--keep", each.skill.folder) for each in family]
         commands = joined(f"  {each}" for each in keep)
-        apart = command_line("fix", "--apart", family[-1].skill.folder)
+        latest = max(reversed(family), key=lambda each: each.changed_at)
+        apart = command_line("fix", "--apart", latest.skill.folder)
         ways = message("merges.choose_copy", commands=commands, apart=apart)
         self._leave(family[0].skill, "COPIES_DIFFER", [*causes, ways])
 
@@ -196,23 +206,36 @@ def _with_edits(
     return content, unkept, []
 
 
-def _united(family: Sequence[Copy], files_of: Callable[[Copy], Content]) -> Content | list[Message]:
+def _united(
+    family: Sequence[Copy],
+    files_of: Callable[[Copy], Content],
+    shared: Callable[[Content], Content],
+) -> Content | list[Message]:
     """Returns the shared files with the edits of every copy, or why they cannot be merged."""
     first, *others = family
-    result, merged = shared_part(files_of(first)), [first]
+    result, merged = shared(files_of(first)), [first]
     for copy in others:
-        own = shared_part(files_of(copy))
+        own = shared(files_of(copy))
         if differing(result, own):
             bases = (each.base_with(copy) for each in merged)
             if (base := next(filter(None, bases), None)) is None:
                 return [message("merges.never_alike")]
-            outcome = merge(base, own, result)
+            outcome = merge(shared(base), own, result)
             if outcome.conflicts:
                 ours = ", ".join(short_path(each.skill.folder) for each in merged)
                 return _describe(outcome.conflicts, ours, short_path(copy.skill.folder))
             result = outcome.content
         merged.append(copy)
     return result
+
+
+def _origin(rewrites: Sequence[Rewrite]) -> Message:
+    """Says where the merged files come from."""
+    name = one_line(rewrites[0].copy.skill.name)
+    for copy, before, after in rewrites:
+        if not differing(before, after):
+            return message("merges.wins", name=name, path=short_path(copy.skill.folder))
+    return message("merges.all_edits", name=name)
 
 
 def _emptying(family: Sequence[Copy]) -> Message | None:

@@ -42,6 +42,8 @@ class Receipt(Struct):
     sealed_entries: bytes = b""
     choices: list[Choice] = []
     undone: bool = False
+    # The real folders of the skills that it edits, whose linked files may lie anywhere.
+    skills: list[bytes] = []
 
     @classmethod
     def of(cls, change: Change) -> "Receipt":

@@ -67,6 +67,15 @@ def findings_with(
     return _inspector(skill, placement, settings)(source).findings
 
 
+def repaired(
+    skill: Skill, placement: Placement, settings: CheckSettings, lookups: Lookups, overlay: Overlay
+) -> Overlay:
+    """Returns the edits together with the fixes that the skill would need after them."""
+    source = edited(skill.folder, settings.profile, lookups, placement, overlay)
+    found = repair(source, _inspector(skill, placement, settings))
+    return found.overlay if found.fixed else overlay
+
+
 def _inspector(
     skill: Skill, placement: Placement, settings: CheckSettings
 ) -> Callable[[SkillSource], CheckedSource]:

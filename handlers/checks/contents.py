@@ -159,7 +159,7 @@ class Lookups:
 
     def for_trial(self) -> "Lookups":
         """Returns lookups that add to the same states, and remember no reference."""
-        trial = Lookups(self.resolved)
+        trial = Lookups(self.resolved, self._supposed)
         trial.states, trial.watched = self.states, self.watched
         return trial
 

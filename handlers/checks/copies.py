@@ -1,12 +1,13 @@
 """Defines when two copies of a skill are the same.
 
-Line ends, the spelling of frontmatter, installers' records and the files that belong to one copy
-are no difference.
+Line ends, the spelling of frontmatter, installers' records, links, ignored files and the files that
+belong to one agent are no difference.
 """
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from ..agents.registry import AGENTS
@@ -15,6 +16,7 @@ from ..base.files import MB, read_bytes, real_path
 from ..skills.content import digest_of_bytes, list_tree
 from ..skills.folders import SKILL_FILE, is_linked_from_outside
 
+IGNORE_FILE = ".gitignore"
 BOM = b"\xef\xbb\xbf"
 GH_KEY = re.compile(
     rb"(?m)^[ \t]+(github-(?:repo|repo-id|owner|ref|sha|path|tree-sha|pinned)|local-path):(.*)\n"
@@ -31,6 +33,20 @@ _FOR_ONE_AGENT = {agent.manual_marker[0] for agent in AGENTS.values() if agent.m
 def is_shared(path: str) -> bool:
     """Returns whether copies are meant to have the same file at this path."""
     return path not in _FOR_ONE_AGENT and not _BOOKKEEPING.fullmatch(path)
+
+
+def local_paths(links: Iterable[str], ignore_files: Iterable[bytes]) -> Callable[[str], bool]:
+    """Returns a test for the paths that some copy links elsewhere or keeps out of git."""
+    # A link leads elsewhere from each place, and an installer may copy its target instead.
+    linked, specs = tuple(f"{path}/" for path in links), []
+    for data in ignore_files:
+        from pathspec import GitIgnoreSpec
+
+        with suppress(ValueError):
+            spec = GitIgnoreSpec.from_lines(data.decode("utf-8-sig", errors="replace").splitlines())
+            # A tool that generates a copy may have git ignore all of it.
+            specs += [] if spec.match_file(SKILL_FILE) else [spec]
+    return lambda path: f"{path}/".startswith(linked) or any(s.match_file(path) for s in specs)
 
 
 def split_frontmatter(data: bytes) -> tuple[bytes, bytes]:
@@ -75,17 +91,18 @@ def differing_files(one: Path, other: Path, planned: Mapping[Path, bytes] = {}) 
     if any(tree.is_cut_short for tree in trees):
         # Too much to compare, and so no evidence that they are the same.
         return [SKILL_FILE]
-    # A link leads elsewhere from each place, and an installer may copy its target instead.
-    links = tuple(
-        f"{path}/"
+    links = (
+        path
         for tree in trees
         for path, entry in tree.files.items()
         if entry.is_symlink() and not is_linked_from_outside(Path(entry), Path(tree.folders["."]))
     )
+    ignore_files = (_read(each / IGNORE_FILE, {}) for each in (one, other))
+    is_local = local_paths(links, (each for each in ignore_files if isinstance(each, bytes)))
     return [
         path
         for path in sorted(trees[0].files | trees[1].files)
-        if not f"{path}/".startswith(links)
+        if not is_local(path)
         if not _are_alike(path, *(_read(each / path, planned) for each in (one, other)))
     ]
 

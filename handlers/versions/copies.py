@@ -1,13 +1,13 @@
 """Finds the namesakes that were once alike, and the version from which each pair has come apart."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from msgspec import structs
 
 from ..catalog.catalog import Skill
-from ..checks.copies import is_shared
+from ..checks.copies import IGNORE_FILE, is_shared, local_paths
 from ..skills.content import content_hash
 from .archive import Archive
 from .content import Content, File
@@ -32,16 +32,14 @@ class Copy:
         """The latest period with each likeness."""
         if not (archive := self.archive):
             return {}
-        periods = archive.timeline.periods
         likenesses = {each: likeness(archive.content(each)) for each in archive.timeline.versions}
-        # What a command wrote and `undo` took back was never the person's choice.
-        undone = {
-            position
-            for position in range(1, len(periods) - 1)
-            if periods[position].cause in ("fix", "promote")
-            and periods[position - 1].version == periods[position + 1].version
+        return {
+            likenesses[each.version]: each for each in _not_taken_back(archive.timeline.periods)
         }
-        return {likenesses[p.version]: p for n, p in enumerate(periods) if n not in undone}
+
+    @property
+    def changed_at(self) -> float:
+        return self.archive.timeline.latest.since if self.archive else 0
 
     def was_like(self, other: "Copy") -> bool:
         return self.likeness == other.likeness or not self.past.keys().isdisjoint(other.past)
@@ -52,7 +50,7 @@ class Copy:
         if not (common and self.archive):
             return None
         last = max(common, key=lambda each: min(self.past[each].since, other.past[each].since))
-        return shared_part(self.archive.content(self.past[last].version))
+        return self.archive.content(self.past[last].version)
 
     def has_had_edits_of(self, plugin: Archive) -> bool:
         """Returns whether this copy has had every overwritten edit of a plugin's skill."""
@@ -64,14 +62,38 @@ class Copy:
         )
 
 
-def shared_part(content: Content) -> Content:
+def _not_taken_back(periods: Sequence[Period]) -> list[Period]:
+    """Leaves out the periods with an undone change, since as a base they make it a deletion."""
+    kept: list[Period] = []
+    for period in periods:
+        changes = [each.change for each in kept]
+        if period.change and period.change in changes:
+            del kept[changes.index(period.change) :]
+        elif (
+            kept[1:] and kept[-1].cause in ("fix", "promote") and kept[-2].version == period.version
+        ):
+            # The person took it back by other means, such as git.
+            kept.pop()
+        if not kept or kept[-1].version != period.version:
+            kept.append(period)
+    return kept
+
+
+def shared_part(content: Content, is_local: Callable[[str], bool] = lambda _: False) -> Content:
     """Returns the files that copies are meant to share. A link leads elsewhere from each place."""
     files = {
         path: _comparable(file)
         for path, file in content.files.items()
-        if is_shared(path) and not file.is_link
+        if is_shared(path) and not (file.is_link or is_local(path))
     }
     return Content(files, content.folder_modes)
+
+
+def local_to(family: Sequence[Copy]) -> Callable[[str], bool]:
+    """Returns a test for the paths that a merge of these copies leaves alone in all of them."""
+    files = [each.present.files for each in family]
+    links = (path for own in files for path, file in own.items() if file.is_link)
+    return local_paths(links, (own[IGNORE_FILE].data for own in files if IGNORE_FILE in own))
 
 
 def _comparable(file: File) -> File:

@@ -103,6 +103,7 @@ class VersionStore:
         reading: Capture,
         cause: Cause = "edit",
         findings: Sequence[Finding] | None = None,
+        change: str | None = None,
     ) -> Archive:
         """Makes the folder's content the skill's latest version, unless it is that already."""
         archive = self._readable(skill)
@@ -111,7 +112,10 @@ class VersionStore:
         timeline.name, timeline.path, timeline.gone_at = skill.name, skill.path, None
         timeline.is_plugin = skill.is_from_plugin
         timeline.link = skill.folder if skill.folder.is_symlink() else timeline.link
+        former = timeline.periods[-1:]
         self.tracker.note(archive, skill, reading, cause)
+        if change and [timeline.latest] != former:
+            timeline.latest.change = change
         if findings is not None:
             # Which agents read the folder says nothing about a version.
             codes = (each.code for each in findings if each.code != "LOAD_UNREAD")

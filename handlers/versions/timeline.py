@@ -74,6 +74,8 @@ class Period(Struct, kw_only=True, omit_defaults=True):
     update: Update | None = None
     # Whether an installed skill's whole folder was made again, perhaps by an unfinished update.
     is_remade: bool = False
+    # The id of the change that wrote it, or whose undoing did.
+    change: str | None = None
 
     def note_left_out(self, content: Content) -> None:
         self.left_out = dict(islice(content.left_out.items(), _FILES_NAMED))

@@ -7,7 +7,7 @@ import pytest
 from support.programs import wait_for
 from support.projects import SKILL, Project
 from support.trees import tree
-from support.updates import install, page, remake, replace
+from support.updates import RECORDED, Case, install, page, remake, replace
 
 TOKEN = "ghp_" + "R8xK2mQ9vL4nT7wZ1bY6" + "cH3jF5dS0aPe9UiO"
 RUN = "Run `python3 scripts/read.py`.\n"
@@ -36,12 +36,13 @@ def why_left(result, code="COPIES_DIFFER"):
         ("login.bin", f"\0{TOKEN}\n", "SEC_HARDCODED_CREDENTIAL"),
         ("SKILL.md", page(last=RUN).replace("description", "about"), "DESC_MISSING"),
         ("scripts/read.py", "def (:\n", "RUN_SYNTAX"),
+        ("SKILL.md", page("other", last=RUN), "NAME_DIR_MISMATCH"),
         ("scripts/read.py", None, "REF_BROKEN"),
         # These two are right for Claude Code, whose copy is the one that is edited.
         ("SKILL.md", page(last=RUN.replace("scr", "${CLAUDE_SKILL_DIR}/scr")), "RUN_UNSET"),
         ("SKILL.md", page(last=RUN).replace("Reads pdf.", "Reads. " * 150), "DESC_HARD_LIMIT"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_harmful_edit_stays_in_its_copy(commands, twins, path, text, why):
     edited, other = twins
@@ -108,6 +109,149 @@ def test_a_fault_that_was_mended_by_hand_in_one_copy_is_mended_so_in_all(command
     commands.run("fix", "--yes")
 
     assert all("Use when needed" in (each / "SKILL.md").read_text() for each in twins)
+
+
+def test_an_edit_of_a_line_that_needs_a_repair_reaches_every_copy(commands, twins):
+    for folder in twins:
+        replace(folder / "SKILL.md", "Use when asked", "Use when: asked")
+    commands.run("status")
+    replace(twins[0] / "SKILL.md", "asked", "needed")
+
+    commands.run("fix", "--yes")
+
+    assert all('Use when: needed."' in (each / "SKILL.md").read_text() for each in twins)
+
+
+def test_a_script_that_is_now_run_directly_gets_its_bit_in_every_copy(commands, twins):
+    for folder in twins:
+        (folder / "scripts/a.sh").write_text("#!/bin/sh\n")
+    commands.run("status")
+    (twins[0] / "scripts/a.sh").chmod(0o755)
+    replace(twins[0] / "SKILL.md", "Step 1.", "Run `./scripts/a.sh`.")
+
+    commands.run("fix", "--yes")
+
+    assert tree(twins[0]) == tree(twins[1])
+
+
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_merges_that_were_undone_lose_no_edit(world, commands, twins, is_linked):
+    one, other = (each / "SKILL.md" for each in twins)
+    if is_linked:
+        one.symlink_to(one.rename(world.root / "dotfile.md"))
+        commands.run("status")
+    for number in (2, 5):
+        replace(other, f"Step {number}.", f"Edit {number}.")
+        commands.run("fix", "--yes")
+    for _ in range(2):
+        commands.run("undo", "--yes")
+    replace(one, "Step 8.", "Edit 8.")
+
+    commands.run("fix", "--yes")
+
+    assert [each.read_text().count("Edit") for each in (one, other)] == [3, 3]
+
+
+def test_an_undo_after_an_edit_of_another_file_is_no_deletion(commands, twins):
+    (twins[0] / "new.md").write_text("New.\n")
+    commands.run("fix", "--yes")
+    replace(twins[1] / "SKILL.md", "Step 1.", "One.")
+    commands.run("undo", "--yes")
+
+    commands.run("fix", "--yes")
+
+    assert all((each / "new.md").exists() for each in twins)
+
+
+def test_a_folder_that_one_copy_links_elsewhere_stays_in_the_other(world, commands, twins):
+    (twins[0] / "scripts").symlink_to((twins[0] / "scripts").rename(world.root / "shared"))
+    replace(twins[0] / "SKILL.md", "Step 1.", "Read `scripts/b.py`.")
+
+    commands.run("fix", "--yes")
+
+    assert "Read `scripts/b.py`." in (twins[1] / "SKILL.md").read_text()
+    assert sorted(tree(twins[1] / "scripts")) == ["b.py", "read.py"]
+
+
+@pytest.mark.parametrize(("pattern", "is_carried"), [("*.local.md\r\n", False), ("*\n", True)])
+def test_a_file_that_git_ignores_stays_in_its_copy(commands, twins, pattern, is_carried):
+    (twins[0] / ".gitignore").write_text(pattern)
+    (twins[0] / "notes.local.md").write_text("My salary.\n")
+    assert bool(commands.attention("drift")) == is_carried
+    replace(twins[0] / "SKILL.md", "Step 1.", "Keep notes in notes.local.md.")
+
+    commands.run("fix", "--yes")
+
+    assert "Keep notes" in (twins[1] / "SKILL.md").read_text()
+    assert (twins[1] / "notes.local.md").exists() == is_carried
+
+
+def test_an_edit_waits_for_a_hidden_file_that_it_needs(commands, twins):
+    remake(twins[0] / ".lib", {"common.sh": "A=1\n"})
+    (twins[0] / "scripts/a.sh").write_text('. "$(dirname "$0")/../.lib/common.sh"\n')
+
+    assert ".lib/common.sh" in why_left(commands.json("fix", "--yes"))
+
+    remake(twins[1] / ".lib", {"common.sh": "A=1\n"})
+    commands.run("fix", "--yes")
+    assert tree(twins[0]) == tree(twins[1])
+
+
+def test_the_copy_to_set_apart_is_one_of_those_in_conflict(world, commands, twins):
+    remake(world.user / ".kiro/skills/pdf", FILES)
+    commands.run("status")
+    for folder in twins:
+        replace(folder / "SKILL.md", "Step 1.", f"{folder.parts[-3]}.")
+
+    command = why_left(commands.json("fix", "--yes")).rpartition("differ: ")[2]
+    commands.run(*shlex.split(command)[1:], "--keep", str(twins[0]), status=2)
+    commands.run(*shlex.split(command)[1:])
+    commands.run("fix", "--yes")
+
+    assert commands.attention("drift") == []
+
+
+def test_an_edit_that_comes_back_reaches_the_copies_in_the_same_run(world, commands):
+    installed = install(world.user)
+    commands.run("status")
+    replace(installed / "SKILL.md", "Step 1.", "Mine.")
+    commands.run("status")
+    install(world.user, text=page(last="New.\n"))
+    remake(copy := world.user / ".claude/skills/pdf", {"SKILL.md": page(last="New.\n")})
+
+    commands.run("fix", "--yes")
+
+    assert all("Mine." in (each / "SKILL.md").read_text() for each in (installed, copy))
+
+
+@pytest.mark.parametrize(("theirs", "is_merged"), [("asked", True), ("told", False)])
+def test_a_repair_of_an_overwritten_line_neither_blocks_nor_drops_the_edit(
+    world, commands, theirs, is_merged
+):
+    broken = page().replace("when asked", "when: asked")
+    file = install(world.user, text=broken) / "SKILL.md"
+    commands.run("status")
+    replace(file, "asked", "needed")
+    commands.run("status")
+    install(world.user, text=broken.replace("asked", theirs).replace("Step 8.", "Theirs."))
+
+    commands.run("fix", "--yes")
+
+    assert f'when: {"needed" if is_merged else theirs}."' in file.read_text()
+    assert bool(commands.attention("update")) != is_merged
+    commands.run("undo", "--yes")
+    assert commands.attention("update")
+
+
+def test_a_plugins_skill_that_is_switched_off_gets_no_personal_copy(world, commands, monkeypatch):
+    case = Case(world, next(name for name in RECORDED if name.startswith("codex")))
+    monkeypatch.chdir(case.cwd)
+    for step in (case.edit, case.update):
+        commands.run("status")
+        step()
+    commands.run("disable", case.skill, "--yes")
+
+    assert commands.json("fix", "--yes")["change"] is None
 
 
 def test_an_overwritten_edit_that_would_break_the_skill_is_left(world, commands):

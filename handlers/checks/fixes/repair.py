@@ -190,7 +190,7 @@ class _Search:
             real = real_path(overlay.on_disk(skill.folder, path))
             if id_of(real) != str(real):
                 raise UnsafeFixError("of_plugin")
-            if path not in self.digests:
+            if path not in self.digests and path not in self._first.skill.overlay.rewritten:
                 self.digests[path] = digest_of_bytes(content_of(on_disk, path))
 
     def _inspect_with(self, overlay: Overlay) -> CheckedSource:
