@@ -64,19 +64,15 @@ class Copy:
 
 def _not_taken_back(periods: Sequence[Period]) -> list[Period]:
     """Leaves out the periods with an undone change, since as a base they make it a deletion."""
-    kept: list[Period] = []
-    for period in periods:
-        changes = [each.change for each in kept]
-        if period.change and period.change in changes:
-            del kept[changes.index(period.change) :]
-        elif (
-            kept[1:] and kept[-1].cause in ("fix", "promote") and kept[-2].version == period.version
-        ):
-            # The person took it back by other means, such as git.
-            kept.pop()
-        if not kept or kept[-1].version != period.version:
-            kept.append(period)
-    return kept
+    changes, undone = [each.change for each in periods], set[int]()
+    for position, period in enumerate(periods):
+        if period.change:
+            undone.update(range(changes.index(period.change), position))
+        # The person may also take it back by other means, such as git.
+        is_back = position > 1 and periods[position - 2].version == period.version
+        if is_back and periods[position - 1].cause in ("fix", "promote"):
+            undone.add(position - 1)
+    return [each for position, each in enumerate(periods) if position not in undone]
 
 
 def shared_part(content: Content, is_local: Callable[[str], bool] = lambda _: False) -> Content:

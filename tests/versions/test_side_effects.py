@@ -321,3 +321,16 @@ def test_the_dashboard_follows_the_setting_apart_and_its_undo(world, twins):
     wait_for(lambda: not is_told())
     world.run("undo", "--yes")
     wait_for(is_told)
+
+
+def test_merges_that_are_undone_out_of_order_delete_nothing(commands, twins):
+    changes = []
+    for name in ("one.md", "two.md"):
+        (twins[0] / name).write_text(f"{name}\n")
+        changes.append(commands.json("fix", "--yes")["change"])
+    for change in changes:
+        commands.run("undo", change, "--yes")
+
+    commands.run("fix", "--yes")
+
+    assert all((each / name).exists() for each in twins for name in ("one.md", "two.md"))
