@@ -24,10 +24,11 @@ class CatalogWatch:
         self.disturbed = False
 
     def follow(self, trees: Sequence[Path], files: Sequence[Path]) -> None:
-        if self._lane.context.single_pass or self._followed == (trees, files):
+        # A folder that is moved and linked back keeps its path, and its events get another.
+        wanted = {os.path.realpath(path) for path in (*trees, *files)}
+        if self._lane.context.single_pass or self._followed == (trees, files, wanted):
             return
-        self._followed = trees, files
-        self._wanted = {os.path.realpath(path) for path in (*trees, *files)}
+        self._followed, self._wanted = (trees, files, wanted), wanted
         # Plugins can be many, and each has a manifest, in a small folder of its own.
         manifests = {file.parent for file in files if file.parent.match(".*-plugin")}
         watched = _fewer({tree for tree in {*trees, *manifests} if os.path.isdir(tree)})
