@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import Protocol
 
 from ...handlers.messages import Message
-from ...handlers.notify.notice import Concern, Notice, announce, summarise, trouble
+from ...handlers.notify.notice import Concern, Notice, announce, summarise, summarise_open, trouble
 from ...handlers.skills.content import content_hash
 from ..loop.logs import log
 from ..store.attention import AttentionRecords
@@ -127,7 +127,7 @@ class Attention:
         return list(taken.values())
 
     def _summary(self) -> Concern:
-        return summarise([each for each in self.concerns.all() if not each.is_quiet])
+        return summarise_open([each for each in self.concerns.all() if not each.is_quiet])
 
     def plan_summary(self) -> None:
         self.records.flags.put(True, name=_SUMMARY_DUE)

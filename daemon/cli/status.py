@@ -103,7 +103,8 @@ def _concern_as_json(concern: Concern, snapshot: Snapshot) -> dict[str, object]:
         "severity": concern.severity.name.lower(),
         "snoozed_until": until and format_time(until),
     }
-    return msgspec.structs.asdict(concern) | words
+    fields = msgspec.structs.asdict(concern)
+    return {key: value for key, value in fields.items() if key != "covers"} | words
 
 
 def _footer(status: DaemonStatus, snapshot: Snapshot, everything: bool) -> Iterator[str]:

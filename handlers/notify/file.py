@@ -21,6 +21,7 @@ _TIME = re.compile(rb'"time": ?"([\w:.+-]+)"')
 
 def notice_json(notice: Notice) -> bytes:
     fields = msgspec.structs.asdict(notice) | {"severity": notice.severity.name.lower()}
+    del fields["covers"]
     return json.dumps(fields, ensure_ascii=False).encode(errors="replace") + b"\n"
 
 

@@ -52,6 +52,8 @@ class Concern(msgspec.Struct, frozen=True, kw_only=True):
     is_quiet: bool = False
     # Its command is `fix`, which a popup's button then offers.
     is_fixable: bool = False
+    # For a summary of open concerns, their slots.
+    covers: tuple[str, ...] = ()
 
     @property
     def slot(self) -> str:
@@ -69,6 +71,7 @@ class Notice(msgspec.Struct, frozen=True, kw_only=True):
     severity: Severity
     report: str | None
     skill_id: str | None = None
+    covers: tuple[str, ...] = ()
 
     @property
     def slot(self) -> str:
@@ -93,6 +96,7 @@ def announce(concern: Concern) -> Notice:
         severity=concern.severity,
         report=concern.report,
         skill_id=concern.skill_id,
+        covers=concern.covers,
     )
 
 
@@ -134,3 +138,9 @@ def summarise(concerns: Sequence[Concern]) -> Concern:
         reason=first_lines(titles, SUMMARY_LINES) if titles else message("notify.all_well_body"),
         command=command_line("status"),
     )
+
+
+def summarise_open(concerns: Sequence[Concern]) -> Concern:
+    """Returns a summary that holds only for as long as some of the concerns stay open."""
+    slots = tuple(dict.fromkeys(each.slot for each in concerns))
+    return msgspec.structs.replace(summarise(concerns), covers=slots)

@@ -1,5 +1,6 @@
 """Checks in the real daemon."""
 
+import re
 import shutil
 from datetime import UTC, datetime
 
@@ -213,3 +214,36 @@ def test_an_agents_unreadable_settings_are_told_until_they_are_mended(world):
 
     wait_for(lambda: world.json("status")["attention"] == [])
     wait_for(lambda: "LOAD_DISABLED" in world.report("a", "claude"))
+
+
+@pytest.mark.parametrize("moved", ["skills", "."])
+def test_a_folder_that_is_moved_and_linked_back_is_still_watched(world, moved):
+    write_skill(world.home.skills, "a")
+    daemon = world.start()
+    daemon.wait_for_event("version_kept")
+    folder = world.home.path / moved
+    folder.symlink_to(folder.rename(world.root / "dotfiles"))
+    daemon.wait_for_event("checked", 2)
+
+    write_skill(world.home.skills, "a", INVALID)
+
+    assert world.wait_for_notification("check")["skill"] == "a"
+
+
+def test_a_summary_leaves_out_what_is_snoozed_and_goes_when_all_is_mended(world, screen):
+    for name in "abc":
+        write_skill(world.home.skills, name)
+    screen.start()
+    daemon = world.start()
+    daemon.wait_for_event("version_kept", 3)
+    world.run("snooze", "a")
+
+    with daemon.paused():
+        for name in "abc":
+            write_skill(world.home.skills, name, INVALID)
+
+    [popup] = wait_for(screen.shown)
+    assert re.findall(r"• (\w):", popup.body) == ["b", "c"]
+    for name in "bc":
+        write_skill(world.home.skills, name)
+    wait_for(lambda: screen.displayed_count() == 0)

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from ....handlers.messages import t
-from ....handlers.notify.notice import Notice, announce, merge, summarise
+from ....handlers.notify.notice import Notice, announce, merge, summarise_open
 from ....handlers.notify.quiet_hours import is_quiet
 from ....handlers.platform.desktop import Desktop, PopupId
 from ...attention.concerns import BURST
@@ -35,6 +35,7 @@ class DesktopChannel(Lane):
         self._was_quiet = False
         self._snoozed: set[str] = set()
         self._kinds_shown: dict[str, str] = {}
+        self._summary: Notice | None = None
         self._to_withdraw: set[str] = set()
         # A daemon that was killed could not close its popups.
         self._left_over = self._records.popups.get() or []
@@ -105,6 +106,9 @@ class DesktopChannel(Lane):
         return [(position, notice) for position, notice in pending if notice.slot not in snoozed]
 
     async def _deliver(self) -> None:
+        if self._summary and not self._still_true(self._summary):
+            self._to_withdraw.add(self._summary.slot)
+            self._summary = None
         while self._to_withdraw:
             await self._desktop.withdraw(self._to_withdraw.pop())
         if self._is_quiet:
@@ -112,13 +116,13 @@ class DesktopChannel(Lane):
             return
         due = self._due()
         by_slot: dict[str, list[Notice]] = {}
-        for _, notice in due:
+        for notice in filter(None, (self._still_true(notice) for _, notice in due)):
             by_slot.setdefault(notice.slot, []).append(notice)
         missed_before = bool(self._records.flags.get(name=_MISSED))
         missed = missed_before or len(by_slot) > BURST
         if missed and self._desktop.present:
             concerns = concerns_awake(self.context.database)
-            missed = bool(concerns) and not await self._show(announce(summarise(concerns)))
+            missed = bool(concerns) and not await self._show(announce(summarise_open(concerns)))
         else:
             for notices in by_slot.values():
                 missed = missed or not await self._show(merge(notices))
@@ -129,10 +133,22 @@ class DesktopChannel(Lane):
         if missed and self._desktop.present:
             self.wake_within(_RETRY_SECONDS)
 
+    def _still_true(self, notice: Notice) -> Notice | None:
+        """Leaves out of a summary the concerns that are mended or snoozed by now."""
+        if not notice.covers:
+            return notice
+        left = [
+            each for each in concerns_awake(self.context.database) if each.slot in notice.covers
+        ]
+        if {each.slot for each in left}.issuperset(notice.covers):
+            return notice
+        return announce(summarise_open(left) if left[1:] else left[0]) if left else None
+
     async def _show(self, notice: Notice) -> bool:
         if not self._desktop.present:
             return False
         self._kinds_shown[notice.slot] = notice.kind
+        self._summary = notice if notice.kind == "summary" else self._summary
         buttons = self._buttons.offered(notice) if self._buttons else {}
         shown = await self._desktop.show(notice, buttons)
         self._records.popups.put(list(self._desktop.popups_with_buttons()))
@@ -153,6 +169,8 @@ class DesktopChannel(Lane):
         for position, notice in self._outbox.pending(CHANNEL):
             if (notice.slot, notice.kind) == (outdated.slot, outdated.kind):
                 self._outbox.done(position)
+        if self._summary and outdated.slot in self._summary.covers:
+            self.wake()
         # A skill's popup may by now be about something else.
         if self._kinds_shown.get(outdated.slot) == outdated.kind:
             self._close(outdated.slot)

@@ -8,7 +8,7 @@ from ....handlers.catalog.catalog import SkillId
 from ....handlers.checks.concerns import check_concern, tally
 from ....handlers.checks.finding import Finding
 from ....handlers.messages import message
-from ....handlers.notify.notice import Concern, summarise
+from ....handlers.notify.notice import Concern, summarise_open
 from ....handlers.skills.content import content_hash
 from ....handlers.skills.folders import listing_error, subfolders
 from ....handlers.snapshot.concerns import about
@@ -89,7 +89,9 @@ class CheckLane(Lane):
         self._news_put_off = bool(news) and self._watch.disturbed and not self._news_put_off
         with self.context.database.transaction():
             if not self._news_put_off and (concerns := list(filter(None, map(self._store, news)))):
-                self.context.attention.notify(summarise(concerns) if concerns[1:] else concerns[0])
+                self.context.attention.notify(
+                    summarise_open(concerns) if concerns[1:] else concerns[0]
+                )
             self._mark_departed(found.departed)
             if self._records.surroundings.get() != found.surroundings:
                 self._records.surroundings.put(found.surroundings)
