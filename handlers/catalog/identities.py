@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from ..base.errors import WardenError
 from ..base.files import MB, Signature, read_bytes, signature
@@ -28,6 +28,8 @@ class KnownSkill(Struct, omit_defaults=True):
     inode: str | None = None
     signature: Signature | None = None
     digest: str | None = None
+    # When it came into a skills folder that had been scanned without it.
+    arrived_at: float | None = None
 
     def existed_at(self, time: float) -> bool:
         return self.since <= time <= (self.gone_at or time)
@@ -59,6 +61,14 @@ class Identities(Struct, dict=True):
         """Returns the skills that have or had the name, in the order in which they were seen."""
         return self._by_name.get(name, [])
 
+    def late_namesakes(self) -> dict[SkillId, float]:
+        """Returns when each skill arrived that took a name which another skill has or had."""
+        return {
+            key: known.arrived_at
+            for key, known in self.skills.items()
+            if known.arrived_at and self.named(known.skill.name)[1:]
+        }
+
     def former_names(self, skill_id: SkillId) -> list[str]:
         moves = (m for m in self.moves if self.resolve(m.to, m.before.gone_at or 0) == skill_id)
         return [name for move in moves for name in move.before.skill.names]
@@ -76,6 +86,7 @@ class Identities(Struct, dict=True):
             if successor:
                 arrived = [each for each in arrived if each is not successor]
                 known.gone_at = successor.since = now
+                successor.arrived_at = known.arrived_at
                 moves.append(Move(self.skills.pop(key), successor.skill.id))
         self.skills |= seen
         self.moves += moves
@@ -98,9 +109,12 @@ class Identities(Struct, dict=True):
         file = skill.path / SKILL_FILE
         known, found = self.skills.get(skill.id), signature(file)
         if known and known.signature == found:
-            return KnownSkill(bare, known.since, None, known.inode, found, known.digest)
+            return structs.replace(known, skill=bare, gone_at=None)
         since = known.since if known else self._created(skill)
-        return KnownSkill(bare, since, None, inode_identity(skill.path), found, _digest(file))
+        is_newcomer = str(skill.folder.parent) in self.roots
+        arrived_at = known.arrived_at if known else since if is_newcomer else None
+        inode = inode_identity(skill.path)
+        return KnownSkill(bare, since, None, inode, found, _digest(file), arrived_at)
 
     def _created(self, skill: Skill) -> float:
         """Returns the earliest time at which the skill may have been in its place."""

@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 
 from ..agents.listing import Budget
 from ..agents.registry import agents_with
-from ..catalog.catalog import Skill
+from ..catalog.catalog import Skill, SkillId
 from ..skills.folders import SKILL_FILE
 from .coverage import INCOMPLETE, Coverage
 from .skill_usage import SkillUsage
@@ -28,6 +28,8 @@ class OfferHistory(Struct, frozen=True):
     offers: Mapping[tuple[str, str], tuple[float, float]]
     # How many conversations an agent had between two times, in one project or in any.
     conversations: Callable[[str, float, float, Path | None], int]
+    # Offers go by name, so those before a skill took its name were another skill's.
+    arrivals: Mapping[SkillId, float] = {}
 
 
 class UnusedSkill(Struct, frozen=True):
@@ -131,7 +133,9 @@ def _unused_or_doubt(
 def _offered_span(skill: Skill, agent: str, history: OfferHistory) -> tuple[float, float] | None:
     """Returns when the skill was first and last offered, by the transcripts or by its files."""
     if agent not in agents_with("records_no_listing"):
-        return history.offers.get((agent, skill.agents[agent].name or skill.name))
+        span = history.offers.get((agent, skill.agents[agent].name or skill.name))
+        arrival = history.arrivals.get(skill.id, 0)
+        return (max(span[0], arrival), span[1]) if span and arrival <= span[1] else None
     coverage = history.coverage[agent]
     # Unlike the time of modification, this one is not carried over by a copy or an archive.
     paths = (skill.path / SKILL_FILE, *(place.folder for place in skill.places))

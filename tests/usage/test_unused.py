@@ -1,6 +1,7 @@
 """`list --unused`, and the uses in other commands, reports and the digest."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -79,6 +80,14 @@ def talk(world):
     talk.use(write_skill(world.home.skills, "pdf"), "A private request")
     talk.run_script(world.home.skills / "pdf", 1)
     return talk
+
+
+def test_a_new_skill_does_not_inherit_the_offers_of_a_namesake(world, talk):
+    assert len(world.json("list", "--unused")) == 2
+    shutil.rmtree(world.home.skills / "dear")
+    write_skill(world.user / ".agents/skills", "dear", "Use when asked for another thing.")
+
+    assert [each["name"] for each in world.json("list", "--unused")] == ["cheap"]
 
 
 def test_the_unused_are_ranked_by_cost_without_a_daemon(world, talk):

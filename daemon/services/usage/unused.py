@@ -15,6 +15,7 @@ from ....handlers.usage.skill_usage import SkillUsage
 from ....handlers.usage.unused import LEAST_DAYS, OfferHistory, UnusedRanking, rank_unused
 from ...config.settings import Config
 from ...store.database import Database
+from ...store.skills import SkillRecords
 from ...store.usage import UsageRecords
 
 
@@ -66,6 +67,7 @@ def find_unused(
         ids = records.conversations_between(agent, first, last)
         return len(ids & ids_in(agent, real_path(project)) if project else ids)
 
-    history = OfferHistory(coverage, records.offers(), conversations)
+    arrivals = SkillRecords(database).identities().late_namesakes()
+    history = OfferHistory(coverage, records.offers(), conversations, arrivals)
     ranking = rank_unused(skills, present, usage, history, days)
     return structs.replace(ranking, budgets=snapshot.budgets)
