@@ -75,11 +75,15 @@ class SkillChecker:
         inputs, has_trigger_set = trigger_inputs(folder)
         edits = [*before.edits, *([now] if before.content != content else [])] if before else []
         code = (time for path, time in times.items() if path == SKILL_FILE or is_code(path))
+        code_modified = max(code, default=0)
+        if before and before.content == content:
+            # A checkout or a sync may write the same bytes again, which mends nothing.
+            code_modified = min(code_modified, before.code_modified)
         return CheckRecord(
             checked=checked,
             content=content,
             modified=max(times.values(), default=0),
-            code_modified=max(code, default=0),
+            code_modified=code_modified,
             edits=edits[-EDITS_REMEMBERED:],
             stamp=content_hash(self._states | lookups.states),
             files_stamp=self._files_stamp,
@@ -108,6 +112,7 @@ def library_faults(catalog: Catalog, placements: Placements) -> dict[ConcernKey,
     """Returns a concern for each skills folder and each settings file that cannot be read."""
     causes = [
         *((UNLISTABLE, root, error.message) for root, error in catalog.unlistable().items()),
+        *((SETTINGS_FAULTS, link, cause) for link, cause in catalog.dead_links().items()),
         *((SETTINGS_FAULTS, path, project_fault(c)) for path, c in placements.faults.items()),
     ]
     faults = {topic.key(path): _unreadable(path, cause) for topic, path, cause in causes}

@@ -116,6 +116,8 @@ def _homes(library: Library) -> Iterator[Diagnosis]:
             yield _diagnosis("homes", "error", "unreadable_home", path=path)
         else:
             yield Diagnosis("homes", "ok", f"{path}: {t('status.skills', count=count)}")
+    for link, cause in library.catalog.dead_links().items():
+        yield Diagnosis("homes", "warning", f"{short_path(link)}: {cause}")
     if not present:
         yield _diagnosis("homes", "warning", "no_homes")
     for path in (path for path in library.projects if not path.is_dir()):

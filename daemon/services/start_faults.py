@@ -80,7 +80,7 @@ def states_of(
 def faults_of(state: SkillState) -> tuple[str | None, list[StartFault]]:
     """Returns a key if the skill's files break it, and the fault unless it is switched off."""
     health, snapshot = state.health, Snapshot([state], [], [], {}, {})
-    if health.topic != "check":
+    if health.topic != "check" and not (health.topic == "harmful edit" and state.emptied_from):
         return None, []
     if health.value != "broken" and snapshot.concerns_about(state)[0].is_quiet:
         return None, []

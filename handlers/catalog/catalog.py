@@ -1,5 +1,6 @@
 """The catalog, which has every skill once for each real folder, and the id of a skill."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,7 +10,8 @@ from msgspec import Struct, structs
 
 from ..agents.listing import Budget, Origin, Visibility
 from ..base.errors import WardenError, describe_os_error
-from ..messages import Message
+from ..base.text import one_line
+from ..messages import Message, message
 from ..skills.folders import identity, listing_error
 
 # The key of all that is known about one skill: its real folder, with `*` for a plugin's release.
@@ -101,6 +103,12 @@ class Catalog(Struct, frozen=True):
         """Returns the error for each root that cannot be listed, whose skills are unknown."""
         errors = {root: listing_error(root) for root in self.roots}
         return {root: WardenError(describe_os_error(e)) for root, e in errors.items() if e}
+
+    def dead_links(self) -> dict[Path, Message]:
+        """Returns the fault of each root, or of the folder above it, that links to nothing."""
+        places = dict.fromkeys(each for root in self.roots for each in (root, root.parent))
+        dead = (each for each in places if os.path.islink(each) and not os.path.exists(each))
+        return {p: message("check.dead_root", target=one_line(os.readlink(p))) for p in dead}
 
     def at(self, folders: Iterable[Path]) -> list[Skill]:
         """Returns the skill in each folder, with that folder as its first place."""

@@ -83,9 +83,14 @@ class Finding(Struct, frozen=True, kw_only=True):
         return self.is_urgent or self.is_stale or (self.is_serious and not self.is_tolerated)
 
     @property
-    def rank(self) -> tuple[bool, bool, bool]:
+    def rank(self) -> tuple[bool, ...]:
         """Returns a key that sorts the finding to deal with next before the others."""
-        return not self.is_urgent, not self.needs_attention, not self.fixable
+        return (
+            self.severity != "high",
+            not self.is_urgent,
+            not self.needs_attention,
+            not self.fixable,
+        )
 
     @property
     def is_protected(self) -> bool:

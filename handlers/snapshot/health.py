@@ -16,6 +16,7 @@ from .evidence import Evidence
 
 HealthValue = Literal["missing", "broken", "attention", "unknown", "healthy"]
 WORST_FIRST: tuple[HealthValue, ...] = get_args(HealthValue)
+EMPTIED = "health.emptied"
 TOLERATED = "health.tolerated"
 
 
@@ -39,8 +40,14 @@ def assess(evidence: Evidence, concerns: Mapping[SkillTopic, Concern]) -> Health
     if evidence.presence in ("gone", "not_found"):
         return Health("missing", message(f"health.{evidence.presence}"))
     harmful = (each for each in evidence.findings if each.severity == "high")
-    if reason := _failure_to_load(evidence) or _first_finding(harmful):
+    if reason := _first_finding(harmful):
         return Health("broken", reason, "check")
+    failure = _failure_to_load(evidence)
+    # An emptied skill has other faults too, and only its earlier version mends them.
+    if evidence.emptied_from:
+        return Health("broken" if failure else "attention", message(EMPTIED), "harmful edit")
+    if failure:
+        return Health("broken", failure, "check")
     if against := _against(evidence, concerns):
         return against
     if evidence.check is None:
@@ -94,8 +101,8 @@ def _against(evidence: Evidence, concerns: Mapping[SkillTopic, Concern]) -> Heal
             return Health("attention", message("health.regressed", count=count), topic)
     if count := len(evidence.failed_scripts):
         return Health("attention", message("health.script_fails", count=count), "failing script")
-    if edit := concerns.get("harmful edit"):
-        return Health("attention", edit.title, "harmful edit")
+    if "harmful edit" in concerns:
+        return Health("attention", message("health.worse"), "harmful edit")
     if breach := _first_finding(each for each in evidence.findings if each.is_serious):
         return Health("attention", message(TOLERATED, finding=breach), "check")
     return None

@@ -13,7 +13,7 @@ from ..messages import Message, joined
 from ..notify.notice import Concern, Severity, worst_first
 from .concerns import SkillTopic, about, concerns_of
 from .evidence import Evidence
-from .health import TOLERATED, WORST_FIRST, Health, HealthValue, assess, count_health
+from .health import EMPTIED, TOLERATED, WORST_FIRST, Health, HealthValue, assess, count_health
 
 
 class SkillState(Evidence):
@@ -129,6 +129,8 @@ def _todo_of(state: SkillState, concern: Concern) -> Todo:
         # The concern quotes the person's latest note.
         reason = concern.reason
     command = concern.command or command_line("list", *state.address)
+    if reason.key == EMPTIED and state.emptied_from and not state.skill.is_from_plugin:
+        command = command_line("restore", *state.address, state.emptied_from)
     return Todo(state.name, state.path, health.value, reason, command, concern.slot, kind)
 
 

@@ -40,6 +40,43 @@ def test_a_repeated_warning_hides_no_error_and_status_names_what_its_command_sho
     assert "error[FM_INVALID_YAML]" in shown
 
 
+def test_a_secret_comes_before_a_failure_to_load(world, bad):
+    with (bad / "SKILL.md").open("a") as page:
+        page.write(f"Use {SECRET}\n")
+
+    assert "SEC_HARDCODED_CREDENTIAL" in world.json("status")["todo"][0]["reason"]
+
+
+@pytest.mark.parametrize("linked", ["skills", "."])
+def test_a_skills_folder_that_links_to_nothing_is_a_fault(world, bad, linked):
+    folder = world.home.path / linked
+    folder.rename(world.root / "elsewhere")
+    folder.symlink_to(world.root / "gone")
+
+    [todo] = world.json("status")["todo"]
+
+    assert f"link to {world.root / 'gone'}" in todo["reason"]
+    assert "no skill loads from it" in world.run(*todo["command"].split()[1:], status=(0, 1)).stdout
+
+
+def test_status_offers_to_restore_a_skill_that_was_cut_to_nothing(world):
+    page = write_skill(world.home.skills, "pdf") / "SKILL.md"
+    whole = page.read_text()
+    world.run("status")
+    page.write_text("")
+
+    [todo] = world.json("status")["todo"]
+    world.run(*todo["command"].split()[1:], "--yes")
+
+    assert (todo["health"], page.read_text()) == ("broken", whole)
+
+
+def test_a_file_that_holds_its_own_name_is_no_link(world):
+    (write_skill(world.home.skills, "pdf") / "notes.md").write_text("notes.md\n")
+
+    assert "RUN_LINK_AS_TEXT" not in codes(world.json("check"))
+
+
 def test_one_skill_by_name_or_path_and_the_strict_profile(world, bad):
     [good] = world.json("check", "--skill", "good")
     assert (good["name"], good["path"]) == ("good", str(world.home.skills / "good"))

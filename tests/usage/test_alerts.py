@@ -55,7 +55,7 @@ def test_a_script_must_have_failed_in_its_last_two_uses(history, edited_at, coun
     assert len(failing_uses(uses, edited_at)) == count
 
 
-def test_what_a_script_writes_is_no_edit(world):
+def test_a_scripts_output_and_a_rewrite_of_the_same_bytes_are_no_edit(world):
     def last_edit():
         with current_evidence(Scope(ConfigSource.choose(None).load())) as evidence:
             return evidence.state(evidence.find("pdf")).check.code_modified
@@ -63,6 +63,9 @@ def test_what_a_script_writes_is_no_edit(world):
     folder = write_skill(world.home.skills, "pdf")
     os.utime(folder / "SKILL.md", (5, 5))
     (folder / "output.log").touch()
+    assert last_edit() == 5
+
+    (folder / "SKILL.md").touch()
     assert last_edit() == 5
 
     (folder / "run.py").touch()

@@ -326,7 +326,7 @@ def test_the_dashboard_follows_the_setting_apart_and_its_undo(world, twins):
 def test_merges_that_are_undone_out_of_order_delete_nothing(commands, twins):
     changes = []
     for name in ("one.md", "two.md"):
-        (twins[0] / name).write_text(f"{name}\n")
+        (twins[0] / name).write_text(f"About {name}.\n")
         changes.append(commands.json("fix", "--yes")["change"])
     for change in changes:
         commands.run("undo", change, "--yes")

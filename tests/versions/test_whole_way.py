@@ -96,7 +96,7 @@ def test_a_restore_mends_the_health_with_no_daemon_running(world, commands, pdf)
 
     commands.run("restore", "pdf", undo, "--yes")
     assert health(world) == "attention"
-    assert "an edit emptied it" in world.run("status").stdout
+    assert "pdf: An edit emptied it." in world.run("status").stdout
     told = world.notifications("edit")
     world.run("run", "--once")
     assert world.notifications("edit") == told

@@ -82,5 +82,6 @@ def link_as_text(skill: SkillSource) -> Iterator[Hit]:
         place = os.path.join(skill.folder, posixpath.dirname(file.path), target)
         is_namesake = posixpath.basename(target) == posixpath.basename(file.path)
         is_likely = is_namesake or file.path.endswith((".md", ".py", ".sh", ".js"))
-        if is_likely and skill.lookups.exists(place):
+        is_itself = posixpath.normpath(target) == posixpath.basename(file.path)
+        if is_likely and not is_itself and skill.lookups.exists(place):
             yield Hit(file.path, values={"file": file.path, "target": target})
