@@ -24,6 +24,11 @@ _WRAPPING = re.compile(r"Exit code \d+|<.*exit code \d+>|Node\.js v\S+|at .*:\d+
 _ERROR = re.compile(
     r"(?i)error|exception|fatal|fail|not found|no such|denied|cannot|missing|invalid|エラー|失敗"
 )
+# In a skill these are mostly samples, which `mask` keeps. In a command that was run they are real.
+_PASSWORD_OPTION = re.compile(
+    r"(--(?:password|token|api-key) |\bsshpass -p ?|\b(?:mysql|mariadb)\w*+ [^\n|;]{0,200}?(?<= )-p|"
+    r"\bcurl [^\n|;]{0,200}?(?<= )(?:-u|--user) [^\s:]{1,64}:)(?![a-z]+[.,]?(?:\s|$))[^\s-]\S{5,}"
+)
 
 
 class Exchange(Struct, frozen=True):
@@ -84,7 +89,8 @@ def _texts(
     # The formats are undocumented, and the file may be gone or a damaged archive.
     with suppress(Exception):
         text_in = choose(format_of(agent))
-        yield from filter(None, (text_in(line) for _, line in lines))
+        for text in filter(None, (text_in(line) for _, line in lines)):
+            yield _PASSWORD_OPTION.sub(r"\1********", text)
 
 
 def _lines(agent: str, path: Path, start: int, stop: int) -> Iterator[tuple[int, bytes]]:

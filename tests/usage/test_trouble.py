@@ -102,6 +102,29 @@ def test_a_corrected_exchange_is_read_again_and_masked(kind, tmp_path):
     assert corrected_exchanges(uses) == []
 
 
+@pytest.mark.parametrize(
+    ("line", "is_masked"),
+    [
+        ("mysqldump -u root -p{} shop", True),
+        ("sshpass -p {} ssh host", True),
+        ("curl -s -u ann:{} host", True),
+        ("login --password {}", True),
+        ("mysql --port={}", False),
+        ("mkdir -p {}", False),
+        ("--password required for {}", False),
+    ],
+)
+def test_a_password_in_a_failed_command_is_masked(world, commands, pdf, talk, line, is_masked):
+    line = line.format("D8lg56Hl97")
+    for _ in range(2):
+        talk.use(pdf)
+        talk.run_script(pdf, 1, f"Error: {line}")
+
+    shown = commands.run("status")
+
+    assert (line.replace("D8lg56Hl97", "*" * 8) if is_masked else line) in shown
+
+
 def test_a_script_that_never_worked_needs_attention_and_its_words_are_not_kept(world, pdf, talk):
     talk.use(pdf)
     assert health(world) == "healthy"
