@@ -26,7 +26,8 @@ _ERROR = re.compile(
 )
 # In a skill these are mostly samples, which `mask` keeps. In a command that was run they are real.
 _PASSWORD_OPTION = re.compile(
-    r"(--(?:password|token|api-key) |\bsshpass -p ?|\b(?:mysql|mariadb)\w*+ [^\n|;]{0,200}?(?<= )-p|"
+    r"(--(?:password|token|api-key) |\bsshpass -p ?|"
+    r"\b(?:mysql|mariadb)\w*+ [^\n|;]{0,200}?(?<= )-p|"
     r"\bcurl [^\n|;]{0,200}?(?<= )(?:-u|--user) [^\s:]{1,64}:)(?![a-z]+[.,]?(?:\s|$))[^\s-]\S{5,}"
 )
 
