@@ -38,15 +38,21 @@ def is_shared(path: str) -> bool:
 def local_paths(links: Iterable[str], ignore_files: Iterable[bytes]) -> Callable[[str], bool]:
     """Returns a test for the paths that some copy links elsewhere or keeps out of git."""
     # A link leads elsewhere from each place, and an installer may copy its target instead.
-    linked, specs = tuple(f"{path}/" for path in links), []
-    for data in ignore_files:
-        from pathspec import GitIgnoreSpec
+    linked = tuple(f"{path}/" for path in links)
+    # A tool that generates a copy may have git ignore all of it.
+    ignored = [each for each in map(_ignored_by, ignore_files) if not each(SKILL_FILE)]
+    return lambda path: f"{path}/".startswith(linked) or any(each(path) for each in ignored)
 
-        with suppress(ValueError):
-            spec = GitIgnoreSpec.from_lines(data.decode("utf-8-sig", errors="replace").splitlines())
-            # A tool that generates a copy may have git ignore all of it.
-            specs += [] if spec.match_file(SKILL_FILE) else [spec]
-    return lambda path: f"{path}/".startswith(linked) or any(s.match_file(path) for s in specs)
+
+def _ignored_by(ignore_file: bytes) -> Callable[[str], bool]:
+    from pathspec import GitIgnoreSpec
+
+    spec = GitIgnoreSpec.from_lines([])
+    for line in ignore_file.decode("utf-8-sig", errors="replace").splitlines():
+        # Git passes over a pattern that it does not understand.
+        with suppress(ValueError, re.error):
+            spec += GitIgnoreSpec.from_lines([line])
+    return spec.match_file
 
 
 def split_frontmatter(data: bytes) -> tuple[bytes, bytes]:

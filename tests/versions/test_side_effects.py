@@ -173,7 +173,10 @@ def test_a_folder_that_one_copy_links_elsewhere_stays_in_the_other(world, comman
     assert sorted(tree(twins[1] / "scripts")) == ["b.py", "read.py"]
 
 
-@pytest.mark.parametrize(("pattern", "is_carried"), [("*.local.md\r\n", False), ("*\n", True)])
+@pytest.mark.parametrize(
+    ("pattern", "is_carried"),
+    [("!\r\n[z-a]\r\n*.local.md\r\n", False), ("*\n", True), ("*.local.md\n!notes*", True)],
+)
 def test_a_file_that_git_ignores_stays_in_its_copy(commands, twins, pattern, is_carried):
     (twins[0] / ".gitignore").write_text(pattern)
     (twins[0] / "notes.local.md").write_text("My salary.\n")
