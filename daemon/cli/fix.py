@@ -109,7 +109,7 @@ def _report(plan: FixPlan, change: str | None) -> str:
         parts.append("\n".join(lines))
     elif not plan.change:
         parts.append(t("fix.nothing"))
-    for each in plan.change.choices if change else ():
+    for each in (each for each in plan.change.choices if change and not each.is_merged):
         parts.append(t("merges.kept", name=one_line(Path(each.folder).name)))
     if plan.left:
         lines = [t("fix.left", count=len(plan.left))]

@@ -11,7 +11,7 @@ from ...handlers.changes.change import Change
 from ...handlers.changes.journal import Journal
 from ...handlers.changes.receipt import Receipt
 from ...handlers.messages import joined, message, t
-from ...handlers.reports.change_text import describe_choice, render_change
+from ...handlers.reports.change_text import describe_choices, render_change
 from ..services.changes import undo_change
 from .options import json_option, yes_option
 from .output import confirm, print_json, say, warn
@@ -83,4 +83,4 @@ def _describe(receipt: Receipt) -> str:
     lines = [_heading(receipt), *(f"  {one_line(short_path(f))}" for f in files[:_FILES_SHOWN])]
     if len(files) > _FILES_SHOWN:
         lines.append(t("change.more_files", count=len(files) - _FILES_SHOWN))
-    return "\n".join([*lines, *map(describe_choice, receipt.choices)])
+    return "\n".join([*lines, *describe_choices(receipt.choices)])

@@ -59,6 +59,8 @@ class Choice(Struct, frozen=True):
     former_label: str | None = None
     namesakes: list[SkillId] = []
     is_undone: bool = False
+    # Whether the edits are closed because the change merges them, which needs no mention.
+    is_merged: bool = False
 
 
 class ChangedError(WardenError):

@@ -21,7 +21,7 @@ from ..versions.content import Content, File, changed_paths
 from ..versions.copies import Copy, likeness, local_to, shared_part
 from ..versions.merging import Conflict, merge
 from ..versions.neutral import differing
-from .change import Change
+from .change import Change, Choice
 from .restore import plan_restoration
 from .side_effects import MergeChecker, Rewrite
 
@@ -69,8 +69,8 @@ class MergePlanner:
             merged, unkept, causes = _with_edits(skill, self._unrepaired(copy), archive)
         if causes:
             return self._leave(skill, "LOST_EDIT", causes)
-        if (rewrite := Rewrite(copy, present, merged)).is_change:
-            merged = self._checker.mended(rewrite)
+        rewrite = Rewrite(copy, present, merged)
+        merged = self._checker.mended(rewrite) if rewrite.is_change else merged
         if harm := self._checker.objection([Rewrite(copy, present, merged)]):
             lost = archive.timeline.open_edits[-1]
             return self._leave(
@@ -80,9 +80,15 @@ class MergePlanner:
             self._leave(skill, "LOST_EDIT", [*_describe(unkept, "", ""), *_ways_on(skill, [])])
         if not differing(present, merged):
             return not unkept
-        if not personal_root:
-            return self._write(copy, merged, "LOST_EDIT")
-        return self._copy_out(skill, merged, personal_root)
+        if personal_root:
+            is_written = self._copy_out(skill, merged, personal_root)
+        else:
+            is_written = self._write(copy, merged, "LOST_EDIT")
+        if is_written and not unkept and differing(rewrite.after, merged):
+            # Once its lines are repaired, the edit could no longer be recognised as present.
+            edits = archive.timeline.open_edits
+            self._change.choices.append(Choice(skill.id, str(skill.path), edits, is_merged=True))
+        return is_written
 
     def make_alike(self, family: Sequence[Copy], winner: Copy | None) -> None:
         """Gives each copy the edits of all the others, or else the files of the winner."""
@@ -217,10 +223,10 @@ def _united(
     for copy in others:
         own = shared(files_of(copy))
         if differing(result, own):
-            bases = (each.base_with(copy) for each in merged)
+            bases = (each.base_with(copy, shared) for each in merged)
             if (base := next(filter(None, bases), None)) is None:
                 return [message("merges.never_alike")]
-            outcome = merge(shared(base), own, result)
+            outcome = merge(base, own, result)
             if outcome.conflicts:
                 ours = ", ".join(short_path(each.skill.folder) for each in merged)
                 return _describe(outcome.conflicts, ours, short_path(copy.skill.folder))

@@ -1,6 +1,7 @@
 """Checks a skill as a merge would leave it, so that no fault spreads from one copy to another."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -66,7 +67,7 @@ class MergeChecker:
         """Returns the new files with the fixes that they need, apart from renames and new links."""
         copy, _, content = rewrite
         planned, skill = _overlay(copy, content), copy.skill
-        lookups = Lookups(supposed=planned.presence(skill.path))
+        lookups = Lookups.after(planned, skill.path)
         overlay = repaired(skill, self.placements.of(skill), self.settings, lookups, planned)
         if overlay.entry_from or overlay.links:
             return content
@@ -80,7 +81,7 @@ class MergeChecker:
 
     def _outlook(self, copy: Copy, content: Content) -> _Outlook:
         overlay, skill = _overlay(copy, content), copy.skill
-        lookups = Lookups(supposed=overlay.presence(skill.path))
+        lookups = Lookups.after(overlay, skill.path)
         found = findings_with(skill, self.placements.of(skill), self.settings, lookups, overlay)
         return _Outlook(list(filter(_is_fault, found)), set(lookups.resolved))
 
@@ -109,7 +110,12 @@ def _left_behind(rewrite: Rewrite, others: Sequence[Rewrite]) -> str | None:
     # What git ignores, such as a cache or a login, is for each copy to make for itself.
     is_ignored = local_paths([], (each[IGNORE_FILE].data for each in theirs if IGNORE_FILE in each))
     for path in sorted({path for each in theirs for path in each}.difference(after.files)):
-        is_named = (name := os.fsencode(path)) in new and name not in old
-        if is_named and not (is_ignored(path) or os.path.lexists(copy.skill.path / path)):
+        # A bare name, such as `data` or `.gitignore`, is more often a word or the project's file.
+        name = re.compile(
+            re.escape(os.fsencode(path if "/" in path else f"/{path}")) + rb"(?![\w.-]*\w)"
+        )
+        if not name.search(new) or name.search(old) or path == ".env":
+            continue
+        if not (is_ignored(path) or os.path.lexists(copy.skill.path / path)):
             return path
     return None

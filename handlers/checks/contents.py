@@ -146,21 +146,29 @@ def _is_binary(path: str, data: bytes) -> bool:
 class Lookups:
     """Looks up paths for the rules and records their states, so that a stale check can be told."""
 
-    def __init__(
-        self, resolved: Mapping[str, str] | None = None, supposed: Mapping[str, bool] = {}
-    ) -> None:
+    def __init__(self, resolved: Mapping[str, str] | None = None) -> None:
         self.states: dict[str, str] = {}
-        # By real path, whether a file is taken to exist, whatever the disk says.
-        self._supposed = supposed
+        # By real path, the states that are taken to hold, whatever the disk says.
+        self._supposed: dict[str, str] = {}
         # The part of `states` whose change the daemon must notice at once.
         self.watched: dict[str, str] = {}
         # Where each reference to the project last resolved, in this check or an earlier one.
         self.resolved = dict(resolved or {})
 
+    @classmethod
+    def after(cls, overlay: Overlay, real_folder: Path) -> "Lookups":
+        """Returns lookups that see the files which the overlay adds and removes."""
+        states = {each: _FOLDER for path in overlay.rewritten for each in Path(path).parents}
+        states |= dict.fromkeys(map(Path, overlay.removed), _ABSENT)
+        states |= dict.fromkeys(map(Path, overlay.rewritten), _PRESENT)
+        lookups = cls()
+        lookups._supposed = {str(real_folder / path): each for path, each in states.items()}
+        return lookups
+
     def for_trial(self) -> "Lookups":
         """Returns lookups that add to the same states, and remember no reference."""
-        trial = Lookups(self.resolved, self._supposed)
-        trial.states, trial.watched = self.states, self.watched
+        trial = Lookups(self.resolved)
+        trial.states, trial.watched, trial._supposed = self.states, self.watched, self._supposed
         return trial
 
     def is_present(self, path: str) -> bool:
@@ -181,8 +189,8 @@ class Lookups:
     def _state(self, path: str) -> str:
         if self._supposed and "\0" not in path:
             real = os.path.realpath(path.removeprefix(PRESENCE))
-            if real in self._supposed:
-                return _PRESENT if self._supposed[real] else _ABSENT
+            if state := self._supposed.get(real):
+                return _PRESENT if state == _FOLDER and path.startswith(PRESENCE) else state
         if path not in self.states:
             self.states[path] = state_of(path)
         return self.states[path]

@@ -103,14 +103,14 @@ def differing_files(one: Path, other: Path, planned: Mapping[Path, bytes] = {}) 
         for path, entry in tree.files.items()
         if entry.is_symlink() and not is_linked_from_outside(Path(entry), Path(tree.folders["."]))
     )
-    ignore_files = (_read(each / IGNORE_FILE, {}) for each in (one, other))
-    is_local = local_paths(links, (each for each in ignore_files if isinstance(each, bytes)))
-    return [
+    unlike = [
         path
         for path in sorted(trees[0].files | trees[1].files)
-        if not is_local(path)
         if not _are_alike(path, *(_read(each / path, planned) for each in (one, other)))
     ]
+    ignore_files = (_read(each / IGNORE_FILE, {}) for each in (one, other) if unlike)
+    is_local = local_paths(links, (each for each in ignore_files if isinstance(each, bytes)))
+    return [path for path in unlike if not is_local(path)]
 
 
 def _are_alike(path: str, one: bytes | int | None, other: bytes | int | None) -> bool:

@@ -42,11 +42,6 @@ class Overlay(Struct, frozen=True, kw_only=True):
                 return Path(os.path.realpath(place.parent / target), Path(path).relative_to(link))
         return folder / path
 
-    def presence(self, real_folder: Path) -> dict[str, bool]:
-        """Returns whether each rewritten or removed file is there after the edits, by real path."""
-        paths = (*self.rewritten, *self.removed)
-        return {str(real_folder / path): path in self.rewritten for path in paths}
-
     def _parent_of(self, folder: Path, path: str) -> Path:
         return self.on_disk(folder, posixpath.dirname(path) or ".")
 

@@ -43,8 +43,8 @@ class Placement(Struct, frozen=True, kw_only=True):
     raced_by: dict[Path, list[str]] = {}
     # The files that differ in each namesake that is kept beside it for another agent.
     copies: dict[Path, list[str]] = {}
-    # The agents that read its namesakes, anywhere. A fix must suit them too, or copies come apart.
-    namesake_readers: list[str] = []
+    # The agents that read its likely copies. A fix must suit them too, or the copies come apart.
+    copy_readers: list[str] = []
     # Whether it lies inside another skill.
     is_inner: bool = False
     # The folders inside it that agents list as skills, and which agents do.
@@ -115,13 +115,15 @@ class Placements:
         self.faults: dict[Path, Message] = {}
         self._project_file = project_file_finder()
         self._copies: dict[tuple[Path, str], list[Path]] = defaultdict(list)
-        self._namesakes: dict[str, dict[Path, dict[str, Visibility]]] = defaultdict(dict)
+        self._namesakes: dict[tuple[str, int], dict[Path, dict[str, Visibility]]] = defaultdict(
+            dict
+        )
         for skill in catalog.skills:
             if key := _copy_key(skill):
                 self._copies[key].append(skill.path)
             # A link that was checked out as text is no copy of the skill that it leads to.
             if not skill.is_from_plugin and skill.path.is_dir():
-                self._namesakes[skill.folder.name][skill.path] = skill.agents
+                self._namesakes[_likely_copy_key(skill)][skill.path] = skill.agents
         self._find_nested(catalog)
         for agent, budget in catalog.budgets.items():
             if agent in self._used and budget.wanted > budget.limit:
@@ -159,7 +161,7 @@ class Placements:
             replaced_by=replaced_by,
             raced_by=raced_by,
             copies=self._differing_copies(skill),
-            namesake_readers=self._namesake_readers(skill),
+            copy_readers=self._copy_readers(skill),
             is_inner=skill.path in self._nested,
             inner=self._inner.get(skill.path, {}),
             overflows=self._overflows.get(skill.path, {}),
@@ -183,8 +185,8 @@ class Placements:
         }
         return {each: files for each, files in compared.items() if files}
 
-    def _namesake_readers(self, skill: Skill) -> list[str]:
-        namesakes = self._namesakes.get(skill.folder.name, {})
+    def _copy_readers(self, skill: Skill) -> list[str]:
+        namesakes = self._namesakes.get(_likely_copy_key(skill), {})
         others = [views for path, views in namesakes.items() if path != skill.path]
         return [
             agent
@@ -265,3 +267,8 @@ def _copy_key(skill: Skill) -> tuple[Path, str] | None:
     """Returns the folder that holds the skill's agent folder, and the skill's name."""
     is_own = skill.body_characters and not skill.is_from_plugin
     return (skill.folder.parent.parent.parent, skill.name) if is_own else None
+
+
+def _likely_copy_key(skill: Skill) -> tuple[str, int]:
+    """Returns what copies share wherever they lie: the name, and the description's length."""
+    return skill.folder.name, skill.listing_characters

@@ -38,12 +38,13 @@ def render_change(change: Change, *, whole: bool = False) -> str:
         lines += (f"    {line if whole else shorten(line, _LONGEST_LINE)}" for line in diff)
     if not whole and len(edits) > _MOST_FILES:
         lines.append(t("change.more_files", count=len(edits) - _MOST_FILES))
-    return "\n".join([*lines, *map(describe_choice, change.choices)])
+    return "\n".join([*lines, *describe_choices(change.choices)])
 
 
-def describe_choice(choice: Choice) -> str:
-    key = ("give_up" if choice.edits else "apart") + "_undone" * choice.is_undone
-    return t(f"change.{key}", path=one_line(short_path(choice.folder)))
+def describe_choices(choices: list[Choice]) -> Iterator[str]:
+    for choice in (each for each in choices if not each.is_merged):
+        key = ("give_up" if choice.edits else "apart") + "_undone" * choice.is_undone
+        yield t(f"change.{key}", path=one_line(short_path(choice.folder)))
 
 
 def _without_parents(edits: list[Edit]) -> list[Edit]:

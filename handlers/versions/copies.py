@@ -30,9 +30,12 @@ class Copy:
     @cached_property
     def past(self) -> dict[str, Period]:
         """The latest period with each likeness."""
+        return self._past_of(shared_part)
+
+    def _past_of(self, shared: Callable[[Content], Content]) -> dict[str, Period]:
         if not (archive := self.archive):
             return {}
-        likenesses = {each: likeness(archive.content(each)) for each in archive.timeline.versions}
+        likenesses = {v: likeness(shared(archive.content(v))) for v in archive.timeline.versions}
         return {
             likenesses[each.version]: each for each in _not_taken_back(archive.timeline.periods)
         }
@@ -44,13 +47,13 @@ class Copy:
     def was_like(self, other: "Copy") -> bool:
         return self.likeness == other.likeness or not self.past.keys().isdisjoint(other.past)
 
-    def base_with(self, other: "Copy") -> Content | None:
-        """Returns the last version that both copies have had, if one is kept."""
-        common = self.past.keys() & other.past.keys()
-        if not (common and self.archive):
+    def base_with(self, other: "Copy", shared: Callable[[Content], Content]) -> Content | None:
+        """Returns the shared files as both copies last had them, if such a version is kept."""
+        ours, theirs = self._past_of(shared), other._past_of(shared)
+        if not ((common := ours.keys() & theirs.keys()) and self.archive):
             return None
-        last = max(common, key=lambda each: min(self.past[each].since, other.past[each].since))
-        return self.archive.content(self.past[last].version)
+        last = max(common, key=lambda each: min(ours[each].since, theirs[each].since))
+        return shared(self.archive.content(ours[last].version))
 
     def has_had_edits_of(self, plugin: Archive) -> bool:
         """Returns whether this copy has had every overwritten edit of a plugin's skill."""

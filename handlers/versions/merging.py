@@ -35,6 +35,10 @@ class Merge(Struct, frozen=True):
 def merge(base: Content, edited: Content, target: Content) -> Merge:
     """Makes in `target` the changes that lead from `base` to `edited`, unless it has them."""
     files, conflicts = dict(target.files), []
+    # The target may have corrected the case of SKILL.md's name, which is still the same file.
+    old_name, name = _entry_of(base), _entry_of(target)
+    if old_name and name and old_name != name:
+        base, edited = (_renamed(each, old_name, name) for each in (base, edited))
     for path in differing(base, edited):
         old, new, own = (each.files.get(path) for each in (base, edited, target))
         result = _merge_file(path, old, new, own)
@@ -50,6 +54,15 @@ def merge(base: Content, edited: Content, target: Content) -> Merge:
             conflicts.append(Conflict(path, "whole"))
             del files[path]
     return Merge(Content(dict(sorted(files.items())), target.folder_modes), conflicts)
+
+
+def _entry_of(content: Content) -> str | None:
+    return min((path for path in content.files if path.lower() == SKILL_FILE.lower()), default=None)
+
+
+def _renamed(content: Content, old: str, new: str) -> Content:
+    files = {new if path == old else path: file for path, file in content.files.items()}
+    return Content(files, content.folder_modes)
 
 
 def lacking(base: Content, edited: Content, target: Content) -> list[str]:

@@ -58,7 +58,8 @@ class UpdateTracker:
         elif install and known and _has_written(install, known, now, is_remade):
             base = self._note_update(archive, skill, install, known, now, is_remade)
         if not archive.timeline.periods or archive.timeline.latest.version != now.content.version:
-            _settle_conflicts(archive, now.content, cause)
+            if cause not in ("fix", "undo"):
+                _settle_conflicts(archive, now.content)
             archive.note(now, cause).is_remade = is_remade and bool(known and known.mark)
             if archive.timeline.lost_edits:
                 review_lost_edits(archive, with_left_out(now.content, skill.path))
@@ -261,8 +262,8 @@ def review_lost_edits(archive: Archive, present: Content) -> None:
     timeline.lost_edits = [each for each in timeline.lost_edits if each.open_in]
 
 
-def _settle_conflicts(archive: Archive, present: Content, cause: Cause) -> None:
-    """Closes an overwritten edit once each place where it conflicts has been rewritten."""
+def _settle_conflicts(archive: Archive, present: Content) -> None:
+    """Closes an overwritten edit once the person has rewritten each place where it conflicts."""
     for lost in archive.timeline.open_edits:
         base, edited = archive.sides_of(lost)
         if base is None or edited is None:
@@ -275,7 +276,5 @@ def _settle_conflicts(archive: Archive, present: Content, cause: Cause) -> None:
         is_rewritten = all(
             c.path in changed and hunks.isdisjoint(c.hunks) for c in merged.conflicts
         )
-        # Only a person settles a conflict. `fix` may merge an edit and repair its line in one step.
-        may_settle = not then if cause == "fix" else bool(then) and cause != "undo"
-        if may_settle and is_rewritten and not differing(present, merged.content):
+        if then and is_rewritten and not differing(present, merged.content):
             lost.files = []

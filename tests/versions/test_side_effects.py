@@ -337,3 +337,59 @@ def test_merges_that_are_undone_out_of_order_delete_nothing(commands, twins):
     commands.run("fix", "--yes")
 
     assert all((each / name).exists() for each in twins for name in ("one.md", "two.md"))
+
+
+@pytest.mark.parametrize("own", ["ignored", "linked"])
+def test_a_revert_is_carried_although_one_copy_has_files_of_its_own(world, commands, twins, own):
+    one, other = twins
+    if own == "ignored":
+        remake(one / "cache", {"a.json": "{}"})
+        (one / ".gitignore").write_text("cache/\n")
+    else:
+        (one / "scripts").symlink_to((one / "scripts").rename(world.root / "shared"))
+
+    for old, new in (("Step 3.", "Wrong."), ("Wrong.", "Step 3.")):
+        replace(one / "SKILL.md", old, new)
+        commands.run("fix", "--yes")
+        assert all(new in (each / "SKILL.md").read_text() for each in (one, other))
+
+
+@pytest.mark.parametrize(
+    "line", ["Read os.environ.", "Check the data.", "Add it to `.gitignore`.", "See [r](refs/)."]
+)
+def test_a_harmless_line_is_merged(world, commands, twins, line):
+    for name in (".env", ".gitignore"):
+        (twins[0] / name).write_text("A=1\n")
+    (twins[0] / "data").symlink_to(world.root / "user/.claude/none")
+    remake(twins[0] / "refs", {"deep/a.md": "Deep.\n"})
+    replace(twins[0] / "SKILL.md", "Step 1.", line)
+
+    commands.run("fix", "--yes")
+
+    assert line in (twins[1] / "SKILL.md").read_text()
+
+
+def test_copies_whose_entries_are_both_renamed_are_merged(world, commands):
+    folders = [world.user / f".{home}/skills/pdf" for home in ("claude", "copilot")]
+    for folder in folders:
+        remake(folder, {"skill.md": page()})
+    commands.run("status")
+    replace(folders[0] / "skill.md", "Step 1.", "One.")
+
+    commands.run("fix", "--yes")
+
+    assert all("One." in (each / "SKILL.md").read_text() for each in folders)
+
+
+def test_a_repair_alone_closes_no_overwritten_edit(world, commands):
+    broken = page().replace("when asked", "when: asked")
+    file = install(world.user, text=broken) / "SKILL.md"
+    commands.run("status")
+    replace(file, "asked", "needed")
+    commands.run("status")
+    install(world.user, text=broken.replace("Step 8.", "Theirs."))
+
+    # This is how the pre-commit hook runs it, which merges nothing.
+    commands.run("fix", str(file), "--yes")
+
+    assert commands.attention("update")

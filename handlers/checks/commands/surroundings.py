@@ -116,10 +116,10 @@ class Surroundings:
         placement = self._placement
         if not placement.is_installed:
             return ""
-        if self._has_variables_for([*placement.readers, *placement.namesake_readers]):
+        if self._has_variables_for([*placement.readers, *placement.copy_readers]):
             return f"{SKILL_VARIABLE}/"
         # A model reads a relative path from the skill's folder, but a shell from the project.
-        if not mention.is_in_command or placement.namesake_readers:
+        if not mention.is_in_command or placement.copy_readers:
             return ""
         if self.project and self.folder.is_relative_to(self.project):
             folder = str(self.folder.relative_to(self.project))

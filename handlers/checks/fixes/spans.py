@@ -125,7 +125,7 @@ def _is_for_claude_alone(skill: SkillSource) -> bool:
         is_placed = skill.folder.parent.parent.name in PROJECT_FOLDERS
         return is_placed and skill.surroundings.is_read_with("fills_variables")
     readers = skill.placement.readers.intersection(skill.placement.used)
-    return readers.union(skill.placement.namesake_readers).issubset(agents_with("fills_variables"))
+    return readers.union(skill.placement.copy_readers).issubset(agents_with("fills_variables"))
 
 
 def _uses_numbers(skill: SkillSource) -> bool:

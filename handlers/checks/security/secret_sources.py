@@ -109,12 +109,13 @@ class SecretSource(NamedTuple):
 
     def belongs_at(self, host: str) -> bool:
         if self.is_bulk:
-            return bool(self.picked) and SecretSource(self.picked, is_bulk=False).belongs_at(host)
+            is_one_key = self.is_settings and bool(self.picked)
+            return is_one_key and SecretSource(self.picked, is_bulk=False).belongs_at(host)
         if self.issuer in _MODEL_ISSUERS and host.endswith(_GATEWAYS):
             return True
         if self.issuer:
             return any(own in host for word in self._words for own in _ISSUERS.get(word, ()))
-        generic = ("api", "key", "token", "secret", "")
+        generic = ("api", "key", "token", "secret", "access", "auth", "private", "client", "")
         return any(word in host for word in self._words if word not in generic)
 
 
