@@ -108,7 +108,9 @@ class Catalog(Struct, frozen=True):
         """Returns the fault of each root, or of the folder above it, that links to nothing."""
         places = dict.fromkeys(each for root in self.roots for each in (root, root.parent))
         dead = (each for each in places if os.path.islink(each) and not os.path.exists(each))
-        return {p: message("check.dead_root", target=one_line(os.readlink(p))) for p in dead}
+        # A loop of links is among the roots that cannot be listed.
+        targets = {each: one_line(os.readlink(each)) for each in dead if not listing_error(each)}
+        return {each: message("check.dead_root", target=to) for each, to in targets.items()}
 
     def at(self, folders: Iterable[Path]) -> list[Skill]:
         """Returns the skill in each folder, with that folder as its first place."""
