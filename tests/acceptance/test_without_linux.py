@@ -97,7 +97,7 @@ def outputs(world, commands):
     runs = [world.run(*each.split(), cwd=world.project) for each in commands.split(";")]
     shutil.rmtree(world.user)
     os.rename(world.root / "before", world.user)
-    return [re.sub(r"\w*\d{2}[\w:]*", "N", each.stdout) for each in runs]
+    return [re.sub(r"\b[0-9a-f]{8}\b|\w*\d{2}[\w:]*", "N", each.stdout) for each in runs]
 
 
 def leave_linux(world):
