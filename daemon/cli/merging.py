@@ -79,7 +79,13 @@ def add_merges(plan: FixPlan, scope: Scope, skills: Sequence[Skill], keep: Path 
         plan.change.notes += map(str, each.notes)
     # A finding about a differing namesake would only repeat what is said of the copies.
     told = {each.skill.name for each in outcomes if each.code == "COPIES_DIFFER"}
-    plan.left = left + [e for e in plan.left if not (e.name in told and e.code in NAMESAKE_CODES)]
+    cured = {(each.skill.path, code) for each in outcomes for code in each.cured}
+    plan.left = left + [
+        each
+        for each in plan.left
+        if not (each.name in told and each.code in NAMESAKE_CODES)
+        and (identity(each.path), each.code) not in cured
+    ]
     plan.fixed.sort(key=lambda each: (each.name, each.path))
 
 

@@ -41,6 +41,8 @@ class MergeOutcome:
     why: Message | None = None
     # What the person should know before agreeing.
     notes: list[Message] = field(default_factory=list)
+    # The codes of the skill's findings that the merge ends.
+    cured: set[str] = field(default_factory=set)
 
 
 class _Attempt(NamedTuple):
@@ -156,7 +158,8 @@ class MergePlanner:
             self._leave(skill, code, [cause])
         files = [skill.path / p for p in changed_paths(present, wanted) if p not in left_alone]
         if files:
-            self.outcomes.append(MergeOutcome(skill, code, files))
+            cured = self._checker.cured(Rewrite(copy, present, wanted))
+            self.outcomes.append(MergeOutcome(skill, code, files, cured=cured))
         return bool(files)
 
     def _copy_out(self, skill: Skill, content: Content, root: Path) -> bool:

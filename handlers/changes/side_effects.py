@@ -35,9 +35,13 @@ class Rewrite(NamedTuple):
 
 
 class _Outlook(NamedTuple):
-    faults: list[Finding]
+    findings: list[Finding]
     # The paths and tasks of its project that the skill names, and that are there.
     references: set[str]
+
+    @property
+    def faults(self) -> list[Finding]:
+        return list(filter(_is_fault, self.findings))
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,11 @@ class MergeChecker:
                 return message("merges.other_project", path=path)
         return None
 
+    def cured(self, rewrite: Rewrite) -> set[str]:
+        """Returns the codes of the findings that the new files no longer have."""
+        old, new = (self._outlook(rewrite.copy, each) for each in (rewrite.before, rewrite.after))
+        return {each.code for each in old.findings} - {each.code for each in new.findings}
+
     def mended(self, rewrite: Rewrite) -> Content:
         """Returns the new files with the fixes that they need, apart from renames and new links."""
         copy, _, content = rewrite
@@ -83,7 +92,7 @@ class MergeChecker:
         overlay, skill = _overlay(copy, content), copy.skill
         lookups = Lookups.after(overlay, skill.path)
         found = findings_with(skill, self.placements.of(skill), self.settings, lookups, overlay)
-        return _Outlook(list(filter(_is_fault, found)), set(lookups.resolved))
+        return _Outlook(found, set(lookups.resolved))
 
 
 def _overlay(copy: Copy, content: Content) -> Overlay:

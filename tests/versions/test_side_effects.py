@@ -393,3 +393,16 @@ def test_a_repair_alone_closes_no_overwritten_edit(world, commands):
     commands.run("fix", str(file), "--yes")
 
     assert commands.attention("update")
+
+
+def test_a_finding_that_the_merge_cures_is_not_left(commands, twins):
+    for folder in twins:
+        (folder / "scripts/read.py").write_text("def (:\n")
+        replace(folder / "SKILL.md", "Reads pdf.", "Reads. " * 150)
+    commands.run("status")
+    (twins[0] / "scripts/read.py").write_text("print(4)\n")
+
+    result = commands.json("fix", "--yes")
+
+    assert why_left(result, "RUN_SYNTAX") == ""
+    assert why_left(result, "DESC_HARD_LIMIT")
