@@ -3,6 +3,7 @@
 import gc
 import os
 import select
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -68,10 +69,17 @@ def _review(config: Config, agent: Agent, folder: Path) -> None:
 def _awake(config: Config, faults: list[StartFault]) -> list[StartFault]:
     if not faults:
         return []
+    from ...handlers.catalog.catalog import Place, Skill
     from ..attention.snoozes import snoozed_slots
+    from ..store.skills import SkillRecords
     from ..store.state import reading
 
     with suppress(WardenError), reading(config.state_dir) as database:
-        snoozed = snoozed_slots(database)
+        if snoozed := set(snoozed_slots(database)):
+            # Without a daemon, nothing has yet handed a renamed skill its snooze.
+            folders = [Path(each.slot) for each in faults]
+            skills = [Skill(each, [Place(each, "personal")]) for each in folders]
+            moves = SkillRecords(database).identities().follow(skills, [], time.time())
+            snoozed |= {move.to for move in moves if move.before.skill.id in snoozed}
         return [each for each in faults if each.slot not in snoozed]
     return faults

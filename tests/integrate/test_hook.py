@@ -76,6 +76,17 @@ def test_a_snoozed_or_disabled_skill_waits(world, pdf):
     assert "deploy" in json.loads(start(world, "claude"))["systemMessage"]
 
 
+def test_a_snooze_follows_a_renamed_skill(world, pdf):
+    spoil(pdf)
+    world.run("snooze", "pdf", "--hours", "1")
+    pdf.rename(pdf.with_name("renamed"))
+    assert start(world) == ""
+
+    world.run("snooze", "renamed", "--hours", "0")
+
+    assert "renamed is newly broken" in start(world)
+
+
 def test_it_sees_a_project_only_from_inside_and_every_kind_of_entry(world, pdf):
     root = world.project / ".github/skills"
     write_skill(root / "category", "sound")
