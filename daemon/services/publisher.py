@@ -60,7 +60,8 @@ class Publisher:
         state = skill and self.evidence.state(skill)
         with self._database.transaction():
             self._records.outdated.delete(name=skill_id)
-            concerns, news = (state.concerns, self._news(state, is_live)) if state else ({}, {})
+            concerns = state.open_concerns if state else {}
+            news = self._news(state, is_live) if state else {}
             for topic in SKILL_TOPICS:
                 key = ConcernKey(topic, skill_id)
                 if topic not in concerns:
@@ -70,6 +71,9 @@ class Publisher:
                         key, concerns[topic], news.get(topic, Announce.NEVER)
                     )
             if state:
+                # A verdict is the person's own word, so it is answered even if the skill is off.
+                if "refine" in news and "refine" in state.concerns and not state.may_ask:
+                    self._attention.notify(state.concerns["refine"])
                 if later:
                     self._records.mark_outdated([skill_id])
                 else:

@@ -46,6 +46,8 @@ class Visibility(Struct, frozen=True, kw_only=True):
     cause: Cause | None = None
     reason: Message | None = None
     fix: Message | None = None
+    # The setting that switches it off for the model still lets the person call it by name.
+    is_manual: bool = False
     # The line of SKILL.md that is the cause, if one is.
     line: int = 1
     # The folder of the namesake that is loaded in its place.
@@ -68,6 +70,10 @@ class Visibility(Struct, frozen=True, kw_only=True):
     @property
     def offered(self) -> bool:
         return self.cause is None
+
+    @property
+    def is_off(self) -> bool:
+        return self.cause == "disabled" and not self.is_manual
 
     @property
     def is_cut(self) -> bool:

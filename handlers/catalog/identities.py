@@ -57,6 +57,11 @@ class Identities(Struct, dict=True):
             return found
         return id_of(identity(Path(found)))
 
+    def moved_to(self, old: str) -> SkillId | None:
+        """Returns the present id of the skill that had this one, if it has moved."""
+        left = [moved_at for before, moved_at, _ in self._steps if before == old]
+        return self.resolve(old, left[-1]) if left and not self._is_present(SkillId(old)) else None
+
     def named(self, name: str) -> list[KnownSkill]:
         """Returns the skills that have or had the name, in the order in which they were seen."""
         return self._by_name.get(name, [])

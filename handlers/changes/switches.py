@@ -164,7 +164,7 @@ class _Planner:
         if self._position == "name-only":
             return seen.is_name_only
         if self._position == "off":
-            return seen.cause == "disabled"
+            return seen.is_off
         return seen.cause != "disabled" and not seen.is_name_only
 
     def _obstacle(self, target: _Target, asked: set[Path]) -> Message | None:
@@ -257,7 +257,8 @@ class _Planner:
         harmful = {}
         for other in before.listing.sightings:
             path, seen = self._files.real(other.folder), other.visibility
-            is_live = seen.cause in (None, "over_budget", "racing") and not self._holds(other)
+            is_usable = seen.is_manual or seen.cause in (None, "over_budget", "racing")
+            is_live = is_usable and not self._holds(other)
             if is_live and path not in asked and self._holds(after.sighting(path)):
                 culprits = [each for each in targets if _share_a_switch(each.sighting, other)]
                 why = message(

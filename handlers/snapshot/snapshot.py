@@ -43,9 +43,14 @@ class SkillState(Evidence):
     @property
     def may_ask(self) -> bool:
         """A skill that is switched off in every agent asks for nothing, unless it is harmful."""
-        causes = {seen.cause for name, seen in self.skill.agents.items() if name in self.agents}
-        is_harmful = any(finding.severity == "high" for finding in self.findings)
-        return is_harmful or causes - {"unread"} != {"disabled"}
+        theirs = (seen for name, seen in self.skill.agents.items() if name in self.agents)
+        is_off = {seen.is_off for seen in theirs if seen.cause != "unread"} == {True}
+        return not is_off or any(finding.severity == "high" for finding in self.findings)
+
+    @property
+    def open_concerns(self) -> dict[SkillTopic, Concern]:
+        """The concerns that popups, reminders and `status` put before the person."""
+        return self.concerns if self.may_ask else {}
 
 
 class Todo(Struct, frozen=True):
@@ -79,7 +84,7 @@ class Snapshot:
 
     @property
     def concerns(self) -> list[Concern]:
-        own = (concern for state in self.skills for concern in state.concerns.values())
+        own = (concern for state in self.skills for concern in state.open_concerns.values())
         return worst_first([*own, *self.other_concerns])
 
     @property

@@ -163,3 +163,52 @@ def test_two_kinds_of_news_that_waited_share_the_skills_popup(world, screen):
 
     assert screen.shown()[-1].summary == "a: refine, then promote"
     assert screen.shown()[-1].body.endswith("Also: a: an agent cannot load it")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("names", [["a"], ["a", "b"]])
+def test_a_popup_that_waits_for_quiet_hours_follows_a_renamed_skill(world, screen, names):
+    screen.start()
+    world.env["TZ"] = "UTC"
+    skills = [write_skill(world.home.skills, name) for name in names]
+    world.run("run", "--once")
+    hour = datetime.now(UTC).hour
+    world.configure(notify={"quiet_hours": f"{hour}-{(hour + 2) % 24}"})
+    for skill in skills:
+        (skill / "SKILL.md").write_text("No frontmatter.")
+    world.run("run", "--once")
+    skills[0].rename(world.home.skills / "renamed")
+    world.run("run", "--once")
+
+    world.env["TZ"] = "Asia/Tokyo"
+    world.run("run", "--once")
+
+    [waited] = screen.shown()
+    assert "renamed: an agent cannot load it" in waited.summary + waited.body
+
+
+@pytest.mark.slow
+def test_a_skill_that_is_switched_off_is_silent_except_about_a_verdict(world, screen):
+    screen.start()
+    skill = write_skill(world.home.skills, "a") / "SKILL.md"
+    sound, daemon = skill.read_text(), world.start()
+    daemon.wait_for_event("checked", skill="a")
+    conflicted = sound + "<<<<<<< HEAD\nOne.\n=======\nTwo.\n>>>>>>> other\n"
+    skill.write_text(conflicted)
+    wait_for(screen.displayed_count)
+
+    world.run("disable", "a", "--yes")
+
+    wait_for(lambda: screen.displayed_count() == 0)
+    assert world.json("status")["attention"] == []
+    for text in (sound, conflicted):
+        count = len(daemon.events("checked", skill="a"))
+        skill.write_text(text)
+        daemon.wait_for_event("checked", count + 1, skill="a")
+    for _ in range(3):
+        world.run("record", "a", "--verdict", "broken")
+    world.wait_for_notification("refine")
+    assert len(world.notifications("check")) == 1
+
+    world.run("enable", "a", "--yes")
+    assert {each["kind"] for each in world.json("status")["attention"]} == {"check", "refine"}

@@ -82,6 +82,18 @@ def test_enable_gives_back_what_disable_found(run, agent, has_file):
     assert files_in(home) == before
 
 
+def test_a_skill_that_the_person_can_still_call_is_not_off(run):
+    skill = personal("claude") / "SKILL.md"
+    skill.write_text(skill.read_text() + "<<<<<<< HEAD\nOne.\n=======\nTwo.\n>>>>>>> other\n")
+    settings_of("claude").write_text('{"skillOverrides": {"pdf": "user-invocable-only"}}')
+    assert [each["name"] for each in run("status")["todo"]] == ["pdf"]
+
+    assert run("disable", "pdf", "--yes")["tokens_saved"] == 0
+
+    assert json.loads(settings_of("claude").read_text()) == {"skillOverrides": {"pdf": "off"}}
+    assert run("status")["todo"] == []
+
+
 @pytest.mark.parametrize("agent", ["claude", "codex", "copilot", "gemini"])
 def test_the_offered_command_switches_a_skill_on_again(run, agent):
     skill = personal(agent)

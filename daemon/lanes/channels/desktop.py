@@ -10,6 +10,7 @@ from ....handlers.platform.desktop import Desktop, PopupId
 from ...attention.concerns import BURST
 from ...attention.snoozes import concerns_awake, snoozed_slots
 from ...loop.logs import log
+from ...store.skills import SkillRecords
 from ..context import Context
 from ..lane import Lane
 from .buttons import Buttons
@@ -134,15 +135,19 @@ class DesktopChannel(Lane):
             self.wake_within(_RETRY_SECONDS)
 
     def _still_true(self, notice: Notice) -> Notice | None:
-        """Leaves out of a summary the concerns that are mended or snoozed by now."""
-        if not notice.covers:
+        """Follows renamed skills, and leaves out of a summary what is mended or snoozed by now."""
+        if not (notice.covers or self._moved_to(notice.slot)):
             return notice
-        left = [
-            each for each in concerns_awake(self.context.database) if each.slot in notice.covers
-        ]
+        slots = {self._moved_to(each) or each for each in notice.covers or [notice.slot]}
+        left = [each for each in concerns_awake(self.context.database) if each.slot in slots]
+        if not notice.covers:
+            return next((announce(each) for each in left if each.kind == notice.kind), None)
         if {each.slot for each in left}.issuperset(notice.covers):
             return notice
         return announce(summarise_open(left) if left[1:] else left[0]) if left else None
+
+    def _moved_to(self, slot: str) -> str | None:
+        return SkillRecords(self.context.database).identities().moved_to(slot)
 
     async def _show(self, notice: Notice) -> bool:
         if not self._desktop.present:
@@ -167,7 +172,9 @@ class DesktopChannel(Lane):
 
     def _withdraw(self, outdated: Notice) -> None:
         for position, notice in self._outbox.pending(CHANNEL):
-            if (notice.slot, notice.kind) == (outdated.slot, outdated.kind):
+            is_same = (notice.slot, notice.kind) == (outdated.slot, outdated.kind)
+            # A renamed skill has the concern again under its new id.
+            if is_same and not self._moved_to(notice.slot):
                 self._outbox.done(position)
         if self._summary and outdated.slot in self._summary.covers:
             self.wake()

@@ -141,7 +141,7 @@ class CheckLane(Lane):
         concern = check_concern(checked, state.address if state else [checked.path], new)
         found, routine = str(tally(checked.findings)), recheck.is_new and not concern
         log.info("checked", skill=skill.name, path=str(skill.folder), found=found, routine=routine)
-        if not (concern and new):
+        if not (concern and new) or (state and not state.may_ask):
             return None
         return about(state, concern) if state else concern
 

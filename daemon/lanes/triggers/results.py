@@ -52,7 +52,7 @@ def store_result(
         counts = {"passed": summary.passed, "failed": summary.failed, "errors": summary.errors}
         log.info("triggers_tested", skill=skill.folder.name, mode=mode, **counts)
     if state and is_news(status, before):
-        return state.concerns.get("estimate" if is_estimate else "probe")
+        return state.open_concerns.get("estimate" if is_estimate else "probe")
     return None
 
 

@@ -157,7 +157,8 @@ class _ListingBuilder:
                 withheld("shadowed", "claude.same_file", path=first), winner=first
             )
         if path and override in ("off", "user-invocable-only"):
-            return switched_off("claude.overridden", skill.folder, path, name=name, value=override)
+            off = switched_off("claude.overridden", skill.folder, path, name=name, value=override)
+            return structs.replace(off, is_manual=override != "off")
         hidden = skill_file.hidden(front, in_plugin=bool(skill.plugin))
         if hidden and hidden.cause == "hidden" and not front.is_hidden_from_model:
             self._waiting[skill.folder] = skill_file.description(front, self._limit)
