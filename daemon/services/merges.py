@@ -30,10 +30,8 @@ def plan_merges(
 ) -> list[MergeOutcome]:
     """Plans the return of the skills' overwritten edits, and then the merge of their copies."""
     change = plan.change
-    store, planner = (
-        VersionStore(evidence.config.versions_dir),
-        MergePlanner(change, _checker(evidence)),
-    )
+    store = VersionStore(evidence.config.versions_dir)
+    planner = MergePlanner(change, _checker(evidence))
     families: dict[str, list[Copy]] = {}
     states = {state.id: state for state in evidence.states(skills)}
     for state in list(states.values()):

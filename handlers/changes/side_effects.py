@@ -12,7 +12,7 @@ from msgspec import structs
 from ..base.text import one_line, short_path
 from ..checks.checker import findings_with, repaired
 from ..checks.contents import Lookups
-from ..checks.copies import IGNORE_FILE, local_paths
+from ..checks.copies import local_paths
 from ..checks.finding import Finding
 from ..checks.overlay import Overlay
 from ..checks.placement import Placements
@@ -20,7 +20,7 @@ from ..checks.settings import CheckSettings
 from ..messages import Message, message
 from ..skills.content import digest_of_bytes
 from ..versions.content import Content, changed_paths
-from ..versions.copies import Copy
+from ..versions.copies import Copy, ignore_files
 from .fix import executable_mode
 
 
@@ -115,10 +115,10 @@ def _left_behind(rewrite: Rewrite, others: Sequence[Rewrite]) -> str | None:
     copy, before, after = rewrite
     changed = changed_paths(before, after)
     old, new = (b"".join(c.files[p].data for p in changed if p in c.files) for c in (before, after))
-    theirs = [each.after.files for each in others]
+    theirs = [each.after for each in others]
     # What git ignores, such as a cache or a login, is for each copy to make for itself.
-    is_ignored = local_paths([], (each[IGNORE_FILE].data for each in theirs if IGNORE_FILE in each))
-    for path in sorted({path for each in theirs for path in each}.difference(after.files)):
+    is_ignored = local_paths([], ignore_files(theirs))
+    for path in sorted({path for each in theirs for path in each.files}.difference(after.files)):
         # A bare name, such as `data` or `.gitignore`, is more often a word or the project's file.
         name = re.compile(
             re.escape(os.fsencode(path if "/" in path else f"/{path}")) + rb"(?![\w.-]*\w)"

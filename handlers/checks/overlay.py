@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ..skills.content import FolderTree, list_tree
-from ..skills.folders import SKILL_FILE
+from ..skills.folders import SKILL_FILE, entry_among
 
 
 class Overlay(Struct, frozen=True, kw_only=True):
@@ -64,8 +64,7 @@ class Overlay(Struct, frozen=True, kw_only=True):
         places |= {path: folder / path for path in self.rewritten if path not in places}
         places = {path: each for path, each in places.items() if path not in self.removed}
         if tree.entry_name not in places or SKILL_FILE in self.rewritten:
-            entries = (path for path in sorted(places) if path.lower() == SKILL_FILE.lower())
-            tree.entry_name = next(entries, None)
+            tree.entry_name = entry_among(places)
         return tree, places
 
 

@@ -28,6 +28,11 @@ def is_skill(folder: Path) -> bool:
     return os.path.lexists(f"{folder}/{SKILL_FILE}")
 
 
+def entry_among(paths: Iterable[str]) -> str | None:
+    """Returns the path that is SKILL.md in any letter case; the first if there are several."""
+    return min((path for path in paths if path.lower() == SKILL_FILE.lower()), default=None)
+
+
 def subfolders(root: Path) -> list[Path]:
     """Returns the visible folders in `root`, linked ones too, or none if it cannot be listed."""
     try:

@@ -90,9 +90,13 @@ def shared_part(content: Content, is_local: Callable[[str], bool] = lambda _: Fa
 
 def local_to(family: Sequence[Copy]) -> Callable[[str], bool]:
     """Returns a test for the paths that a merge of these copies leaves alone in all of them."""
-    files = [each.present.files for each in family]
-    links = (path for own in files for path, file in own.items() if file.is_link)
-    return local_paths(links, (own[IGNORE_FILE].data for own in files if IGNORE_FILE in own))
+    contents = [each.present for each in family]
+    links = (path for own in contents for path, file in own.files.items() if file.is_link)
+    return local_paths(links, ignore_files(contents))
+
+
+def ignore_files(contents: Sequence[Content]) -> list[bytes]:
+    return [each.files[IGNORE_FILE].data for each in contents if IGNORE_FILE in each.files]
 
 
 def _comparable(file: File) -> File:

@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 
 from ..checks.copies import meaning, neutral, split_frontmatter
 from ..skills.content import digest_of_bytes
-from ..skills.folders import SKILL_FILE
+from ..skills.folders import SKILL_FILE, entry_among
 from .content import Content, File
 from .neutral import are_alike, differing, in_style_of, is_text
 
@@ -36,7 +36,7 @@ def merge(base: Content, edited: Content, target: Content) -> Merge:
     """Makes in `target` the changes that lead from `base` to `edited`, unless it has them."""
     files, conflicts = dict(target.files), []
     # The target may have corrected the case of SKILL.md's name, which is still the same file.
-    old_name, name = _entry_of(base), _entry_of(target)
+    old_name, name = entry_among(base.files), entry_among(target.files)
     if old_name and name and old_name != name:
         base, edited = (_renamed(each, old_name, name) for each in (base, edited))
     for path in differing(base, edited):
@@ -54,10 +54,6 @@ def merge(base: Content, edited: Content, target: Content) -> Merge:
             conflicts.append(Conflict(path, "whole"))
             del files[path]
     return Merge(Content(dict(sorted(files.items())), target.folder_modes), conflicts)
-
-
-def _entry_of(content: Content) -> str | None:
-    return min((path for path in content.files if path.lower() == SKILL_FILE.lower()), default=None)
 
 
 def _renamed(content: Content, old: str, new: str) -> Content:
